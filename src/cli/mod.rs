@@ -1,0 +1,56 @@
+//! The command line: a file a command. Nothing else prints.
+
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{ErrorKind, Result};
+use output::Output;
+
+/// Tells how much of a Java or Rust project's coverage is firm.
+#[derive(Parser)]
+#[command(name = "firmcov", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object; all else goes to standard error.
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a command ended, as its exit code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    /// A gate fails, or the command has a finding.
+    Finding = 1,
+    BadInput = 2,
+    ProjectFails = 3,
+    Fault = 4,
+    Interrupted = 130,
+}
+
+fn dispatch(command: Command, output: &Output) -> Result<Exit> {
+    match command {}
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let output = Output { json: cli.json };
+    let exit = dispatch(cli.command, &output).unwrap_or_else(|error| {
+        output.note(format_args!("error: {error}"));
+        match error.kind() {
+            ErrorKind::Input => Exit::BadInput,
+            ErrorKind::Project => Exit::ProjectFails,
+            ErrorKind::Internal => Exit::Fault,
+            ErrorKind::Interrupted => Exit::Interrupted,
+        }
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,68 @@
+//! The countable parts of one file, and the slots that record them.
+
+use roaring::RoaringBitmap;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+/// A set of slots. A slot is one thing that a probe can record: a statement begun, or one vector of a guard.
+pub(crate) type Hits = RoaringBitmap;
+
+/// The slots that show that something happened: any one of them will do.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Slots(pub SmallVec<[u32; 2]>);
+
+impl Slots {
+    pub fn one(slot: u32) -> Self {
+        Self(smallvec::smallvec![slot])
+    }
+
+    pub fn are_hit(&self, hits: &Hits) -> bool {
+        self.0.iter().any(|&slot| hits.contains(slot))
+    }
+}
+
+/// A stretch of the user's own file, also for an element of a variant: there it is the origin of the copy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Place {
+    /// Byte offsets into [`super::MeasuredFile::text`].
+    pub start: u32,
+    pub end: u32,
+    /// From 1, inclusive. A statement's lines end before the first block inside it.
+    pub line: u32,
+    pub last_line: u32,
+}
+
+/// A statement, or an arm of a `switch` or `match`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Point {
+    pub place: Place,
+    pub slots: Slots,
+}
+
+/// The guard of an `if`, a loop and the like.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Guard {
+    pub place: Place,
+    pub conditions: Vec<Place>,
+    /// Every way through its conditions.
+    pub vectors: Vec<Vector>,
+}
+
+/// One way through a guard. Bit `i` speaks of condition `i`; a guard has at most 128.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Vector {
+    pub evaluated: u128,
+    /// Zero where a condition isn't evaluated.
+    pub values: u128,
+    pub outcome: bool,
+    pub slots: Slots,
+}
+
+/// All that is counted in one file, as written or as one rule rewrote it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Elements {
+    pub statements: Vec<Point>,
+    pub guards: Vec<Guard>,
+    pub arms: Vec<Point>,
+}

@@ -1,0 +1,175 @@
+//! All that a run observed. Every figure, finding and report is a pure function of it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Elements, Hits, Place, Slots};
+use crate::language::Language;
+
+/// The elements of a project and of its variants, and what each test hit. All builds share one space of slots,
+/// and the same sources, rules and engine always give the same slots.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Measurement {
+    /// `None` for coverage that another tool measured.
+    pub language: Option<Language>,
+    /// Of the production and test sources: equal digests mean the same code.
+    pub digest: String,
+    pub files: Vec<MeasuredFile>,
+    pub variants: Vec<Variant>,
+    pub tests: Vec<MeasuredTest>,
+    /// What ran outside any test, such as static initialisers. It counts as robust.
+    pub outside_tests: Hits,
+    pub unmeasured: Vec<Unmeasured>,
+    /// The `firmcov: ignore` comments that set no site aside.
+    pub stale_ignores: Vec<Line>,
+    /// Remarks on the run for the user, such as a process that a test left behind.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct MeasuredFile {
+    /// Relative to the project, with `/`.
+    pub path: String,
+    pub text: String,
+    pub functions: Vec<Function>,
+    pub elements: Elements,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Function {
+    /// Qualified within its file, as in `Parser::next` or `Parser.next(int,String)`.
+    pub name: String,
+    /// All of it, to its closing brace.
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Line {
+    pub path: String,
+    pub line: u32,
+}
+
+/// Production code that carries no probe.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Unmeasured {
+    pub path: String,
+    pub line: u32,
+    /// How many lines it spans.
+    pub lines: u32,
+    pub reason: String,
+    /// The whole file could not be read or parsed, which fails any gate.
+    pub unparsed: bool,
+}
+
+/// How a variant's coverage is obtained.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Engine {
+    /// Derive it from one run of the original, for the rules where that is possible.
+    #[default]
+    OnePass,
+    /// Build and test each variant.
+    Rerun,
+}
+
+/// The project as one rule rewrote it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Variant {
+    /// The rule, as it was typed.
+    pub name: String,
+    pub engine: Engine,
+    /// By index into [`Measurement::files`]. A file that isn't here counts as in the original.
+    pub files: BTreeMap<usize, Elements>,
+    pub sites: Vec<Site>,
+}
+
+/// A place whose shape a rule matches.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Site {
+    /// Index into [`Measurement::files`].
+    pub file: usize,
+    pub place: Place,
+    pub fate: Fate,
+    /// What a rewritten site became, for people to read.
+    pub rewrite: String,
+    /// The cases that the rewrite tells apart.
+    pub cases: Vec<Case>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Fate {
+    Rewritten,
+    /// A guard refused it, for this reason.
+    Skipped(String),
+    /// A `firmcov: ignore` comment set it aside, for this reason. It counts among the skipped.
+    Ignored(String),
+    /// The compiler rejected the rewrite, or a test changed its outcome.
+    Reverted(String),
+}
+
+/// A case that only a variant shows. It is a finding when `tried` isn't hit though each of `plainly` is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Case {
+    pub place: Place,
+    /// Says that the case is never tried, in terms of the user's own line.
+    pub message: String,
+    pub tried: Slots,
+    /// What plain coverage would show to be missing as well.
+    pub plainly: Vec<Slots>,
+}
+
+/// What kind of test the build tool takes a test for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Scope {
+    #[default]
+    Unit,
+    Integration,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct MeasuredTest {
+    pub id: String,
+    pub scope: Scope,
+    /// The hits of each passing execution of the original, each joined with the test's hits on the variants.
+    /// Empty for a test that never passed or was skipped.
+    pub passes: Vec<Hits>,
+    pub failures: u32,
+    /// The message of its last failure.
+    pub failure: Option<String>,
+    /// The mean time of one execution, where known.
+    pub seconds: Option<f64>,
+    /// Why it counts as flaky, as sentences. Empty for a test that doesn't.
+    pub evidence: Vec<String>,
+}
+
+impl MeasuredTest {
+    pub fn is_flaky(&self) -> bool {
+        !self.evidence.is_empty()
+    }
+
+    pub fn hits(&self) -> Hits {
+        self.passes.iter().fold(Hits::new(), |all, pass| all | pass)
+    }
+}
+
+impl Measurement {
+    /// What the chosen tests hit in any passing execution, with what ran outside tests.
+    pub fn hits_of(&self, chosen: impl Fn(&MeasuredTest) -> bool) -> Hits {
+        let passes = self.tests.iter().filter(|test| chosen(test)).flat_map(|test| &test.passes);
+        passes.fold(self.outside_tests.clone(), |all, pass| all | pass)
+    }
+
+    /// What each rerun hit. A test with fewer passes repeats its last, so that failing never looks unstable.
+    pub fn hits_by_rerun(&self) -> Vec<Hits> {
+        let reruns = self.tests.iter().map(|test| test.passes.len()).max().unwrap_or(0);
+        let of_rerun = |rerun: usize| {
+            let passes = self.tests.iter().filter_map(|test| test.passes.get(rerun).or(test.passes.last()));
+            passes.fold(self.outside_tests.clone(), |all, pass| all | pass)
+        };
+        (0..reruns).map(of_rerun).collect()
+    }
+}

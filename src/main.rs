@@ -1,0 +1,5 @@
+//! The `firmcov` command.
+
+fn main() -> std::process::ExitCode {
+    firmcov::cli::main()
+}

@@ -1,0 +1,69 @@
+//! What a build tool knows: which sources are production code, and how to build and test a copy of them.
+
+mod runs;
+
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::language::Language;
+use crate::sandbox::Sandbox;
+pub(crate) use runs::*;
+
+/// What the user tells the build tool.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BuildOptions {
+    /// The arguments after `--`.
+    pub arguments: Vec<String>,
+    /// Cargo packages, Maven modules or Gradle subprojects; all if empty.
+    pub packages: Vec<String>,
+    /// Cargo features.
+    pub features: Vec<String>,
+    pub doctests: bool,
+}
+
+/// A production source: any Java file, or the root file of a Rust crate (its modules are found from there).
+#[derive(Clone, Debug)]
+pub(crate) struct SourceEntry {
+    /// Relative to the project, with `/`.
+    pub path: String,
+    /// The Rust edition; 0 for Java.
+    pub edition: u16,
+    /// The encoding that the build declares.
+    pub encoding: Option<String>,
+}
+
+/// Cargo, Maven or Gradle, opened on one project. Sources in a sandbox may call the probe runtime.
+pub(crate) trait BuildTool: Send + Sync {
+    fn language(&self) -> Language;
+
+    fn sources(&self) -> &[SourceEntry];
+
+    /// Compiles the production code in the cheapest way, and runs no test.
+    fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>>;
+
+    /// Builds what has changed and runs tests. A failing, hanging or aborting test is an [`Execution`], not an
+    /// error, and the tests after it still run. Several sandboxes may be at work at once.
+    fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>>;
+
+    /// A shell command that runs these tests of the user's own project in this order, if the tool has one.
+    fn command_for_order(&self, _tests: &[String]) -> Option<String> {
+        None
+    }
+}
+
+/// Whether `root` holds a manifest of a build tool.
+pub(crate) fn is_project(root: &Path) -> bool {
+    MANIFESTS.iter().any(|name| root.join(name).is_file())
+}
+
+const MANIFESTS: [&str; 6] =
+    ["Cargo.toml", "pom.xml", "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
+
+/// Opens the project at `root`, without writing to it. `sandbox` is a filled copy in which the tool may be asked.
+pub(crate) fn open(root: &Path, _options: &BuildOptions, _sandbox: &Sandbox) -> Result<Box<dyn BuildTool>> {
+    Err(no_project(root))
+}
+
+pub(crate) fn no_project(root: &Path) -> Error {
+    Error::input(format!("{} is no project: it holds none of {}", root.display(), MANIFESTS.join(", ")))
+}

@@ -1,0 +1,107 @@
+//! What is asked of a build tool, and what it answers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use crate::coverage::{Hits, Scope};
+
+/// Which tests to run.
+#[derive(Clone, Debug)]
+pub(crate) enum Selection {
+    All,
+    /// A share of the tests, from 0, chosen by id alone, so that the shards of any machines fit together.
+    Shard {
+        index: u32,
+        count: u32,
+    },
+    Only(BTreeSet<String>),
+    /// Each list runs in exactly that order, one test at a time, in a fresh process (one for each test binary
+    /// or module). The methods of a Java class stand together in it.
+    Orders(Vec<Vec<String>>),
+}
+
+pub(crate) struct TestPlan<'a> {
+    pub selection: Selection,
+    /// How many times the selection runs, each time in fresh processes.
+    pub rounds: u32,
+    /// The probes use the slots below this number; 0 if the sources hold no probe.
+    pub slots: u32,
+    /// For one test.
+    pub timeout: Duration,
+    /// How many processes may work at once.
+    pub jobs: usize,
+    /// Told how many tests have ended, and of how many, where that is known.
+    pub progress: &'a (dyn Fn(u64, Option<u64>) + Sync),
+}
+
+/// The answer of a build.
+pub(crate) enum Built<T> {
+    Done(T),
+    Rejected(Rejection),
+}
+
+/// A build that failed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rejection {
+    /// The compiler's errors; none if the build failed in another way.
+    pub errors: Vec<CompilerError>,
+    /// The part of the tool's output that tells a person why.
+    pub log: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CompilerError {
+    /// Relative to the project, with `/`.
+    pub path: String,
+    /// From 1.
+    pub line: u32,
+    /// In characters, from 1, where known.
+    pub column: Option<u32>,
+    pub message: String,
+}
+
+/// What the compiler took for production code.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Compiled {
+    /// The source files that it read, relative to the project, where known.
+    pub files: Option<BTreeSet<String>>,
+    /// Rust: for each crate root that was built, its `cfg` options without `test`, as `rustc --print cfg` writes
+    /// them (`unix`, `feature="std"`).
+    pub cfgs: BTreeMap<String, BTreeSet<String>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TestRun {
+    pub compiled: Compiled,
+    /// In the order in which they began, within each round.
+    pub executions: Vec<Execution>,
+    /// What ran outside any test, such as static initialisers.
+    pub outside_tests: Hits,
+    pub warnings: Vec<String>,
+}
+
+/// One execution of one test, or of one invocation of a parameterised test.
+#[derive(Clone, Debug)]
+pub(crate) struct Execution {
+    /// `package::target::path::name` or `module:binary.ClassName#name`.
+    pub test: String,
+    /// Tells the invocations of a parameterised test apart; else empty.
+    pub invocation: String,
+    /// From 0: the round, or under [`Selection::Orders`] the index of the order.
+    pub round: u32,
+    /// `tests/` and doc tests in Rust, and `*IT` classes in Java, are integration tests.
+    pub scope: Scope,
+    pub outcome: Outcome,
+    pub seconds: f64,
+    /// With those of its class's fixtures.
+    pub hits: Hits,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Passed,
+    Skipped,
+    /// With the failure's message, or how the process ended.
+    Failed(String),
+    TimedOut,
+}

@@ -1,0 +1,3 @@
+//! firmcov as its users meet it: the real binary, on real projects.
+
+mod support;
