@@ -8,6 +8,8 @@ mod coverage;
 
 mod error;
 
+mod git;
+
 mod language;
 
 mod project;
