@@ -10,6 +10,8 @@ mod error;
 
 mod git;
 
+mod flaky;
+
 mod language;
 
 mod project;

@@ -73,7 +73,7 @@ impl Elements {
 }
 
 impl Guard {
-    fn judge(&self, criterion: Criterion, hits: &Hits, judged: &mut Vec<(Element, bool)>) {
+    pub fn judge(&self, criterion: Criterion, hits: &Hits, judged: &mut Vec<(Element, bool)>) {
         let seen: Vec<&Vector> = self.vectors.iter().filter(|vector| vector.slots.are_hit(hits)).collect();
         let conditions = self.conditions.iter().enumerate().map(|(index, &place)| (1u128 << index, place));
         match criterion {

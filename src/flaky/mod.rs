@@ -1,0 +1,4 @@
+//! Analyses of flaky tests, and of the coverage that rests on them.
+
+pub(crate) mod rank;
+mod statistics;
