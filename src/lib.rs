@@ -18,5 +18,7 @@ mod project;
 
 mod sandbox;
 
+mod store;
+
 pub use error::{Error, ErrorKind, Result};
 pub use language::Language;

@@ -1,6 +1,10 @@
 //! The command line: a file a command. Nothing else prints.
 
+mod flaky;
+
 mod output;
+
+mod store_args;
 
 use std::process::ExitCode;
 
@@ -21,7 +25,11 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Find flaky tests, and choose which to repair first.
+    #[command(subcommand)]
+    Flaky(flaky::Command),
+}
 
 /// How a command ended, as its exit code.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +44,9 @@ enum Exit {
 }
 
 fn dispatch(command: Command, output: &Output) -> Result<Exit> {
-    match command {}
+    match command {
+        Command::Flaky(command) => flaky::run(command, output),
+    }
 }
 
 /// Runs the command that the process's arguments name.

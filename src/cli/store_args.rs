@@ -1,0 +1,67 @@
+//! The arguments that say where a project's history lies.
+
+use std::path::{Path, PathBuf};
+
+use crate::coverage::Measurement;
+use crate::error::{Error, Result};
+use crate::store::{DEFAULT_LAPSE_DAYS, Store};
+
+/// For a command whose project is named in another way.
+#[derive(clap::Args)]
+pub(super) struct StoreFlags {
+    /// Keep the history in DIR, for CI to cache [default: .firmcov in the project].
+    #[arg(long, value_name = "DIR")]
+    pub store: Option<PathBuf>,
+    /// Evidence of flakiness lapses after this many days [default: 30].
+    #[arg(long, value_name = "DAYS")]
+    pub lapse_days: Option<u32>,
+}
+
+impl StoreFlags {
+    pub fn open(&self, project: &Path) -> Result<Store> {
+        let (folder, lapse_days) = self.settle(project)?;
+        Store::open(&folder, lapse_days)
+    }
+
+    pub fn open_existing(&self, project: &Path) -> Result<Option<Store>> {
+        let (folder, lapse_days) = self.settle(project)?;
+        Store::open_existing(&folder, lapse_days)
+    }
+
+    fn settle(&self, project: &Path) -> Result<(PathBuf, u32)> {
+        if !project.is_dir() {
+            return Err(Error::input(format!("{} is no folder; name the project's folder", project.display())));
+        }
+        Ok((Store::folder(project, self.store.as_deref()), self.lapse_days.unwrap_or(DEFAULT_LAPSE_DAYS)))
+    }
+}
+
+/// `[PATH] [--store DIR]`.
+#[derive(clap::Args)]
+pub(super) struct StoreArgs {
+    /// The project's folder.
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub flags: StoreFlags,
+}
+
+impl StoreArgs {
+    /// The store that earlier commands left.
+    pub fn existing(&self) -> Result<Store> {
+        self.flags.open_existing(&self.path)?.ok_or_else(|| self.nothing_measured())
+    }
+
+    /// The latest measurement, with the evidence of flakiness as it stands now.
+    pub fn latest(&self) -> Result<Measurement> {
+        self.existing()?.latest()?.ok_or_else(|| self.nothing_measured())
+    }
+
+    fn nothing_measured(&self) -> Error {
+        Error::input(format!(
+            "no run of {} is stored; first use `firmcov run`, or `firmcov history import` for another language, \
+             with the same --store if any",
+            self.path.display()
+        ))
+    }
+}

@@ -1,0 +1,67 @@
+//! The latest measurement, kept whole, and a summary of each run.
+
+use rusqlite::{Connection, OptionalExtension};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Store, decode, encode, rows};
+use crate::coverage::Measurement;
+use crate::error::Result;
+
+const LATEST: &str = "latest measurement";
+
+/// What is left of a run once there is a later one.
+#[derive(Clone, Debug)]
+pub(crate) struct RunSummary {
+    /// Seconds since 1970.
+    pub time: i64,
+    pub commit: Option<String>,
+    /// As it was given to [`Store::save_run`].
+    pub summary: Value,
+}
+
+impl Store {
+    /// Makes `measurement` the latest, and adds `summary` to the trend.
+    pub fn save_run(&self, measurement: &Measurement, commit: Option<&str>, summary: &Value) -> Result<()> {
+        let content = encode(measurement)?;
+        self.write(|connection| {
+            put_document(connection, LATEST, &content)?;
+            let insert = "INSERT INTO runs (time, git_commit, summary) VALUES (?, ?, ?)";
+            connection.execute(insert, (self.now, commit, summary.to_string())).map(drop)
+        })
+    }
+
+    /// The latest measurement, with the evidence of flakiness as it stands now.
+    pub fn latest(&self) -> Result<Option<Measurement>> {
+        let Some(mut measurement) = self.latest_as_saved()? else { return Ok(None) };
+        self.refresh_evidence(&mut measurement)?;
+        Ok(Some(measurement))
+    }
+
+    pub fn latest_as_saved(&self) -> Result<Option<Measurement>> {
+        self.document(LATEST)
+    }
+
+    /// The oldest first.
+    pub fn summaries(&self) -> Result<Vec<RunSummary>> {
+        self.read(|connection| {
+            rows(connection, "SELECT time, git_commit, summary FROM runs ORDER BY id", [], |row| {
+                let summary = serde_json::from_str(&row.get::<_, String>(2)?).map_err(|cause| {
+                    rusqlite::Error::FromSqlConversionFailure(2, rusqlite::types::Type::Text, cause.into())
+                })?;
+                Ok(RunSummary { time: row.get(0)?, commit: row.get(1)?, summary })
+            })
+        })
+    }
+
+    pub(super) fn document<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let content: Option<Vec<u8>> = self.read(|connection| {
+            connection.query_row("SELECT content FROM documents WHERE name = ?", [name], |row| row.get(0)).optional()
+        })?;
+        content.map(|content| decode(&content, &format!("the {name} in {}", self.path.display()))).transpose()
+    }
+}
+
+pub(super) fn put_document(connection: &Connection, name: &str, content: &[u8]) -> rusqlite::Result<()> {
+    connection.execute("INSERT OR REPLACE INTO documents VALUES (?, ?)", (name, content)).map(drop)
+}
