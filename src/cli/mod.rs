@@ -53,7 +53,11 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let output = Output { json: cli.json };
-    let exit = dispatch(cli.command, &output).unwrap_or_else(|error| {
+    let watching = crate::sandbox::watch_for_interrupts(move || {
+        Output { json: cli.json }.note("error: interrupted");
+        std::process::exit(Exit::Interrupted as i32);
+    });
+    let exit = watching.and_then(|()| dispatch(cli.command, &output)).unwrap_or_else(|error| {
         output.note(format_args!("error: {error}"));
         match error.kind() {
             ErrorKind::Input => Exit::BadInput,

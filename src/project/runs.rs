@@ -105,3 +105,32 @@ pub(crate) enum Outcome {
     Failed(String),
     TimedOut,
 }
+
+/// The shard that a test belongs to: Java's `String.hashCode` of its id, so that the Java runtime agrees.
+pub(crate) fn shard_of(test: &str, count: u32) -> u32 {
+    let hash = test.encode_utf16().fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    i64::from(hash).rem_euclid(count.max(1).into()) as u32
+}
+
+impl Selection {
+    pub fn includes(&self, test: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Shard { index, count } => shard_of(test, *count) == *index,
+            Self::Only(tests) => tests.contains(test),
+            Self::Orders(orders) => orders.iter().flatten().any(|listed| listed == test),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shard_of;
+
+    #[test]
+    fn shards_follow_javas_hash_codes() {
+        assert_eq!(shard_of("hello", 1000), 99_162_322 % 1000);
+        // Its hash code is `Integer.MIN_VALUE`.
+        assert_eq!(shard_of("polygenelubricants", 7), 5);
+    }
+}

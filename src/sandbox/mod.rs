@@ -1,22 +1,119 @@
 //! Copies of a project to build in, and the child processes that run there.
 
-use std::path::{Path, PathBuf};
+mod copy;
+mod interrupts;
+mod logs;
+mod neighbours;
+mod process;
 
-use crate::error::Result;
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, IoContext, Result};
+pub(crate) use copy::remove;
+use copy::{Copier, Purpose};
+pub(crate) use interrupts::{stop_if_interrupted, watch_for_interrupts};
+pub(crate) use logs::{last_lines, read_log, stop_if_disk_is_full};
+pub(crate) use process::{Ended, Process};
+
+const RESULTS_FOLDER: &str = ".firmcov";
+
+/// Creates the one folder of a project that firmcov writes to, which ignores itself in git.
+pub(crate) fn results_folder(project: &Path) -> Result<PathBuf> {
+    let folder = project.join(RESULTS_FOLDER);
+    fs::metadata(project).on("open", project)?;
+    fs::create_dir_all(&folder).on("create", &folder)?;
+    write_if_different(&folder.join(".gitignore"), b"*\n")?;
+    Ok(folder)
+}
 
 /// All of one project's sandboxes. It holds a lock, so that a second run waits its turn.
-pub(crate) struct Workshop {}
+pub(crate) struct Workshop {
+    folder: PathBuf,
+    originals: Arc<Originals>,
+    _lock: File,
+}
+
+/// What a sandbox holds copies of.
+struct Originals {
+    project: PathBuf,
+    /// The project or the workspace around it, and what its build needs from outside. None lies within another.
+    parts: Vec<PathBuf>,
+    /// The folder above all of the parts, for which a sandbox's own folder stands.
+    base: PathBuf,
+}
 
 impl Workshop {
     /// `on_wait` is called once if another run holds the lock.
-    pub fn open(_project: &Path, _on_wait: &dyn Fn()) -> Result<Self> {
-        unimplemented!()
+    pub fn open(project: &Path, on_wait: &dyn Fn()) -> Result<Self> {
+        let project = project.canonicalize().on("open", project)?;
+        let results = results_folder(&project)?;
+        let lock = lock(&results.join("lock"), on_wait)?;
+        let folder = results.join("sandboxes");
+        fs::create_dir_all(&folder).on("create", &folder)?;
+        write_if_different(&folder.join(copy::CACHE_TAG), b"Signature: 8a477f597d28d172789f06886806bc55\n")?;
+        let parts = neighbours::parts_of(&project)?;
+        let above_all = |above: &&Path| parts.iter().all(|part| part.starts_with(above) && part != above);
+        let base = project.ancestors().find(above_all).unwrap_or(Path::new("/")).to_owned();
+        let folder = folder.canonicalize().on("open", &folder)?;
+        Ok(Self { folder, originals: Arc::new(Originals { project, parts, base }), _lock: lock })
     }
 
     /// The sandbox of that name (any text), at the same path in every run. It is empty until it is filled.
-    pub fn sandbox(&self, _name: &str) -> Result<Sandbox> {
-        unimplemented!()
+    pub fn sandbox(&self, name: &str) -> Result<Sandbox> {
+        let folder = self.folder.join(folder_name(name));
+        let copies = folder.join("copy");
+        let sandbox = Sandbox {
+            root: self.originals.place_in(&copies, &self.originals.project),
+            scratch: folder.join("scratch"),
+            shared: self.folder.join("_shared"),
+            name: name.to_owned(),
+            copies,
+            originals: Arc::clone(&self.originals),
+        };
+        for folder in [&sandbox.root, &sandbox.scratch, &sandbox.shared] {
+            fs::create_dir_all(folder).on("create", folder)?;
+        }
+        Ok(sandbox)
     }
+}
+
+impl Originals {
+    fn place_in(&self, copies: &Path, original: &Path) -> PathBuf {
+        copies.join(original.strip_prefix(&self.base).unwrap_or(Path::new("")))
+    }
+}
+
+fn lock(path: &Path, on_wait: &dyn Fn()) -> Result<File> {
+    let file = File::options().create(true).append(true).open(path).on("create", path)?;
+    let mut on_wait = Some(on_wait);
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(cause)) => return Err(cause).on("lock", path),
+            Err(TryLockError::WouldBlock) => on_wait.take().into_iter().for_each(|tell| tell()),
+        }
+        stop_if_interrupted()?;
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// A plain name stays as it is; any other is cut down to plain characters and told apart by a digest.
+fn folder_name(name: &str) -> String {
+    let is_plain = |c: &char| c.is_ascii_lowercase() || c.is_ascii_digit() || *c == '-';
+    let plain: String = name.chars().filter(is_plain).take(40).collect();
+    if plain == name && !name.is_empty() { plain } else { format!("{plain}.{}", short_digest(name.as_bytes())) }
+}
+
+/// Sixteen hexadecimal digits that stand for `content` in the name of a file.
+pub(crate) fn short_digest(content: &[u8]) -> String {
+    Sha256::digest(content)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// One copy of the project.
@@ -27,17 +124,87 @@ pub(crate) struct Sandbox {
     pub scratch: PathBuf,
     /// For what all of the project's sandboxes share, such as the compiled runtime.
     pub shared: PathBuf,
+    pub name: String,
+    /// Holds `root`, and around it the copies of what the build needs from outside the project.
+    copies: PathBuf,
+    originals: Arc<Originals>,
 }
 
 impl Sandbox {
     /// Makes the copy equal to the project, but for `changed` (relative path, content). Only files that differ
     /// are written, and build output stays, so that the next build is incremental.
-    pub fn fill(&self, _changed: &[(String, Vec<u8>)]) -> Result<()> {
-        unimplemented!()
+    pub fn fill(&self, changed: &[(String, Vec<u8>)]) -> Result<()> {
+        let changed = changed.iter().map(|(path, content)| Ok((self.place_of(path)?, content.as_slice())));
+        let kept = fs::read(self.kept_list()).ok().and_then(|list| serde_json::from_slice(&list).ok());
+        let purpose =
+            Purpose::Sandbox { changed: changed.collect::<Result<BTreeMap<_, _>>>()?, kept: kept.unwrap_or_default() };
+        Copier::new(&self.originals, &self.copies, purpose).copy()
+    }
+
+    /// Names the files that the build itself wrote among the sources. [`Self::fill`] leaves them, since the build
+    /// would not write them again.
+    pub fn keep(&self, generated: &[PathBuf]) -> Result<()> {
+        write_if_different(&self.kept_list(), &serde_json::to_vec(generated).unwrap_or_default())
+    }
+
+    /// Where this sandbox holds its copy of a file or folder of the user's, if it does.
+    pub fn copy_of(&self, original: &Path) -> Option<PathBuf> {
+        let is_copied = self.originals.parts.iter().any(|part| original.starts_with(part));
+        is_copied.then(|| self.originals.place_in(&self.copies, original))
+    }
+
+    /// `text` with the user's own paths in place of the sandbox's, for people to read.
+    pub fn in_users_terms(&self, text: &str) -> String {
+        text.replace(&*self.copies.join("").to_string_lossy(), &self.originals.base.join("").to_string_lossy())
+    }
+
+    fn kept_list(&self) -> PathBuf {
+        self.scratch.join("generated.json")
+    }
+
+    fn place_of(&self, path: &str) -> Result<PathBuf> {
+        let place = normalized(&self.root.join(path));
+        if place.starts_with(&self.copies) {
+            Ok(place)
+        } else {
+            Err(Error::internal(format!("{path} lies outside the sandbox")))
+        }
     }
 }
 
-/// Copies a project without its build output, version control and `.firmcov`.
-pub(crate) fn copy_project(_from: &Path, _to: &Path) -> Result<()> {
-    unimplemented!()
+/// Copies a project without its build output, version control and `.firmcov`. Files that `to` already holds are
+/// replaced or left, never removed. No link in the copy leads to a source outside it.
+pub(crate) fn copy_project(from: &Path, to: &Path) -> Result<()> {
+    let project = from.canonicalize().on("open", from)?;
+    fs::create_dir_all(to).on("create", to)?;
+    let to = to.canonicalize().on("open", to)?;
+    if project.starts_with(&to) {
+        return Err(Error::input(format!("cannot copy {} over itself: choose another folder", from.display())));
+    }
+    let originals = Originals { parts: vec![project.clone()], base: project.clone(), project };
+    Copier::new(&originals, &to, Purpose::Export).copy()
 }
+
+/// Leaves a file that already has this content untouched, so that nothing built from it turns stale.
+pub(crate) fn write_if_different(path: &Path, content: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|present| present == content) {
+        return Ok(());
+    }
+    fs::write(path, content).on("write", path)
+}
+
+/// Resolves `.` and `..` without asking the file system.
+pub(crate) fn normalized(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(plain.pop()),
+            name => plain.push(name),
+        }
+    }
+    plain
+}
+
+#[cfg(test)]
+mod tests;
