@@ -1,0 +1,73 @@
+package __firmcov.runner;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A file that firmcov and a JVM exchange: a record a line, its fields escaped and parted by tabs. */
+public final class Records {
+    private static final String PLAIN = "\\\t\n\r";
+    private static final String ESCAPED = "\\tnr";
+
+    private final StringBuilder waiting = new StringBuilder();
+    // Unlike a channel, a stream isn't closed when a test interrupts its thread.
+    private final OutputStream out;
+
+    /** Adds to the file. */
+    public Records(File file) throws IOException {
+        out = new FileOutputStream(file, true);
+    }
+
+    /** Holds a record back until {@link #flush}. */
+    public Records add(Object... fields) {
+        for (int field = 0; field < fields.length; field++) {
+            for (char c : String.valueOf(fields[field]).toCharArray()) {
+                int special = c > '\r' && c != '\\' ? -1 : PLAIN.indexOf(c);
+                if (special < 0) {
+                    waiting.append(c);
+                } else {
+                    waiting.append('\\').append(ESCAPED.charAt(special));
+                }
+            }
+            waiting.append(field + 1 < fields.length ? '\t' : '\n');
+        }
+        return this;
+    }
+
+    /** Writes what was added, so that it is there however the JVM ends. */
+    public void flush() {
+        try {
+            out.write(waiting.toString().getBytes(StandardCharsets.UTF_8));
+            waiting.setLength(0);
+        } catch (IOException cause) {
+            throw new UncheckedIOException(cause);
+        }
+    }
+
+    static List<String[]> read(File file) throws IOException {
+        List<String[]> records = new ArrayList<>();
+        for (String line : Files.readAllLines(file.toPath(), StandardCharsets.UTF_8)) {
+            String[] fields = line.split("\t", -1);
+            for (int field = 0; field < fields.length; field++) {
+                fields[field] = unescaped(fields[field]);
+            }
+            records.add(fields);
+        }
+        return records;
+    }
+
+    private static String unescaped(String field) {
+        StringBuilder text = new StringBuilder();
+        for (int at = 0; at < field.length(); at++) {
+            char c = field.charAt(at);
+            text.append(c == '\\' ? PLAIN.charAt(ESCAPED.indexOf(field.charAt(++at))) : c);
+        }
+        return text.toString();
+    }
+}
