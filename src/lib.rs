@@ -8,6 +8,8 @@ mod coverage;
 
 mod error;
 
+mod fragility;
+
 mod git;
 
 mod flaky;
@@ -16,9 +18,16 @@ mod language;
 
 mod project;
 
+mod report;
+
 mod sandbox;
+
+mod shard;
 
 mod store;
 
+pub use coverage::Criterion;
 pub use error::{Error, ErrorKind, Result};
+pub use fragility::{Finding, FragilityIndex};
 pub use language::Language;
+pub use report::Report;

@@ -1,6 +1,12 @@
 //! The command line: a file a command. Nothing else prints.
 
+mod completions;
+
 mod flaky;
+
+mod judging;
+
+mod merge;
 
 mod output;
 
@@ -26,9 +32,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Merge(merge::Arguments),
     /// Find flaky tests, and choose which to repair first.
     #[command(subcommand)]
     Flaky(flaky::Command),
+    Completions(completions::Arguments),
 }
 
 /// How a command ended, as its exit code.
@@ -45,6 +53,8 @@ enum Exit {
 
 fn dispatch(command: Command, output: &Output) -> Result<Exit> {
     match command {
+        Command::Merge(arguments) => merge::run(&arguments, output),
+        Command::Completions(arguments) => completions::run(&arguments, output),
         Command::Flaky(command) => flaky::run(command, output),
     }
 }

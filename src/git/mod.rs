@@ -1,10 +1,13 @@
 //! A thin runner of the `git` command. It only reads: nothing here changes a work tree or an index.
 
+mod changes;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use crate::error::{Error, Result};
+pub(crate) use changes::ChangedLines;
 
 /// git, run in one folder of a work tree.
 pub(crate) struct Git {
@@ -52,13 +55,19 @@ impl Git {
 
     /// The id of the commit that `revision` names.
     pub fn commit(&self, revision: &str) -> Result<String> {
-        self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]).map_err(
-            |_| {
-                let advice =
-                    if self.is_shallow() { "; this clone is shallow, so fetch more of its history" } else { "" };
-                Error::input(format!("git knows no commit `{revision}` in {}{advice}", self.folder.display()))
-            },
-        )
+        let found =
+            self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        found.map_err(|_| self.lacks(&format!("commit `{revision}`")))
+    }
+
+    pub fn merge_base(&self, one: &str, other: &str) -> Result<String> {
+        let found = self.text(["merge-base", &self.commit(one)?, &self.commit(other)?]);
+        found.map_err(|_| self.lacks(&format!("common ancestor of `{one}` and `{other}`")))
+    }
+
+    fn lacks(&self, what: &str) -> Error {
+        let advice = if self.is_shallow() { "; this clone is shallow, so fetch more of its history" } else { "" };
+        Error::input(format!("git knows no {what} in {}{advice}", self.folder.display()))
     }
 
     pub fn is_shallow(&self) -> bool {

@@ -1,0 +1,80 @@
+//! The flags that say how coverage is judged, and the end that `run` and `merge` share.
+
+use std::path::PathBuf;
+
+use super::Exit;
+use super::output::Output;
+use crate::coverage::Criterion;
+use crate::error::{Error, Result};
+use crate::fragility::{Percent, Policy};
+use crate::report::Report;
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Judging")]
+pub(super) struct Judging {
+    /// Report only this criterion: statement, decision, condition or mcdc. Repeatable [default: all]
+    #[arg(long = "criterion", value_name = "C", value_delimiter = ',')]
+    criteria: Vec<Criterion>,
+    /// Give a rule a weight in the weighted index; a rule not named then weighs 0. Repeatable
+    #[arg(long = "weight", value_name = "RULE=W", value_parser = weight)]
+    weights: Vec<(String, f64)>,
+    /// Fail unless coverage reaches this. Repeatable
+    #[arg(long, value_name = "C=PERCENT", value_parser = limit)]
+    min: Vec<(Criterion, Percent)>,
+    /// Fail unless firm coverage reaches this: the gate to prefer. Repeatable
+    #[arg(long, value_name = "C=PERCENT", value_parser = limit)]
+    min_firm: Vec<(Criterion, Percent)>,
+    /// Fail unless coverage minus fragility reaches this. Repeatable
+    #[arg(long, value_name = "C=PERCENT", value_parser = limit)]
+    min_net: Vec<(Criterion, Percent)>,
+    /// Fail if fragility exceeds this; use it beside a minimum. Repeatable
+    #[arg(long, value_name = "C=PERCENT", value_parser = limit)]
+    max_fragility: Vec<(Criterion, Percent)>,
+    /// The fragility index to show and to gate on: averaged, weighted or worst [default: worst]
+    #[arg(long, value_name = "NAME")]
+    index: Option<String>,
+    /// Write report.json, report.html, report.md, report.sarif, lcov.info and cobertura.xml here
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+}
+
+fn limit(text: &str) -> Result<(Criterion, Percent)> {
+    let parts = text.split_once('=').ok_or_else(|| Error::input("expected CRITERION=PERCENT, such as decision=80"))?;
+    Ok((parts.0.parse()?, parts.1.parse()?))
+}
+
+fn weight(text: &str) -> Result<(String, f64)> {
+    let parsed = text.rsplit_once('=').and_then(|(rule, weight)| Some((rule.to_owned(), weight.parse().ok()?)));
+    parsed.ok_or_else(|| Error::input("expected RULE=NUMBER, such as flatten-and=2"))
+}
+
+impl Judging {
+    /// Lays the flags over `policy`. Criteria and weights are replaced as a whole, and gates one by one.
+    pub fn apply(&self, policy: &mut Policy) {
+        if !self.criteria.is_empty() {
+            policy.criteria.clone_from(&self.criteria);
+        }
+        if !self.weights.is_empty() {
+            policy.weights = self.weights.iter().cloned().collect();
+        }
+        let gates = &mut policy.gates;
+        gates.min.extend(self.min.iter().copied());
+        gates.min_firm.extend(self.min_firm.iter().copied());
+        gates.min_net.extend(self.min_net.iter().copied());
+        gates.max_fragility.extend(self.max_fragility.iter().copied());
+        gates.index = self.index.clone().or(gates.index.take());
+    }
+
+    /// Prints the report, writes `--out`, and tells whether the gates hold.
+    pub fn conclude(&self, report: &Report, output: &Output) -> Result<Exit> {
+        // Printed first, so that a folder that can't be written doesn't cost the result.
+        output.answer(report, || report.to_string())?;
+        if output.json {
+            report.alerts().iter().for_each(|line| output.note(line));
+        }
+        if let Some(folder) = &self.out {
+            report.write_to(folder)?;
+        }
+        Ok(if report.gates_hold() { Exit::Done } else { Exit::Finding })
+    }
+}

@@ -1,0 +1,44 @@
+//! `firmcov merge`: the shards of a run into one result.
+
+use std::path::PathBuf;
+
+use super::Exit;
+use super::judging::Judging;
+use super::output::Output;
+use crate::error::Result;
+use crate::report::Report;
+use crate::shard;
+use crate::store::{DEFAULT_LAPSE_DAYS, Store};
+
+/// Unite the shards of a run into one result, and judge the gates
+///
+/// The gates, weights and scopes that the shards were given apply, and flags given here win over them.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  firmcov run --shard 0/2 --out shard-0
+  firmcov run --shard 1/2 --out shard-1
+  firmcov merge shard-0 shard-1 --min-firm decision=80 --out report")]
+pub(super) struct Arguments {
+    /// The --out folder of each shard
+    #[arg(value_name = "DIR", required = true)]
+    shards: Vec<PathBuf>,
+    /// Keep the merged run in this history, and draw its trend
+    #[arg(long, value_name = "DIR")]
+    store: Option<PathBuf>,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
+    let (measurement, mut settings) = shard::merge(&arguments.shards)?;
+    arguments.judging.apply(&mut settings.policy);
+    let store = arguments.store.as_deref().map(|folder| Store::open(folder, DEFAULT_LAPSE_DAYS)).transpose()?;
+    if let Some(store) = &store {
+        settings.trend = store.summaries()?;
+    }
+    let report = Report::new(&measurement, &settings)?;
+    if let Some(store) = &store {
+        store.save_run(&measurement, None, &report.summary())?;
+    }
+    arguments.judging.conclude(&report, output)
+}

@@ -1,0 +1,161 @@
+//! Whether each gate holds, and what would mend one that doesn't.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::figures::Count;
+use super::{Analysis, Figures, Finding, Gates};
+use crate::coverage::Criterion;
+
+/// Figures are quotients of counts, so one that equals its limit may miss it by a rounding error.
+const ROUNDING: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Gate {
+    Min,
+    MinFirm,
+    MinNet,
+    MaxFragility,
+}
+
+impl Gate {
+    /// What it puts a limit on.
+    pub fn subject(self) -> &'static str {
+        ["coverage", "firm coverage", "coverage minus fragility", "fragility"][self as usize]
+    }
+
+    pub fn bound(self) -> &'static str {
+        if self == Self::MaxFragility { "at most" } else { "at least" }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Verdict {
+    pub gate: Gate,
+    pub criterion: Criterion,
+    pub limit: f64,
+    pub value: Option<f64>,
+    /// False also where the value is within the limit, but a file couldn't be parsed.
+    pub holds: bool,
+    /// How far the value is on the wrong side of the limit; else 0.
+    pub shortfall: f64,
+    pub mend: Option<Mend>,
+}
+
+/// What stands between a figure and its limit.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Mend {
+    /// The rule whose variant is the weakest; `None` when that is the original.
+    pub rule: Option<String>,
+    /// How many more elements must be covered there, for a gate on one count.
+    pub elements: Option<usize>,
+    /// How many are covered there, but not firmly, for a gate on firm coverage.
+    pub infirm: usize,
+    /// Indices of the findings of that rule.
+    pub findings: Vec<usize>,
+    /// The largest gap first.
+    pub uncovered: Vec<Gap>,
+}
+
+/// The uncovered elements of one file.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Gap {
+    pub path: String,
+    pub elements: usize,
+    pub lines: Vec<u32>,
+}
+
+pub(crate) fn judge_gates(gates: &Gates, analysis: &Analysis, findings: &[Finding], all_parsed: bool) -> Vec<Verdict> {
+    let tables = [
+        (Gate::Min, &gates.min),
+        (Gate::MinFirm, &gates.min_firm),
+        (Gate::MinNet, &gates.min_net),
+        (Gate::MaxFragility, &gates.max_fragility),
+    ];
+    let mut verdicts = Vec::new();
+    for (gate, limits) in tables {
+        for (&criterion, limit) in limits {
+            let (figures, limit) = (&analysis.criteria[&criterion], limit.fraction());
+            let fragility = analysis.fragility(figures);
+            let value = match gate {
+                Gate::Min => figures.coverage,
+                Gate::MinFirm => figures.firm,
+                Gate::MinNet => figures.coverage.zip(fragility).map(|(coverage, fragility)| coverage - fragility),
+                Gate::MaxFragility => fragility,
+            };
+            let past = value.map(|value| if gate == Gate::MaxFragility { value - limit } else { limit - value });
+            let shortfall = past.filter(|&past| past > ROUNDING);
+            verdicts.push(Verdict {
+                gate,
+                criterion,
+                limit,
+                value,
+                holds: all_parsed && shortfall.is_none(),
+                shortfall: shortfall.unwrap_or(0.0),
+                mend: shortfall.map(|_| mend(gate, criterion, limit, analysis, findings)),
+            });
+        }
+    }
+    verdicts
+}
+
+fn mend(gate: Gate, criterion: Criterion, limit: f64, analysis: &Analysis, findings: &[Finding]) -> Mend {
+    let figures = &analysis.criteria[&criterion];
+    let rule = weakest_rule(gate, figures);
+    let count = count_on(figures, rule);
+    let needed = (limit * count.total as f64 - ROUNDING).ceil() as usize;
+    let mut uncovered: Vec<Gap> = (analysis.files.iter())
+        .filter_map(|file| {
+            let figures = &file.criteria[&criterion];
+            // What is uncovered in the original as well is no part of a loss.
+            let known: &[u32] = if gate == Gate::MaxFragility { &figures.count.uncovered_lines } else { &[] };
+            gap(&file.path, &count_on(figures, rule).uncovered_lines, known)
+        })
+        .collect();
+    uncovered.sort_by_key(|gap| Reverse(gap.elements));
+    Mend {
+        rule: rule.map(str::to_owned),
+        elements: match gate {
+            Gate::Min => Some(needed.saturating_sub(count.covered)),
+            Gate::MinFirm => Some(needed.saturating_sub(count.firmly_covered)),
+            Gate::MinNet | Gate::MaxFragility => None,
+        },
+        infirm: if gate == Gate::MinFirm { count.covered - count.firmly_covered } else { 0 },
+        findings: (0..findings.len()).filter(|&at| rule.is_some_and(|rule| findings[at].is_of(rule))).collect(),
+        uncovered,
+    }
+}
+
+fn count_on<'a>(figures: &'a Figures, rule: Option<&str>) -> &'a Count {
+    rule.map_or(&figures.count, |rule| &figures.variants[rule].count)
+}
+
+fn weakest_rule(gate: Gate, figures: &Figures) -> Option<&str> {
+    let firm = |count: &Count| count.share(count.firmly_covered);
+    let losses = figures.variants.iter().filter_map(|(rule, variant)| {
+        let loss = match gate {
+            Gate::Min => None,
+            Gate::MinFirm => Some(firm(&figures.count)? - firm(&variant.count)?),
+            Gate::MinNet | Gate::MaxFragility => variant.loss,
+        };
+        Some((rule.as_str(), loss.filter(|&loss| loss > 0.0)?))
+    });
+    losses.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(rule, _)| rule)
+}
+
+/// The elements on `lines`, less as many on each line as are `known`.
+fn gap(path: &str, lines: &[u32], known: &[u32]) -> Option<Gap> {
+    let mut by_line: BTreeMap<u32, usize> = BTreeMap::new();
+    for &line in lines {
+        *by_line.entry(line).or_default() += 1;
+    }
+    for &line in known {
+        by_line.entry(line).and_modify(|count| *count = count.saturating_sub(1));
+    }
+    by_line.retain(|_, count| *count > 0);
+    let elements = by_line.values().sum();
+    (elements > 0).then(|| Gap { path: path.to_owned(), elements, lines: by_line.into_keys().collect() })
+}

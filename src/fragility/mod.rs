@@ -1,0 +1,17 @@
+//! How much coverage survives rewriting and flaky tests. Pure functions of a measurement: no files, no processes.
+
+mod figures;
+mod findings;
+mod gates;
+mod indices;
+mod policy;
+mod selection;
+
+pub(crate) use figures::{Analysis, Figures, Standing, Witnesses};
+pub use findings::Finding;
+pub(crate) use findings::Findings;
+pub(crate) use gates::{Mend, Verdict, judge_gates};
+pub use indices::FragilityIndex;
+pub(crate) use indices::Indices;
+pub(crate) use policy::{Gates, Percent, Policy, Scopes};
+pub(crate) use selection::Selection;

@@ -1,0 +1,134 @@
+// The charts. Each says in words or by pattern whatever it says by colour.
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+
+/**
+ * The squarified layout of Bruls, Huizing and van Wijk.
+ * @param {number[]} sizes descending @param {Box} box
+ */
+function squarify(sizes, { x, y, width, height }) {
+  const scale = (width * height) / sizes.reduce((sum, size) => sum + size, 0);
+  const areas = sizes.map((size) => size * scale);
+  /** @type {Box[]} */
+  const boxes = [];
+  for (let start = 0; start < areas.length; ) {
+    const side = Math.min(width, height);
+    /** @param {number} sum @param {number} least */
+    const worst = (sum, least) => Math.max((side ** 2 * areas[start]) / sum ** 2, sum ** 2 / (side ** 2 * least));
+    let [end, sum] = [start + 1, areas[start]];
+    while (end < areas.length && worst(sum + areas[end], areas[end]) <= worst(sum, areas[end - 1])) sum += areas[end++];
+    const [depth, upright] = [sum / side, width >= height];
+    for (let along = 0; start < end; along += areas[start++] / depth) {
+      const length = areas[start] / depth;
+      boxes.push(upright ? { x, y: y + along, width: depth, height: length } : { x: x + along, y, width: length, height: depth });
+    }
+    if (upright) [x, width] = [x + depth, width - depth];
+    else [y, height] = [y + depth, height - depth];
+  }
+  return boxes;
+}
+
+/** @param {string} criterion */
+function treemap(criterion) {
+  const grades = [
+    { least: 0.9, name: "high", label: "90% firm or more" },
+    { least: 0.6, name: "middle", label: "60% to 90%" },
+    { least: 0, name: "low", label: "under 60%" },
+  ];
+  const files = report.files.map((file, at) => ({ at, path: file.path, ...file.criteria[criterion] }));
+  const sized = files.filter((file) => file.total > 0).sort((a, b) => b.total - a.total);
+  const boxes = squarify(sized.map((file) => file.total), { x: 0, y: 0, width: 200, height: 100 });
+  const tiles = sized.map(({ at, path, total, firm }, nth) => {
+    const { x, y, width, height } = boxes[nth];
+    const about = `${path}: ${percent(firm)} firm, ${counted(total, "element")}`;
+    const grade = grades.find(({ least }) => (firm ?? 0) >= least)?.name ?? "";
+    const style = `left:${x / 2}%;top:${y}%;width:${width / 2}%;height:${height}%`;
+    const labels = width > 15 && height > 11 ? [path.split("/").at(-1), percent(firm)] : [];
+    // The table of files leads to the small ones, so that they don't lengthen the way of the Tab key.
+    const attributes = { href: `#file-${at}`, class: grade, style, title: about, "aria-label": about, tabindex: labels.length ? 0 : -1 };
+    return html("a", attributes, labels.map((label) => html("span", {}, label)));
+  });
+  const legend = grades.map(({ name, label }) => html("li", {}, html("span", { class: `swatch ${name}` }), label));
+  return [html("div", { class: "treemap" }, tiles), html("ul", { class: "legend" }, legend)];
+}
+
+/** From all elements, by way of the scope of their tests, to their reliability. @param {Figures} figures */
+function sankey({ total, covered, scopes }) {
+  const names = { unit: "Unit only", integration: "Integration only", both: "Both", outside: "Outside tests" };
+  /** @type {[string, string, number][]} */
+  const flows = [["All", "Covered", covered], ["All", "Uncovered", total - covered]];
+  for (const [scope, name] of Object.entries(names)) {
+    const { robust, flaky } = scopes[scope];
+    flows.push(["Covered", name, robust + flaky], [name, "Robust", robust], [name, "Flaky", flaky]);
+  }
+  const drawn = flows.filter(([, , count]) => count > 0);
+  const [scale, gap, thickness] = [200 / total, 18, 10];
+  /** @type {Record<string, string>} */
+  const colours = { Uncovered: "var(--bad)", Flaky: "var(--flaky)" };
+  /** @type {Record<string, {x: number, into: number, from: number}>} */
+  const nodes = {};
+  const marks = [["All"], ["Covered", "Uncovered"], Object.values(names), ["Robust", "Flaky"]].flatMap((column, tier) => {
+    const x = [0, 120, 275, 450][tier];
+    let y = 10;
+    return column.flatMap((name) => {
+      const count = name === "All" ? total : drawn.reduce((sum, [, to, count]) => sum + (to === name ? count : 0), 0);
+      if (count === 0) return [];
+      const [top, height] = [y, Math.max(count * scale, 1)];
+      nodes[name] = { x, into: top, from: top };
+      y += height + gap;
+      return [
+        svg("rect", { x, y: top, width: thickness, height, fill: colours[name] ?? "var(--firm)" }),
+        svg("text", { x: x + thickness + 5, y: top + height / 2 + 4, class: "halo" }, `${name} ${count.toLocaleString("en")}`),
+      ];
+    });
+  });
+  const bands = drawn.map(([from, to, count]) => {
+    const width = count * scale;
+    const [x0, x1] = [nodes[from].x + thickness, nodes[to].x];
+    const [y0, y1] = [(nodes[from].from += width) - width / 2, (nodes[to].into += width) - width / 2];
+    const [middle, half] = [(x0 + x1) / 2, Math.max(width, 1) / 2];
+    const d = `M${x0},${y0 - half}C${middle},${y0 - half} ${middle},${y1 - half} ${x1},${y1 - half}V${y1 + half}` +
+      `C${middle},${y1 + half} ${middle},${y0 + half} ${x0},${y0 + half}Z`;
+    return svg("path", { d, fill: colours[to] ?? "var(--firm)", opacity: 0.28 }, svg("title", {}, `${from} to ${to}: ${count}`));
+  });
+  const about = drawn.map(([from, to, count]) => `${from} to ${to}: ${count}`).join("; ");
+  return svg("svg", { viewBox: "0 0 560 280", role: "img", "aria-label": about }, bands, marks);
+}
+
+/**
+ * @typedef {{label: string, most: number, ticks: [number, string][]}} Axis
+ * @param {{label: string, points: number[][]}[]} series @param {Axis} across @param {Axis} up
+ */
+function lineChart(series, across, up) {
+  const colours = ["--firm", "--fragile", "--flaky", "--good", "--quiet"];
+  const dashes = ["none", "8 4", "2 3", "10 3 2 3", "4 6"];
+  /** @param {number} at */
+  const stroke = (at) => ({ fill: "none", stroke: `var(${colours[at]})`, "stroke-width": 2, "stroke-dasharray": dashes[at] });
+  /** @param {number} value */
+  const x = (value) => 62 + (470 * value) / (across.most || 1);
+  /** @param {number} value */
+  const y = (value) => 200 - (190 * value) / (up.most || 1);
+  const frame = [
+    ...up.ticks.flatMap(([value, label]) => [
+      svg("line", { class: "axis", x1: x(0), x2: 532, y1: y(value), y2: y(value) }),
+      svg("text", { x: 56, y: y(value) + 4, "text-anchor": "end" }, label),
+    ]),
+    ...across.ticks.map(([value, label]) => svg("text", { x: x(value), y: 217, "text-anchor": "middle" }, label)),
+    svg("text", { x: 297, y: 236, "text-anchor": "middle" }, across.label),
+    svg("text", { transform: "translate(11 105) rotate(-90)", "text-anchor": "middle" }, up.label),
+  ];
+  const lines = series.map(({ points }, at) => svg("polyline", { points: points.map(([a, b]) => `${x(a)},${y(b)}`).join(" "), ...stroke(at) }));
+  const legend = series.map(({ label }, at) =>
+    html("li", {}, svg("svg", { viewBox: "0 0 30 8", "aria-hidden": "true" }, svg("path", { d: "M0,4H30", ...stroke(at) })), label));
+  const about = `${up.label} by ${across.label}: ${series.map(({ label }) => label).join("; ")}`;
+  return [svg("svg", { viewBox: "0 0 560 242", role: "img", "aria-label": about }, frame, lines), html("ul", { class: "legend" }, legend)];
+}
+
+/** @param {string} label @returns {Axis} */
+const shareAxis = (label) => ({ label, most: 1, ticks: [0, 25, 50, 75, 100].map((tick) => [tick / 100, `${tick}%`]) });
+
+/** @param {string} label @param {number} most @returns {Axis} */
+function countAxis(label, most) {
+  const ticks = new Set([0, 1, 2, 3, 4].map((quarter) => Math.round((most * quarter) / 4)));
+  return { label, most, ticks: [...ticks].map((tick) => [tick, tick.toLocaleString("en")]) };
+}

@@ -1,0 +1,177 @@
+//! One machine's share of a run, and the union of all shares.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::coverage::{MeasuredTest, Measurement};
+use crate::error::{Error, IoContext, Result};
+use crate::fragility::Policy;
+use crate::git::ChangedLines;
+use crate::report::text::{clip, printable, some_of};
+use crate::report::{ReportSettings, SetAside, write_whole};
+use crate::store::{decode, encode};
+
+const FILE: &str = "shard.firmcov";
+
+/// What `run --shard` leaves for `merge`. It holds the sources too, so that merging needs no checkout.
+#[derive(Serialize, Deserialize)]
+struct Shard<M> {
+    /// Of firmcov, whose versions may number slots differently.
+    version: String,
+    index: usize,
+    count: usize,
+    /// The digest of the rules and of the settings that bear on measuring.
+    setup: String,
+    policy: Policy,
+    changed: Option<ChangedLines>,
+    measurement: M,
+}
+
+/// Writes shard `index` of `count` into `folder`. `setup` is a digest of the rules and the configuration.
+pub(crate) fn write_shard(
+    folder: &Path,
+    measurement: &Measurement,
+    (index, count): (usize, usize),
+    setup: &str,
+    settings: &ReportSettings,
+) -> Result<()> {
+    let (version, setup) = (env!("CARGO_PKG_VERSION").to_owned(), setup.to_owned());
+    let (policy, changed) = (settings.policy.clone(), settings.changed.clone());
+    write_whole(folder, FILE, encode(&Shard { version, index, count, setup, policy, changed, measurement })?)
+}
+
+/// The measurement of the whole run, and the settings that its shards were given.
+pub(crate) fn merge(folders: &[PathBuf]) -> Result<(Measurement, ReportSettings)> {
+    let [first_folder, other_folders @ ..] = folders else { return Err(Error::input("name the shards' folders")) };
+    let mut whole = read(first_folder)?;
+    let mut seen = BTreeMap::from([(whole.index, first_folder)]);
+    let mut reverted = vec![reverted_sites(&whole.measurement)];
+    let mut unlike = None;
+    for folder in other_folders {
+        let shard = read(folder)?;
+        let pair = |other: &Path| format!("{} and {}", other.display(), folder.display());
+        if let Some(difference) = whole.difference(&shard) {
+            return Err(Error::input(format!("the shards in {} {difference}", pair(first_folder))));
+        }
+        if let Some(earlier) = seen.insert(shard.index, folder) {
+            let (index, count) = (shard.index, shard.count);
+            return Err(Error::input(format!("shard {index}/{count} is given twice: in {}", pair(earlier))));
+        }
+        if !have_same_slots(&whole.measurement, &shard.measurement) {
+            unlike.get_or_insert(pair(first_folder));
+        }
+        reverted.push(reverted_sites(&shard.measurement));
+        let Measurement { tests, outside_tests, warnings, .. } = shard.measurement;
+        whole.measurement.tests.extend(tests);
+        whole.measurement.outside_tests |= outside_tests;
+        add_new(&mut whole.measurement.warnings, warnings);
+    }
+    if seen.len() < whole.count {
+        let missing = (0..whole.count).filter(|index| !seen.contains_key(index));
+        let missing = some_of(missing.map(|index| format!("{index}/{}", whole.count)), 10);
+        return Err(Error::input(format!("a shard is missing: {missing}; give the --out folder of each")));
+    }
+    require_same_reverts(&reverted)?;
+    if let Some(pair) = unlike {
+        return Err(Error::input(format!(
+            "the shards in {pair} count different code; run all on the same platform, toolchain and features"
+        )));
+    }
+    let Shard { mut measurement, policy, changed, .. } = whole;
+    measurement.tests = unite(measurement.tests);
+    let ran_a_test = measurement.tests.iter().any(|test| !test.passes.is_empty() || test.failures > 0);
+    let has_source = !measurement.files.is_empty();
+    if !ran_a_test && (changed.is_none() || has_source) && !changed.as_ref().is_some_and(ChangedLines::is_empty) {
+        return Err(Error::input("no shard ran a test, so there is nothing to judge"));
+    }
+    Ok((measurement, ReportSettings { policy, changed, ..ReportSettings::default() }))
+}
+
+fn read(folder: &Path) -> Result<Shard<Measurement>> {
+    let path = folder.join(FILE);
+    if !path.is_file() {
+        let folder = folder.display();
+        return Err(Error::input(format!("{folder} has no {FILE}; give the --out folder of a `run --shard K/N`")));
+    }
+    decode(&fs::read(&path).on("read", &path)?, &path.display().to_string())
+}
+
+impl Shard<Measurement> {
+    /// Why the two can't be of one run.
+    fn difference(&self, other: &Self) -> Option<String> {
+        Some(if self.version != other.version {
+            format!("are from firmcov {} and {}; run all with one version", self.version, other.version)
+        } else if self.count != other.count {
+            format!("are of {} and of {} shards; give all the same N in --shard K/N", self.count, other.count)
+        } else if self.measurement.digest != other.measurement.digest {
+            "are of different sources; run all on one commit".into()
+        } else if self.changed != other.changed {
+            "judge different changed lines; give all the same --diff".into()
+        } else if self.setup != other.setup || self.policy != other.policy {
+            "differ in their rules or configuration; give all the same flags and firmcov.toml".into()
+        } else {
+            return None;
+        })
+    }
+}
+
+fn have_same_slots(one: &Measurement, other: &Measurement) -> bool {
+    let files = |it: &Measurement| it.files.len();
+    let variants = |it: &Measurement| it.variants.len();
+    (files(one), variants(one)) == (files(other), variants(other))
+        && one.files.iter().zip(&other.files).all(|(a, b)| a.path == b.path && a.elements == b.elements)
+        && one.variants.iter().zip(&other.variants).all(|(a, b)| a.name == b.name && a.files == b.files)
+}
+
+fn reverted_sites(measurement: &Measurement) -> Vec<SetAside> {
+    SetAside::all(measurement).into_iter().filter(|site| site.fate == SetAside::REVERTED).collect()
+}
+
+/// A site is reverted by the shards whose tests notice it, and a variant without it has other elements.
+fn require_same_reverts(by_shard: &[Vec<SetAside>]) -> Result<()> {
+    let same = |a: &SetAside, b: &SetAside| (&a.path, a.line, &a.rule) == (&b.path, b.line, &b.rule);
+    let copies = |shard: &[SetAside], site: &SetAside| shard.iter().filter(|other| same(site, other)).count();
+    let is_disputed = |site: &&SetAside| by_shard.iter().any(|shard| copies(shard, site) != copies(&by_shard[0], site));
+    let mut lines = BTreeSet::new();
+    let disputed = by_shard.iter().flatten().filter(is_disputed).filter(|site| lines.insert((&site.path, site.line)));
+    let comments: String = disputed
+        .map(|SetAside { path, line, rule, reason, .. }| {
+            format!("\n  {}", printable(&format!("{path}:{line}: // firmcov: ignore {rule}: {}", clip(reason, 100))))
+        })
+        .collect();
+    if comments.is_empty() {
+        return Ok(());
+    }
+    Err(Error::input(format!("the shards reverted different sites; add these comments and run them again:{comments}")))
+}
+
+/// One entry a test: a shard may know that a test is flaky though another ran it.
+fn unite(tests: Vec<MeasuredTest>) -> Vec<MeasuredTest> {
+    let mut by_id: BTreeMap<String, MeasuredTest> = BTreeMap::new();
+    for test in tests {
+        let Some(known) = by_id.get_mut(&test.id) else {
+            by_id.insert(test.id.clone(), test);
+            continue;
+        };
+        if known.passes.is_empty() && !test.passes.is_empty() {
+            known.scope = test.scope;
+        }
+        known.passes.extend(test.passes);
+        known.failures += test.failures;
+        known.failure = known.failure.take().or(test.failure);
+        known.seconds = known.seconds.or(test.seconds);
+        add_new(&mut known.evidence, test.evidence);
+    }
+    by_id.into_values().collect()
+}
+
+fn add_new(known: &mut Vec<String>, more: Vec<String>) {
+    for sentence in more {
+        if !known.contains(&sentence) {
+            known.push(sentence);
+        }
+    }
+}
