@@ -9,6 +9,7 @@ mod coverage;
 mod error;
 
 mod fragility;
+mod formats;
 
 mod git;
 
@@ -29,5 +30,6 @@ mod store;
 pub use coverage::Criterion;
 pub use error::{Error, ErrorKind, Result};
 pub use fragility::{Finding, FragilityIndex};
+pub use formats::{CoveragePoint, LineCoverage};
 pub use language::Language;
 pub use report::Report;

@@ -7,10 +7,15 @@ mod flaky;
 mod judging;
 
 mod merge;
+mod history;
+
+mod inspect;
 
 mod output;
 
 mod store_args;
+
+mod triage;
 
 use std::process::ExitCode;
 
@@ -37,6 +42,13 @@ enum Command {
     #[command(subcommand)]
     Flaky(flaky::Command),
     Completions(completions::Arguments),
+    /// Learn from what CI has run.
+    #[command(subcommand)]
+    History(history::Command),
+    /// Tell a regression from flaky noise in a job's failures.
+    Triage(triage::Args),
+    /// Show what firmcov reads from a JUnit XML or coverage file.
+    Inspect(inspect::Args),
 }
 
 /// How a command ended, as its exit code.
@@ -56,6 +68,9 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
         Command::Merge(arguments) => merge::run(&arguments, output),
         Command::Completions(arguments) => completions::run(&arguments, output),
         Command::Flaky(command) => flaky::run(command, output),
+        Command::History(command) => history::run(command, output),
+        Command::Triage(args) => triage::run(&args, output),
+        Command::Inspect(args) => inspect::run(&args, output),
     }
 }
 

@@ -2,3 +2,4 @@
 
 pub(crate) mod rank;
 mod statistics;
+pub(crate) mod triage;

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use roaring::RoaringBitmap;
 use rusqlite::Connection;
 
-use super::identity::{OurTests, imported_id};
-use super::outcomes::bitmap;
+use super::outcomes::{StoredJob, load_jobs};
 use super::{Store, rows};
 use crate::coverage::Measurement;
 use crate::error::{Error, Result};
+use crate::formats::{OurTests, imported_id};
 
 /// The evidence for a test that the user listed. The store can't know it, so a refresh keeps this sentence.
 pub(crate) const LISTED_BY_USER: &str = "It is on the list given with --flaky.";
@@ -35,18 +35,10 @@ struct Case {
     cleared_through: i64,
 }
 
-struct Job {
-    id: i64,
-    time: i64,
-    code: Option<String>,
-    passed: RoaringBitmap,
-    failed: Vec<u32>,
-}
-
 impl Store {
     /// The live evidence, with imported names resolved against our test ids.
     pub fn evidence<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Evidence> {
-        let since = self.now - i64::from(self.lapse_days) * 24 * 60 * 60;
+        let since = self.lapsed_until();
         let (cases, jobs, dependent) = self.read(|connection| {
             let query = "SELECT test, sentence FROM order_evidence WHERE time > ?";
             let dependent: Vec<(String, String)> = rows(connection, query, [since], |row| row.try_into())?;
@@ -67,11 +59,7 @@ impl Store {
             let sentence = case.sentence(job);
             case.tests(&ours).iter().for_each(|test| add(test, &sentence));
         }
-        let mut seen = RoaringBitmap::new();
-        for job in &jobs {
-            seen |= &job.passed;
-            seen.extend(&job.failed);
-        }
+        let seen = jobs.iter().fold(RoaringBitmap::new(), |seen, job| seen | job.outcomes.executed());
         let imported = seen.iter().filter_map(|number| cases.get(&number)).filter(|case| case.imported);
         let unmatched = imported.filter(|case| ours.meet(&case.class, &case.name).is_empty());
         evidence.unmatched = unmatched.map(|case| imported_id(&case.class, &case.name)).collect();
@@ -127,7 +115,7 @@ impl Case {
         }
     }
 
-    fn sentence(&self, job: &Job) -> String {
+    fn sentence(&self, job: &StoredJob) -> String {
         let day = jiff::Timestamp::from_second(job.time).unwrap_or_default().strftime("%Y-%m-%d");
         let is_invocation = if self.imported { self.name.contains('[') } else { !self.name.is_empty() };
         let subject = if is_invocation { format!("Its invocation {}", self.name) } else { "It".into() };
@@ -148,8 +136,8 @@ fn our_tests<'a>(ids: &HashSet<&'a str>, cases: &BTreeMap<u32, Case>) -> OurTest
 }
 
 /// Each case that both passed and failed on one code, with the last job in which it failed there; the latest first.
-fn flaky_cases<'a>(cases: &'a BTreeMap<u32, Case>, jobs: &'a [Job]) -> Vec<(&'a Case, &'a Job)> {
-    let mut by_code: HashMap<std::result::Result<&str, i64>, Vec<&Job>> = HashMap::new();
+fn flaky_cases<'a>(cases: &'a BTreeMap<u32, Case>, jobs: &'a [StoredJob]) -> Vec<(&'a Case, &'a StoredJob)> {
+    let mut by_code: HashMap<std::result::Result<&str, i64>, Vec<&StoredJob>> = HashMap::new();
     for job in jobs.iter().rev() {
         // A job of unknown code is compared only with itself.
         by_code.entry(job.code.as_deref().ok_or(job.id)).or_default().push(job);
@@ -158,9 +146,12 @@ fn flaky_cases<'a>(cases: &'a BTreeMap<u32, Case>, jobs: &'a [Job]) -> Vec<(&'a 
     for same_code in by_code.values() {
         let mut judged = RoaringBitmap::new();
         for &job in same_code {
-            for &number in job.failed.iter().filter(|&&number| judged.insert(number)) {
+            for &number in job.outcomes.failed.keys().filter(|&&number| judged.insert(number)) {
                 let Some(case) = cases.get(&number).filter(|case| job.id > case.cleared_through) else { continue };
-                if same_code.iter().any(|other| other.id > case.cleared_through && other.passed.contains(number)) {
+                if same_code
+                    .iter()
+                    .any(|other| other.id > case.cleared_through && other.outcomes.passed.contains(number))
+                {
                     flaky.push((case, job));
                 }
             }
@@ -174,15 +165,6 @@ fn load_cases(connection: &Connection) -> rusqlite::Result<BTreeMap<u32, Case>> 
     rows(connection, "SELECT id, imported, class, name, cleared_through FROM cases", [], |row| {
         let (number, imported, class, name, cleared_through) = row.try_into()?;
         Ok((number, Case { imported, class, name, cleared_through }))
-    })
-}
-
-fn load_jobs(connection: &Connection, since: i64) -> rusqlite::Result<Vec<Job>> {
-    let mut failures = connection.prepare("SELECT test_case FROM failures WHERE job = ?")?;
-    rows(connection, "SELECT id, time, code, passed FROM jobs WHERE time > ? ORDER BY id", [since], |row| {
-        let id = row.get(0)?;
-        let failed = failures.query_map([id], |failure| failure.get(0))?.collect::<rusqlite::Result<_>>()?;
-        Ok(Job { id, time: row.get(1)?, code: row.get(2)?, passed: bitmap(row, 3)?, failed })
     })
 }
 

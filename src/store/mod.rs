@@ -4,7 +4,7 @@
 
 mod encoding;
 mod evidence;
-mod identity;
+mod import;
 mod outcomes;
 mod runs;
 
@@ -17,7 +17,8 @@ use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 use crate::error::{Error, IoContext, Result};
 pub(crate) use encoding::{decode, encode};
 pub(crate) use evidence::*;
-pub(crate) use outcomes::*;
+pub(crate) use import::*;
+pub(crate) use outcomes::TestOutcome;
 pub(crate) use runs::*;
 
 /// The folder in a project that firmcov writes to.
@@ -80,6 +81,10 @@ impl Store {
             return Err(too_new(&self.path.display().to_string(), found, known));
         }
         Ok(())
+    }
+
+    fn lapsed_until(&self) -> i64 {
+        self.now - i64::from(self.lapse_days) * 24 * 60 * 60
     }
 
     /// Runs queries on one consistent state.

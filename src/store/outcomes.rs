@@ -1,13 +1,12 @@
 //! Which tests passed and failed in each job, and on what code.
 
-use std::collections::{BTreeMap, HashMap};
-
 use roaring::RoaringBitmap;
+use rusqlite::Connection;
 use rusqlite::types::Type;
-use rusqlite::{Connection, Row};
 
 use super::{Store, rows};
 use crate::error::Result;
+use crate::formats::{CaseNumbers, Job};
 
 /// How one execution under firmcov ended. A skipped test has none.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +23,7 @@ impl Store {
     pub fn record_outcomes<'a>(&self, digest: &str, outcomes: impl IntoIterator<Item = TestOutcome<'a>>) -> Result<()> {
         self.write(|connection| {
             let mut cases = Cases::load(connection, false)?;
-            let mut job = NewJob::default();
+            let mut job = Job::default();
             for outcome in outcomes {
                 let case = cases.number(connection, outcome.test, outcome.invocation)?;
                 if outcome.passed {
@@ -33,22 +32,22 @@ impl Store {
                     job.failed.insert(case, None);
                 }
             }
-            job.insert(connection, false, self.now, Some(digest))
+            insert_job(connection, job, false, self.now, Some(digest)).map(drop)
         })
     }
 }
 
-/// The numbers of our own cases, or of the imported ones, by class and name.
+/// Our own cases, or the imported ones.
 pub(super) struct Cases {
     imported: bool,
-    numbers: HashMap<String, HashMap<String, u32>>,
+    pub numbers: CaseNumbers,
 }
 
 impl Cases {
     pub fn load(connection: &Connection, imported: bool) -> rusqlite::Result<Self> {
-        let mut numbers: HashMap<String, HashMap<String, u32>> = HashMap::new();
+        let mut numbers = CaseNumbers::default();
         rows::<(), ()>(connection, "SELECT class, name, id FROM cases WHERE imported = ?", [imported], |row| {
-            numbers.entry(row.get(0)?).or_default().insert(row.get(1)?, row.get(2)?);
+            numbers.insert(row.get(0)?, row.get(1)?, row.get(2)?);
             Ok(())
         })?;
         Ok(Self { imported, numbers })
@@ -56,50 +55,55 @@ impl Cases {
 
     /// Adds the case if it is new.
     pub fn number(&mut self, connection: &Connection, class: &str, name: &str) -> rusqlite::Result<u32> {
-        if let Some(&number) = self.numbers.get(class).and_then(|names| names.get(name)) {
+        if let Some(number) = self.numbers.get(class, name) {
             return Ok(number);
         }
         let mut insert =
             connection.prepare_cached("INSERT INTO cases (imported, class, name) VALUES (?, ?, ?) RETURNING id")?;
         let number = insert.query_row((self.imported, class, name), |row| row.get(0))?;
-        self.numbers.entry(class.to_owned()).or_default().insert(name.to_owned(), number);
+        self.numbers.insert(class.to_owned(), name.to_owned(), number);
         Ok(number)
     }
 }
 
-/// A case that passed on a retry is in both sets.
-#[derive(Default)]
-pub(super) struct NewJob {
-    pub passed: RoaringBitmap,
-    /// With the symptom, where it is kept.
-    pub failed: BTreeMap<u32, Option<u32>>,
+pub(super) struct StoredJob {
+    pub id: i64,
+    pub imported: bool,
+    pub time: i64,
+    pub code: Option<String>,
+    pub outcomes: Job,
 }
 
-impl NewJob {
-    pub fn insert(
-        mut self,
-        connection: &Connection,
-        imported: bool,
-        time: i64,
-        code: Option<&str>,
-    ) -> rusqlite::Result<()> {
-        if self.passed.is_empty() && self.failed.is_empty() {
-            return Ok(());
-        }
-        self.passed.optimize();
-        let mut passed = Vec::new();
-        self.passed
-            .serialize_into(&mut passed)
-            .map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))?;
-        let mut insert =
-            connection.prepare_cached("INSERT INTO jobs (imported, time, code, passed) VALUES (?, ?, ?, ?)")?;
-        let job = insert.insert((imported, time, code, passed))?;
-        let mut insert = connection.prepare_cached("INSERT INTO failures VALUES (?, ?, ?)")?;
-        self.failed.into_iter().try_for_each(|(case, symptom)| insert.execute((job, case, symptom)).map(drop))
+/// Gives the job's id, or none for a job in which nothing ran.
+pub(super) fn insert_job(
+    connection: &Connection,
+    mut job: Job,
+    imported: bool,
+    time: i64,
+    code: Option<&str>,
+) -> rusqlite::Result<Option<i64>> {
+    if job.is_empty() {
+        return Ok(None);
     }
+    job.passed.optimize();
+    let mut passed = Vec::new();
+    job.passed.serialize_into(&mut passed).map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))?;
+    let mut insert =
+        connection.prepare_cached("INSERT INTO jobs (imported, time, code, passed) VALUES (?, ?, ?, ?)")?;
+    let id = insert.insert((imported, time, code, passed))?;
+    let mut insert = connection.prepare_cached("INSERT INTO failures VALUES (?, ?, ?)")?;
+    job.failed.into_iter().try_for_each(|(case, symptom)| insert.execute((id, case, symptom)).map(drop))?;
+    Ok(Some(id))
 }
 
-pub(super) fn bitmap(row: &Row, column: usize) -> rusqlite::Result<RoaringBitmap> {
-    RoaringBitmap::deserialize_from(row.get::<_, Vec<u8>>(column)?.as_slice())
-        .map_err(|cause| rusqlite::Error::FromSqlConversionFailure(column, Type::Blob, cause.into()))
+/// The jobs after the time `since`, the oldest first.
+pub(super) fn load_jobs(connection: &Connection, since: i64) -> rusqlite::Result<Vec<StoredJob>> {
+    let mut failures = connection.prepare("SELECT test_case, symptom FROM failures WHERE job = ?")?;
+    rows(connection, "SELECT id, imported, time, code, passed FROM jobs WHERE time > ? ORDER BY id", [since], |row| {
+        let (id, imported, time, code, passed): (_, _, _, _, Vec<u8>) = row.try_into()?;
+        let passed = RoaringBitmap::deserialize_from(passed.as_slice())
+            .map_err(|cause| rusqlite::Error::FromSqlConversionFailure(4, Type::Blob, cause.into()))?;
+        let failed = failures.query_map([id], |failure| failure.try_into())?.collect::<rusqlite::Result<_>>()?;
+        Ok(StoredJob { id, imported, time, code, outcomes: Job { passed, failed } })
+    })
 }

@@ -36,6 +36,11 @@ CREATE TABLE failures (
 ) WITHOUT ROWID;
 
 -- `code` is empty where it wasn't known.
-CREATE TABLE imported_files (digest BLOB NOT NULL, code TEXT NOT NULL, PRIMARY KEY (digest, code)) WITHOUT ROWID;
+CREATE TABLE imported_files (
+    digest BLOB NOT NULL,
+    code TEXT NOT NULL,
+    job INTEGER REFERENCES jobs,
+    PRIMARY KEY (digest, code)
+) WITHOUT ROWID;
 
 CREATE TABLE order_evidence (test TEXT PRIMARY KEY, time INTEGER NOT NULL, sentence TEXT NOT NULL);

@@ -1,3 +1,7 @@
 //! firmcov as its users meet it: the real binary, on real projects.
 
 mod support;
+
+mod formats;
+mod history;
+mod triage;

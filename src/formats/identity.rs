@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::without_invocation;
+
 /// Our test ids, ready to meet the `classname` and `name` of Surefire, Gradle, nextest and pytest.
-pub(super) struct OurTests<'a> {
+pub(crate) struct OurTests<'a> {
     /// By the last part of the id.
     by_name: HashMap<&'a str, Vec<OurTest<'a>>>,
     /// The Java tests known to be parameterised, by class.
@@ -65,7 +67,7 @@ impl<'a> OurTests<'a> {
 }
 
 /// How an imported test is named while it meets none of ours. Its invocations share the name.
-pub(super) fn imported_id(class: &str, name: &str) -> String {
+pub(crate) fn imported_id(class: &str, name: &str) -> String {
     let name = Some(without_invocation(name)).filter(|bare| !bare.is_empty()).unwrap_or(name);
     if class.is_empty() { name.to_owned() } else { format!("{class}#{name}") }
 }
@@ -73,11 +75,6 @@ pub(super) fn imported_id(class: &str, name: &str) -> String {
 fn java_class_and_method(id: &str) -> Option<(&str, &str)> {
     let (owner, method) = id.split_once('#')?;
     Some((owner.rsplit_once(':')?.1, method))
-}
-
-/// Drops `[1]`, `(String)[1]`, `{String}[1]` and `()`.
-fn without_invocation(name: &str) -> &str {
-    name.find(['[', '(', '{']).map_or(name, |start| name[..start].trim_end())
 }
 
 fn parts_of(name: &str) -> impl Iterator<Item = &str> {

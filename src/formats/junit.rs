@@ -1,0 +1,156 @@
+//! JUnit XML, with the rerun elements of Surefire and nextest. The totals in its headers are never believed.
+
+use super::symptom::{Failure, Symptom};
+use super::xml::{self, Node, Tag};
+use super::{Flaw, printable};
+
+/// How a test ended, after any retries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    #[default]
+    Passed,
+    Skipped,
+    Failed,
+}
+
+/// One `<testcase>`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TestCase {
+    pub class: String,
+    pub name: String,
+    /// `None` also where the number is localised, and so ambiguous.
+    pub seconds: Option<f64>,
+    pub verdict: Verdict,
+    /// It failed, and then passed on a retry. nextest can be told to give such a test a failing verdict.
+    pub passed_on_retry: bool,
+    /// How it first failed.
+    pub symptom: Option<Symptom>,
+    /// How it failed on the first retry, if it failed on all.
+    pub retry_symptom: Option<Symptom>,
+}
+
+impl TestCase {
+    pub fn ever_passed(&self) -> bool {
+        self.verdict == Verdict::Passed || self.passed_on_retry
+    }
+}
+
+/// Drops `[1]`, `(String)[1]`, `{String}[1]` and `()` from a test's name.
+pub(crate) fn without_invocation(name: &str) -> &str {
+    name.find(['[', '(', '{']).map_or(name, |start| name[..start].trim_end())
+}
+
+pub(super) fn parse(text: &str) -> Result<Vec<TestCase>, Flaw> {
+    let mut cases = Vec::new();
+    let mut suites: Vec<String> = Vec::new();
+    let mut open: Option<OpenCase> = None;
+    xml::walk(text, |node, depth| {
+        match (node, &mut open) {
+            (Node::Open(tag), None) if tag.name() == "testsuite" => {
+                let [name] = tag.attributes(["name"])?;
+                suites.push(name.unwrap_or_default().into_owned());
+            }
+            (Node::Close("testsuite"), None) => drop(suites.pop()),
+            (Node::Open(tag), None) if tag.name() == "testcase" => {
+                open = Some(OpenCase::new(&tag, depth, suites.last().map_or("", String::as_str))?);
+            }
+            (Node::Open(tag), Some(_)) if tag.name() == "testcase" => {
+                return Err("a <testcase> lies inside another, which JUnit XML doesn't allow".into());
+            }
+            (Node::Open(tag), Some(case)) if depth == case.depth + 1 => case.open_child(&tag)?,
+            (Node::Text(text), Some(case)) if depth > case.depth => case.add_text(text),
+            (Node::Close(_), Some(case)) if depth == case.depth => cases.extend(open.take().map(OpenCase::finish)),
+            _ => {}
+        }
+        Ok(())
+    })?;
+    Ok(cases)
+}
+
+#[derive(Default)]
+struct OpenCase {
+    case: TestCase,
+    depth: usize,
+    last: Option<Failure>,
+    before_a_pass: Option<Failure>,
+    retry: Option<Failure>,
+    /// Where nextest leaves the panic.
+    stderr: String,
+    reading: Child,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Child {
+    Last,
+    BeforeAPass,
+    Retry,
+    Stderr,
+    #[default]
+    Other,
+}
+
+impl OpenCase {
+    fn new(tag: &Tag, depth: usize, suite: &str) -> Result<Self, Flaw> {
+        let [class, name, time, status] = tag.attributes(["classname", "name", "time", "status"])?;
+        let name = name.unwrap_or_default();
+        let class = class.as_deref().unwrap_or(if name.starts_with(suite) { "" } else { suite });
+        let not_run = matches!(status.as_deref(), Some("notrun" | "disabled"));
+        let case = TestCase {
+            class: printable(class.trim()),
+            name: printable(name.trim()),
+            seconds: time
+                .and_then(|time| time.trim().parse().ok())
+                .filter(|time: &f64| time.is_finite() && *time >= 0.0),
+            verdict: if not_run { Verdict::Skipped } else { Verdict::Passed },
+            ..TestCase::default()
+        };
+        Ok(Self { case, depth, ..Self::default() })
+    }
+
+    fn open_child(&mut self, tag: &Tag) -> Result<(), Flaw> {
+        self.reading = Child::Other;
+        let (child, failure) = match tag.name() {
+            "failure" | "error" => (Child::Last, &mut self.last),
+            "flakyFailure" | "flakyError" => (Child::BeforeAPass, &mut self.before_a_pass),
+            "rerunFailure" | "rerunError" => (Child::Retry, &mut self.retry),
+            other => {
+                match other {
+                    "skipped" => self.case.verdict = Verdict::Skipped,
+                    "system-err" if self.last.is_some() => self.reading = Child::Stderr,
+                    _ => {}
+                }
+                return Ok(());
+            }
+        };
+        if failure.is_none() {
+            let [kind, message] = tag.attributes(["type", "message"])?.map(|value| value.unwrap_or_default().into());
+            *failure = Some(Failure { kind, message, trace: String::new() });
+            self.reading = child;
+        }
+        Ok(())
+    }
+
+    fn add_text(&mut self, text: &str) {
+        let failure = match self.reading {
+            Child::Last => &mut self.last,
+            Child::BeforeAPass => &mut self.before_a_pass,
+            Child::Retry => &mut self.retry,
+            Child::Stderr => return self.stderr.push_str(text),
+            Child::Other => return,
+        };
+        failure.iter_mut().for_each(|failure| failure.trace.push_str(text));
+    }
+
+    fn finish(mut self) -> TestCase {
+        if let Some(last) = &mut self.last {
+            self.case.verdict = Verdict::Failed;
+            if self.stderr.contains("panicked at") {
+                last.trace = format!("{}\n{}", last.trace, self.stderr);
+            }
+        }
+        self.case.passed_on_retry = self.before_a_pass.is_some();
+        self.case.symptom = self.before_a_pass.or(self.last).as_ref().map(Symptom::of);
+        self.case.retry_symptom = self.retry.as_ref().map(Symptom::of);
+        self.case
+    }
+}

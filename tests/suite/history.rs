@@ -1,0 +1,136 @@
+//! `history import`, `flaky list` and `flaky clear`, and the store under them.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::support::{command, firmcov, folder, write};
+
+const PASSES: &str = r#"<testsuite><testcase classname="a.T" name="t"/><testcase classname="a.T" name="p(int)[1]"/>
+    <testcase classname="a.T" name="p(int)[2]"><failure/></testcase></testsuite>"#;
+const FAILS: &str = r#"<testsuite><testcase classname="a.T" name="t"><failure/></testcase>
+    <testcase classname="a.T" name="p(int)[1]"/><testcase classname="a.T" name="p(int)[2]"><failure/></testcase></testsuite>"#;
+
+fn import(root: &Path, arguments: &[&str]) -> Value {
+    firmcov(root, &[&["history", "import", "--json"], arguments].concat()).exits(0).json()
+}
+
+fn flaky(root: &Path) -> Vec<String> {
+    let list = firmcov(root, &["flaky", "list", "--json"]).exits(0).json();
+    list["tests"].as_array().unwrap().iter().map(|test| test["id"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_test_is_flaky_if_one_invocation_passed_and_failed_on_one_commit() {
+    let project = folder(&[("passes.xml", PASSES), ("fails.xml", FAILS)]);
+    let root = project.path();
+    import(root, &["passes.xml", "--commit=one"]);
+    import(root, &["fails.xml", "--commit=two"]);
+    assert!(flaky(root).is_empty());
+    import(root, &["passes.xml", "--commit=two"]);
+    assert_eq!(flaky(root), ["a.T#t"]);
+    firmcov(root, &["flaky", "list"]).says("both passed and failed on commit two");
+    firmcov(root, &["flaky", "list", "--lapse-days=0"]).says("No test is known to be flaky");
+    assert_eq!(fs::read_to_string(root.join(".firmcov/.gitignore")).unwrap(), "*\n");
+}
+
+#[test]
+fn a_retry_is_evidence_but_a_repeated_name_is_not() {
+    let report = r#"<testsuite><testcase classname="A" name="p"/><testcase classname="A" name="p"><failure/></testcase>
+        <testcase classname="A" name="q"><failure/></testcase><testcase classname="A" name="q"/>
+        <testcase classname="A" name="steady"><failure/><rerunFailure/></testcase>
+        <testcase classname="A" name="retried"><flakyError/></testcase></testsuite>"#;
+    let project =
+        folder(&[("ci/TEST-A.xml", report), ("ci/A.txt", ""), ("ci/failsafe-summary.xml", "<failsafe-summary/>")]);
+    assert_eq!(import(project.path(), &["ci"])["other_files"], 1);
+    assert_eq!(flaky(project.path()), ["A#retried"]);
+}
+
+#[test]
+fn a_cleared_test_stays_cleared_until_it_fails_anew() {
+    let again = FAILS.replace("<testsuite>", "<testsuite time='2'>");
+    let project = folder(&[("ci/1/a.xml", PASSES), ("ci/2/a.xml", FAILS), ("again.xml", &again)]);
+    let root = project.path();
+    assert_eq!(import(root, &["ci", "--commit=one"])["jobs"], 2);
+    firmcov(root, &["flaky", "clear", "a.T#u"]).exits(2).says("the nearest is `a.T#");
+    firmcov(root, &["flaky", "clear", "a.T#t"]).exits(0);
+    assert_eq!(import(root, &["ci", "--commit=one"])["known_files"], 2);
+    assert_eq!(import(root, &["ci"])["known_files"], 2);
+    import(root, &["again.xml", "--commit=one"]);
+    assert!(flaky(root).is_empty());
+    import(root, &["again.xml", "ci/1", "--commit=two"]);
+    assert_eq!(flaky(root), ["a.T#t"]);
+}
+
+#[test]
+fn the_commit_is_head_unless_the_work_tree_is_changed() {
+    let project = folder(&[("passes.xml", PASSES), ("fails.xml", FAILS), ("source", "")]);
+    let root = project.path();
+    for arguments in ["init -q", "add source", "-c user.name=x -c user.email=x@example.org commit -qm x"] {
+        assert!(Command::new("git").current_dir(root).args(arguments.split(' ')).status().unwrap().success());
+    }
+    let head = import(root, &["passes.xml"])["commit"].as_str().unwrap().to_owned();
+    write(root, &[("source", "changed")]);
+    assert_eq!(import(root, &["fails.xml"])["commit"], Value::Null);
+    assert!(flaky(root).is_empty());
+    import(root, &["fails.xml", "--commit", &head[..8]]);
+    assert_eq!(flaky(root), ["a.T#t"]);
+}
+
+#[test]
+fn one_bad_file_leaves_the_store_as_it_was() {
+    let project = folder(&[("passes.xml", PASSES), ("ci/a.xml", FAILS), ("ci/b.xml", &FAILS[..90])]);
+    let root = project.path();
+    import(root, &["passes.xml", "--commit=one"]);
+    let before = fs::read(root.join(".firmcov/history.sqlite")).unwrap();
+    firmcov(root, &["history", "import", "ci", "--commit=one"]).exits(2).says("b.xml");
+    assert!(fs::read(root.join(".firmcov/history.sqlite")).unwrap() == before);
+}
+
+#[test]
+fn a_kill_in_the_middle_of_an_import_loses_nothing_and_adds_nothing() {
+    let project = folder(&[("passes.xml", PASSES)]);
+    let root = project.path();
+    import(root, &["passes.xml", "--commit=one"]);
+    (0..40).for_each(|job| write(root, &[(&format!("ci/{job}.xml"), &format!("<!-- {job} -->{FAILS}"))]));
+    // The import stalls at the pipe, with the first files already in its transaction.
+    assert!(Command::new("mkfifo").arg(root.join("pipe.xml")).status().unwrap().success());
+    let mut child = command(root).args(["history", "import", "ci", "pipe.xml", "--commit=one"]).spawn().unwrap();
+    let _held_open = fs::OpenOptions::new().write(true).open(root.join("pipe.xml")).unwrap();
+    assert!(root.join(".firmcov/history.sqlite-journal").exists());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(flaky(root).is_empty());
+    let answer = import(root, &["ci", "passes.xml", "--commit=one"]);
+    assert_eq!((&answer["files"], &answer["known_files"]), (&40.into(), &1.into()));
+}
+
+#[test]
+fn imports_at_the_same_time_all_arrive() {
+    let project = folder(&[("passes.xml", PASSES), ("fails.xml", FAILS)]);
+    let start = |commit: u32| {
+        let arguments = ["history", "import", "passes.xml", "fails.xml", "--commit", &commit.to_string()];
+        command(project.path()).args(arguments).stdout(Stdio::null()).spawn().unwrap()
+    };
+    for mut child in (0..6).map(start).collect::<Vec<_>>() {
+        assert!(child.wait().unwrap().success());
+    }
+    let answer = firmcov(project.path(), &["triage", "--job=passes.xml", "--json"]).json();
+    assert_eq!(answer["baseline"]["jobs"], 6, "the job's own file is left out of its baseline");
+}
+
+#[test]
+fn a_newer_or_damaged_store_is_refused_and_left_alone() {
+    let project = folder(&[("passes.xml", PASSES), ("cache/mine.txt", "")]);
+    let root = project.path();
+    import(root, &["passes.xml", "--store=cache"]);
+    assert!(!root.join(".firmcov").exists() && !root.join("cache/.gitignore").exists());
+    let file = root.join("cache/history.sqlite");
+    rusqlite::Connection::open(&file).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    firmcov(root, &["flaky", "list", "--store=cache"]).exits(2).says("version 99").says("upgrade firmcov");
+    fs::write(&file, "not a database").unwrap();
+    firmcov(root, &["history", "import", "passes.xml", "--store=cache"]).exits(2).says("history.sqlite");
+    assert_eq!(fs::read_to_string(&file).unwrap(), "not a database");
+}
