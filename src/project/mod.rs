@@ -1,5 +1,6 @@
 //! What a build tool knows: which sources are production code, and how to build and test a copy of them.
 
+mod cargo;
 mod runs;
 
 use std::path::Path;
@@ -60,7 +61,10 @@ const MANIFESTS: [&str; 6] =
     ["Cargo.toml", "pom.xml", "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
 
 /// Opens the project at `root`, without writing to it. `sandbox` is a filled copy in which the tool may be asked.
-pub(crate) fn open(root: &Path, _options: &BuildOptions, _sandbox: &Sandbox) -> Result<Box<dyn BuildTool>> {
+pub(crate) fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Result<Box<dyn BuildTool>> {
+    if root.join("Cargo.toml").is_file() {
+        return Ok(Box::new(cargo::Cargo::open(root, options, sandbox)?));
+    }
     Err(no_project(root))
 }
 

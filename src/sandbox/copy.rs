@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use super::{Originals, RESULTS_FOLDER, stop_if_interrupted};
+use super::{Originals, RESULTS_FOLDER, path_between, stop_if_interrupted};
 use crate::error::{IoContext, Result};
 
 /// Marks a folder as one that a program can make again (<https://bford.info/cachedir/>).
@@ -104,7 +104,10 @@ impl<'a> Copier<'a> {
         let Ok(target) = from.canonicalize() else { return put_link(to, &fs::read_link(from).on("read", from)?) };
         let holds_changes = matches!(&self.purpose, Purpose::Sandbox { changed, .. } if holds_any(changed, to));
         if !holds_changes && self.is_copied(&target) {
-            return put_link(to, &path_between(to, &self.originals.place_in(self.copies, &target)));
+            return put_link(
+                to,
+                &path_between(to.parent().unwrap_or(to), &self.originals.place_in(self.copies, &target)),
+            );
         }
         if !target.is_dir() {
             return self.entry(&target, to);
@@ -228,19 +231,6 @@ fn put_link(path: &Path, target: &Path) -> Result<()> {
     }
     remove(path)?;
     symlink(target, path).on("create", path)
-}
-
-/// The relative target by which a link at `link` reaches `target`.
-fn path_between(link: &Path, target: &Path) -> PathBuf {
-    let mut way_up = PathBuf::new();
-    for folder in link.ancestors().skip(1) {
-        if let Ok(way_down) = target.strip_prefix(folder) {
-            way_up.extend(way_down);
-            break;
-        }
-        way_up.push("..");
-    }
-    if way_up.as_os_str().is_empty() { ".".into() } else { way_up }
 }
 
 fn make_folder(path: &Path) -> Result<()> {

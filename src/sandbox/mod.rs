@@ -206,5 +206,18 @@ pub(crate) fn normalized(path: &Path) -> PathBuf {
     plain
 }
 
+/// The relative path that leads from the folder `start` to `target`.
+pub(crate) fn path_between(start: &Path, target: &Path) -> PathBuf {
+    let mut way_up = PathBuf::new();
+    for folder in start.ancestors() {
+        if let Ok(way_down) = target.strip_prefix(folder) {
+            way_up.extend(way_down);
+            break;
+        }
+        way_up.push("..");
+    }
+    if way_up.as_os_str().is_empty() { ".".into() } else { way_up }
+}
+
 #[cfg(test)]
 mod tests;

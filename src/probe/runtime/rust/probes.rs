@@ -1,0 +1,1 @@
+//! The forms of probe that sources call, each built on [`crate::hit`].
