@@ -34,7 +34,7 @@ pub fn test_main_static(tests: &[&TestDescAndFn]) {
             _ => unreachable!("the compiler makes only static tests"),
         };
         let start = Instant::now();
-        let outcome = match run_tests_console(&options, vec![TestDescAndFn { desc: test.desc.clone(), testfn }]) {
+        let outcome = match console::run(&options, TestDescAndFn { desc: test.desc.clone(), testfn }) {
             Ok(true) if test.desc.ignore && !runs_ignored => "skipped",
             Ok(true) => "passed",
             _ => "failed",
@@ -53,4 +53,26 @@ fn take(hits: &File) -> String {
     cells.fill(0);
     hits.write_all_at(&cells, 0).expect("the hits are writable");
     slots
+}
+
+mod console {
+    /// Older versions of libtest take a plain `Vec`, and have neither of these names.
+    struct TestList;
+
+    enum TestListOrder {
+        Unsorted,
+    }
+
+    impl TestList {
+        fn new<T>(tests: Vec<T>, _: TestListOrder) -> Vec<T> {
+            tests
+        }
+    }
+
+    /// Whether the test passed or was ignored.
+    pub fn run(options: &libtest::TestOpts, test: libtest::TestDescAndFn) -> std::io::Result<bool> {
+        // Where libtest has those names, they shadow ours.
+        use libtest::*;
+        run_tests_console(options, TestList::new(vec![test], TestListOrder::Unsorted))
+    }
 }
