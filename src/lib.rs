@@ -8,8 +8,8 @@ mod coverage;
 
 mod error;
 
-mod fragility;
 mod formats;
+mod fragility;
 
 mod git;
 
@@ -29,7 +29,7 @@ mod store;
 
 pub use coverage::Criterion;
 pub use error::{Error, ErrorKind, Result};
-pub use fragility::{Finding, FragilityIndex};
 pub use formats::{CoveragePoint, LineCoverage};
+pub use fragility::{Finding, FragilityIndex};
 pub use language::Language;
 pub use report::Report;

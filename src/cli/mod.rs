@@ -6,8 +6,8 @@ mod flaky;
 
 mod judging;
 
-mod merge;
 mod history;
+mod merge;
 
 mod inspect;
 

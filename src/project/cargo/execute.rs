@@ -8,7 +8,8 @@ use std::thread;
 use regex::Regex;
 
 use super::hits::HitsFile;
-use super::suites::{ALLOWANCE, Harness, Suite, Test};
+use super::sharing::Sharing;
+use super::suites::{ALLOWANCE, Harness, Suite, Test, by_suite};
 use crate::coverage::Hits;
 use crate::error::Result;
 use crate::project::{Execution, Outcome, TestPlan};
@@ -60,15 +61,24 @@ impl<'a> Session<'a> {
     }
 
     pub fn list<'s>(&self, suites: &'s [Suite]) -> Result<Vec<Test<'s>>> {
-        Ok(self.in_parallel(suites, |suite, worker| suite.list(&worker.log))?.into_iter().flatten().collect())
+        Ok(self
+            .in_parallel(suites, self.jobs, |suite, worker| suite.list(&worker.log))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// A round ends before the next begins, so that no test runs beside itself.
     pub fn run_each(&self, tests: &[&Test]) -> Result<Vec<Execution>> {
         self.expect(tests.len());
+        let batches =
+            by_suite(tests, |test| if test.suite.sharing == Sharing::Nothing { "" } else { &test.suite.prefix });
         let mut executions = Vec::new();
         for round in 0..self.plan.rounds {
-            executions.extend(self.in_parallel(tests, |test, worker| self.run_alone(test, round, worker))?);
+            for batch in &batches {
+                let jobs = if batch[0].suite.sharing == Sharing::UnderALock { 1 } else { self.jobs };
+                executions.extend(self.in_parallel(batch, jobs, |test, worker| self.run_alone(test, round, worker))?);
+            }
         }
         Ok(executions)
     }
@@ -144,6 +154,7 @@ impl<'a> Session<'a> {
     fn in_parallel<'i, I: Sync, O: Send>(
         &self,
         items: &'i [I],
+        jobs: usize,
         work: impl Fn(&'i I, &mut Worker) -> Result<O> + Sync,
     ) -> Result<Vec<O>> {
         let next = AtomicUsize::new(0);
@@ -155,8 +166,7 @@ impl<'a> Session<'a> {
         };
         let shares = thread::scope(|scope| {
             let take_turns = &take_turns;
-            let workers: Vec<_> =
-                (0..self.jobs.min(items.len())).map(|it| scope.spawn(move || take_turns(it))).collect();
+            let workers: Vec<_> = (0..jobs.min(items.len())).map(|it| scope.spawn(move || take_turns(it))).collect();
             let joined =
                 workers.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             joined.collect::<Result<Vec<_>>>()

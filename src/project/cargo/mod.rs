@@ -8,6 +8,7 @@ mod launch;
 mod orders;
 mod replay;
 mod seed;
+mod sharing;
 mod suites;
 mod toolkit;
 mod units;
@@ -73,16 +74,11 @@ impl Cargo {
         self.toolkit.toolkit.wait().as_ref().map_err(Clone::clone)
     }
 
-    /// A project that limits its test threads, or takes turns by a lock within the process, has tests that can't
-    /// run side by side.
+    /// A project that limits its test threads has tests that can't all run side by side.
     fn most_tests_at_once(&self, suites: &[Suite]) -> usize {
-        let mut dependencies = self.workspace.chosen().flat_map(|package| &package.dependencies);
         let of_environment = || suites.first()?.launch.variable("RUST_TEST_THREADS");
-        match value_of(&self.arguments.for_tests, "--test-threads").or_else(of_environment) {
-            Some(threads) => threads.parse().unwrap_or(1),
-            None if dependencies.any(|dependency| dependency.name == "serial_test") => 1,
-            None => usize::MAX,
-        }
+        let threads = value_of(&self.arguments.for_tests, "--test-threads").or_else(of_environment);
+        threads.map_or(usize::MAX, |threads| threads.parse().unwrap_or(1))
     }
 
     fn has_doc_tests(&self) -> bool {
@@ -133,7 +129,7 @@ impl BuildTool for Cargo {
             Built::Done(built) => built,
             Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
         };
-        let mut suites = self.suites(&units, launches)?;
+        let mut suites = self.suites(sandbox, &units, launches)?;
         if self.has_doc_tests() {
             match self.build_doc_tests(sandbox, plan, is_ordered)? {
                 Built::Done((libraries, launches)) => {

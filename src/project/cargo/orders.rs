@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::execute::{Session, Worker};
-use super::suites::{Harness, Test};
+use super::suites::{Harness, Test, by_suite};
 use crate::error::{Error, IoContext, Result};
 use crate::project::{Execution, Outcome};
 use crate::sandbox::{Ended, Process, read_log};
@@ -89,16 +89,4 @@ impl Session<'_> {
         }
         process.kill()
     }
-}
-
-/// Each suite's part of an order, the suites as they first appear.
-pub(super) fn by_suite<'a, T: Copy>(order: &[T], suite_of: impl Fn(T) -> &'a str) -> Vec<Vec<T>> {
-    let mut shares: Vec<Vec<T>> = Vec::new();
-    for &test in order {
-        match shares.iter_mut().find(|share| suite_of(share[0]) == suite_of(test)) {
-            Some(share) => share.push(test),
-            None => shares.push(vec![test]),
-        }
-    }
-    shares
 }

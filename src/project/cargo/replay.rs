@@ -5,7 +5,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use super::Cargo;
-use super::orders::by_suite;
+use super::suites::by_suite;
 use super::workspace::is_library;
 
 /// A seed for more tests would take too long to find.

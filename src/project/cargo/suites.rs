@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use super::Cargo;
 use super::launch::Launch;
+use super::sharing::Sharing;
 use super::units::Unit;
 use super::workspace::is_production;
 use crate::coverage::Scope;
 use crate::error::{Error, Result};
-use crate::sandbox::{Process, last_lines, read_log, stop_if_disk_is_full};
+use crate::sandbox::{Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
 /// Of libtest's options, those that bear on how one test runs. The others choose tests or shape the output.
 const FOR_EACH_TEST: [&str; 5] = ["--ignored", "--include-ignored", "--nocapture", "--no-capture", "--show-output"];
@@ -32,6 +33,7 @@ pub(super) struct Suite {
     pub prefix: String,
     pub harness: Harness,
     pub scope: Scope,
+    pub sharing: Sharing,
     pub launch: Launch,
     /// The user's filters and options for the harness.
     options: Vec<String>,
@@ -47,7 +49,7 @@ pub(super) struct Test<'a> {
 }
 
 impl Cargo {
-    pub(super) fn suites(&self, units: &[Unit], mut launches: Vec<Launch>) -> Result<Vec<Suite>> {
+    pub(super) fn suites(&self, sandbox: &Sandbox, units: &[Unit], mut launches: Vec<Launch>) -> Result<Vec<Suite>> {
         let mut suites = Vec::new();
         for unit in units.iter().filter(|unit| unit.artifact.profile.test) {
             let (target, Some(binary)) = (&unit.artifact.target, &unit.artifact.executable) else { continue };
@@ -60,6 +62,7 @@ impl Cargo {
                 prefix,
                 harness: if unit.has_harness() { Harness::Libtest } else { Harness::Custom },
                 scope: if is_production(target) { Scope::Unit } else { Scope::Integration },
+                sharing: Sharing::in_sources(&unit.files(&self.workspace.root_in(sandbox))?),
                 launch: launches.swap_remove(index),
                 options: self.arguments.for_tests.clone(),
             });
@@ -72,7 +75,14 @@ impl Cargo {
         let library = super::arguments::value_of(&launch.arguments, "--crate-name").unwrap_or_default();
         let prefix = format!("{}::doc/{library}", launch.variable("CARGO_PKG_NAME").unwrap_or_default());
         let options = self.arguments.for_tests.clone();
-        Suite { prefix, harness: Harness::Rustdoc, scope: Scope::Integration, launch, options }
+        Suite {
+            prefix,
+            harness: Harness::Rustdoc,
+            scope: Scope::Integration,
+            sharing: Sharing::FilesOrPorts,
+            launch,
+            options,
+        }
     }
 }
 
@@ -160,4 +170,16 @@ fn doc_test_filter(name: &str, all: &[String]) -> Vec<String> {
     let rivals = all.iter().filter(|other| *other != name && other.contains(line));
     let words = rivals.filter_map(|other| other.split_whitespace().find(|word| !name.contains(word)));
     [line.to_owned()].into_iter().chain(words.map(|word| format!("--skip={word}"))).collect()
+}
+
+/// Each suite's part of a list of tests, the suites as they first appear.
+pub(super) fn by_suite<'a, T: Copy>(tests: &[T], suite_of: impl Fn(T) -> &'a str) -> Vec<Vec<T>> {
+    let mut shares: Vec<Vec<T>> = Vec::new();
+    for &test in tests {
+        match shares.iter_mut().find(|share| suite_of(share[0]) == suite_of(test)) {
+            Some(share) => share.push(test),
+            None => shares.push(vec![test]),
+        }
+    }
+    shares
 }

@@ -71,7 +71,7 @@ impl Unit {
     }
 
     /// The files that rustc read. Its dependency file ends with a rule for each, with spaces escaped.
-    fn files(&self, root: &Path) -> Result<Vec<PathBuf>> {
+    pub fn files(&self, root: &Path) -> Result<Vec<PathBuf>> {
         let path = self.note.output(format!("{}.d", self.note.stem));
         let text = fs::read_to_string(&path).on("read", &path)?;
         let rules = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.strip_suffix(':'));
