@@ -1,6 +1,9 @@
 //! What a build tool knows: which sources are production code, and how to build and test a copy of them.
 
 mod cargo;
+mod gradle;
+mod jvm;
+mod maven;
 mod runs;
 
 use std::path::Path;
@@ -65,7 +68,10 @@ pub(crate) fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Re
     if root.join("Cargo.toml").is_file() {
         return Ok(Box::new(cargo::Cargo::open(root, options, sandbox)?));
     }
-    Err(no_project(root))
+    if root.join("pom.xml").is_file() {
+        return maven::open(root, options, sandbox);
+    }
+    if is_project(root) { gradle::open(root, options, sandbox) } else { Err(no_project(root)) }
 }
 
 pub(crate) fn no_project(root: &Path) -> Error {

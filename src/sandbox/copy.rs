@@ -148,7 +148,7 @@ pub(super) fn holds_manifest(folder: &Path) -> bool {
 }
 
 /// Whether an entry of `folder` is version control, firmcov's results or build output.
-pub(super) fn is_left_out(folder: &Path, name: &OsStr) -> bool {
+pub(crate) fn is_left_out(folder: &Path, name: &OsStr) -> bool {
     [".git", ".hg", ".jj", ".svn", RESULTS_FOLDER].iter().any(|other| name == *other)
         || is_output(folder, name)
         || folder.join(name).join(CACHE_TAG).is_file()

@@ -16,8 +16,8 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, IoContext, Result};
-pub(crate) use copy::remove;
 use copy::{Copier, Purpose};
+pub(crate) use copy::{is_left_out, remove};
 pub(crate) use interrupts::{stop_if_interrupted, watch_for_interrupts};
 pub(crate) use logs::{last_lines, read_log, stop_if_disk_is_full};
 pub(crate) use process::{Ended, Process};

@@ -1,0 +1,66 @@
+//! Gradle, fitted to probed sources by an init script.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::jvm::{Answer, Builder, Goal, JvmProject, Launch, Tool, support};
+use super::{BuildOptions, BuildTool};
+use crate::error::Result;
+use crate::sandbox::{Sandbox, last_lines, write_if_different};
+
+const INIT_SCRIPT: &str = include_str!("init.gradle");
+const LONGEST_REASON: usize = 60;
+
+pub(super) fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Result<Box<dyn BuildTool>> {
+    let gradle = Gradle { tool: Tool::new("gradle", "gradlew"), root: root.to_owned(), options: options.clone() };
+    Ok(Box::new(JvmProject::open(gradle, root, options, sandbox)?))
+}
+
+struct Gradle {
+    tool: Tool,
+    root: PathBuf,
+    options: BuildOptions,
+}
+
+impl Builder for Gradle {
+    fn is_build_file(&self, path: &str) -> bool {
+        [".gradle", ".gradle.kts", "gradle.properties", ".versions.toml"].iter().any(|end| path.ends_with(end))
+            || ["buildSrc/", "build-logic/"].iter().any(|start| path.starts_with(start))
+    }
+
+    fn build(&self, sandbox: &Sandbox, goal: Goal) -> Result<Answer> {
+        let script = sandbox.scratch.join("firmcov.gradle");
+        write_if_different(&script, INIT_SCRIPT.as_bytes())?;
+        let runtime = support::runtime(sandbox)?;
+        // Unlike `org.gradle.jvmargs`, this reaches each of Gradle's JVMs and leaves the project's options in place.
+        let jvm_options = format!("-XX:TieredStopAtLevel=1 {}", env::var("JAVA_TOOL_OPTIONS").unwrap_or_default());
+        let fit = |command: &mut Command| {
+            command.env("FIRMCOV_RUNTIME", &runtime.jar).env("JAVA_TOOL_OPTIONS", &jvm_options);
+            command.args(["--no-daemon", "--no-configuration-cache", "--no-configure-on-demand", "--no-watch-fs"]);
+            command.args(["--continue", "--quiet", "--console=plain", "--warning-mode=none"]);
+            command.arg("-Pkotlin.compiler.execution.strategy=in-process").arg("--init-script").arg(&script);
+            // An option of the test task, such as `--tests`, is refused without that task.
+            command.arg(match goal {
+                Goal::Compile if self.options.arguments.is_empty() => "classes",
+                Goal::Describe if self.options.arguments.is_empty() => "help",
+                _ => "test",
+            });
+            command.args(&self.options.arguments);
+        };
+        self.tool.run(sandbox, goal, &fit)
+    }
+
+    fn reason(&self, log: &str) -> String {
+        let said = log.split("* Try:").next().unwrap_or(log).lines();
+        let said: Vec<&str> = said.filter(|line| !line.is_empty() && !line.starts_with("Picked up JAVA_")).collect();
+        last_lines(&said.join("\n"), LONGEST_REASON).into()
+    }
+
+    /// Gradle has no way to order tests.
+    fn command_for_order(&self, _launch: &Launch, ids: &[&str]) -> Option<String> {
+        let [id] = ids else { return None };
+        let test = id.replace('#', ".");
+        Some(format!("{} test --tests {}", self.tool.name_in(&self.root), shlex::try_quote(&test).ok()?))
+    }
+}

@@ -1,0 +1,9 @@
+<component-set>
+  <components>
+    <component>
+      <role>org.apache.maven.eventspy.EventSpy</role>
+      <role-hint>firmcov</role-hint>
+      <implementation>__firmcov.maven.Spy</implementation>
+    </component>
+  </components>
+</component-set>
