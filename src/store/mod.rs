@@ -5,6 +5,7 @@
 mod encoding;
 mod evidence;
 mod import;
+mod orders;
 mod outcomes;
 mod runs;
 
