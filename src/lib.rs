@@ -15,6 +15,8 @@ mod git;
 
 mod flaky;
 
+mod imported;
+
 mod language;
 
 mod project;
@@ -31,5 +33,6 @@ pub use coverage::Criterion;
 pub use error::{Error, ErrorKind, Result};
 pub use formats::{CoveragePoint, LineCoverage};
 pub use fragility::{Finding, FragilityIndex};
+pub use imported::import_coverage;
 pub use language::Language;
 pub use report::Report;

@@ -4,11 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::judging::Judging;
 use super::store_args::StoreFlags;
 use super::{Exit, Output};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content, LineCoverage, ReportFiles, add_outcomes, is_xml, measurement_of, no_reports};
+use crate::fragility::Policy;
 use crate::git::Git;
+use crate::imported::report_and_save;
+use crate::report::text::counted;
 use crate::store::{Commit, Evidence, Imported};
 
 #[derive(clap::Subcommand)]
@@ -31,6 +35,8 @@ pub(super) struct Args {
     project: PathBuf,
     #[command(flatten)]
     flags: StoreFlags,
+    #[command(flatten)]
+    judging: Judging,
 }
 
 #[derive(Serialize)]
@@ -48,6 +54,11 @@ struct Answer {
 
 pub(super) fn run(Command::Import(args): Command, output: &Output) -> Result<Exit> {
     let (files, coverage) = sort_inputs(&args.paths)?;
+    let mut policy = Policy::default();
+    args.judging.apply(&mut policy);
+    if coverage.is_empty() && (policy != Policy::default() || args.judging.out.is_some()) {
+        return Err(Error::input("there is no coverage to judge: name a coverage.py JSON or LCOV file as well"));
+    }
     let git = Git::open(&args.project).ok();
     let commit = match &args.commit {
         Some(named) => Some(full_name(named, git.as_ref())?),
@@ -61,9 +72,6 @@ pub(super) fn run(Command::Import(args): Command, output: &Output) -> Result<Exi
     let named = commit.as_deref().filter(|_| args.commit.is_some()).map(Commit::Named);
     let imported = store.import(files.read(), named.unwrap_or(Commit::Assumed(commit.as_deref())))?;
     let evidence = store.refresh_evidence(&mut measurement)?;
-    if is_new_measurement {
-        store.save_run(&measurement, commit.as_deref(), &serde_json::Value::Null)?;
-    }
     let answer = Answer {
         other_files: files.len() - imported.files - imported.known_files,
         imported,
@@ -75,6 +83,12 @@ pub(super) fn run(Command::Import(args): Command, output: &Output) -> Result<Exi
         output.note(
             "warning: the commit is unknown, so only retries within a report show a flaky test; give --commit ID",
         );
+    }
+    if is_new_measurement {
+        output.note(text(&answer, &evidence));
+        return args
+            .judging
+            .conclude(&report_and_save(&store, &measurement, answer.commit.as_deref(), policy)?, output);
     }
     output.answer(&answer, || text(&answer, &evidence))?;
     Ok(Exit::Done)
@@ -125,8 +139,8 @@ fn clean_head(git: &Git) -> Option<String> {
 fn text(answer: &Answer, evidence: &Evidence) -> String {
     let Imported { files, known_files, jobs, executions, failures } = answer.imported;
     let commit = answer.commit.as_ref().map(|commit| format!(" for commit {commit}")).unwrap_or_default();
-    let mut text =
-        format!("Imported{commit}: files {files}, jobs {jobs}, executions {executions}, failures {failures}.\n");
+    let (files, jobs, executions) = (counted(files, "report"), counted(jobs, "job"), counted(executions, "execution"));
+    let mut text = format!("Imported {files}{commit}: {jobs}, {executions}, {}.\n", counted(failures, "failure"));
     if known_files > 0 {
         text += &format!("Files left out, as they were imported before: {known_files}.\n");
     }

@@ -10,6 +10,7 @@ use super::{Exit, Output};
 use crate::error::{Error, IoContext, Result};
 use crate::flaky::triage::{self, Cluster, FEWEST_JOBS, Outcome, Signature, Triage};
 use crate::formats::{History, Job, ReportFiles, TestCase, TestReport, Verdict, is_xml, no_reports};
+use crate::report::text::some_of;
 
 /// How many clusters that are no regression the terminal shows.
 const SHOWN: usize = 10;
@@ -153,13 +154,6 @@ fn cluster_text(cluster: &Cluster) -> String {
         None if cluster.baseline_failures == 0 => "new",
         None => "rare",
     };
-    let named = cluster.tests.len().min(3);
-    let more =
-        if cluster.tests.len() > named { format!(" and {} more", cluster.tests.len() - named) } else { String::new() };
-    format!(
-        "\n{mark} [{signature}] {}\n  {}\n  In {}{more}\n",
-        cluster.example,
-        cluster.why,
-        cluster.tests[..named].join(", ")
-    )
+    let tests = some_of(cluster.tests.iter().cloned(), 3);
+    format!("\n{mark} [{signature}] {}\n  {}\n  In {tests}\n", cluster.example, cluster.why)
 }

@@ -134,3 +134,46 @@ fn a_newer_or_damaged_store_is_refused_and_left_alone() {
     firmcov(root, &["history", "import", "passes.xml", "--store=cache"]).exits(2).says("history.sqlite");
     assert_eq!(fs::read_to_string(&file).unwrap(), "not a database");
 }
+
+const SOURCE: &str = "import os\ndef f(x):\n    if x:\n        return 1\n    return 2\ndef g():\n    return 3\n";
+const CONTEXTS: &str = r#"{"meta": {}, "files": {"app/m.py": {
+    "executed_lines": [1, 2, 3, 4, 5, 6, 7], "missing_lines": [],
+    "contexts": {"1": [""], "2": [""], "6": [""], "3": ["t/test_m.py::test_a|run", "t/test_m.py::TestB::test_b[0]|run"],
+        "4": ["t/test_m.py::test_a|run"], "5": ["t/test_m.py::TestB::test_b[1]|setup"], "7": ["t/test_m.py::test_c|run"]}}}}"#;
+
+#[test]
+fn python_s_coverage_meets_its_history() {
+    let passes = r#"<testsuite><testcase classname="t.test_m" name="test_a"/><testcase classname="t.other" name="test_z"/>
+        <testcase classname="t.test_m.TestB" name="test_b[1]"/>
+        <testcase classname="t.test_m" name="test_c"><failure message="no"/></testcase></testsuite>"#;
+    let fails = passes.replace(r#"[1]"/>"#, r#"[1]"><failure message="timed out"/></testcase>"#);
+    let project = folder(&[("app/m.py", SOURCE), ("coverage.json", CONTEXTS), ("1.xml", passes), ("2.xml", &fails)]);
+    let root = project.path();
+    let report = import(root, &["coverage.json", "1.xml", "--commit=one"]);
+    assert_eq!(report["criteria"]["statement"]["covered"], 6, "a test that never passes covers nothing");
+    assert_eq!(import(root, &["2.xml", "--commit=one"])["unmatched"], 1);
+    assert_eq!(flaky(root), ["t/test_m.py::TestB::test_b"]);
+    let gated = ["history", "import", "coverage.json", "1.xml", "--min-firm=statement=80", "--out=out", "--json"];
+    let reliability = &firmcov(root, &gated).exits(1).json()["criteria"]["statement"]["reliability"];
+    assert_eq!([&reliability["robust"], &reliability["flaky"], &reliability["uncovered"]], [5, 1, 1]);
+    let page = fs::read_to_string(root.join("out/report.html")).unwrap();
+    assert!(page.contains(r#""discovery":[[4,1],[8,2]]"#) && page.contains("return 3"));
+    firmcov(root, &["flaky", "clear", "t/test_m.py::TestB::test_b"]).exits(0);
+    assert!(flaky(root).is_empty());
+    firmcov(root, &["history", "import", "1.xml", "--min=statement=1"]).exits(2).says("no coverage to judge");
+}
+
+#[test]
+fn lcov_gives_branches_for_each_test_and_draws_in_no_file_from_outside() {
+    let lcov = "TN:one\nSF:../secret.c\nDA:1,1\nBRDA:1,0,0,1\nBRDA:1,0,1,0\nend_of_record\n\
+                TN:two\nSF:../secret.c\nDA:1,1\nBRDA:1,0,1,1\nend_of_record\n";
+    let junit = "<testsuite><testcase classname='a.T' name='two'><flakyFailure/></testcase></testsuite>";
+    let unnamed = "SF:a.c\nDA:1,1\nend_of_record\n";
+    let outer =
+        folder(&[("secret.c", "hunter2"), ("p/lcov.info", lcov), ("p/a.xml", junit), ("p/unnamed.info", unnamed)]);
+    let root = &outer.path().join("p");
+    let decision = &import(root, &["lcov.info", "a.xml", "--out=out"])["criteria"]["decision"];
+    assert_eq!((&decision["covered"], &decision["firm"]), (&2.into(), &0.5.into()));
+    assert!(!fs::read_to_string(root.join("out/report.html")).unwrap().contains("hunter2"));
+    firmcov(root, &["history", "import", "unnamed.info"]).exits(2).says("unnamed.info doesn't say which test");
+}

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::cli::store_args::StoreArgs;
 use crate::cli::{Exit, Output};
 use crate::error::Result;
+use crate::report::text::printable;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -54,8 +55,8 @@ fn text(answer: &Answer, has_run: bool) -> String {
     let mut text = format!("Flaky tests: {}\n", answer.tests.len());
     for test in &answer.tests {
         let remark = if has_run && !test.measured { " (not in the latest run)" } else { "" };
-        text += &format!("\n{}{remark}\n", test.id);
-        text.extend(test.evidence.iter().map(|sentence| format!("  {sentence}\n")));
+        text += &format!("\n{}{remark}\n", printable(&test.id));
+        text.extend(test.evidence.iter().map(|sentence| format!("  {}\n", printable(sentence))));
     }
     text
 }

@@ -130,7 +130,12 @@ fn group_names(id: &str, language: Language) -> Vec<&str> {
     let owner = id.split_once('#').map_or(id, |(owner, _)| owner);
     let module = owner.rfind(':').map_or(0, |colon| colon + 1);
     let outer = owner[module..].match_indices('$').map(|(end, _)| module + end).filter(|&end| end > module);
-    [module].into_iter().chain(outer).chain([owner.len(), id.len().min(owner.len() + 1)]).map(|end| &id[..end]).collect()
+    [module]
+        .into_iter()
+        .chain(outer)
+        .chain([owner.len(), id.len().min(owner.len() + 1)])
+        .map(|end| &id[..end])
+        .collect()
 }
 
 /// A hash of each statement's file and text, by slot. Unlike the slot, it outlasts edits elsewhere.
