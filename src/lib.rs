@@ -26,6 +26,7 @@ mod report;
 mod sandbox;
 
 mod shard;
+mod syntax;
 
 mod store;
 

@@ -1,0 +1,40 @@
+//! Java and Rust, each lowered to one small tree with byte ranges, and what can be read off that tree.
+
+mod cfg;
+mod facts;
+mod flow;
+mod java;
+mod limits;
+mod logic;
+mod modules;
+mod rust;
+mod scope;
+mod tokens;
+mod tree;
+
+pub(crate) use cfg::{Cfg, Regions};
+pub(crate) use facts::Facts;
+pub(crate) use flow::completes;
+pub(crate) use limits::{MOST_BYTES, STACK_BYTES, too_large, within_limits};
+pub(crate) use logic::{Condition, Next};
+pub(crate) use modules::inclusions;
+pub(crate) use scope::mentions;
+pub(crate) use tokens::{Token, TokenKind, is_among, is_word_part, one_line, tokens, tokens_and_comments};
+pub(crate) use tree::{Kind, Node, Role, Span, Tree, line_starts};
+
+use crate::language::Language;
+
+#[derive(Debug)]
+pub(crate) struct ParseError {
+    /// From 1.
+    pub line: u32,
+    pub message: String,
+}
+
+/// Parses a source that is [`within_limits`].
+pub(crate) fn parse(text: String, language: Language, edition: u16) -> Result<Tree, ParseError> {
+    match language {
+        Language::Java => java::parse(text),
+        Language::Rust => rust::parse(text, edition),
+    }
+}

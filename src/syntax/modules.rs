@@ -1,0 +1,89 @@
+//! The files that a Rust file brings into its crate.
+
+use std::path::{Path, PathBuf};
+
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Lit, Meta, Token};
+
+use super::cfg::Cfg;
+use super::{Kind, Node, Role, Tree};
+
+/// A file that a `mod` or an `include!` may name.
+pub(crate) struct Inclusion {
+    pub path: PathBuf,
+    /// The folder in which that file's own modules lie.
+    pub folder: PathBuf,
+    /// All of these must hold.
+    pub cfgs: Vec<Cfg>,
+}
+
+/// Every file that `tree`, at `path` and with its modules in `folder`, may bring in. Not all of them exist.
+pub(crate) fn inclusions(tree: &Tree, path: &Path, folder: &Path) -> Vec<Inclusion> {
+    let beside = path.parent().unwrap_or(Path::new(""));
+    let mut found = Vec::new();
+    for node in tree.root().subtree().filter(|node| matches!(node.kind(), Kind::Module | Kind::Macro)) {
+        let mut outer: Vec<Node<'_>> = node.lineage().skip(1).filter(|outer| outer.is(Kind::Module)).collect();
+        outer.reverse();
+        let name_of = |module: &Node<'_>| paths(*module).pop().map_or(plain(module.name()), |(_, path)| path);
+        let folder = outer.iter().fold(folder.to_owned(), |folder, module| folder.join(name_of(module)));
+        let around = tree.cfgs.iter().filter(|(id, _)| tree.node(*id).contains(node));
+        let cfgs: Vec<Cfg> = around.map(|(_, cfg)| cfg.clone()).collect();
+        let mut add = |path: PathBuf, folder: Option<PathBuf>, more: Option<Cfg>| {
+            let folder = folder.or_else(|| path.parent().map(Into::into)).unwrap_or_default();
+            found.push(Inclusion { path, folder, cfgs: cfgs.iter().cloned().chain(more).collect() });
+        };
+        let mut names = Vec::new();
+        if node.is(Kind::Macro) {
+            // Macros such as `cfg_if!` hide their modules from the parser; the build tells which were compiled.
+            let words: Vec<&str> = node.tokens().collect();
+            for (at, window) in words.windows(3).enumerate() {
+                let is_for_tests = words[..at].ends_with(&["(", "test", ")", "]"]);
+                match window {
+                    ["mod", name, ";"] if !is_for_tests => names.push(plain(Some(name))),
+                    ["path", "=", file] if file.ends_with(".rs\"") => {
+                        add(beside.join(file.trim_matches('"')), None, None)
+                    }
+                    ["!", "(", file] if node.name() == Some("include") && file.ends_with(".rs\"") => {
+                        add(beside.join(file.trim_matches('"')), None, None);
+                    }
+                    _ => {}
+                }
+            }
+        } else if node.text().ends_with(';') {
+            let given = paths(node);
+            if given.iter().all(|(cfg, _)| cfg.is_some()) {
+                names.push(plain(node.child(Role::Name).map(Node::text)));
+            }
+            for (cfg, file) in given {
+                add(if outer.is_empty() { beside } else { &folder }.join(file), None, cfg);
+            }
+        }
+        for name in names {
+            add(folder.join(format!("{name}.rs")), Some(folder.join(&name)), None);
+            add(folder.join(name).join("mod.rs"), None, None);
+        }
+    }
+    found
+}
+
+fn plain(name: Option<&str>) -> String {
+    name.unwrap_or_default().trim_start_matches("r#").into()
+}
+
+/// A module's `#[path]` attributes, each with the `cfg_attr` condition that it stands under.
+fn paths(module: Node<'_>) -> Vec<(Option<Cfg>, String)> {
+    let path_of = |meta: &Meta| match &meta.require_name_value().ok()?.value {
+        Expr::Lit(syn::ExprLit { lit: Lit::Str(path), .. }) if meta.path().is_ident("path") => Some(path.value()),
+        _ => None,
+    };
+    let read = |attribute: Node<'_>| {
+        let attribute = syn::Attribute::parse_outer.parse_str(attribute.text()).ok()?.pop()?;
+        if !attribute.path().is_ident("cfg_attr") {
+            return Some((None, path_of(&attribute.meta)?));
+        }
+        let parts = attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).ok()?;
+        Some((Some(Cfg::of_meta(parts.first()?)?), parts.iter().skip(1).find_map(path_of)?))
+    };
+    module.attributes().filter(|attribute| attribute.mentions("path")).filter_map(read).collect()
+}
