@@ -15,7 +15,7 @@ use crate::language::Language;
 pub(crate) struct ChangedLines(BTreeMap<String, Vec<(u32, u32)>>);
 
 /// These override whatever a user's configuration does to the shape of a patch.
-const PLAIN_PATCH: [&str; 11] = [
+pub(super) const PLAIN_PATCH: [&str; 11] = [
     "--unified=0",
     "--inter-hunk-context=0",
     "--text",
@@ -94,7 +94,7 @@ fn new_lines(header: &str) -> Option<(u32, u32)> {
 }
 
 /// git ends a name that has a space with a tab, and writes one with stranger characters as a C string.
-fn unquote(name: &[u8]) -> String {
+pub(super) fn unquote(name: &[u8]) -> String {
     let name = name.strip_suffix(b"\t").unwrap_or(name);
     let Some(quoted) = name.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")) else {
         return String::from_utf8_lossy(name).into_owned();

@@ -1,6 +1,8 @@
 //! A thin runner of the `git` command. It only reads: nothing here changes a work tree or an index.
 
 mod changes;
+mod lineage;
+mod patches;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -8,6 +10,7 @@ use std::process::{Command, Output, Stdio};
 
 use crate::error::{Error, Result};
 pub(crate) use changes::ChangedLines;
+pub(crate) use lineage::{Commit, Lineage};
 
 /// git, run in one folder of a work tree.
 pub(crate) struct Git {
@@ -19,6 +22,15 @@ impl Git {
     pub fn open(folder: &Path) -> Result<Self> {
         let git = Self { folder: folder.to_owned() };
         git.bytes(["rev-parse", "--show-toplevel"])?;
+        Ok(git)
+    }
+
+    /// As [`Self::open`], for work that needs all of the history.
+    pub fn open_whole(folder: &Path) -> Result<Self> {
+        let git = Self::open(folder)?;
+        if git.is_shallow() {
+            return Err(Error::input("this clone is shallow; `git fetch --unshallow` brings its history"));
+        }
         Ok(git)
     }
 
