@@ -5,6 +5,7 @@ mod gradle;
 mod jvm;
 mod maven;
 mod runs;
+mod test_sources;
 
 use std::path::Path;
 
@@ -12,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::sandbox::Sandbox;
 pub(crate) use runs::*;
+pub(crate) use test_sources::TestSources;
 
 /// What the user tells the build tool.
 #[derive(Clone, Debug, Default)]

@@ -9,6 +9,7 @@ mod logic;
 mod modules;
 mod rust;
 mod scope;
+pub(crate) mod test_bodies;
 mod tokens;
 mod tree;
 

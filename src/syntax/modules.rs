@@ -7,13 +7,15 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Meta, Token};
 
 use super::cfg::Cfg;
-use super::{Kind, Node, Role, Tree};
+use super::{Kind, Node, Tree};
 
 /// A file that a `mod` or an `include!` may name.
 pub(crate) struct Inclusion {
     pub path: PathBuf,
     /// The folder in which that file's own modules lie.
     pub folder: PathBuf,
+    /// The names of the modules that lead from the including file into it.
+    pub modules: Vec<String>,
     /// All of these must hold.
     pub cfgs: Vec<Cfg>,
 }
@@ -29,9 +31,10 @@ pub(crate) fn inclusions(tree: &Tree, path: &Path, folder: &Path) -> Vec<Inclusi
         let folder = outer.iter().fold(folder.to_owned(), |folder, module| folder.join(name_of(module)));
         let around = tree.cfgs.iter().filter(|(id, _)| tree.node(*id).contains(node));
         let cfgs: Vec<Cfg> = around.map(|(_, cfg)| cfg.clone()).collect();
-        let mut add = |path: PathBuf, folder: Option<PathBuf>, more: Option<Cfg>| {
+        let mut add = |path: PathBuf, folder: Option<PathBuf>, more: Option<Cfg>, name: Option<&str>| {
+            let modules = outer.iter().filter_map(|module| module.name()).chain(name).map(Into::into).collect();
             let folder = folder.or_else(|| path.parent().map(Into::into)).unwrap_or_default();
-            found.push(Inclusion { path, folder, cfgs: cfgs.iter().cloned().chain(more).collect() });
+            found.push(Inclusion { path, folder, modules, cfgs: cfgs.iter().cloned().chain(more).collect() });
         };
         let mut names = Vec::new();
         if node.is(Kind::Macro) {
@@ -40,12 +43,12 @@ pub(crate) fn inclusions(tree: &Tree, path: &Path, folder: &Path) -> Vec<Inclusi
             for (at, window) in words.windows(3).enumerate() {
                 let is_for_tests = words[..at].ends_with(&["(", "test", ")", "]"]);
                 match window {
-                    ["mod", name, ";"] if !is_for_tests => names.push(plain(Some(name))),
+                    ["mod", name, ";"] if !is_for_tests => names.push(*name),
                     ["path", "=", file] if file.ends_with(".rs\"") => {
-                        add(beside.join(file.trim_matches('"')), None, None)
+                        add(beside.join(file.trim_matches('"')), None, None, None)
                     }
                     ["!", "(", file] if node.name() == Some("include") && file.ends_with(".rs\"") => {
-                        add(beside.join(file.trim_matches('"')), None, None);
+                        add(beside.join(file.trim_matches('"')), None, None, None);
                     }
                     _ => {}
                 }
@@ -53,15 +56,16 @@ pub(crate) fn inclusions(tree: &Tree, path: &Path, folder: &Path) -> Vec<Inclusi
         } else if node.text().ends_with(';') {
             let given = paths(node);
             if given.iter().all(|(cfg, _)| cfg.is_some()) {
-                names.push(plain(node.child(Role::Name).map(Node::text)));
+                names.extend(node.name());
             }
             for (cfg, file) in given {
-                add(if outer.is_empty() { beside } else { &folder }.join(file), None, cfg);
+                add(if outer.is_empty() { beside } else { &folder }.join(file), None, cfg, node.name());
             }
         }
         for name in names {
-            add(folder.join(format!("{name}.rs")), Some(folder.join(&name)), None);
-            add(folder.join(name).join("mod.rs"), None, None);
+            let own = folder.join(plain(Some(name)));
+            add(own.with_extension("rs"), Some(own.clone()), None, Some(name));
+            add(own.join("mod.rs"), None, None, Some(name));
         }
     }
     found

@@ -10,6 +10,7 @@ mod replay;
 mod seed;
 mod sharing;
 mod suites;
+mod test_roots;
 mod toolkit;
 mod units;
 mod workspace;
@@ -27,6 +28,7 @@ use crate::sandbox::Sandbox;
 use arguments::{Arguments, value_of};
 use execute::Session;
 use suites::{Suite, Test};
+pub(super) use test_roots::test_roots;
 use toolkit::{Toolchain, Toolkit};
 use workspace::Workspace;
 

@@ -118,15 +118,19 @@ impl Workspace {
         self.members.iter().find(|member| member.manifest_path == asked).map(|member| member.name.as_str())
     }
 
-    /// The first two parts of the ids of a target's tests. Where targets of a package share a name, all but the
-    /// library get their kind before it, as in `tool::bin/tool`.
     pub fn prefix_of(&self, package: &str, target: &Target) -> String {
-        let siblings = self.members.iter().filter(|member| *member.name == *package).flat_map(|member| &member.targets);
-        let is_shared = siblings.filter(|sibling| sibling.name == target.name).count() > 1;
-        match target.kind.first() {
-            Some(kind) if is_shared && !is_library(target) => format!("{package}::{kind}/{}", target.name),
-            _ => format!("{package}::{}", target.name),
-        }
+        prefix_among(&self.members, package, target)
+    }
+}
+
+/// The first two parts of the ids of a target's tests. Where targets of a package share a name, all but the
+/// library get their kind before it, as in `tool::bin/tool`.
+pub(super) fn prefix_among(members: &[Package], package: &str, target: &Target) -> String {
+    let siblings = members.iter().filter(|member| *member.name == *package).flat_map(|member| &member.targets);
+    let is_shared = siblings.filter(|sibling| sibling.name == target.name).count() > 1;
+    match target.kind.first() {
+        Some(kind) if is_shared && !is_library(target) => format!("{package}::{kind}/{}", target.name),
+        _ => format!("{package}::{}", target.name),
     }
 }
 

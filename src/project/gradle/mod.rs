@@ -17,6 +17,14 @@ pub(super) fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Re
     Ok(Box::new(JvmProject::open(gradle, root, options, sandbox)?))
 }
 
+/// The name of the project in `folder`, short of running its settings: these seldom rename any but the root.
+pub(super) fn module_name(folder: &Path) -> Option<String> {
+    let settings = ["settings.gradle", "settings.gradle.kts"].map(|name| std::fs::read_to_string(folder.join(name)));
+    let named =
+        settings.iter().flatten().find_map(|text| text.split_once("rootProject.name")?.1.split(['"', '\'']).nth(1));
+    named.or(folder.file_name()?.to_str()).map(Into::into)
+}
+
 struct Gradle {
     tool: Tool,
     root: PathBuf,

@@ -14,6 +14,7 @@ use super::jvm::{Answer, Builder, Framework, Goal, JvmProject, Launch, Module, T
 use super::{BuildOptions, BuildTool};
 use crate::error::{IoContext, Result};
 use crate::sandbox::{Sandbox, last_lines, remove};
+pub(super) use plain::module_name;
 
 const EXTENSION: [Source; 5] = [
     ("Any.java", include_str!("extension/Any.java")),

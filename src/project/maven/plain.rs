@@ -30,7 +30,7 @@ pub(super) fn modules(root: &Path) -> Option<Vec<Module>> {
 }
 
 fn add(root: &Path, folder: &str, above: Option<&Module>, modules: &mut Vec<Module>) -> Option<()> {
-    let values = values_of(&fs::read_to_string(root.join(folder).join("pom.xml")).ok()?)?;
+    let values = values_of(&fs::read_to_string(root.join(folder).join("pom.xml")).ok()?, &UNUSUAL)?;
     let all = |path: &'static str| values.iter().filter(move |(at, _)| at == path).map(|(_, value)| value.as_str());
     let parent = match all("project/parent/artifactId").next() {
         Some(name) => Some(above.filter(|above| above.name == name)?),
@@ -54,16 +54,22 @@ fn add(root: &Path, folder: &str, above: Option<&Module>, modules: &mut Vec<Modu
     all("project/modules/module").try_for_each(|child| add(root, &within(child)?, Some(&module), modules))
 }
 
-/// Each text with the path of its element.
-fn values_of(pom: &str) -> Option<Vec<(String, String)>> {
+/// The name of the module in `folder`.
+pub(in crate::project) fn module_name(folder: &Path) -> Option<String> {
+    let values = values_of(&String::from_utf8_lossy(&fs::read(folder.join("pom.xml")).ok()?), &[])?;
+    values.into_iter().find(|(at, _)| at == "project/artifactId").map(|(_, name)| name)
+}
+
+/// Each text with the path of its element. Given `unusual` elements, it gives up at those and at escaped text.
+fn values_of(pom: &str, unusual: &[&str]) -> Option<Vec<(String, String)>> {
     let (mut reader, mut path, mut values) = (Reader::from_str(pom), Vec::new(), Vec::new());
     loop {
         match reader.read_event().ok()? {
-            Event::Start(tag) | Event::Empty(tag) if UNUSUAL.contains(&tag.local_name().as_ref()) => return None,
+            Event::Start(tag) | Event::Empty(tag) if unusual.contains(&tag.local_name().as_ref()) => return None,
             Event::Start(tag) => path.push(tag.local_name().as_ref().to_owned()),
             Event::End(_) => drop(path.pop()),
             Event::Text(text) if !text.trim().is_empty() => values.push((path.join("/"), text.trim().to_owned())),
-            Event::CData(_) | Event::GeneralRef(_) if path.len() <= 3 => return None,
+            Event::CData(_) | Event::GeneralRef(_) if path.len() <= 3 && !unusual.is_empty() => return None,
             Event::Eof => return path.is_empty().then_some(values),
             _ => {}
         }
