@@ -1,6 +1,7 @@
 //! Analyses of flaky tests, and of the coverage that rests on them.
 
+pub(crate) mod explain;
 pub(crate) mod orders;
 pub(crate) mod rank;
-mod statistics;
+pub(crate) mod statistics;
 pub(crate) mod triage;

@@ -25,6 +25,7 @@ pub use line_coverage::{CoveragePoint, LineCoverage};
 pub(crate) use measure::{add_outcomes, measurement_of};
 pub(crate) use reports::*;
 pub(crate) use symptom::Symptom;
+pub(crate) use text::read as read_text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

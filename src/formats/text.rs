@@ -11,7 +11,7 @@ use crate::error::{IoContext, Result};
 
 const LIMIT_MIB: u64 = 512;
 
-pub(super) fn read(path: &Path) -> Result<String> {
+pub(crate) fn read(path: &Path) -> Result<String> {
     let limit = LIMIT_MIB << 20;
     let file = File::open(path).on("read", path)?;
     let size = file.metadata().on("read", path)?.len();

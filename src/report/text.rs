@@ -76,3 +76,16 @@ pub(crate) fn columns(rows: &[Vec<String>]) -> Vec<String> {
     };
     rows.iter().map(|row| row.iter().zip(&widths).enumerate().map(cell).collect()).collect()
 }
+
+/// [`columns`] under a row of headings, as lines that are safe to print.
+pub(crate) fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows = std::iter::once(headings.map(String::from)).chain(rows);
+    let rows: Vec<Vec<String>> = rows.map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+    columns(&rows).iter().map(|line| format!("  {line}\n")).collect()
+}
+
+/// A paragraph of one item a line; nothing if there is no item.
+pub(crate) fn listed(heading: &str, items: &[String]) -> String {
+    let lines: String = items.iter().map(|item| format!("  {}\n", printable(item))).collect();
+    if items.is_empty() { lines } else { format!("\n{heading}\n{lines}") }
+}

@@ -2,7 +2,11 @@
 
 mod clear;
 
+mod explain;
+
 mod list;
+
+mod rank;
 
 use super::{Exit, Output};
 use crate::error::Result;
@@ -12,6 +16,12 @@ pub(super) enum Command {
     /// List the flaky tests, each with its evidence.
     List(list::Args),
 
+    /// Tell which flaky test to repair first.
+    Rank(rank::Args),
+
+    /// Tell where flakily covered code lies, and what git's history says of it.
+    Explain(explain::Args),
+
     /// Forget the evidence against a repaired test.
     Clear(clear::Args),
 }
@@ -19,6 +29,10 @@ pub(super) enum Command {
 pub(super) fn run(command: Command, output: &Output) -> Result<Exit> {
     match command {
         Command::List(args) => list::run(&args, output),
+
+        Command::Rank(args) => rank::run(&args, output),
+
+        Command::Explain(args) => explain::run(&args, output),
 
         Command::Clear(args) => clear::run(&args, output),
     }
