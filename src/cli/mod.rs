@@ -13,6 +13,8 @@ mod inspect;
 
 mod output;
 
+mod predict;
+
 mod store_args;
 
 mod triage;
@@ -41,6 +43,10 @@ enum Command {
     /// Find flaky tests, and choose which to repair first.
     #[command(subcommand)]
     Flaky(flaky::Command),
+
+    /// Suspect tests of being flaky by their vocabulary, before they run.
+    #[command(subcommand)]
+    Predict(predict::Command),
     Completions(completions::Arguments),
     /// Learn from what CI has run.
     #[command(subcommand)]
@@ -68,6 +74,8 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
         Command::Merge(arguments) => merge::run(&arguments, output),
         Command::Completions(arguments) => completions::run(&arguments, output),
         Command::Flaky(command) => flaky::run(command, output),
+
+        Command::Predict(command) => predict::run(command, output),
         Command::History(command) => history::run(command, output),
         Command::Triage(args) => triage::run(&args, output),
         Command::Inspect(args) => inspect::run(&args, output),

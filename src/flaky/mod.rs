@@ -2,6 +2,7 @@
 
 pub(crate) mod explain;
 pub(crate) mod orders;
+pub(crate) mod predict;
 pub(crate) mod rank;
 pub(crate) mod statistics;
 pub(crate) mod triage;

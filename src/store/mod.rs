@@ -116,7 +116,7 @@ fn make_ignored_folder(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn too_new(name: &str, found: u32, known: u32) -> Error {
+pub(crate) fn too_new(name: &str, found: u32, known: u32) -> Error {
     Error::input(format!("{name} has format version {found}, but this firmcov reads up to {known}; upgrade firmcov"))
 }
 

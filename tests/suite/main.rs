@@ -1,5 +1,9 @@
 //! firmcov as its users meet it: the real binary, on real projects.
 
+mod predict;
+
+mod repair;
+
 mod support;
 
 mod formats;

@@ -1,0 +1,86 @@
+//! Times the real binary as it categorises and ranks 100,000 statements with 20,000 tests, and a tenth of that.
+//!
+//! Run it with `cargo bench --bench rank`. It takes GNU time, and times `FIRMCOV` if that is set.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+const STATEMENTS_A_FILE: usize = 200;
+const MOST_SECONDS: f64 = 10.0;
+const MOST_MIB: f64 = 1024.0;
+/// Of the time, for ten times the size.
+const MOST_GROWTH: f64 = 20.0;
+
+#[derive(Clone, Copy)]
+struct Cost {
+    cpu_seconds: f64,
+    mib: f64,
+}
+
+fn main() -> ExitCode {
+    let (small, large) = (measure(10_000, 2_000), measure(100_000, 20_000));
+    let growth = large.cpu_seconds / small.cpu_seconds;
+    println!("ten times the size takes {growth:.1} times as long");
+    if large.cpu_seconds < MOST_SECONDS && large.mib < MOST_MIB && growth < MOST_GROWTH {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("the goal is under {MOST_SECONDS} s and {MOST_MIB} MiB, and under {MOST_GROWTH} times as long");
+    ExitCode::FAILURE
+}
+
+/// Of the import, the categories and the ranking together.
+fn measure(statements: usize, tests: usize) -> Cost {
+    let folder = tempfile::tempdir().unwrap();
+    write_reports(folder.path(), statements, tests);
+    let mut all = Cost { cpu_seconds: 0.0, mib: 0.0 };
+    for command in ["history import lcov.info junit.xml", "flaky explain", "flaky rank"] {
+        let (cost, answer) = time(folder.path(), command);
+        println!(
+            "{statements} statements, {tests} tests: {command}: {:.2} s of CPU, {:.0} MiB",
+            cost.cpu_seconds, cost.mib
+        );
+        if command == "flaky rank" {
+            let gains: Vec<u64> =
+                answer["order"].as_array().unwrap().iter().filter_map(|it| it["gain"].as_u64()).collect();
+            assert!(gains.len() == tests / 10 && gains[0] > 0 && gains.iter().rev().is_sorted());
+            println!("  {} flaky tests, {} flakily covered statements", gains.len(), answer["flakily_covered"]);
+        }
+        all = Cost { cpu_seconds: all.cpu_seconds + cost.cpu_seconds, mib: all.mib.max(cost.mib) };
+    }
+    all
+}
+
+/// Each test covers half of five files. Every tenth is flaky, and only those reach the last tenth of the files.
+fn write_reports(folder: &Path, statements: usize, tests: usize) {
+    let mut random = fastrand::Rng::with_seed(0);
+    let files = statements / STATEMENTS_A_FILE;
+    let (mut lcov, mut junit) = (String::new(), String::from("<testsuite>"));
+    for test in 0..tests {
+        let flaky = test % 10 == 0;
+        for file in random.choose_multiple(0..if flaky { files } else { files * 9 / 10 }, 5) {
+            writeln!(lcov, "TN:test_{test}\nSF:module_{}/file_{file}.c", file / 10).unwrap();
+            for line in (1..=STATEMENTS_A_FILE).filter(|_| random.bool()) {
+                writeln!(lcov, "DA:{line},1").unwrap();
+            }
+            lcov += "end_of_record\n";
+        }
+        let failure = if flaky { "<flakyFailure/>" } else { "" };
+        writeln!(junit, "<testcase name=\"test_{test}\">{failure}</testcase>").unwrap();
+    }
+    fs::write(folder.join("lcov.info"), lcov).unwrap();
+    fs::write(folder.join("junit.xml"), junit + "</testsuite>").unwrap();
+}
+
+fn time(folder: &Path, command: &str) -> (Cost, serde_json::Value) {
+    let firmcov = env::var("FIRMCOV").ok().or(option_env!("CARGO_BIN_EXE_firmcov").map(Into::into)).unwrap();
+    let mut timed = Command::new("time");
+    timed.current_dir(folder).args(["--format=%U %S %M", "--output=cost", &firmcov, "--json"]).args(command.split(' '));
+    let output = timed.output().expect("GNU time is installed");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let figures = fs::read_to_string(folder.join("cost")).unwrap();
+    let figures: Vec<f64> = figures.split_whitespace().map(|figure| figure.parse().unwrap()).collect();
+    let cost = Cost { cpu_seconds: figures[0] + figures[1], mib: figures[2] / 1024.0 };
+    (cost, serde_json::from_slice(&output.stdout).unwrap())
+}

@@ -1,0 +1,99 @@
+//! `firmcov predict`, on data files and on projects.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::support::{firmcov, folder, write};
+
+/// In each project, every third of thirty tests is flaky, and waits in a word of that project's own.
+fn rows(projects: &[(&str, &str)]) -> String {
+    let row = |(project, wait): (&str, &str), n: usize| {
+        let (flaky, noise) = (n.is_multiple_of(3), ["alpha", "beta", "gamma", "delta"][n % 4]);
+        let body = format!("{noise}.{}Now();", if flaky { wait } else { "add" });
+        let date = format!("2024-01-{:02}", n + 1);
+        json!({"id": format!("{project}{n}"), "project": project, "language": "go", "body": body, "flaky": flaky, "date": date})
+    };
+    projects.iter().flat_map(|&project| (0..30).map(move |n| format!("{}\r\n\r\n", row(project, n)))).collect()
+}
+
+fn scanned(root: &Path, arguments: &[&str]) -> Vec<Value> {
+    let answer = firmcov(root, &[&["predict", "scan", "--json"], arguments].concat()).exits(0).json();
+    answer["tests"].as_array().unwrap().clone()
+}
+
+/// The first three trees of a model of `rows(&[("a", "sleep")])`, in version 1 of the format.
+const SAMPLE_MODEL: &str = include_str!("../formats/model-1.json");
+
+const UNSEEN: &str = "{\"id\": \"calm\", \"body\": \"omega.add()\"}\n{\"id\": \"wild\", \"body\": \"threadSleep(5)\"}";
+
+#[test]
+fn a_model_ranks_unseen_tests_and_names_the_words() {
+    let data = format!("\u{feff}{}{UNSEEN}", rows(&[("a", "sleep")]));
+    let scratch = folder(&[("data", &data), ("unseen", UNSEEN), ("released", SAMPLE_MODEL)]);
+    let root = scratch.path();
+    let train = |model: &str, seed: &str| {
+        let ran = firmcov(root, &["predict", "train", "--data=data", "--model", model, "--seed", seed]);
+        ran.exits(0).says("30 tests, 10 of them flaky").says("want of a `flaky` label: 2");
+        fs::read(root.join(model)).unwrap()
+    };
+    assert!(train("model", "0") == train("again", "0") && train("model", "0") != train("again", "1"));
+    for model in ["--model=model", "--model=released"] {
+        let tests = scanned(root, &[model, "--data=unseen"]);
+        assert_eq!(json!([tests[0]["id"], tests[0]["flaky"], tests[1]["flaky"]]), json!(["wild", true, false]));
+        assert_eq!(tests[0]["words"][0]["word"], "sleep");
+    }
+}
+
+#[test]
+fn evaluation_shows_what_carries_across_projects() {
+    let same = rows(&[("a", "sleep"), ("b", "sleep")]);
+    let scratch = folder(&[("same", &same), ("own", &same.replace("\"b\"", "\"a\"").replace("\"date\"", "\"day\""))]);
+    let root = scratch.path();
+    let answer = firmcov(root, &["predict", "evaluate", "--json", "--data=same"]).exits(0).json();
+    let summary = |outcome: &Value| json!([outcome["validation"], outcome["tests"], outcome["flaky"], outcome["mcc"]]);
+    let summaries: Value = answer["validations"].as_array().unwrap().iter().map(summary).collect();
+    assert_eq!(
+        summaries,
+        json!([["time-ordered", 16, 4, 1.0], ["random", 12, 4, 1.0], ["across-projects", 60, 20, 1.0]])
+    );
+    firmcov(root, &["predict", "evaluate", "--data=own"]).exits(0).says("have no date").says("at least two");
+
+    // The two projects use the same two words in opposite senses.
+    let opposite = rows(&[("b", "sleep")]).replace("sleep", "rest").replace("add", "sleep").replace("rest", "add");
+    write(root, &[("opposite", &(rows(&[("a", "sleep")]) + &opposite))]);
+    let answer = firmcov(root, &["predict", "evaluate", "--json", "--data=opposite"]).exits(0).json();
+    assert_eq!([&answer["mcc"], &answer["validations"][2]["mcc"]], [1.0, -1.0]);
+}
+
+#[test]
+fn bad_data_and_bad_models_are_refused_by_name() {
+    let good = rows(&[("a", "sleep")]);
+    let scratch = folder(&[
+        ("good", &good),
+        ("one-class", &good.replace("true", "false")),
+        ("few", &good.lines().take(12).collect::<Vec<_>>().join("\n")),
+        ("cut", &good[..good.len() - 9]),
+        ("undated", &good.replace("2024-01-02", "soon")),
+        ("empty", "\n"),
+        ("newer", &SAMPLE_MODEL.replace("\"format_version\":1", "\"format_version\":2")),
+        ("looping", &SAMPLE_MODEL.replace("\"then\":1", "\"then\":0")),
+    ]);
+    let root = scratch.path();
+    for (data, words) in [
+        ("one-class", "one class only"),
+        ("few", "too few labels"),
+        ("cut", "cut:59"),
+        ("undated", "undated:3"),
+        ("empty", "holds no test"),
+    ] {
+        firmcov(root, &["predict", "train", "--data", data, "--model=model"]).exits(2).says(data).says(words);
+        firmcov(root, &["predict", "evaluate", "--data", data]).exits(2).says(words);
+    }
+    assert!(!root.join("model").exists());
+    firmcov(root, &["predict", "train", "--data=good", "--model=good"]).exits(2).says("name another file");
+    for (model, words) in [("good", "no firmcov model"), ("newer", "upgrade firmcov"), ("looping", "damaged")] {
+        firmcov(root, &["predict", "scan", "--data=good", "--model", model]).exits(2).says(model).says(words);
+    }
+}
