@@ -15,6 +15,7 @@ mod test_jvm;
 mod tool;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -30,6 +31,9 @@ pub(super) use records::record;
 pub(super) use report::{Module, Report, relative};
 pub(super) use rounds::class_of;
 pub(super) use tool::{Answer, Tool, short_lived};
+
+/// Each JVM takes options from this variable.
+pub(super) const JVM_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 
 static MODULE_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)//[^\n]*|/\*.*?\*/|\bmodule\s+([\w.$]+)\s*(?://[^\n]*\s*|/\*.*?\*/\s*)*\{")
@@ -226,7 +230,8 @@ fn state_of(root: &Path) -> String {
 /// A copy of the runtime among the production classes serves a child JVM that is given only those. But no two
 /// named modules may hold one package, so they go without, and read the runtime of the test JVM.
 fn place_runtime(sandbox: &Sandbox, report: &mut Report) -> Result<()> {
-    let runtime = support::runtime(sandbox)?.classes.join("__firmcov");
+    let runtime = support::runtime(sandbox)?;
+    let package = runtime.classes.join("__firmcov");
     let is_modular = report.launches.iter().any(|launch| !launch.module_path.is_empty());
     let outputs = report.modules.iter().filter_map(|module| Some(sandbox.root.join(module.output.as_ref()?)));
     for output in outputs.filter(|output| output.is_dir()) {
@@ -236,7 +241,7 @@ fn place_runtime(sandbox: &Sandbox, report: &mut Report) -> Result<()> {
             continue;
         }
         fs::create_dir_all(&copy).on("create", &copy)?;
-        for class in fs::read_dir(&runtime).on("read", &runtime)?.flatten() {
+        for class in fs::read_dir(&package).on("read", &package)?.flatten() {
             write_if_different(&copy.join(class.file_name()), &fs::read(class.path()).on("read", class.path())?)?;
         }
     }
@@ -247,8 +252,11 @@ fn place_runtime(sandbox: &Sandbox, report: &mut Report) -> Result<()> {
     };
     let reads: Vec<String> =
         descriptors.filter_map(name_in).map(|name| format!("--add-reads={name}=ALL-UNNAMED")).collect();
+    // Through the environment, so that the child JVMs of these modules find the runtime as well.
+    let options = format!("\"-Xbootclasspath/a:{}\" {}", runtime.jar.display(), reads.join(" "));
     for launch in report.launches.iter_mut().filter(|launch| !launch.module_path.is_empty()) {
-        launch.arguments.extend(reads.iter().cloned());
+        let own = launch.environment.entry(JVM_OPTIONS.into()).or_insert_with(|| env::var(JVM_OPTIONS).ok());
+        *own = Some(format!("{} {options}", own.as_deref().unwrap_or_default()));
     }
     Ok(())
 }

@@ -128,7 +128,7 @@ public final class Spy implements EventSpy {
         String goal = execution.call("getArtifactId").text() + ":" + execution.call("getGoal").text();
         Mojo mojo = new Mojo(session, execution);
         if (goal.equals("maven-surefire-plugin:test") || goal.equals("maven-failsafe-plugin:integration-test")) {
-            captureFork(session, project, mojo);
+            captureFork(session, project, mojo, execution.call("getVersion").text());
         } else if (goal.startsWith("maven-compiler-plugin:")) {
             relax(mojo);
         } else if (goal.startsWith("jacoco-maven-plugin:")) {
@@ -173,7 +173,7 @@ public final class Spy implements EventSpy {
     }
 
     /** Has Surefire fork once, and start a script that keeps the fork's arguments. */
-    private void captureFork(Any session, Any project, Mojo surefire) throws IOException {
+    private void captureFork(Any session, Any project, Mojo surefire, String version) throws IOException {
         Path java = testJvm(session, surefire);
         Path fork = Files.createTempDirectory(folder, "fork");
         Path script = Files.createDirectory(fork.resolve("bin")).resolve("java");
@@ -185,6 +185,9 @@ public final class Spy implements EventSpy {
         Path release = java.resolve("../../release").normalize();
         if (Files.isRegularFile(release)) {
             Files.copy(release, fork.resolve("release"));
+        }
+        if (version.startsWith("2.") || version.startsWith("3.0.0-M")) {
+            Files.createFile(fork.resolve("old"));
         }
         report.add("launch", project.call("getArtifactId").text()).add("java", java).add("fork", fork);
         if (surefire.get("reuseForks").equals("false") || surefire.get("forkMode").matches("always|pertest")) {

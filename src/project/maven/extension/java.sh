@@ -14,10 +14,15 @@ for argument; do
   case "${argument##*/}" in
     surefire*tmp | surefireargs*)
       for file in "${argument#@}" "$temporary/$argument"; do
-        [ -f "$file" ] && cp "$file" "$fork/"
+        if [ -f "$file" ]; then
+          cp "$file" "$fork/"
+          grep -v -e '^tc\.' -e '^testSuiteXmlFiles' "$fork/${argument##*/}" > "$file"
+        fi
       done ;;
   esac
 done
 
-# A fork must say goodbye. These are the words of Surefire 3, 3.0.0-M5, 3.0.0-M4 and all before.
-printf ':maven-surefire-event:\003:bye:\n:maven-surefire-event:bye:\n:maven:surefire:std:out:bye\nZ,0,BYE!\n'
+# A fork must say goodbye. An older Surefire may miss that unless the fork waits for its answer, so there the real
+# one runs, with its list of tests emptied above.
+[ -f "$fork/old" ] && exec "$(cat "$fork/real")" "$@"
+printf ':maven-surefire-event:\003:bye:'
