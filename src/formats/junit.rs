@@ -58,6 +58,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<TestCase>, Flaw> {
                 return Err("a <testcase> lies inside another, which JUnit XML doesn't allow".into());
             }
             (Node::Open(tag), Some(case)) if depth == case.depth + 1 => case.open_child(&tag)?,
+            (Node::Open(tag), Some(case)) => case.in_output = tag.name().starts_with("system-"),
             (Node::Text(text), Some(case)) if depth > case.depth => case.add_text(text),
             (Node::Close(_), Some(case)) if depth == case.depth => cases.extend(open.take().map(OpenCase::finish)),
             _ => {}
@@ -74,9 +75,9 @@ struct OpenCase {
     last: Option<Failure>,
     before_a_pass: Option<Failure>,
     retry: Option<Failure>,
-    /// Where nextest leaves the panic.
-    stderr: String,
     reading: Child,
+    /// The text is what the test printed, and not its trace.
+    in_output: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -84,7 +85,6 @@ enum Child {
     Last,
     BeforeAPass,
     Retry,
-    Stderr,
     #[default]
     Other,
 }
@@ -108,7 +108,7 @@ impl OpenCase {
     }
 
     fn open_child(&mut self, tag: &Tag) -> Result<(), Flaw> {
-        self.reading = Child::Other;
+        (self.reading, self.in_output) = (Child::Other, false);
         let (child, failure) = match tag.name() {
             "failure" | "error" => (Child::Last, &mut self.last),
             "flakyFailure" | "flakyError" => (Child::BeforeAPass, &mut self.before_a_pass),
@@ -116,7 +116,7 @@ impl OpenCase {
             other => {
                 match other {
                     "skipped" => self.case.verdict = Verdict::Skipped,
-                    "system-err" if self.last.is_some() => self.reading = Child::Stderr,
+                    "system-err" => (self.reading, self.in_output) = (Child::Last, true),
                     _ => {}
                 }
                 return Ok(());
@@ -124,7 +124,7 @@ impl OpenCase {
         };
         if failure.is_none() {
             let [kind, message] = tag.attributes(["type", "message"])?.map(|value| value.unwrap_or_default().into());
-            *failure = Some(Failure { kind, message, trace: String::new() });
+            *failure = Some(Failure { kind, message, ..Failure::default() });
             self.reading = child;
         }
         Ok(())
@@ -135,18 +135,16 @@ impl OpenCase {
             Child::Last => &mut self.last,
             Child::BeforeAPass => &mut self.before_a_pass,
             Child::Retry => &mut self.retry,
-            Child::Stderr => return self.stderr.push_str(text),
             Child::Other => return,
         };
-        failure.iter_mut().for_each(|failure| failure.trace.push_str(text));
+        if let Some(failure) = failure {
+            if self.in_output { &mut failure.output } else { &mut failure.trace }.push_str(text);
+        }
     }
 
     fn finish(mut self) -> TestCase {
-        if let Some(last) = &mut self.last {
+        if self.last.is_some() {
             self.case.verdict = Verdict::Failed;
-            if self.stderr.contains("panicked at") {
-                last.trace = format!("{}\n{}", last.trace, self.stderr);
-            }
         }
         self.case.passed_on_retry = self.before_a_pass.is_some();
         self.case.symptom = self.before_a_pass.or(self.last).as_ref().map(Symptom::of);

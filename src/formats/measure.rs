@@ -56,6 +56,7 @@ pub(crate) fn measurement_of(runs: &[LineCoverage], project: &Path) -> Result<Me
             "Files that are counted, but whose source isn't in the project's folder: {count}, such as {example}."
         ));
     }
+    measurement.warnings.push("No rule is applied to another tool's coverage, so fragility is not measured.".into());
     if !with_branches && runs.iter().any(|run| run.counts()[1][1] > 0) {
         measurement.warnings.push("Branches are left out: coverage.py's JSON doesn't say which test took them.".into());
     }

@@ -7,10 +7,13 @@ use regex::{Captures, Regex};
 use super::printable;
 
 /// A failure as a report states it.
+#[derive(Default)]
 pub(super) struct Failure {
     pub kind: String,
     pub message: String,
     pub trace: String,
+    /// What the test printed, where older versions of nextest leave the panic.
+    pub output: String,
 }
 
 /// Failures with equal patterns form one cluster.
@@ -45,7 +48,7 @@ fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is fixed")
 }
 
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:\x1B|#x1B|&amp#27;)\[[0-9;]*m"));
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:\x1B|#x1B)\[[0-9;]*m"));
 static PANIC: LazyLock<Regex> =
     LazyLock::new(|| regex(r"panicked at (?:'(?s:(.*?))', )?([^ \n]+?):[0-9]+:[0-9]+:?[ \r]*\n?([^\n]*)"));
 static PYTHON_FRAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -62,8 +65,9 @@ static NUMBERS: LazyLock<Regex> = LazyLock::new(|| {
 impl Symptom {
     pub(super) fn of(failure: &Failure) -> Self {
         let plain = |text: &str| COLOUR.replace_all(text, "").into_owned();
-        let (message, trace) = (plain(&failure.message), plain(&failure.trace));
-        let (kind, message, place) = rust_panic(&trace).or_else(|| rust_panic(&message)).unwrap_or_else(|| {
+        let [message, trace, output] = [&failure.message, &failure.trace, &failure.output].map(|text| plain(text));
+        let panic = [&trace, &output, &message].into_iter().find_map(|text| rust_panic(text));
+        let (kind, message, place) = panic.unwrap_or_else(|| {
             let place = java_place(&trace).or_else(|| python_place(&trace)).unwrap_or_default();
             (failure.kind.trim(), headline(&message, &trace), place)
         });
@@ -161,7 +165,8 @@ mod tests {
     use super::*;
 
     fn pattern(kind: &str, message: &str, trace: &str) -> String {
-        Symptom::of(&Failure { kind: kind.into(), message: message.into(), trace: trace.into() }).pattern
+        Symptom::of(&Failure { kind: kind.into(), message: message.into(), trace: trace.into(), output: String::new() })
+            .pattern
     }
 
     #[test]
