@@ -2,22 +2,20 @@
 //!
 //! Run it with `cargo bench --bench rank`. It takes GNU time, and times `FIRMCOV` if that is set.
 
+mod support;
+
 use std::fmt::Write;
+use std::fs;
 use std::path::Path;
-use std::process::{Command, ExitCode};
-use std::{env, fs};
+use std::process::ExitCode;
+
+use support::{Cost, time};
 
 const STATEMENTS_A_FILE: usize = 200;
 const MOST_SECONDS: f64 = 10.0;
 const MOST_MIB: f64 = 1024.0;
 /// Of the time, for ten times the size.
 const MOST_GROWTH: f64 = 20.0;
-
-#[derive(Clone, Copy)]
-struct Cost {
-    cpu_seconds: f64,
-    mib: f64,
-}
 
 fn main() -> ExitCode {
     let (small, large) = (measure(10_000, 2_000), measure(100_000, 20_000));
@@ -71,16 +69,4 @@ fn write_reports(folder: &Path, statements: usize, tests: usize) {
     }
     fs::write(folder.join("lcov.info"), lcov).unwrap();
     fs::write(folder.join("junit.xml"), junit + "</testsuite>").unwrap();
-}
-
-fn time(folder: &Path, command: &str) -> (Cost, serde_json::Value) {
-    let firmcov = env::var("FIRMCOV").ok().or(option_env!("CARGO_BIN_EXE_firmcov").map(Into::into)).unwrap();
-    let mut timed = Command::new("time");
-    timed.current_dir(folder).args(["--format=%U %S %M", "--output=cost", &firmcov, "--json"]).args(command.split(' '));
-    let output = timed.output().expect("GNU time is installed");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let figures = fs::read_to_string(folder.join("cost")).unwrap();
-    let figures: Vec<f64> = figures.split_whitespace().map(|figure| figure.parse().unwrap()).collect();
-    let cost = Cost { cpu_seconds: figures[0] + figures[1], mib: figures[2] / 1024.0 };
-    (cost, serde_json::from_slice(&output.stdout).unwrap())
 }
