@@ -25,8 +25,8 @@ pub(crate) struct TestCase {
     pub passed_on_retry: bool,
     /// How it first failed.
     pub symptom: Option<Symptom>,
-    /// How it failed on the first retry, if it failed on all.
-    pub retry_symptom: Option<Symptom>,
+    /// How it failed on each retry, if it failed on all.
+    pub retry_symptoms: Vec<Symptom>,
 }
 
 impl TestCase {
@@ -72,21 +72,19 @@ pub(super) fn parse(text: &str) -> Result<Vec<TestCase>, Flaw> {
 struct OpenCase {
     case: TestCase,
     depth: usize,
-    last: Option<Failure>,
-    before_a_pass: Option<Failure>,
-    retry: Option<Failure>,
-    reading: Child,
+    /// In the order of the file.
+    failures: Vec<(Attempt, Failure)>,
+    /// The text belongs to the last of them.
+    in_failure: bool,
     /// The text is what the test printed, and not its trace.
     in_output: bool,
 }
 
-#[derive(Clone, Copy, Default)]
-enum Child {
-    Last,
+#[derive(Clone, Copy, PartialEq)]
+enum Attempt {
+    Reported,
     BeforeAPass,
     Retry,
-    #[default]
-    Other,
 }
 
 impl OpenCase {
@@ -108,47 +106,44 @@ impl OpenCase {
     }
 
     fn open_child(&mut self, tag: &Tag) -> Result<(), Flaw> {
-        (self.reading, self.in_output) = (Child::Other, false);
-        let (child, failure) = match tag.name() {
-            "failure" | "error" => (Child::Last, &mut self.last),
-            "flakyFailure" | "flakyError" => (Child::BeforeAPass, &mut self.before_a_pass),
-            "rerunFailure" | "rerunError" => (Child::Retry, &mut self.retry),
-            other => {
-                match other {
-                    "skipped" => self.case.verdict = Verdict::Skipped,
-                    "system-err" => (self.reading, self.in_output) = (Child::Last, true),
-                    _ => {}
-                }
-                return Ok(());
-            }
+        let attempt = match tag.name() {
+            "failure" | "error" => Some(Attempt::Reported),
+            "flakyFailure" | "flakyError" => Some(Attempt::BeforeAPass),
+            "rerunFailure" | "rerunError" => Some(Attempt::Retry),
+            _ => None,
         };
-        if failure.is_none() {
+        (self.in_failure, self.in_output) = (attempt.is_some(), tag.name() == "system-err");
+        if let Some(attempt) = attempt {
             let [kind, message] = tag.attributes(["type", "message"])?.map(|value| value.unwrap_or_default().into());
-            *failure = Some(Failure { kind, message, ..Failure::default() });
-            self.reading = child;
+            self.failures.push((attempt, Failure { kind, message, ..Failure::default() }));
+        } else if tag.name() == "skipped" {
+            self.case.verdict = Verdict::Skipped;
         }
         Ok(())
     }
 
     fn add_text(&mut self, text: &str) {
-        let failure = match self.reading {
-            Child::Last => &mut self.last,
-            Child::BeforeAPass => &mut self.before_a_pass,
-            Child::Retry => &mut self.retry,
-            Child::Other => return,
+        let failure = if self.in_failure {
+            self.failures.last_mut()
+        } else {
+            self.failures.iter_mut().find(|(attempt, _)| *attempt == Attempt::Reported && self.in_output)
         };
-        if let Some(failure) = failure {
+        if let Some((_, failure)) = failure {
             if self.in_output { &mut failure.output } else { &mut failure.trace }.push_str(text);
         }
     }
 
-    fn finish(mut self) -> TestCase {
-        if self.last.is_some() {
-            self.case.verdict = Verdict::Failed;
+    fn finish(self) -> TestCase {
+        let symptoms = |wanted: Attempt| {
+            self.failures.iter().filter(move |(attempt, _)| *attempt == wanted).map(|(_, failure)| Symptom::of(failure))
+        };
+        let (reported, before_a_pass) = (symptoms(Attempt::Reported).next(), symptoms(Attempt::BeforeAPass).next());
+        TestCase {
+            verdict: if reported.is_some() { Verdict::Failed } else { self.case.verdict },
+            passed_on_retry: before_a_pass.is_some(),
+            symptom: before_a_pass.or(reported),
+            retry_symptoms: symptoms(Attempt::Retry).collect(),
+            ..self.case
         }
-        self.case.passed_on_retry = self.before_a_pass.is_some();
-        self.case.symptom = self.before_a_pass.or(self.last).as_ref().map(Symptom::of);
-        self.case.retry_symptom = self.retry.as_ref().map(Symptom::of);
-        self.case
     }
 }

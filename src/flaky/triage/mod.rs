@@ -148,10 +148,10 @@ fn hits_by_cluster<'a>(
             Some(false)
         } else if let Some(&again) = second.failed.get(&case) {
             Some(again == symptom)
+        } else if test.retry_symptoms.is_empty() {
+            test.passed_on_retry.then_some(false)
         } else {
-            let on_retry =
-                test.retry_symptom.as_ref().map(|again| history.symptoms.get(&again.pattern) == Some(&cluster));
-            on_retry.or(test.passed_on_retry.then_some(false))
+            Some(test.retry_symptoms.iter().any(|again| history.symptoms.get(&again.pattern) == Some(&cluster)))
         };
         hits.entry(cluster).or_default().push(Hit { case, test, repeats });
     }
