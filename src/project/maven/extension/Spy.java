@@ -33,6 +33,7 @@ public final class Spy implements EventSpy {
 
     private final Path folder = Paths.get(System.getenv("FIRMCOV_REPORT")).getParent();
     private Records report;
+    private Any container;
 
     /** Maven makes it. */
     public Spy() {}
@@ -41,6 +42,7 @@ public final class Spy implements EventSpy {
     public void init(Context context) throws IOException {
         report = new Records(new File(System.getenv("FIRMCOV_REPORT")));
         report.add("started").flush();
+        container = new Any(context).call("getData").call("get", "plexus");
     }
 
     @Override
@@ -107,6 +109,12 @@ public final class Spy implements EventSpy {
     private static void dropPlugins(Any project) {
         for (Any plugin : project.call("getBuildPlugins").items()) {
             String name = plugin.call("getArtifactId").text();
+            if (name.equals("maven-compiler-plugin")) {
+                // Older versions of Error Prone bring their own javac.
+                List<Object> needs = new ArrayList<>((List<?>) plugin.call("getDependencies").value);
+                needs.removeIf(need -> new Any(need).call("getArtifactId").text().matches(".*error_?prone.*"));
+                plugin.call("setDependencies", needs);
+            }
             List<Object> kept = new ArrayList<>();
             for (Any execution : plugin.call("getExecutions").items()) {
                 List<String> goals = new ArrayList<>();
@@ -174,7 +182,7 @@ public final class Spy implements EventSpy {
 
     /** Has Surefire fork once, and start a script that keeps the fork's arguments. */
     private void captureFork(Any session, Any project, Mojo surefire, String version) throws IOException {
-        Path java = testJvm(session, surefire);
+        Path java = testJvm(session, project, surefire);
         Path fork = Files.createTempDirectory(folder, "fork");
         Path script = Files.createDirectory(fork.resolve("bin")).resolve("java");
         try (InputStream text = Spy.class.getResourceAsStream("/java.sh")) {
@@ -210,11 +218,13 @@ public final class Spy implements EventSpy {
     }
 
     /** As Surefire chooses: its own setting, then a toolchain, then Maven's JVM. */
-    private static Path testJvm(Any session, Mojo surefire) {
+    private Path testJvm(Any session, Any project, Mojo surefire) {
         String java = surefire.get("jvm");
-        if (java.isEmpty()) {
-            Any toolchains = session.call("lookup", "org.apache.maven.toolchain.ToolchainManager");
-            Map<String, String> wanted = surefire.map("jdkToolchain");
+        Map<String, String> wanted = surefire.map("jdkToolchain");
+        boolean hasToolchain = project.call("getBuildPlugins").items().stream()
+                .anyMatch(plugin -> plugin.call("getArtifactId").text().contains("toolchain"));
+        if (java.isEmpty() && (hasToolchain || !wanted.isEmpty())) {
+            Any toolchains = container.call("lookup", "org.apache.maven.toolchain.ToolchainManager");
             List<Any> found = wanted.isEmpty() ? new ArrayList<>()
                     : toolchains.call("getToolchains", session.value, "jdk", wanted).items();
             found.add(toolchains.call("getToolchainFromBuildContext", "jdk", session.value));

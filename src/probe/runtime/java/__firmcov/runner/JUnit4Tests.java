@@ -134,8 +134,8 @@ final class JUnit4Tests implements Framework {
 
     private static boolean hasCategory(Description test, List<String> names) {
         Class<?> type = test.getTestClass();
-        Category[] marks = {test.getAnnotation(Category.class), type == null ? null : type.getAnnotation(Category.class)};
-        for (Category mark : marks) {
+        Category ofClass = type == null ? null : type.getAnnotation(Category.class);
+        for (Category mark : new Category[] {test.getAnnotation(Category.class), ofClass}) {
             for (Class<?> category : mark == null ? new Class<?>[0] : mark.value()) {
                 if (isOneOf(category, names)) {
                     return true;
