@@ -34,7 +34,9 @@ impl Cargo {
         command.args([verb, "--message-format=json", "--color=never", "--manifest-path"]);
         command.arg(sandbox.root.join("Cargo.toml")).args(self.workspace.selection());
         command.args(paths_in_configuration(&self.toolchain.project, sandbox)).args(&self.arguments.for_build);
-        command.envs(["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR", "FIRMCOV_TARGET"].map(|name| (name, &target)));
+        // As variables, these would also reach a Cargo that a test starts on a package of its own.
+        command.arg("--config=build.build-dir='{workspace-root}/target'").arg("--target-dir").arg(&target);
+        command.env_remove("CARGO_TARGET_DIR").env_remove("CARGO_BUILD_BUILD_DIR").env("FIRMCOV_TARGET", &target);
         command.env("RUSTC_WORKSPACE_WRAPPER", self.toolkit()?.wrapper(is_ordered)).env_remove("FIRMCOV_HITS");
         for variable in ["DEV", "TEST", "RELEASE"].map(|profile| format!("CARGO_PROFILE_{profile}_DEBUG")) {
             command.env(&variable, env::var_os(&variable).unwrap_or("false".into()));

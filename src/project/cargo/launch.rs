@@ -46,13 +46,20 @@ impl Cargo {
     ) -> Result<Built<(Vec<Unit>, Vec<Launch>)>> {
         let toolkit = self.toolkit()?;
         let mut command = self.test_command(sandbox, plan, is_ordered)?;
-        command.args(&self.arguments.targets).args(self.arguments.targets.is_empty().then_some("--tests"));
+        if !self.arguments.targets.is_empty() {
+            command.args(&self.arguments.targets);
+        } else if self.workspace.may_run_examples() {
+            // Cargo's default builds the examples too. Its calls of rustdoc are noted, and match no test binary.
+            command.env("RUSTDOC", toolkit.recorder());
+        } else {
+            command.arg("--tests");
+        }
         // A runner for the platform by name overrides the user's; the other serves a platform from the configuration.
         let platform = self.arguments.platform.as_deref().unwrap_or(&toolkit.host);
         let runner = format!("CARGO_TARGET_{}_RUNNER", platform.to_uppercase().replace(['-', '.'], "_"));
-        command.env(&runner, toolkit.runner()).env("FIRMCOV_RECORDER", toolkit.recorder());
+        command.env(runner, toolkit.runner()).env("FIRMCOV_RECORDER", toolkit.recorder());
         command.arg(format!("--config=target.'cfg(all())'.runner='{}'", toolkit.runner()));
-        let (artifacts, mut launches) = match self.record(sandbox, &mut command, &runner)? {
+        let (artifacts, mut launches) = match self.record(sandbox, &mut command)? {
             Built::Done(recorded) => recorded,
             Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
         };
@@ -71,7 +78,7 @@ impl Cargo {
     ) -> Result<Built<(Vec<Unit>, Vec<Launch>)>> {
         let mut command = self.test_command(sandbox, plan, is_ordered)?;
         command.arg("--doc").env("RUSTDOC", self.toolkit()?.recorder());
-        let (artifacts, mut launches) = match self.record(sandbox, &mut command, "RUSTDOC")? {
+        let (artifacts, mut launches) = match self.record(sandbox, &mut command)? {
             Built::Done(recorded) => recorded,
             Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
         };
@@ -92,12 +99,10 @@ impl Cargo {
         Ok(command)
     }
 
-    /// `diversion` is the variable that sends Cargo to the recorder.
     fn record(
         &self,
         sandbox: &Sandbox,
         command: &mut Command,
-        diversion: &str,
     ) -> Result<Built<(Vec<cargo_metadata::Artifact>, Vec<Launch>)>> {
         let path = sandbox.scratch.join("launches");
         remove(&path)?;
@@ -106,12 +111,13 @@ impl Cargo {
         // An environment may hold secrets.
         remove(&path)?;
         let mut launches = parse(&recorded?);
+        let toolkit = self.toolkit()?;
+        let diversions = [toolkit.recorder().into_os_string(), toolkit.runner().into()];
         for environment in launches.iter_mut().map(|launch| &mut launch.environment) {
-            for name in [diversion, "FIRMCOV_RECORDER", "FIRMCOV_LAUNCHES", "FIRMCOV_BLANK_HITS"] {
-                environment.remove(OsStr::new(name));
-            }
+            let is_for_build = |name: &OsString| name == "FIRMCOV_LAUNCHES" || name == "FIRMCOV_BLANK_HITS";
+            environment.retain(|name, value| !is_for_build(name) && !diversions.contains(value));
             // A test may run Cargo on a package of its own that depends on a probed crate.
-            environment.insert("RUSTC_WRAPPER".into(), self.toolkit()?.wrapper(false).into());
+            environment.insert("RUSTC_WRAPPER".into(), toolkit.wrapper(false).into());
         }
         Ok(match built? {
             Built::Done(artifacts) => Built::Done((artifacts, launches)),

@@ -108,6 +108,16 @@ impl Workspace {
         ["--workspace".to_owned()].into_iter().chain(others.map(|other| format!("--exclude={}", other.name))).collect()
     }
 
+    /// Whether a test seems to start an example's binary. Examples can be slow to build, and are seldom needed.
+    pub fn may_run_examples(&self) -> bool {
+        let names_their_folder = |test: &Target| {
+            let text = fs::read_to_string(&test.src_path).unwrap_or_default();
+            ["\"examples\"", "/examples/"].iter().any(|sign| text.contains(sign))
+        };
+        let targets = || self.chosen().flat_map(|package| &package.targets);
+        targets().any(Target::is_example) && targets().filter(|target| target.is_test()).any(names_their_folder)
+    }
+
     pub fn root_in(&self, sandbox: &Sandbox) -> PathBuf {
         normalized(&sandbox.root.join(&self.way_up))
     }

@@ -35,9 +35,11 @@ if [ "$FIRMCOV_BLANK_HITS" ]; then
 fi
 
 set -- "$@" --extern "__firmcov=$runtime" -L "dependency=$crates"
-# A package that a test writes under the target folder, as trybuild does, may be there for its warnings.
-case $CARGO_MANIFEST_DIR in "$FIRMCOV_TARGET"/*) is_capped=yes ;; esac
-[ "$is_capped" ] || set -- "$@" --cap-lints allow
+# Only the copy holds probes. A package that a test writes elsewhere, as trybuild does, may be there for its warnings.
+case $CARGO_MANIFEST_DIR in
+    "$FIRMCOV_TARGET"/*) ;;
+    "${tools%/*/*}"/*) [ "$is_capped" ] || set -- "$@" --cap-lints allow ;;
+esac
 if [ "$is_test" ] && [ "${0##*/}" = firmcov-rustc-ordered ]; then
     RUSTC_BOOTSTRAP=1 "$tools/firmcov-build-crate" "$1" "$target" __firmcov_ordered ordered.rs || exit
     set -- "$@" --extern "test=$crates/lib__firmcov_ordered.rlib"
