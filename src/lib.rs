@@ -25,7 +25,9 @@ mod report;
 
 mod sandbox;
 
+mod rewrite;
 mod shard;
+
 mod syntax;
 
 mod store;

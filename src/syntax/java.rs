@@ -103,7 +103,10 @@ fn lower(cursor: &mut TreeCursor<'_>, parent: &str, given: Option<Role>, builder
     };
     let kind = kind_of(node, name, role, parent);
     if content.is_none() {
-        builder.open(kind, role);
+        // The grammar makes a group of each label, but labels in a row share their statements.
+        if !(kind == Kind::Group && builder.reopen_group_of_labels()) {
+            builder.open(kind, role);
+        }
         builder.include(Span::new(node.start_byte(), node.end_byte()));
     }
     let is_leaf = matches!(kind, Kind::Literal | Kind::Type | Kind::Modifiers | Kind::Attribute);

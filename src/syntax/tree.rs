@@ -172,6 +172,19 @@ impl Builder {
         self.entries.len() - 1
     }
 
+    /// Opens the last child again if it is a group that has only labels.
+    pub fn reopen_group_of_labels(&mut self) -> bool {
+        let mut up = std::iter::successors(Some(self.entries.len() - 1), |&id| {
+            Some(self.entries[id].parent as usize).filter(|_| id > 0)
+        });
+        let grandparent = |id: usize| self.entries[self.entries[id].parent as usize].parent;
+        let last =
+            up.find(|&id| self.entries[id].kind == Kind::CaseLabel && self.open.last() == Some(&grandparent(id)));
+        let group = last.map(|label| self.entries[label].parent);
+        self.open.extend(group);
+        group.is_some()
+    }
+
     /// Widens the open node over `span`.
     pub fn include(&mut self, span: Span) {
         if let Some(&open) = self.open.last() {

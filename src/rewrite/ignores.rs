@@ -1,0 +1,40 @@
+//! `firmcov: ignore` comments.
+
+use crate::syntax::{Span, TokenKind, Tree, tokens_and_comments};
+
+const MARK: &str = "firmcov: ignore";
+
+pub(crate) struct Ignore {
+    pub line: u32,
+    /// The next line of code, which it speaks of unless a site stands on its own line.
+    next: u32,
+    pub reason: String,
+}
+
+impl Ignore {
+    /// Whether it sets aside the site that begins at `site`: on the site's first line, or on a line of its guard.
+    pub fn covers(&self, tree: &Tree, site: Span) -> bool {
+        let head = site.of(&tree.text).find(['{', ';']).unwrap_or(site.len());
+        let lines = tree.line_of(site.start)..=tree.line_of(site.start + head);
+        !self.reason.is_empty() && (lines.contains(&self.line) || lines.contains(&self.next))
+    }
+}
+
+pub(crate) fn ignores(tree: &Tree) -> Vec<Ignore> {
+    let mut found = Vec::new();
+    if !tree.text.contains(MARK) {
+        return found;
+    }
+    let tokens: Vec<_> = tokens_and_comments(&tree.text, tree.language).collect();
+    for (at, comment) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Comment) {
+        let Some(rest) = comment.text.trim_start_matches(['/', '*']).trim_start().strip_prefix(MARK) else { continue };
+        let reason = rest.trim_end_matches("*/").trim_matches(|c: char| c.is_whitespace() || "-:,—".contains(c));
+        let line = tree.line_of(comment.span.start);
+        let next_code = tokens[at..].iter().find(|token| token.kind != TokenKind::Comment);
+        let mut before = tokens[..at].iter().rev().take_while(|token| tree.line_of(token.span.start) == line);
+        let has_site = before.any(|token| matches!(token.text, "if" | "while" | "return" | "case" | "=" | "&" | "|"));
+        let next = next_code.filter(|_| !has_site).map_or(line, |token| tree.line_of(token.span.start));
+        found.push(Ignore { line, next, reason: reason.into() });
+    }
+    found
+}
