@@ -6,6 +6,8 @@ pub mod cli;
 
 mod coverage;
 
+mod engine;
+
 mod error;
 
 mod formats;
@@ -19,7 +21,11 @@ mod imported;
 
 mod language;
 
+mod probe;
+
 mod project;
+
+mod settings;
 
 mod report;
 
@@ -32,10 +38,12 @@ mod syntax;
 
 mod store;
 
-pub use coverage::Criterion;
+pub use coverage::{Criterion, Engine};
+pub use engine::Run;
 pub use error::{Error, ErrorKind, Result};
 pub use formats::{CoveragePoint, LineCoverage};
 pub use fragility::{Finding, FragilityIndex};
 pub use imported::import_coverage;
 pub use language::Language;
 pub use report::Report;
+pub use rewrite::RuleGuard;

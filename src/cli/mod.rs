@@ -13,6 +13,13 @@ mod inspect;
 
 mod output;
 
+mod demo;
+mod progress;
+mod project_args;
+mod rules;
+mod run;
+mod transform;
+
 mod predict;
 
 mod store_args;
@@ -23,7 +30,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::syntax::STACK_BYTES;
 use output::Output;
 
 /// Tells how much of a Java or Rust project's coverage is firm.
@@ -39,6 +47,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Arguments),
+    Run(Box<run::Arguments>),
+    Transform(transform::Arguments),
+    Rules(rules::Arguments),
     Merge(merge::Arguments),
     /// Find flaky tests, and choose which to repair first.
     #[command(subcommand)]
@@ -71,6 +83,10 @@ enum Exit {
 
 fn dispatch(command: Command, output: &Output) -> Result<Exit> {
     match command {
+        Command::Demo(arguments) => demo::run(&arguments, output),
+        Command::Run(arguments) => run::run(*arguments, output),
+        Command::Transform(arguments) => transform::run(&arguments, output),
+        Command::Rules(arguments) => rules::run(&arguments, output),
         Command::Merge(arguments) => merge::run(&arguments, output),
         Command::Completions(arguments) => completions::run(&arguments, output),
         Command::Flaky(command) => flaky::run(command, output),
@@ -82,6 +98,18 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
     }
 }
 
+/// Runs the command on threads whose stacks hold the deepest source that is allowed. A panic is a fault in firmcov.
+fn dispatch_with_room(command: Command, output: &Output) -> Result<Exit> {
+    let no_thread = |cause: &dyn std::fmt::Display| Error::input(format!("cannot start a thread: {cause}"));
+    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global().map_err(|cause| no_thread(&cause))?;
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || dispatch(command, output));
+        let ended = thread.map_err(|cause| no_thread(&cause))?.join();
+        ended.unwrap_or_else(|_| Err(Error::internal("the panic above is a fault in firmcov; please report it")))
+    })
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -90,7 +118,7 @@ pub fn main() -> ExitCode {
         Output { json: cli.json }.note("error: interrupted");
         std::process::exit(Exit::Interrupted as i32);
     });
-    let exit = watching.and_then(|()| dispatch(cli.command, &output)).unwrap_or_else(|error| {
+    let exit = watching.and_then(|()| dispatch_with_room(cli.command, &output)).unwrap_or_else(|error| {
         output.note(format_args!("error: {error}"));
         match error.kind() {
             ErrorKind::Input => Exit::BadInput,

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::coverage::Measurement;
 use crate::error::{Error, Result};
-use crate::store::{DEFAULT_LAPSE_DAYS, Store};
+use crate::settings::Settings;
+use crate::store::Store;
 
 /// For a command whose project is named in another way.
 #[derive(clap::Args)]
@@ -32,7 +33,14 @@ impl StoreFlags {
         if !project.is_dir() {
             return Err(Error::input(format!("{} is no folder; name the project's folder", project.display())));
         }
-        Ok((Store::folder(project, self.store.as_deref()), self.lapse_days.unwrap_or(DEFAULT_LAPSE_DAYS)))
+        let mut settings = Settings::of(project)?;
+        self.apply(&mut settings);
+        Ok((Store::folder(project, settings.store.as_deref()), settings.lapse_days))
+    }
+
+    pub fn apply(&self, settings: &mut Settings) {
+        settings.store = self.store.clone().or(settings.store.take());
+        settings.lapse_days = self.lapse_days.unwrap_or(settings.lapse_days);
     }
 }
 

@@ -40,6 +40,15 @@ pub(crate) enum Built<T> {
     Rejected(Rejection),
 }
 
+impl<T> Built<T> {
+    pub fn rejection(self) -> Option<Rejection> {
+        match self {
+            Self::Done(_) => None,
+            Self::Rejected(rejection) => Some(rejection),
+        }
+    }
+}
+
 /// A build that failed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rejection {

@@ -81,6 +81,8 @@ pub(crate) struct Rule {
     pub about: String,
     /// Its file, as errors name it.
     pub file: String,
+    /// The content of that file.
+    pub text: String,
     pub examples: Vec<(Language, Example)>,
     /// The rule that undoes it, or why there is none.
     pub inverse: std::result::Result<Arc<Rule>, String>,
@@ -164,7 +166,15 @@ impl Loader<'_> {
             .iter()
             .flat_map(|(language, table)| table.example.iter().map(|example| (*language, example.clone())));
         let (name, about, file) = (name.into(), about.into(), self.file.into());
-        Ok(Rule { name, about, file, examples: examples.collect(), inverse: Err(String::new()), forms })
+        Ok(Rule {
+            name,
+            about,
+            file,
+            text: self.text.into(),
+            examples: examples.collect(),
+            inverse: Err(String::new()),
+            forms,
+        })
     }
 
     fn form(&self, language: Language, table: &FormTable) -> Result<Form> {

@@ -74,6 +74,7 @@ impl Workshop {
             scratch: folder.join("scratch"),
             shared: self.folder.join("_shared"),
             name: name.to_owned(),
+            keeps_lints: false,
             copies,
             originals: Arc::clone(&self.originals),
         };
@@ -125,12 +126,18 @@ pub(crate) struct Sandbox {
     /// For what all of the project's sandboxes share, such as the compiled runtime.
     pub shared: PathBuf,
     pub name: String,
+    /// Whether the project's lints apply, as they must to a copy that the user will build.
+    pub keeps_lints: bool,
     /// Holds `root`, and around it the copies of what the build needs from outside the project.
     copies: PathBuf,
     originals: Arc<Originals>,
 }
 
 impl Sandbox {
+    pub fn with_lints(self) -> Self {
+        Self { keeps_lints: true, ..self }
+    }
+
     /// Makes the copy equal to the project, but for `changed` (relative path, content). Only files that differ
     /// are written, and build output stays, so that the next build is incremental.
     pub fn fill(&self, changed: &[(String, Vec<u8>)]) -> Result<()> {

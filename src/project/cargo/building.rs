@@ -41,6 +41,7 @@ impl Cargo {
         for variable in ["DEV", "TEST", "RELEASE"].map(|profile| format!("CARGO_PROFILE_{profile}_DEBUG")) {
             command.env(&variable, env::var_os(&variable).unwrap_or("false".into()));
         }
+        command.env("FIRMCOV_KEEPS_LINTS", if sandbox.keeps_lints { "yes" } else { "" });
         // Incremental state adds a third to a cold build, which only the sandbox that every run builds earns back.
         if sandbox.name != DONOR {
             command.env("CARGO_INCREMENTAL", "0");

@@ -34,6 +34,7 @@ if [ "$FIRMCOV_BLANK_HITS" ]; then
     export FIRMCOV_HITS="$unit.hits"
 fi
 
+[ "$FIRMCOV_KEEPS_LINTS" ] && exec "$@"
 set -- "$@" --extern "__firmcov=$runtime" -L "dependency=$crates"
 # Only the copy holds probes. A package that a test writes elsewhere, as trybuild does, may be there for its warnings.
 case $CARGO_MANIFEST_DIR in

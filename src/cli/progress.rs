@@ -1,0 +1,55 @@
+//! Progress bars, shown only on a terminal.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use super::output::Output;
+use crate::engine::Progress;
+
+const TICK: Duration = Duration::from_millis(120);
+
+pub(super) struct Bars<'o> {
+    output: &'o Output,
+    all: MultiProgress,
+    by_task: Mutex<HashMap<String, ProgressBar>>,
+}
+
+impl<'o> Bars<'o> {
+    pub fn new(output: &'o Output) -> Self {
+        Self { output, all: MultiProgress::new(), by_task: Mutex::default() }
+    }
+}
+
+impl Progress for Bars<'_> {
+    fn advance(&self, task: &str, done: u64, total: Option<u64>) {
+        let Some(mut bars) = self.by_task.lock().ok().filter(|_| !self.all.is_hidden()) else { return };
+        let bar = bars.entry(task.into()).or_insert_with(|| {
+            let bar = self.all.add(ProgressBar::no_length().with_prefix(task.to_owned()));
+            bar.enable_steady_tick(TICK);
+            bar
+        });
+        let state = match (done, total) {
+            (_, Some(_)) => "[{bar:30}] {pos}/{len} tests",
+            (0, None) => "building",
+            (_, None) => "{pos} tests",
+        };
+        if let Ok(style) = ProgressStyle::with_template(&format!("{{spinner}} {{prefix:20}} {state} {{elapsed}}")) {
+            bar.set_style(style.progress_chars("=> "));
+        }
+        total.into_iter().for_each(|total| bar.set_length(total));
+        bar.set_position(done);
+    }
+
+    fn finish(&self, task: &str) {
+        if let Some(bar) = self.by_task.lock().ok().and_then(|mut bars| bars.remove(task)) {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn note(&self, text: &str) {
+        self.all.suspend(|| self.output.note(text));
+    }
+}

@@ -1,0 +1,91 @@
+//! The flags that several commands share: which rules, which sources, and how to build and test them.
+
+use std::path::PathBuf;
+
+use crate::coverage::Engine;
+use crate::settings::Settings;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rules")]
+pub(super) struct RuleArgs {
+    /// A rule's name, `all`, seq(a,b), fix(a,b) or inverse(a). Repeatable [default: the five default rules, and your own]
+    #[arg(long = "rule", value_name = "R")]
+    rules: Vec<String>,
+    /// Load your own rules from the *.toml files in DIR. Repeatable
+    #[arg(long = "rules", value_name = "DIR")]
+    rule_folders: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sources and build")]
+pub(super) struct BuildArgs {
+    /// Take only the sources that match. Repeatable
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// Leave out the sources that match. Repeatable
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Only this Cargo package, Maven module or Gradle subproject. Repeatable
+    #[arg(short, long = "package", value_name = "NAME")]
+    packages: Vec<String>,
+    /// Cargo features to turn on
+    #[arg(short = 'F', long, value_name = "NAMES", value_delimiter = ',')]
+    features: Vec<String>,
+    /// Arguments for cargo, mvn or gradle
+    #[arg(last = true, value_name = "BUILD ARGUMENTS")]
+    arguments: Vec<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub(super) struct TestArgs {
+    /// How the variants' coverage is obtained [default: one-pass]
+    #[arg(long)]
+    engine: Option<Engine>,
+    /// How many builds or tests may run at once [default: the number of processors]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+    /// The time that one test may take [default: 300]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: Option<u32>,
+    /// Run Rust's doc tests too
+    #[arg(long)]
+    doctests: bool,
+    /// Measure without the tests that never pass, instead of stopping
+    #[arg(long)]
+    allow_failures: bool,
+}
+
+/// A list given by flags replaces the one in `firmcov.toml`.
+fn replace<T: Clone>(setting: &mut Vec<T>, given: &[T]) {
+    if !given.is_empty() {
+        *setting = given.to_vec();
+    }
+}
+
+impl RuleArgs {
+    pub fn apply(&self, settings: &mut Settings) {
+        replace(&mut settings.rules, &self.rules);
+        replace(&mut settings.rule_folders, &self.rule_folders);
+    }
+}
+
+impl BuildArgs {
+    pub fn apply(&self, settings: &mut Settings) {
+        replace(&mut settings.include, &self.include);
+        settings.exclude.extend_from_slice(&self.exclude);
+        replace(&mut settings.packages, &self.packages);
+        replace(&mut settings.features, &self.features);
+        replace(&mut settings.arguments, &self.arguments);
+    }
+}
+
+impl TestArgs {
+    pub fn apply(&self, settings: &mut Settings) {
+        settings.engine = self.engine.unwrap_or(settings.engine);
+        settings.jobs = self.jobs.map_or(settings.jobs, usize::from);
+        settings.timeout = self.timeout.map_or(settings.timeout, u64::from);
+        settings.doctests |= self.doctests;
+        settings.allow_failures |= self.allow_failures;
+    }
+}

@@ -1,0 +1,74 @@
+//! `firmcov run`: the main job.
+
+use std::path::PathBuf;
+
+use super::Exit;
+use super::judging::Judging;
+use super::output::Output;
+use super::progress::Bars;
+use super::project_args::{BuildArgs, RuleArgs, TestArgs};
+use super::store_args::StoreFlags;
+use crate::engine;
+use crate::error::{Error, Result};
+use crate::settings::Settings;
+
+/// Measure a project's coverage, and how much of it is firm.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  firmcov run                                     the project in this folder
+  firmcov run --reruns 3 --out report             find flaky tests too, and write report/report.html
+  firmcov run --diff main --min-firm decision=80  the gate for a pull request
+  firmcov run --rule all -- --all-features        every rule; the rest goes to the build tool
+
+Each setting can also stand in firmcov.toml.")]
+pub(super) struct Arguments {
+    /// A Cargo, Maven or Gradle project
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Run the original N more times, to find flaky tests and unstable coverage
+    #[arg(long, value_name = "N")]
+    reruns: Option<u32>,
+    /// Count the tests in FILE as flaky: an id a line
+    #[arg(long, value_name = "FILE")]
+    flaky: Option<PathBuf>,
+    /// Judge only the lines that changed since REV
+    #[arg(long, value_name = "REV")]
+    diff: Option<String>,
+    /// Run only part K, from 0, of N parts of the tests; `firmcov merge` unites their --out folders
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    shard: Option<(u32, u32)>,
+    #[command(flatten)]
+    store: StoreFlags,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    tests: TestArgs,
+    #[command(flatten)]
+    build: BuildArgs,
+}
+
+fn shard(text: &str) -> Result<(u32, u32)> {
+    let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    parts
+        .filter(|(index, count)| index < count)
+        .ok_or_else(|| Error::input("expected K/N with K from 0 to N - 1, such as 0/4"))
+}
+
+pub(super) fn run(mut arguments: Arguments, output: &Output) -> Result<Exit> {
+    let mut settings = Settings::of(&arguments.path)?;
+    arguments.rules.apply(&mut settings);
+    arguments.build.apply(&mut settings);
+    arguments.tests.apply(&mut settings);
+    arguments.store.apply(&mut settings);
+    arguments.judging.apply(&mut settings.policy);
+    settings.reruns = arguments.reruns.unwrap_or(settings.reruns);
+    settings.flaky = arguments.flaky.or(settings.flaky);
+    settings.diff = arguments.diff.or(settings.diff);
+    settings.shard = arguments.shard;
+    settings.out = arguments.judging.out.or(settings.out);
+    arguments.judging.out = settings.out.clone();
+    let report = engine::run(&arguments.path, &settings, &Bars::new(output))?;
+    arguments.judging.conclude(&report, output)
+}

@@ -1,0 +1,35 @@
+//! Drives the sequence: read, rewrite, probe, build, test, count.
+
+mod assemble;
+mod cases;
+mod digest;
+mod measure;
+mod nets;
+mod one_pass;
+mod original;
+mod outcomes;
+mod rerun;
+mod run;
+mod session;
+mod sources;
+mod transform;
+mod version;
+mod workers;
+
+pub(crate) use measure::measure;
+pub use run::Run;
+pub(crate) use run::run;
+pub(crate) use session::Session;
+pub(crate) use transform::{ChangedFile, TransformedVariant, transform};
+
+/// Told how the work goes. A task is the original or a variant, by name. `()` tells no one.
+pub(crate) trait Progress: Sync {
+    /// So many of the task's tests have ended; none, of no known number, while it builds.
+    fn advance(&self, _task: &str, _done: u64, _total: Option<u64>) {}
+
+    fn finish(&self, _task: &str) {}
+
+    fn note(&self, _text: &str) {}
+}
+
+impl Progress for () {}

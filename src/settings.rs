@@ -1,0 +1,129 @@
+//! What a team fixes in `firmcov.toml`, and flags override.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use crate::coverage::{Criterion, Engine};
+use crate::error::{Error, Result};
+use crate::fragility::{FragilityIndex, Gates, Policy, Scopes};
+use crate::rewrite::{RuleGuard, read_text};
+use crate::store::DEFAULT_LAPSE_DAYS;
+
+const FILE: &str = "firmcov.toml";
+const FORMAT_VERSION: u32 = 1;
+const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
+
+/// Each field is the key of the same name in the file, but for those that the file can't hold.
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Settings {
+    #[serde(alias = "format_version")]
+    format_version: u32,
+    /// As typed; empty for the default rules and the user's own.
+    pub rules: Vec<String>,
+    pub rule_folders: Vec<PathBuf>,
+    pub engine: Engine,
+    /// Globs over paths. Empty for all sources.
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub packages: Vec<String>,
+    pub features: Vec<String>,
+    pub doctests: bool,
+    /// For the build tool.
+    pub arguments: Vec<String>,
+    pub reruns: u32,
+    /// A file with the id of a flaky test on each line.
+    pub flaky: Option<PathBuf>,
+    pub allow_failures: bool,
+    pub jobs: usize,
+    /// In seconds, for one test.
+    pub timeout: u64,
+    pub diff: Option<String>,
+    pub out: Option<PathBuf>,
+    pub store: Option<PathBuf>,
+    pub lapse_days: u32,
+    criteria: Vec<Criterion>,
+    weights: BTreeMap<String, f64>,
+    gates: Gates,
+    scopes: Scopes,
+    /// The four keys above, together.
+    #[serde(skip)]
+    pub policy: Policy,
+    /// Its index and the number of shards.
+    #[serde(skip)]
+    pub shard: Option<(u32, u32)>,
+    #[serde(skip)]
+    pub own_guards: Vec<Arc<dyn RuleGuard>>,
+    #[serde(skip)]
+    pub own_indices: Vec<Arc<dyn FragilityIndex>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (rules, rule_folders, engine, include, exclude, packages, features, doctests, arguments) =
+            Default::default();
+        let (reruns, flaky, allow_failures, diff, out, store, criteria, weights, gates, scopes) = Default::default();
+        let (policy, shard, own_guards, own_indices) = Default::default();
+        Self {
+            format_version: FORMAT_VERSION,
+            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            timeout: DEFAULT_TIMEOUT_SECONDS,
+            lapse_days: DEFAULT_LAPSE_DAYS,
+            rules,
+            rule_folders,
+            engine,
+            include,
+            exclude,
+            packages,
+            features,
+            doctests,
+            arguments,
+            reruns,
+            flaky,
+            allow_failures,
+            diff,
+            out,
+            store,
+            criteria,
+            weights,
+            gates,
+            scopes,
+            policy,
+            shard,
+            own_guards,
+            own_indices,
+        }
+    }
+}
+
+impl Settings {
+    /// The settings of the project in the folder `root`. Paths in its file are taken from there.
+    pub fn of(root: &Path) -> Result<Self> {
+        let file = root.join(FILE);
+        if !file.is_file() {
+            return Ok(Self::default());
+        }
+        let text = read_text(&file)?;
+        let table = toml::from_str::<toml::Table>(&text).unwrap_or_default();
+        let version = table.get("format-version").or(table.get("format_version")).and_then(toml::Value::as_integer);
+        if let Some(version) = version.filter(|version| *version > FORMAT_VERSION.into()) {
+            let known = format!("this firmcov reads up to {FORMAT_VERSION}; upgrade firmcov");
+            return Err(Error::input(format!("{} has format version {version}, and {known}", file.display())));
+        }
+        let mut settings: Self = toml::from_str(&text).map_err(|error| {
+            let line =
+                text.bytes().take(error.span().unwrap_or_default().start).filter(|&byte| byte == b'\n').count() + 1;
+            Error::input(format!("{}:{line}: {}", file.display(), error.message().trim()))
+        })?;
+        if settings.jobs == 0 || settings.timeout == 0 {
+            return Err(Error::input(format!("{}: `jobs` and `timeout` must be at least 1", file.display())));
+        }
+        let Self { rule_folders, flaky, out, store, .. } = &mut settings;
+        rule_folders.iter_mut().chain(flaky).chain(out).chain(store).for_each(|path| *path = root.join(&*path));
+        let Self { criteria, weights, gates, scopes, .. } = settings.clone();
+        Ok(Self { policy: Policy { criteria, weights, gates, scopes }, ..settings })
+    }
+}
