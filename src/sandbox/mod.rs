@@ -162,7 +162,10 @@ impl Sandbox {
 
     /// `text` with the user's own paths in place of the sandbox's, for people to read.
     pub fn in_users_terms(&self, text: &str) -> String {
-        text.replace(&*self.copies.join("").to_string_lossy(), &self.originals.base.join("").to_string_lossy())
+        let as_folder = |path: &Path| path.join("").to_string_lossy().into_owned();
+        let (base, seen_from_project) =
+            (as_folder(&self.originals.base), path_between(&self.originals.project, &self.copies));
+        text.replace(&as_folder(&self.copies), &base).replace(&as_folder(&seen_from_project), &base)
     }
 
     fn kept_list(&self) -> PathBuf {

@@ -6,6 +6,8 @@ mod repair;
 
 mod support;
 
+mod cargo_projects;
+mod faults;
 mod formats;
 mod history;
 mod triage;

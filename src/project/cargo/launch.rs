@@ -85,6 +85,7 @@ impl Cargo {
         for launch in &mut launches {
             let runtime = self.toolkit()?.runtime(value_of(&launch.arguments, "--target"));
             launch.program = Toolchain::program("rustdoc").into();
+            launch.arguments.retain(|it| !it.starts_with("--error-format=") && !it.starts_with("--json="));
             launch.arguments.push(format!("--extern=__firmcov={}", runtime.display()));
         }
         Ok(Built::Done((self.units(sandbox, artifacts)?, launches)))
