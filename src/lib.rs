@@ -17,8 +17,6 @@ mod git;
 
 mod flaky;
 
-mod imported;
-
 mod language;
 
 mod probe;
@@ -40,10 +38,10 @@ mod store;
 
 pub use coverage::{Criterion, Engine};
 pub use engine::Run;
+pub use engine::import_coverage;
 pub use error::{Error, ErrorKind, Result};
 pub use formats::{CoveragePoint, LineCoverage};
 pub use fragility::{Finding, FragilityIndex};
-pub use imported::import_coverage;
 pub use language::Language;
 pub use report::Report;
 pub use rewrite::RuleGuard;

@@ -7,12 +7,13 @@ use serde::Serialize;
 use super::judging::Judging;
 use super::store_args::StoreFlags;
 use super::{Exit, Output};
+use crate::engine::report_imported;
 use crate::error::{Error, Result};
 use crate::formats::{self, Content, LineCoverage, ReportFiles, add_outcomes, is_xml, measurement_of, no_reports};
 use crate::fragility::Policy;
 use crate::git::Git;
-use crate::imported::report_and_save;
 use crate::report::text::counted;
+use crate::settings::Settings;
 use crate::store::{Commit, Evidence, Imported};
 
 #[derive(clap::Subcommand)]
@@ -30,6 +31,9 @@ pub(super) struct Args {
     /// The commit that the tests ran on [default: HEAD, if no tracked file is changed].
     #[arg(long, value_name = "ID")]
     commit: Option<String>,
+    /// Count the tests in FILE as flaky in the imported coverage: an id a line.
+    #[arg(long, value_name = "FILE")]
+    flaky: Option<PathBuf>,
     /// The project's folder.
     #[arg(long, value_name = "PATH", default_value = ".")]
     project: PathBuf,
@@ -52,13 +56,17 @@ struct Answer {
     unmatched: Option<usize>,
 }
 
-pub(super) fn run(Command::Import(args): Command, output: &Output) -> Result<Exit> {
+pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result<Exit> {
     let (files, coverage) = sort_inputs(&args.paths)?;
-    let mut policy = Policy::default();
-    args.judging.apply(&mut policy);
-    if coverage.is_empty() && (policy != Policy::default() || args.judging.out.is_some()) {
+    let mut asked = Policy::default();
+    args.judging.apply(&mut asked);
+    if coverage.is_empty() && (asked != Policy::default() || args.judging.out.is_some() || args.flaky.is_some()) {
         return Err(Error::input("there is no coverage to judge: name a coverage.py JSON or LCOV file as well"));
     }
+    let mut settings = Settings::of(&args.project)?;
+    args.judging.apply(&mut settings.policy);
+    settings.flaky = args.flaky.or(settings.flaky);
+    args.judging.out = args.judging.out.or(settings.out.take());
     let git = Git::open(&args.project).ok();
     let commit = match &args.commit {
         Some(named) => Some(full_name(named, git.as_ref())?),
@@ -88,7 +96,7 @@ pub(super) fn run(Command::Import(args): Command, output: &Output) -> Result<Exi
         output.note(text(&answer, &evidence));
         return args
             .judging
-            .conclude(&report_and_save(&store, &measurement, answer.commit.as_deref(), policy)?, output);
+            .conclude(&report_imported(measurement, answer.commit.as_deref(), &settings, &store)?, output);
     }
     output.answer(&answer, || text(&answer, &evidence))?;
     Ok(Exit::Done)

@@ -12,7 +12,7 @@ use super::workers::side_by_side;
 use super::{Progress, digest};
 use crate::coverage::Measurement;
 use crate::error::{Error, Result};
-use crate::project::{Compiled, Selection};
+use crate::project::{Compiled, Selection, TestRun};
 use crate::rewrite::{Recipe, RuleBook, read_text};
 use crate::settings::Settings;
 use crate::store::{LISTED_BY_USER, Store};
@@ -79,7 +79,7 @@ fn add_tests(measurement: &mut Measurement, outcomes: &Outcomes) {
 }
 
 /// Marks the tests on the user's list: each by its id, or by an end of it such as `Class#name`.
-fn mark_listed(measurement: &mut Measurement, list: &str, has_all_tests: bool) {
+pub(super) fn mark_listed(measurement: &mut Measurement, list: &str, has_all_tests: bool) {
     let entries: BTreeSet<&str> =
         list.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     let mut unmet = entries.clone();
@@ -130,12 +130,12 @@ impl Session<'_> {
         Ok((files, compiled, outcomes))
     }
 
-    /// The original alone, whatever its tests do. Its sandbox stays built for [`Self::test_original`].
-    pub fn measure_original(&mut self) -> Result<Measurement> {
-        let (files, compiled, outcomes) = self.observe_original(&mut [])?;
-        let mut measurement = self.blank_measurement();
-        add_tests(&mut measurement, &outcomes);
-        Ok(Assembly::new(&self.code, &files, &compiled, self.slots, measurement)?.measurement)
+    /// Runs the original once, whatever its tests do. Its sandbox stays built for [`Self::test_original`].
+    pub(super) fn run_once(&mut self) -> Result<(Measurement, TestRun)> {
+        self.progress.advance(ORIGINAL, 0, None);
+        let (files, run) = self.run_original(&mut [], 1)?;
+        let assembly = Assembly::new(&self.code, &files, &run.compiled, self.slots, self.blank_measurement())?;
+        Ok((assembly.measurement, run))
     }
 
     fn require_passing(&self, outcomes: &Outcomes) -> Result<()> {

@@ -3,9 +3,11 @@
 mod assemble;
 mod cases;
 mod digest;
+mod import;
 mod measure;
 mod nets;
 mod one_pass;
+mod orders;
 mod original;
 mod outcomes;
 mod rerun;
@@ -16,7 +18,10 @@ mod transform;
 mod version;
 mod workers;
 
+pub use import::import_coverage;
+pub(crate) use import::report_imported;
 pub(crate) use measure::measure;
+pub(crate) use orders::{OrderBudget, OrderReport, ReproducibleFinding, replay_order, search_orders};
 pub use run::Run;
 pub(crate) use run::run;
 pub(crate) use session::Session;

@@ -98,13 +98,8 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
     }
     let measurement = measure(root, settings, progress)?;
     let store = Store::open(&Store::folder(root, settings.store.as_deref()), settings.lapse_days)?;
-    let mut judging = ReportSettings {
-        policy: settings.policy.clone(),
-        own_indices: settings.own_indices.clone(),
-        changed: settings.diff.as_ref().map(|revision| ChangedLines::since(root, revision)).transpose()?,
-        trend: store.summaries()?,
-        discovery: discovery_curve(&store.imported_history(&[])?.jobs),
-    };
+    let changed = settings.diff.as_ref().map(|revision| ChangedLines::since(root, revision)).transpose()?;
+    let mut judging = ReportSettings { changed, ..report_settings(settings, &store)? };
     if let Some(((index, count), out)) = settings.shard.zip(settings.out.as_ref()) {
         std::fs::create_dir_all(out).on("create", out)?;
         write_shard(out, &measurement, (index as usize, count as usize), &setup_digest(settings)?, &judging)?;
@@ -118,6 +113,16 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         store.save_run(&measurement, commit.as_deref(), &report.summary())?;
     }
     Ok(report)
+}
+
+pub(super) fn report_settings(settings: &Settings, store: &Store) -> Result<ReportSettings> {
+    Ok(ReportSettings {
+        policy: settings.policy.clone(),
+        own_indices: settings.own_indices.clone(),
+        changed: None,
+        trend: store.summaries()?,
+        discovery: discovery_curve(&store.imported_history(&[])?.jobs),
+    })
 }
 
 /// Stands for the rules and the settings on which shards must agree.

@@ -10,4 +10,5 @@ mod cargo_projects;
 mod faults;
 mod formats;
 mod history;
+mod orders;
 mod triage;

@@ -6,6 +6,8 @@ mod explain;
 
 mod list;
 
+mod orders;
+
 mod rank;
 
 use super::{Exit, Output};
@@ -22,6 +24,9 @@ pub(super) enum Command {
     /// Tell where flakily covered code lies, and what git's history says of it.
     Explain(explain::Args),
 
+    /// Find tests that depend on the order, a few orders at a time.
+    Orders(orders::Args),
+
     /// Forget the evidence against a repaired test.
     Clear(clear::Args),
 }
@@ -33,6 +38,8 @@ pub(super) fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Rank(args) => rank::run(&args, output),
 
         Command::Explain(args) => explain::run(&args, output),
+
+        Command::Orders(args) => orders::run(&args, output),
 
         Command::Clear(args) => clear::run(&args, output),
     }
