@@ -8,6 +8,9 @@ mod support;
 
 mod cargo_projects;
 mod faults;
+mod gradle_projects;
+mod maven_projects;
+
 mod formats;
 mod history;
 mod orders;
