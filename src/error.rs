@@ -56,6 +56,11 @@ impl Error {
         Self::input(format!("there is no {what} `{name}`{hint}{choices}"))
     }
 
+    /// The same error, said to have arisen in `what`.
+    pub(crate) fn within(self, what: &str) -> Self {
+        Self { message: format!("{what}: {}", self.message), ..self }
+    }
+
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

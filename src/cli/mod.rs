@@ -1,5 +1,6 @@
 //! The command line: a file a command. Nothing else prints.
 
+mod audit;
 mod completions;
 
 mod flaky;
@@ -52,6 +53,7 @@ enum Command {
     Transform(transform::Arguments),
     Rules(rules::Arguments),
     Merge(merge::Arguments),
+    Audit(Box<audit::Arguments>),
     /// Find flaky tests, and choose which to repair first.
     #[command(subcommand)]
     Flaky(flaky::Command),
@@ -87,6 +89,7 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
         Command::Run(arguments) => run::run(*arguments, output),
         Command::Transform(arguments) => transform::run(&arguments, output),
         Command::Rules(arguments) => rules::run(&arguments, output),
+        Command::Audit(arguments) => audit::run(&arguments, output),
         Command::Merge(arguments) => merge::run(&arguments, output),
         Command::Completions(arguments) => completions::run(&arguments, output),
         Command::Flaky(command) => flaky::run(command, output),

@@ -1,6 +1,7 @@
 //! Drives the sequence: read, rewrite, probe, build, test, count.
 
 mod assemble;
+mod audit;
 mod cases;
 mod digest;
 mod import;
@@ -18,6 +19,7 @@ mod transform;
 mod version;
 mod workers;
 
+pub(crate) use audit::audit;
 pub use import::import_coverage;
 pub(crate) use import::report_imported;
 pub(crate) use measure::measure;

@@ -1,5 +1,6 @@
 //! How much coverage survives rewriting and flaky tests. Pure functions of a measurement: no files, no processes.
 
+pub(crate) mod audit;
 mod figures;
 mod findings;
 mod gates;

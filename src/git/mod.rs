@@ -1,6 +1,7 @@
 //! A thin runner of the `git` command. It only reads: nothing here changes a work tree or an index.
 
 mod changes;
+mod export;
 mod lineage;
 mod patches;
 

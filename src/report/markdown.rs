@@ -1,5 +1,9 @@
 //! The report as a comment on a pull request.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
 use super::Report;
 use super::prose::{Paragraph, place};
 use super::text::{clip, printable};
@@ -28,18 +32,16 @@ pub(super) fn comment(report: &Report) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-/// Escapes all that can open markup, a link, an emoji or a formula. A list's marker can't, after a first word.
+/// What can open markup, a link, a formula, an emoji or an item of a list.
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[\\`*_\[\]<>|&~$#@]|:[\w+-]+:|:/|www\.|^[-+=]|^\d+[.)]( |$)").expect("the pattern is valid")
+});
+
 fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    let mut in_first_word = true;
-    for letter in printable(&clip(text, LONGEST_TEXT)).chars() {
-        in_first_word &= letter != ' ';
-        if r"\`*_[]<>|&~$#@:!".contains(letter) || in_first_word && "+-=.)".contains(letter) {
-            escaped.push('\\');
-        }
-        escaped.push(letter);
-    }
-    escaped
+    let escape_letter =
+        |letter: char| if letter.is_ascii_punctuation() { format!("\\{letter}") } else { letter.to_string() };
+    let escape_all = |found: &Captures| found[0].chars().map(escape_letter).collect::<String>();
+    MARKUP.replace_all(&printable(&clip(text, LONGEST_TEXT)), escape_all).into_owned()
 }
 
 fn table(rows: &[Vec<String>]) -> String {

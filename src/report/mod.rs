@@ -1,5 +1,6 @@
 //! The result of a run, and each form that it is written in.
 
+pub(crate) mod audit;
 mod cobertura;
 mod entries;
 mod html;

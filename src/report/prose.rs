@@ -106,10 +106,13 @@ impl Report {
     fn mending(&self, mend: &Mend) -> Vec<String> {
         let mut lines = Vec::new();
         let variant = mend.rule.as_ref().map(|rule| format!("The weakest variant is {rule}."));
-        let needed = mend.elements.map(|elements| format!("It takes {} more.", counted(elements, "covered element")));
+        let needed = mend.elements.map(|elements| format!("It lacks {}.", counted(elements, "covered element")));
         lines.extend(variant.into_iter().chain(needed).reduce(|variant, needed| format!("{variant} {needed}")));
         if mend.infirm > 0 {
-            lines.push(format!("Repairing flaky tests and unstable coverage gives up to {}.", mend.infirm));
+            lines.push(format!(
+                "Repair flaky tests and unstable coverage: {} would turn firm.",
+                counted(mend.infirm, "element")
+            ));
         }
         let findings = mend.findings.iter().map(|&at| &self.findings.untried[at]);
         lines.extend(findings.take(NAMED).map(|finding| format!("Try {}", finding_line(finding))));

@@ -1,5 +1,10 @@
 //! firmcov as its users meet it: the real binary, on real projects.
 
+mod audit;
+mod browser;
+mod gates;
+mod reports;
+
 mod predict;
 
 mod repair;

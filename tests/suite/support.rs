@@ -63,6 +63,14 @@ pub fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
     root
 }
 
+/// Commits all of `root`, which becomes a repository if it isn't one, and tags the commit.
+pub fn commit(root: &Path, tag: &str) {
+    for step in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", tag], &["tag", tag]] {
+        let author = ["-c", "user.name=Tester", "-c", "user.email=tester@example.com"];
+        finish(Command::new("git").current_dir(root).args(author).args(step)).exits(0);
+    }
+}
+
 pub const MANIFEST: &str = "[package]\nname = \"sample\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[workspace]\n";
 
 pub const POM: &str = r#"<project xmlns="http://maven.apache.org/POM/4.0.0">

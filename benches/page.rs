@@ -1,0 +1,77 @@
+//! Times real Chromium as it opens the report of a project of 100,000 lines, in many files and in one.
+//!
+//! Run it with `cargo bench --bench page`. It takes chromium and chromedriver, and runs `FIRMCOV` if that is set.
+
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/suite/browser.rs"]
+mod browser;
+
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+use std::{env, fs};
+
+use browser::Browser;
+
+const LINES_A_FUNCTION: usize = 10;
+const FUNCTIONS: usize = 100_000 / LINES_A_FUNCTION;
+const TESTS: usize = 500;
+const MOST_SECONDS: f64 = 2.0;
+
+fn main() -> ExitCode {
+    let slowest = [200, 1].map(measure).into_iter().fold(0.0, f64::max);
+    if slowest < MOST_SECONDS {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("the goal is under {MOST_SECONDS} s");
+    ExitCode::FAILURE
+}
+
+/// The longer of the times to show the overview and to show a source.
+fn measure(files: usize) -> f64 {
+    let folder = tempfile::tempdir().unwrap();
+    write_project(folder.path(), files);
+    let program = env::var("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into());
+    let ran = Command::new(program).current_dir(&folder).args(["run", "--out=out"]).stdout(Stdio::null()).status();
+    assert!(ran.unwrap().success());
+
+    let page = folder.path().join("out/report.html");
+    let browser = Browser::open(&page);
+    // The second frame begins when the first has been painted.
+    let painted =
+        "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now()))))";
+    let overview = browser.eval(painted).as_f64().unwrap() / 1000.0;
+    let open_last_line = format!("location.hash = '#file-0-{}'", FUNCTIONS / files * LINES_A_FUNCTION);
+    let source =
+        browser.eval(&format!("(start => ({open_last_line}, {painted}.then(end => end - start)))(performance.now())"));
+    assert_eq!(browser.text("document.activeElement.className"), "line");
+    let (source, megabytes) = (source.as_f64().unwrap() / 1000.0, fs::metadata(page).unwrap().len() as f64 / 1e6);
+    println!("{files} files, {megabytes:.1} MB: the overview in {overview:.2} s, the end of a source in {source:.2} s");
+    overview.max(source)
+}
+
+/// Each function has an untried bound, and about ten tests.
+fn write_project(root: &Path, files: usize) {
+    let function = |n: usize| {
+        format!(
+            "pub fn f{n}(x: u32) -> u32 {{\n    let mut sum = x % {n}1;\n    if x >= 50 {{\n        sum += 1;\n    }} else \
+             {{\n        sum += 2;\n    }}\n    sum\n}}\n\n"
+        )
+    };
+    let each = FUNCTIONS / files;
+    fs::create_dir(root.join("src")).unwrap();
+    for file in 0..files {
+        let source: String = (file * each..(file + 1) * each).map(function).collect();
+        fs::write(root.join(format!("src/file{file}.rs")), source).unwrap();
+    }
+    let modules: String = (0..files).map(|file| format!("pub mod file{file};\n")).collect();
+    let all: String = (0..FUNCTIONS).map(|n| format!("file{}::f{n},", n / each)).collect();
+    let test = |n: usize| {
+        let (first, x) = (n * FUNCTIONS / TESTS, n % 2 * 100);
+        format!("#[test] fn t{n}() {{ assert!(ALL.iter().skip({first}).take(200).all(|f| f({x}) > 0)); }}\n")
+    };
+    let tests: String = (0..TESTS).map(test).collect();
+    let table = format!("#[cfg(test)] static ALL: &[fn(u32) -> u32] = &[{all}];\n");
+    fs::write(root.join("src/lib.rs"), modules + &table + &tests).unwrap();
+    let manifest = "[package]\nname = \"large\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[workspace]\n";
+    fs::write(root.join("Cargo.toml"), manifest).unwrap();
+}

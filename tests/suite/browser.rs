@@ -1,0 +1,95 @@
+//! Real Chromium, driven through ChromeDriver on loopback.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use serde_json::{Value, json};
+
+pub const TAB: &str = "\u{e004}";
+pub const ENTER: &str = "\u{e007}";
+pub const ESCAPE: &str = "\u{e00c}";
+pub const RIGHT: &str = "\u{e014}";
+pub const DOWN: &str = "\u{e015}";
+
+pub struct Browser {
+    driver: Child,
+    /// Kept open, so that the driver can go on writing to it.
+    _output: BufReader<ChildStdout>,
+    port: u16,
+    session: String,
+}
+
+impl Browser {
+    pub fn open(page: &Path) -> Self {
+        let spawned = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut driver = spawned.expect("this test needs chromium and chromedriver");
+        let mut output = BufReader::new(driver.stdout.take().unwrap());
+        let port = |line: String| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok();
+        let port = output.by_ref().lines().map_while(Result::ok).find_map(port).expect("chromedriver names its port");
+        let mut browser = Self { driver, _output: output, port, session: "/session".into() };
+        let flags = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-quic --no-first-run \
+                     --disable-background-networking --disable-component-update --disable-sync --window-size=1280,900";
+        let options = json!({
+            "goog:chromeOptions": {"args": flags.split_whitespace().collect::<Vec<_>>()},
+            "goog:loggingPrefs": {"browser": "ALL"},
+        });
+        let started = browser.post("", json!({"capabilities": {"alwaysMatch": options}}));
+        browser.session = format!("/session/{}", started["sessionId"].as_str().unwrap());
+        browser.post("/url", json!({"url": format!("file://{}", page.display())}));
+        browser
+    }
+
+    fn request(&self, method: &str, path: &str, body: &Value) -> std::io::Result<Value> {
+        let (mut stream, body) = (TcpStream::connect(("127.0.0.1", self.port))?, body.to_string());
+        let head =
+            format!("{method} {}{path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}", self.session, body.len());
+        stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())?;
+        let mut reply = BufReader::new(stream);
+        reply.by_ref().lines().map_while(Result::ok).find(String::is_empty);
+        Ok(serde_json::Deserializer::from_reader(reply).into_iter().next().transpose()?.unwrap_or_default())
+    }
+
+    #[track_caller]
+    fn post(&self, path: &str, body: Value) -> Value {
+        let value = self.request("POST", path, &body).unwrap()["value"].take();
+        assert!(value.get("error").is_none(), "{path} {body}: {value}");
+        value
+    }
+
+    /// The value of a JavaScript expression, once the events that are due have been handled.
+    #[track_caller]
+    pub fn eval(&self, expression: &str) -> Value {
+        let script = format!("return new Promise(done => setTimeout(done, 50)).then(() => {expression})");
+        self.post("/execute/sync", json!({"script": script, "args": []}))
+    }
+
+    #[track_caller]
+    pub fn text(&self, expression: &str) -> String {
+        self.eval(expression).as_str().unwrap().to_owned()
+    }
+
+    pub fn press(&self, key: &str) {
+        let strokes = ["keyDown", "keyUp"].map(|stroke| json!({"type": stroke, "value": key}));
+        self.post("/actions", json!({"actions": [{"type": "key", "id": "keys", "actions": strokes}]}));
+    }
+
+    pub fn prefer_dark(&self) {
+        let features = json!({"features": [{"name": "prefers-color-scheme", "value": "dark"}]});
+        self.post("/goog/cdp/execute", json!({"cmd": "Emulation.setEmulatedMedia", "params": features}));
+    }
+
+    /// Script errors, and requests that the page's policy refused.
+    pub fn complaints(&self) -> Value {
+        self.post("/se/log", json!({"type": "browser"}))
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        let _ = self.request("DELETE", "", &json!({}));
+        let _ = self.driver.kill();
+        let _ = self.driver.wait();
+    }
+}

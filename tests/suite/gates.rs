@@ -1,0 +1,75 @@
+//! firmcov as a step of CI: gates, changed lines and shards.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::support::{MANIFEST, commit, firmcov, folder, write};
+
+const LIBRARY: &str = "pub fn retry(tries: u32) -> u8 {
+    if tries >= 3 { 0 } else { 1 }
+}
+
+pub fn both(a: bool, b: bool, n: &mut u8) {
+    if a
+        && b
+    {
+        *n += 1;
+    }
+}
+";
+const TESTS: &str = "
+#[test] fn early() { assert_eq!(sample::retry(0), 1); }
+#[test] fn late() { assert_eq!(sample::retry(9), 0); }
+#[test] fn yes() { sample::both(true, true, &mut 0); }
+#[test] fn no() { sample::both(false, true, &mut 0); }
+";
+
+#[test]
+fn shards_add_up_and_a_diff_narrows_the_gate() {
+    let repository = folder(&[]);
+    let root = &repository.path().join("sub");
+    let gates = "[gates]\nmin-firm = { decision = 90 }\n";
+    write(
+        root,
+        &[("Cargo.toml", MANIFEST), ("src/lib.rs", LIBRARY), ("tests/suite.rs", TESTS), ("firmcov.toml", gates)],
+    );
+    commit(repository.path(), "base");
+
+    let whole = firmcov(root, &["run", "--json"]).exits(1).says("Gate fails by 6.7 points").says("Try src/lib.rs:");
+    let shards = ["0", "1", "2"].map(|index| repository.path().join(index).display().to_string());
+    for (index, out) in shards.iter().enumerate() {
+        firmcov(root, &["run", &format!("--shard={index}/3"), "--out", out]).exits(0);
+    }
+    let merge = |arguments: &[&str]| firmcov(repository.path(), &[&["merge"], arguments].concat());
+    let merged = merge(&["2", "0", "1", "--json"]).exits(1).json();
+    for field in ["criteria", "files", "rules", "findings", "gates"] {
+        assert_eq!(merged[field], whole.json()[field], "{field}");
+    }
+    merge(&["0", "1", "2", "--min-firm=decision=80"]).exits(0).says("Gate holds");
+    merge(&["0", "1", "2", "--min=desicion=80"]).exits(2).says("the nearest is `decision`");
+    merge(&["0", "2"]).exits(2).says("missing: 1/3");
+    merge(&["0", "1", "1", "2"]).exits(2).says("given twice");
+    merge(&["0", "1", "sub"]).exits(2).says("sub has no shard.firmcov");
+
+    firmcov(root, &["run", "--diff=base"]).exits(0).says("Nothing to measure");
+    write(root, &[("src/lib.rs", &LIBRARY.replace("&& b", "&& b // changed"))]);
+    let changed = firmcov(root, &["run", "--diff=base", "--json"]).exits(1).json();
+    let totals: Vec<&Value> = ["statement", "decision", "condition"].map(|it| &changed["criteria"][it]["total"]).into();
+    assert_eq!((json!(totals[1..]), changed["findings"].as_array().unwrap().len()), (json!([2, 4]), 1));
+
+    firmcov(root, &["run", "--shard=1/3", "--out", &shards[1]]).exits(0);
+    merge(&["0", "1", "2"]).exits(2).says("different sources");
+}
+
+#[test]
+fn a_shard_of_the_first_format_is_read_and_a_cut_one_refused() {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/shard-1");
+    let report = firmcov(&sample, &["merge", ".", "--json"]).exits(0).json();
+    assert_eq!(report["criteria"]["decision"]["firm"], 0.75);
+
+    let (cut, whole) = (folder(&[]), fs::read(sample.join("shard.firmcov")).unwrap());
+    fs::write(cut.path().join("shard.firmcov"), &whole[..whole.len() / 2]).unwrap();
+    firmcov(cut.path(), &["merge", "."]).exits(2).says("shard.firmcov is damaged or cut short");
+}
