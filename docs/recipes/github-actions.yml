@@ -1,0 +1,93 @@
+# Copy to .github/workflows/firmcov.yml, and set the repository variables FIRMCOV_REPOSITORY (a git URL of firmcov)
+# and FIRMCOV_REVISION (a commit of it). Put the gates in firmcov.toml. A Java project adds actions/setup-java.
+name: Firm coverage
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+
+jobs:
+  install:
+    runs-on: ubuntu-latest
+    steps:
+      - id: cache
+        uses: actions/cache@v4
+        with:
+          path: tools
+          key: firmcov-${{ runner.os }}-${{ vars.FIRMCOV_REVISION }}
+      - if: steps.cache.outputs.cache-hit != 'true'
+        run: cargo install --locked --root tools --git "$REPOSITORY" --rev "$REVISION" firmcov
+        env:
+          REPOSITORY: ${{ vars.FIRMCOV_REPOSITORY }}
+          REVISION: ${{ vars.FIRMCOV_REVISION }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: firmcov
+          path: tools/bin/firmcov
+
+  shard:
+    needs: install
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [0, 1, 2, 3]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: firmcov
+          path: ${{ runner.temp }}
+      # A cache can't be changed, so each attempt saves its own and restores the latest.
+      - id: history
+        uses: actions/cache/restore@v4
+        with:
+          path: ${{ runner.temp }}/history
+          key: firmcov-history-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: firmcov-history-${{ matrix.shard }}-
+      - run: |
+          chmod +x "$RUNNER_TEMP/firmcov"
+          "$RUNNER_TEMP/firmcov" run --shard "$SHARD" --store "$RUNNER_TEMP/history" --out "$RUNNER_TEMP/shard"
+        env:
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+      # Also after a failure: that is half of the evidence that a test is flaky.
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v4
+        with:
+          path: ${{ runner.temp }}/history
+          key: ${{ steps.history.outputs.cache-primary-key }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.shard }}
+          path: ${{ runner.temp }}/shard
+
+  merge:
+    needs: shard
+    # A skipped job passes as a required check, so this one runs after a failed shard too, and refuses the rest.
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: firmcov
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - uses: actions/cache@v4
+        with:
+          path: history
+          key: firmcov-trend-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: firmcov-trend-
+      - run: |
+          chmod +x firmcov
+          ./firmcov merge shards/* --store history --out report
+      - if: ${{ !cancelled() && hashFiles('report/report.md') != '' }}
+        run: cat report/report.md >> "$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report
+          path: report

@@ -1,0 +1,58 @@
+# Two Jobs: the shards, and their merge. IMAGE holds your toolchain, your project in /project, and firmcov, put there
+# by `cargo install --locked --git "$FIRMCOV_REPOSITORY" firmcov`. RUN names this run, in lower case. The claim
+# `firmcov` must be ReadWriteMany; it keeps the history from run to run, and receives the report.
+#
+#   envsubst '$IMAGE $RUN' < kubernetes.yml > jobs.yml
+#   kubectl apply -f jobs.yml -l step=shards
+#   kubectl wait --for=condition=complete --timeout=1h "job/firmcov-shards-$RUN"
+#   kubectl apply -f jobs.yml -l step=merge
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: firmcov-shards-$RUN
+  labels: {step: shards}
+spec:
+  completionMode: Indexed
+  completions: 4
+  parallelism: 4
+  backoffLimit: 0
+  ttlSecondsAfterFinished: 86400
+  template:
+    spec:
+      restartPolicy: Never
+      containers:
+        - name: shard
+          image: $IMAGE
+          command: [sh, -c]
+          # The 4 is `completions`. Each shard has its own history, as SQLite's locks can't be trusted on a network.
+          args:
+            - exec firmcov run /project --shard "$JOB_COMPLETION_INDEX/4"
+              --store "/data/history/$JOB_COMPLETION_INDEX" --out "/data/runs/$RUN/shard-$JOB_COMPLETION_INDEX"
+          volumeMounts:
+            - {name: data, mountPath: /data}
+      volumes:
+        - name: data
+          persistentVolumeClaim: {claimName: firmcov}
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: firmcov-merge-$RUN
+  labels: {step: merge}
+spec:
+  backoffLimit: 0
+  ttlSecondsAfterFinished: 86400
+  template:
+    spec:
+      restartPolicy: Never
+      containers:
+        - name: merge
+          image: $IMAGE
+          command: [sh, -c]
+          args:
+            - exec firmcov merge /data/runs/$RUN/shard-* --store /data/history/merged --out /data/runs/$RUN/report
+          volumeMounts:
+            - {name: data, mountPath: /data}
+      volumes:
+        - name: data
+          persistentVolumeClaim: {claimName: firmcov}
