@@ -37,7 +37,7 @@ pub(crate) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress)
     }
     let (files, compiled, outcomes) = session.observe_original(&mut drafts)?;
     store.record_outcomes(&measurement.digest, outcomes.to_record())?;
-    session.require_passing(&outcomes)?;
+    measurement.warnings.extend(session.require_passing(&outcomes)?);
     add_tests(&mut measurement, &outcomes);
 
     let built: Vec<usize> = (0..drafts.len())
@@ -138,7 +138,8 @@ impl Session<'_> {
         Ok((assembly.measurement, run))
     }
 
-    fn require_passing(&self, outcomes: &Outcomes) -> Result<()> {
+    /// Gives a warning if it lets failures pass that the user hasn't allowed.
+    fn require_passing(&self, outcomes: &Outcomes) -> Result<Option<String>> {
         let (failing, any_passed) = (outcomes.failing(None), outcomes.to_record().next().is_some());
         if failing.is_empty() && !any_passed && self.settings.shard.is_none() {
             let remarks: String = outcomes.warnings.iter().map(|warning| format!("\n{warning}")).collect();
@@ -148,7 +149,7 @@ impl Session<'_> {
             )));
         }
         if failing.is_empty() || self.settings.allow_failures && (any_passed || self.settings.shard.is_some()) {
-            return Ok(());
+            return Ok(None);
         }
         let describe = |(test, message): (&String, &String)| {
             let lines = message.lines().filter(|line| !line.trim().is_empty()).take(8);
@@ -159,6 +160,13 @@ impl Session<'_> {
         let named: String = failing.iter().take(MOST_NAMED_FAILURES).map(describe).collect();
         let count = failing.len();
         if self.fail_only_under_probes(&outcomes.to_retry())? {
+            if any_passed && outcomes.fail_outside_measured_code() {
+                let names = failing.keys().take(MOST_NAMED_FAILURES).cloned().collect::<Vec<_>>().join(", ");
+                return Ok(Some(format!(
+                    "tests that run no measured code and fail only on probed sources, as a check of formatting does, \
+                     are left out ({count}): {names}"
+                )));
+            }
             return Err(Error::internal(format!(
                 "tests that pass on the project as it is fail under firmcov's probes ({count}). That is no fault of the \
                  project; --allow-failures measures without them{named}"

@@ -11,6 +11,8 @@ struct Invocation {
     passes: Vec<Hits>,
     failures: u32,
     timed_out: bool,
+    /// Whether any execution, even one that failed, reached a probe.
+    reached_probes: bool,
     failure: Option<String>,
     seconds: f64,
 }
@@ -38,6 +40,7 @@ impl Outcomes {
             let (scope, invocations) = self.tests.entry(execution.test).or_default();
             let invocation = invocations.entry(execution.invocation).or_default();
             *scope = execution.scope;
+            invocation.reached_probes |= !execution.hits.is_empty();
             match execution.outcome {
                 Outcome::Skipped => {}
                 Outcome::Passed if is_retry && !invocation.passes.is_empty() => {}
@@ -69,6 +72,11 @@ impl Outcomes {
             .filter(|(_, _, it)| it.never_passed() && !it.timed_out)
             .map(|(test, ..)| test.clone())
             .collect()
+    }
+
+    /// Whether the tests that never passed would add no coverage if they did.
+    pub fn fail_outside_measured_code(&self) -> bool {
+        self.invocations().all(|(_, _, it)| !it.never_passed() || !(it.reached_probes || it.timed_out))
     }
 
     /// Each test with an invocation that never passed, and why. With `before`, only those that passed there.

@@ -218,3 +218,16 @@ fn tests_that_take_turns_by_a_lock_in_their_process_are_not_taken_for_flaky() {
     let report = firmcov(project.path(), &["run", "--json", "--jobs=2"]).exits(0).json();
     assert_eq!([0, 1].map(|index| &report["tests"][index]["flaky"]), [false, false]);
 }
+
+#[test]
+fn a_test_that_fails_on_probed_text_is_left_out_only_if_it_covers_nothing() {
+    let tests = r#"#[test] fn sound() { sample::f(); }
+        #[test] fn tidy() {
+            if std::env::var("CALLS").is_ok() { sample::f(); }
+            assert_eq!(std::fs::read_to_string("src/lib.rs").unwrap(), "pub fn f() -> u8 { 1 }");
+        }"#;
+    let project =
+        folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", "pub fn f() -> u8 { 1 }"), ("tests/all.rs", tests)]);
+    firmcov(project.path(), &["run"]).exits(0).says("left out (1): sample::all::tidy");
+    finish(command(project.path()).arg("run").env("CALLS", "")).exits(4).says("no fault of the project");
+}
