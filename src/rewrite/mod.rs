@@ -19,6 +19,6 @@ pub use guards::RuleGuard;
 pub(crate) use guards::{Proof, guard_manual};
 pub(crate) use ignores::ignores;
 pub(crate) use rule::Rule;
-pub(crate) use sites::{MOST_COPIES, Site, subject};
+pub(crate) use sites::{Site, subject};
 pub(crate) use template::TEMPORARY;
 pub(crate) use variant::{Author, Rewritten, Rulings, Subject, rewrite};

@@ -13,7 +13,7 @@ use crate::coverage::Fate;
 use crate::syntax::{Facts, Kind, Node, Role, Span, Tree, is_word_part};
 
 /// No code is copied more often than this.
-pub(crate) const MOST_COPIES: usize = 32;
+const MOST_COPIES: usize = 32;
 /// No function grows past this many bytes, which keeps a Java method within the JVM's 64 KiB.
 const MOST_BYTES: usize = 40_000;
 /// The room left to a function that is about that large already.

@@ -19,7 +19,6 @@ pub(crate) use flow::completes;
 pub(crate) use limits::{MOST_BYTES, STACK_BYTES, too_large, within_limits};
 pub(crate) use logic::{Condition, Next};
 pub(crate) use modules::{Inclusion, inclusions};
-pub(crate) use scope::mentions;
 pub(crate) use tokens::{Token, TokenKind, is_among, is_word_part, one_line, tokens, tokens_and_comments};
 pub(crate) use tree::{Kind, Node, Role, Span, Tree, line_starts};
 

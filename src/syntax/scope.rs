@@ -121,7 +121,7 @@ impl<'t> Node<'t> {
     }
 }
 
-pub(crate) fn mentions(text: &str, name: &str) -> bool {
+fn mentions(text: &str, name: &str) -> bool {
     let joins = |c: char| is_word_part(c) && c != '$';
     text.match_indices(name).any(|(at, _)| !text[..at].ends_with(joins) && !text[at + name.len()..].starts_with(joins))
 }

@@ -12,11 +12,16 @@ mod repair;
 mod support;
 
 mod cargo_projects;
+mod counting;
 mod faults;
 mod gradle_projects;
 mod maven_projects;
 
 mod formats;
+mod generated;
 mod history;
 mod orders;
+mod programs;
+mod rules;
+mod traps;
 mod triage;
