@@ -13,7 +13,7 @@ use super::project_args::{BuildArgs, RuleArgs};
 use crate::coverage::Fate;
 use crate::engine::{self, TransformedVariant};
 use crate::error::{Error, IoContext, Result};
-use crate::sandbox::{copy_project, normalized};
+use crate::sandbox::copy_project;
 use crate::settings::Settings;
 
 /// Show what a rule makes of the sources, as a diff or as a rewritten copy. No test is run.
@@ -44,18 +44,14 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     arguments.build.apply(&mut settings);
     settings.diff = None;
     if let Some(out) = &arguments.out {
-        require_room(&arguments.path, out)?;
+        require_room(out)?;
     }
     let transformed = engine::transform(&arguments.path, &settings, &Bars::new(output))?;
     let variants = &transformed.variants;
+    if let Some(out) = &arguments.out {
+        write_copies(&arguments.path, out, variants)?;
+    }
     for variant in variants {
-        if let Some(out) = &arguments.out {
-            write_copy(
-                &arguments.path,
-                &if variants.len() > 1 { out.join(&variant.name) } else { out.clone() },
-                variant,
-            )?;
-        }
         let [found, rewritten, skipped, reverted] = counts(variant);
         output.note(format_args!(
             "{}: {rewritten} of {found} sites rewritten, {skipped} skipped, {reverted} reverted",
@@ -76,29 +72,27 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
 }
 
 /// The copy must replace nothing, least of all the sources themselves.
-fn require_room(path: &Path, out: &Path) -> Result<()> {
+fn require_room(out: &Path) -> Result<()> {
     if out.exists() && fs::read_dir(out).on("read", out)?.next().is_some() {
         return Err(Error::input(format!("{} isn't empty; give --out a new or empty folder", out.display())));
-    }
-    let absolute = |path: &Path| {
-        path.canonicalize().or_else(|_| std::path::absolute(path)).map(|path| normalized(&path)).on("open", path)
-    };
-    if absolute(out)?.starts_with(absolute(path)?) {
-        return Err(Error::input(format!(
-            "{} lies inside {}; give --out a folder outside it",
-            out.display(),
-            path.display()
-        )));
     }
     Ok(())
 }
 
+fn write_copies(path: &Path, out: &Path, variants: &[TransformedVariant]) -> Result<()> {
+    // `out` may lie inside `path`, and must not be copied into itself.
+    let snapshot = tempfile::tempdir().on("create a folder in", std::env::temp_dir())?;
+    match path.file_name().filter(|_| path.is_file()) {
+        Some(name) => drop(fs::copy(path, snapshot.path().join(name)).on("copy", path)?),
+        None => copy_project(path, snapshot.path())?,
+    }
+    let folder = |variant: &TransformedVariant| if variants.len() > 1 { out.join(&variant.name) } else { out.into() };
+    variants.iter().try_for_each(|variant| write_copy(snapshot.path(), &folder(variant), variant))
+}
+
 fn write_copy(path: &Path, out: &Path, variant: &TransformedVariant) -> Result<()> {
     fs::create_dir_all(out).on("create", out)?;
-    match path.file_name().filter(|_| path.is_file()) {
-        Some(name) => drop(fs::copy(path, out.join(name)).on("copy", path)?),
-        None => copy_project(path, out)?,
-    }
+    copy_project(path, out)?;
     for file in &variant.files {
         let target = out.join(&file.path);
         // It may be a link, or read-only.

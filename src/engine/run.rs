@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Progress, measure};
 use crate::coverage::Engine;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{IoContext, Result};
 use crate::flaky::triage::discovery_curve;
 use crate::fragility::{FragilityIndex, Gates, Policy};
 use crate::git::{ChangedLines, Git};
@@ -83,7 +83,7 @@ impl Run {
     ///
     /// # Errors
     ///
-    /// If the project or a rule is faulty, or a test never passes: [`Error::kind`] tells which.
+    /// If the project or a rule is faulty, or a test never passes: [`Error::kind`](crate::Error::kind) tells which.
     pub fn report(mut self) -> Result<Report> {
         if !self.rules.is_empty() {
             self.settings.rules = self.rules;
@@ -93,16 +93,18 @@ impl Run {
 }
 
 pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Report> {
-    if settings.shard.is_some() && settings.out.is_none() {
-        return Err(Error::input("--shard needs --out DIR, where it leaves its part for `firmcov merge`"));
-    }
     let measurement = measure(root, settings, progress)?;
     let store = Store::open(&Store::folder(root, settings.store.as_deref()), settings.lapse_days)?;
     let changed = settings.diff.as_ref().map(|revision| ChangedLines::since(root, revision)).transpose()?;
     let mut judging = ReportSettings { changed, ..report_settings(settings, &store)? };
-    if let Some(((index, count), out)) = settings.shard.zip(settings.out.as_ref()) {
-        std::fs::create_dir_all(out).on("create", out)?;
-        write_shard(out, &measurement, (index as usize, count as usize), &setup_digest(settings)?, &judging)?;
+    if let Some((index, count)) = settings.shard {
+        match &settings.out {
+            Some(out) => {
+                std::fs::create_dir_all(out).on("create", out)?;
+                write_shard(out, &measurement, (index as usize, count as usize), &setup_digest(settings)?, &judging)?;
+            }
+            None => progress.note("warning: without --out this shard leaves nothing for `firmcov merge`"),
+        }
         let gates = Gates { index: judging.policy.gates.index.take(), ..Gates::default() };
         judging.policy = Policy { gates, ..judging.policy };
     }

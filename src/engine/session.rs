@@ -82,7 +82,7 @@ impl<'s> Session<'s> {
             progress.note("another firmcov is at work on this project; waiting for it to end")
         })?;
         let original = workshop.sandbox(ORIGINAL)?;
-        original.fill(&[])?;
+        original.fill_around_probes()?;
         let Settings { arguments, packages, features, doctests, .. } = settings.clone();
         let tool = project::open(&root, &BuildOptions { arguments, packages, features, doctests }, &original)?;
         let code = Code::new(Sources::read(&root, tool.sources(), true, settings)?, changed, true);

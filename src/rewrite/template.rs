@@ -273,7 +273,9 @@ impl<'t> Filler<'_, 't> {
 
     fn otherwise(&mut self, value: &Value<'_>, before_else: bool) {
         match value.nodes() {
-            _ if matches!(value, Value::Absent) => {}
+            _ if matches!(value, Value::Absent) => {
+                drop(self.pieces.pop_if(|last| matches!(last, Piece::Text { text, .. } if text == " ")))
+            }
             [chained] if chained.is(Kind::If) && !before_else => {
                 self.text("else ");
                 self.pieces.push(Piece::Copy(chained.span()));

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Originals, RESULTS_FOLDER, path_between, stop_if_interrupted};
 use crate::error::{IoContext, Result};
+use crate::language::Language;
 
 /// Marks a folder as one that a program can make again (<https://bford.info/cachedir/>).
 pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
@@ -19,8 +20,8 @@ pub(super) const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"]
 const GIT_STATE: [&str; 7] = ["HEAD", "config", "index", "packed-refs", "refs", "reftable", "shallow"];
 
 pub(super) enum Purpose<'a> {
-    /// A copy of firmcov's own, from which all strays are removed. Both fields hold paths in the copy.
-    Sandbox { changed: BTreeMap<PathBuf, &'a [u8]>, kept: BTreeSet<PathBuf> },
+    /// A copy of firmcov's own, from which all strays are removed. The paths are those in the copy.
+    Sandbox { changed: BTreeMap<PathBuf, &'a [u8]>, kept: BTreeSet<PathBuf>, spares_probed: bool },
     /// A copy for the user, in a folder of theirs.
     Export,
 }
@@ -62,6 +63,7 @@ impl<'a> Copier<'a> {
         let Some(metadata) = readable(fs::symlink_metadata(from)).on("read", from)? else { return Ok(()) };
         match &self.purpose {
             Purpose::Sandbox { changed, .. } if changed.contains_key(to) => Ok(()),
+            Purpose::Sandbox { spares_probed: true, .. } if is_probed(to) => Ok(()),
             _ if metadata.is_symlink() => self.link(from, to),
             _ if metadata.is_dir() => self.folder(from, to),
             _ if metadata.is_file() => copy_file(from, &metadata, to),
@@ -75,7 +77,7 @@ impl<'a> Copier<'a> {
         make_folder(to)?;
         let mut entries = entries_of(from)?;
         entries.retain(|name, _| !is_left_out(from, name) && from.join(name) != self.copies);
-        if let Purpose::Sandbox { changed, kept } = &self.purpose {
+        if let Purpose::Sandbox { changed, kept, .. } = &self.purpose {
             for name in entries_of(to)?.into_keys().filter(|name| !entries.contains_key(name)) {
                 let stray = to.join(&name);
                 let is_wanted = holds_any(changed, &stray) || kept.iter().any(|path| path.starts_with(&stray));
@@ -133,8 +135,15 @@ fn holds_any(changed: &BTreeMap<PathBuf, &[u8]>, folder: &Path) -> bool {
     changed.range(folder.to_owned()..).next().is_some_and(|(path, _)| path.starts_with(folder))
 }
 
+fn is_source(path: &Path) -> bool {
+    Language::of_file(path).is_some()
+}
+
+fn is_probed(copy: &Path) -> bool {
+    is_source(copy) && copy.is_file() && fs::read_to_string(copy).is_ok_and(|text| text.contains("__firmcov"))
+}
+
 fn holds_sources(folder: &Path) -> bool {
-    let is_source = |path: &Path| path.extension().is_some_and(|extension| extension == "rs" || extension == "java");
     let mut near = walkdir::WalkDir::new(folder).into_iter().flatten().take(2000);
     holds_manifest(folder) || near.any(|entry| is_source(entry.path()))
 }

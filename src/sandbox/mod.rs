@@ -141,10 +141,23 @@ impl Sandbox {
     /// Makes the copy equal to the project, but for `changed` (relative path, content). Only files that differ
     /// are written, and build output stays, so that the next build is incremental.
     pub fn fill(&self, changed: &[(String, Vec<u8>)]) -> Result<()> {
+        self.copy(changed, false)
+    }
+
+    /// As [`Self::fill`], but sources that hold probes stay: most will be filled in just as they are, and the
+    /// build should find those untouched.
+    pub fn fill_around_probes(&self) -> Result<()> {
+        self.copy(&[], true)
+    }
+
+    fn copy(&self, changed: &[(String, Vec<u8>)], spares_probed: bool) -> Result<()> {
         let changed = changed.iter().map(|(path, content)| Ok((self.place_of(path)?, content.as_slice())));
         let kept = fs::read(self.kept_list()).ok().and_then(|list| serde_json::from_slice(&list).ok());
-        let purpose =
-            Purpose::Sandbox { changed: changed.collect::<Result<BTreeMap<_, _>>>()?, kept: kept.unwrap_or_default() };
+        let purpose = Purpose::Sandbox {
+            changed: changed.collect::<Result<BTreeMap<_, _>>>()?,
+            kept: kept.unwrap_or_default(),
+            spares_probed,
+        };
         Copier::new(&self.originals, &self.copies, purpose).copy()
     }
 

@@ -24,7 +24,10 @@ pub(crate) struct Inclusion {
 pub(crate) fn inclusions(tree: &Tree, path: &Path, folder: &Path) -> Vec<Inclusion> {
     let beside = path.parent().unwrap_or(Path::new(""));
     let mut found = Vec::new();
-    for node in tree.root().subtree().filter(|node| matches!(node.kind(), Kind::Module | Kind::Macro)) {
+    let may_include = |node: &Node<'_>| {
+        node.is(Kind::Module) || node.is(Kind::Macro) && (node.mentions("mod") || node.mentions("rs"))
+    };
+    for node in tree.root().subtree().filter(may_include) {
         let mut outer: Vec<Node<'_>> = node.lineage().skip(1).filter(|outer| outer.is(Kind::Module)).collect();
         outer.reverse();
         let name_of = |module: &Node<'_>| paths(*module).pop().map_or(plain(module.name()), |(_, path)| path);

@@ -1,6 +1,7 @@
 //! Which declaration a name refers to.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::{Kind, Node, Role, Span, Tree, is_word_part};
 
@@ -9,6 +10,8 @@ use super::{Kind, Node, Role, Span, Tree, is_word_part};
 pub(super) struct Declarations {
     locals: Vec<usize>,
     fields: Vec<usize>,
+    /// Not declarations, but assignments to whatever has the name.
+    assignments: Vec<usize>,
 }
 
 fn index(tree: &Tree) -> HashMap<String, Declarations> {
@@ -16,6 +19,12 @@ fn index(tree: &Tree) -> HashMap<String, Declarations> {
     for binding in tree.root().subtree().filter(|node| node.is(Kind::Binding)) {
         let entry = index.entry(binding.text().to_owned()).or_default();
         if binding.is_field() { &mut entry.fields } else { &mut entry.locals }.push(binding.id);
+    }
+    for assignment in tree.root().subtree().filter(|node| node.is(Kind::Assign)) {
+        let target = assignment.child(Role::Left).map(Node::without_parens);
+        if let Some(entry) = target.and_then(|target| index.get_mut(target.text())) {
+            entry.assignments.push(assignment.id);
+        }
     }
     index
 }
@@ -48,6 +57,19 @@ impl<'t> Node<'t> {
         });
         // A type that inherits may have a field that hides the outer name.
         own.or_else(|| (!class.inherits()).then(|| class.look_up(name)).flatten())
+    }
+
+    /// For a binding: the assignments to it among the nodes with these ids, in source order.
+    pub fn assignments_among(self, ids: Range<usize>) -> impl DoubleEndedIterator<Item = Self> {
+        let named = self.tree.bindings.get_or_init(|| index(self.tree)).get(self.text());
+        let all = named.map_or(&[][..], |named| &named.assignments);
+        let among =
+            &all[all.partition_point(|&id| id < ids.start)..all.partition_point(|&id| id < ids.end.max(ids.start))];
+        let is_target = move |target: Self| target.without_parens().resolve() == Some(self);
+        among
+            .iter()
+            .map(move |&id| self.tree.node(id))
+            .filter(move |assignment| assignment.child(Role::Left).is_some_and(is_target))
     }
 
     fn inherits(self) -> bool {

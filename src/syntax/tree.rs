@@ -353,10 +353,7 @@ impl<'t> Node<'t> {
     }
 
     pub fn without_parens(self) -> Self {
-        match self.child(Role::Value) {
-            Some(inner) if self.is(Kind::Paren) => inner.without_parens(),
-            _ => self,
-        }
+        self.is(Kind::Paren).then(|| self.child(Role::Value)).flatten().map_or(self, Self::without_parens)
     }
 
     /// The expression of an expression statement; else itself.

@@ -48,7 +48,7 @@ fn a_faulty_rule_file_is_refused_by_name_line_and_cause() {
 #[test]
 fn recipes_compose_and_say_when_they_cannot() {
     let mixed = "fn f(a: bool, b: bool, c: bool) { if a && (b || c) { go(); } }";
-    let flat = "fn f(a: bool, b: bool, c: bool) { if a { if b { go(); } else if c { go(); }  }  }";
+    let flat = "fn f(a: bool, b: bool, c: bool) { if a { if b { go(); } else if c { go(); } } }";
     assert_eq!(rewritten("a.rs", mixed, "fix(flatten-and, flatten-or)"), flat);
     let undone = rewritten("a.rs", flat, "inverse(seq(flatten-and,flatten-or))");
     assert_eq!(undone.split_whitespace().collect::<Vec<_>>().join(" "), mixed);
@@ -107,7 +107,7 @@ fn transform_never_writes_over_anything() {
 const SITES: &str = "pub fn numbers(x: i32, y: i32) -> u8 { if x != y { 1 } else { 0 } }
 pub fn unordered(x: fn(), y: Option<fn()>) -> u8 { #[derive(PartialEq)] struct W(bool); let _ = x; if W(true) != W(y.is_some()) { 1 } else { 0 } }
 pub fn floats(x: f64, y: f64) -> u8 { if x != y { 1 } else { 0 } }
-#[test] fn all() { assert_eq!((numbers(1, 2), unordered(all, None), floats(f64::NAN, 0.0)), (1, 1, 1)); }
+#[test] fn all() { numbers(2, 2); assert_eq!((numbers(1, 2), unordered(all, None), floats(f64::NAN, 0.0)), (1, 1, 1)); }
 ";
 const CARELESS: &str = r#"name = "careless"
 about = "Forgets that not all values are ordered."

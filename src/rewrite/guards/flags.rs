@@ -15,17 +15,11 @@ fn last_value(name: Node<'_>) -> Option<Node<'_>> {
     let is_read =
         name.is(Kind::Name) && name.guard_of_condition()?.is_in(Kind::If) && !name.text().starts_with(TEMPORARY);
     let binding = is_read.then(|| name.resolve())?.filter(|binding| !binding.is_field())?;
-    let mut earlier = (binding.id..name.id).rev().map(|id| name.tree.node(id));
-    let value = match earlier.find(|node| assigns(*node, binding)) {
+    let value = match binding.assignments_among(binding.id..name.id).next_back() {
         Some(assignment) => assignment.operation().filter(|(_, operator, _)| operator == "=")?.2,
         None => binding.initial_value()?,
     };
     Some(value.without_parens()).filter(|value| matches!(value.kind(), Kind::And | Kind::Or | Kind::Not))
-}
-
-fn assigns(node: Node<'_>, binding: Node<'_>) -> bool {
-    let target = node.is(Kind::Assign).then(|| node.child(Role::Left)).flatten().map(Node::without_parens);
-    target.is_some_and(|target| target.text() == binding.text() && target.resolve() == Some(binding))
 }
 
 /// The statement that gives a flag this value.
@@ -39,10 +33,11 @@ fn definition(value: Node<'_>) -> Option<Node<'_>> {
 fn may_change(binding: Node<'_>, from: usize, read: Node<'_>, facts: &Facts) -> bool {
     let (name, tree) = (binding.text(), read.tree);
     let outermost_loop = read.lineage().filter(|node| node.is_loop() && node.id >= from).last();
-    let mut between = (from..outermost_loop.map_or(read.id, Node::past)).map(|id| tree.node(id));
+    let ids = from..outermost_loop.map_or(read.id, Node::past);
     if !read.is_rust() {
-        return between.any(|node| assigns(node, binding));
+        return binding.assignments_among(ids).next().is_some();
     }
+    let mut between = ids.map(|id| tree.node(id));
     let declaration = binding.declaration();
     let is_mutable = binding.parent().is_some_and(|pattern| pattern.mentions("mut"))
         || declaration.is(Kind::Let) && binding.initial_value().is_none();
