@@ -30,7 +30,7 @@ pub(super) fn place(tree: &Tree, span: Span) -> Place {
     Place { start: span.start as u32, end: span.end as u32, line, last_line }
 }
 
-/// Its lines end where its first block or branch begins.
+/// Its lines begin after its attributes, and end where its first block or branch begins.
 pub(super) fn place_of_head(node: Node<'_>) -> Place {
     let begins_body = |inner: &Node<'_>| {
         matches!(inner.kind(), Kind::Block | Kind::Members | Kind::Arm | Kind::Group)
@@ -41,7 +41,9 @@ pub(super) fn place_of_head(node: Node<'_>) -> Place {
     let head_end =
         node.subtree().skip(1).find(begins_body).map(|body| node.tree.text[..body.span().start].trim_end().len());
     let whole = place(node.tree, node.span());
-    Place { last_line: head_end.map_or(whole.last_line, |end| node.tree.line_of(end).max(whole.line)), ..whole }
+    let past = |attribute: Node<'_>| node.tree.text.len() - node.tree.text[attribute.span().end..].trim_start().len();
+    let line = node.attributes().last().map_or(whole.line, |last| node.tree.line_of(past(last)).min(whole.last_line));
+    Place { line, last_line: head_end.map_or(whole.last_line, |end| node.tree.line_of(end).max(line)), ..whole }
 }
 
 /// The user's file, which every place refers to.

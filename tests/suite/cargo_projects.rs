@@ -231,3 +231,12 @@ fn a_test_that_fails_on_probed_text_is_left_out_only_if_it_covers_nothing() {
     firmcov(project.path(), &["run"]).exits(0).says("left out (1): sample::all::tidy");
     finish(command(project.path()).arg("run").env("CALLS", "")).exits(4).says("no fault of the project");
 }
+
+#[test]
+fn a_statement_stands_on_the_line_after_its_attributes() {
+    let source = "pub fn f() {\n#[cfg(unix)]\n#[allow(unused)]\nlet x = 1;\n}\n#[test] fn t() { f() }";
+    let (project, out) = (folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", source)]), folder(&[]));
+    finish(command(project.path()).args(["run", "--out"]).arg(out.path())).exits(0);
+    let lcov = fs::read_to_string(out.path().join("lcov.info")).unwrap();
+    assert_eq!(Vec::from_iter(lcov.lines().filter(|line| line.starts_with("DA:"))), ["DA:4,1"]);
+}
