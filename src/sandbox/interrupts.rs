@@ -108,7 +108,7 @@ fn start_watchdog() {
 /// Asks all processes of the groups to end, and kills those that are still there after `grace`.
 pub(super) fn end_groups(groups: &[Pid], grace: Duration) {
     // A group that has already ended is no error.
-    let send = |signal| groups.iter().for_each(|group| drop(kill_process_group(*group, signal)));
+    let send = |signal| groups.iter().for_each(|group| _ = kill_process_group(*group, signal));
     send(Signal::TERM);
     if !empty_within(groups, grace) {
         send(Signal::KILL);
