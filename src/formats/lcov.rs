@@ -1,7 +1,7 @@
 //! LCOV tracefiles. A `TN:` line names the test of the records after it.
 
 use super::line_coverage::{is_hit, whole_number};
-use super::{Flaw, LineCoverage};
+use super::{CoveragePoint, Flaw, LineCoverage};
 
 pub(super) fn is_lcov(text: &str) -> bool {
     lines(text).take(20).any(|(_, line)| line.starts_with("TN:") || line.starts_with("SF:"))
@@ -20,6 +20,8 @@ struct Tracefile<'a> {
     test: &'a str,
     /// Of the open record.
     path: Option<&'a str>,
+    /// What the open record has hit so far. Looking its test up for each line would take most of the time.
+    hits: Vec<CoveragePoint>,
     /// A test is named, and its first record is still to come.
     awaits_record: bool,
 }
@@ -41,6 +43,7 @@ impl<'a> Tracefile<'a> {
         let mut fields = value.split(',');
         let (point, hit) = match (key, self.path) {
             ("TN", _) => {
+                self.coverage.cover_all_in(self.test, self.hits.drain(..));
                 self.test = value.trim();
                 self.awaits_record = !self.test.is_empty() || self.coverage.file_count() == 0;
                 return Ok(());
@@ -51,6 +54,7 @@ impl<'a> Tracefile<'a> {
             }
             ("SF" | "KF", Some(_)) => return Err("the record before this one has no end_of_record".into()),
             ("end_of_record", _) => {
+                self.coverage.cover_all_in(self.test, self.hits.drain(..));
                 (self.path, self.awaits_record) = (None, false);
                 return Ok(());
             }
@@ -69,9 +73,7 @@ impl<'a> Tracefile<'a> {
             }
             _ => return Ok(()),
         };
-        if hit {
-            self.coverage.cover_in(self.test, point);
-        }
+        self.hits.extend(hit.then_some(point));
         Ok(())
     }
 }

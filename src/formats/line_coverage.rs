@@ -69,7 +69,14 @@ impl LineCoverage {
 
     /// For the readers, to whom an empty name means no test.
     pub(super) fn cover_in(&mut self, test: &str, point: CoveragePoint) {
-        if test.is_empty() { self.cover_outside_tests(point) } else { self.cover(test, point) }
+        self.cover_all_in(test, [point].into_iter());
+    }
+
+    pub(super) fn cover_all_in(&mut self, test: &str, points: impl ExactSizeIterator<Item = CoveragePoint>) {
+        if points.len() > 0 {
+            let hits = if test.is_empty() { &mut self.outside_tests } else { entry(&mut self.tests, test) };
+            hits.extend(points.map(|point| point.0));
+        }
     }
 
     pub(crate) fn test_count(&self) -> usize {
