@@ -35,6 +35,8 @@ pub(crate) struct Settings {
     /// For the build tool.
     pub arguments: Vec<String>,
     pub reruns: u32,
+    /// A model of `firmcov predict train`: only the tests that it suspects are rerun.
+    pub suspects: Option<PathBuf>,
     /// A file with the id of a flaky test on each line.
     pub flaky: Option<PathBuf>,
     pub allow_failures: bool,
@@ -82,6 +84,7 @@ impl Default for Settings {
             doctests,
             arguments,
             reruns,
+            suspects: None,
             flaky,
             allow_failures,
             diff,
@@ -121,8 +124,9 @@ impl Settings {
         if settings.jobs == 0 || settings.timeout == 0 {
             return Err(Error::input(format!("{}: `jobs` and `timeout` must be at least 1", file.display())));
         }
-        let Self { rule_folders, flaky, out, store, .. } = &mut settings;
-        rule_folders.iter_mut().chain(flaky).chain(out).chain(store).for_each(|path| *path = root.join(&*path));
+        let Self { rule_folders, suspects, flaky, out, store, .. } = &mut settings;
+        let paths = rule_folders.iter_mut().chain(suspects).chain(flaky).chain(out).chain(store);
+        paths.for_each(|path| *path = root.join(&*path));
         let Self { criteria, weights, gates, scopes, .. } = settings.clone();
         Ok(Self { policy: Policy { criteria, weights, gates, scopes }, ..settings })
     }

@@ -28,6 +28,9 @@ pub(super) struct Arguments {
     /// Run the original N more times, to find flaky tests and unstable coverage
     #[arg(long, value_name = "N")]
     reruns: Option<u32>,
+    /// Rerun only the tests that this model of `firmcov predict train` suspects most
+    #[arg(long, value_name = "MODEL")]
+    suspects: Option<PathBuf>,
     /// Count the tests in FILE as flaky: an id a line
     #[arg(long, value_name = "FILE")]
     flaky: Option<PathBuf>,
@@ -64,6 +67,7 @@ pub(super) fn run(mut arguments: Arguments, output: &Output) -> Result<Exit> {
     arguments.store.apply(&mut settings);
     arguments.judging.apply(&mut settings.policy);
     settings.reruns = arguments.reruns.unwrap_or(settings.reruns);
+    settings.suspects = arguments.suspects.or(settings.suspects);
     settings.flaky = arguments.flaky.or(settings.flaky);
     settings.diff = arguments.diff.or(settings.diff);
     settings.shard = arguments.shard;

@@ -12,6 +12,7 @@ use super::workers::side_by_side;
 use super::{Progress, digest};
 use crate::coverage::Measurement;
 use crate::error::{Error, Result};
+use crate::flaky::predict::Model;
 use crate::project::{Compiled, Selection, TestRun};
 use crate::rewrite::{Recipe, RuleBook, read_text};
 use crate::settings::Settings;
@@ -25,6 +26,7 @@ pub(crate) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress)
     let recipes = book.recipes(&settings.rules)?;
     settings.policy.check(&recipes.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), &settings.own_indices)?;
     let listed = settings.flaky.as_deref().map(read_text).transpose()?.unwrap_or_default();
+    let model = settings.suspects.as_deref().map(Model::load).transpose()?;
     let mut session = Session::open(root, settings, progress)?;
     let store = Store::open(&Store::folder(root, settings.store.as_deref()), settings.lapse_days)?;
     let mut drafts: Vec<Draft> =
@@ -35,7 +37,11 @@ pub(crate) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress)
             |draft: Draft| crate::coverage::Variant { name: draft.name, engine: settings.engine, ..Default::default() };
         return Ok(Measurement { variants: drafts.into_iter().map(unchanged).collect(), ..measurement });
     }
-    let (files, compiled, outcomes) = session.observe_original(&mut drafts)?;
+    let reruns_of_all = if model.is_some() { 0 } else { settings.reruns };
+    let (files, compiled, mut outcomes) = session.observe_original(&mut drafts, reruns_of_all)?;
+    if let Some(model) = &model {
+        session.rerun_suspects(model, &store, &mut outcomes)?;
+    }
     store.record_outcomes(&measurement.digest, outcomes.to_record())?;
     measurement.warnings.extend(session.require_passing(&outcomes)?);
     add_tests(&mut measurement, &outcomes);
@@ -115,9 +121,13 @@ impl Session<'_> {
     }
 
     /// Runs the original with its reruns, and tries again what fails.
-    fn observe_original(&mut self, drafts: &mut [Draft]) -> Result<(Vec<Instrumented>, Compiled, Outcomes)> {
+    fn observe_original(
+        &mut self,
+        drafts: &mut [Draft],
+        reruns: u32,
+    ) -> Result<(Vec<Instrumented>, Compiled, Outcomes)> {
         self.progress.advance(ORIGINAL, 0, None);
-        let (files, mut run) = self.run_original(drafts, self.settings.reruns.saturating_add(1))?;
+        let (files, mut run) = self.run_original(drafts, reruns.saturating_add(1))?;
         let (compiled, mut outcomes) = (std::mem::take(&mut run.compiled), Outcomes::default());
         outcomes.add(run, false, self.settings.timeout);
         for _ in 0..RETRIES {

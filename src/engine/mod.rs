@@ -15,6 +15,7 @@ mod rerun;
 mod run;
 mod session;
 mod sources;
+mod suspects;
 mod transform;
 mod version;
 mod workers;

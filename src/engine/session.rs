@@ -120,7 +120,11 @@ impl<'s> Session<'s> {
 
     /// Runs tests of the original, as it was last built.
     pub fn test_original(&self, selection: Selection) -> Result<TestRun> {
-        match self.try_original(selection, 1)? {
+        self.repeat_original(selection, 1)
+    }
+
+    pub(super) fn repeat_original(&self, selection: Selection, rounds: u32) -> Result<TestRun> {
+        match self.try_original(selection, rounds)? {
             Built::Done(run) => Ok(run),
             Built::Rejected(rejection) => {
                 Err(Error::project(format!("the project no longer builds\n{}", rejection.log)))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{firmcov, folder, write};
+use crate::support::{MANIFEST, POM, command, finish, firmcov, folder, write};
 
 /// In each project, every third of thirty tests is flaky, and waits in a word of that project's own.
 fn rows(projects: &[(&str, &str)]) -> String {
@@ -21,6 +21,12 @@ fn rows(projects: &[(&str, &str)]) -> String {
 fn scanned(root: &Path, arguments: &[&str]) -> Vec<Value> {
     let answer = firmcov(root, &[&["predict", "scan", "--json"], arguments].concat()).exits(0).json();
     answer["tests"].as_array().unwrap().clone()
+}
+
+fn ids(tests: &[Value]) -> Vec<&str> {
+    let mut ids: Vec<&str> = tests.iter().map(|test| test["id"].as_str().unwrap()).collect();
+    ids.sort_unstable();
+    ids
 }
 
 /// The first three trees of a model of `rows(&[("a", "sleep")])`, in version 1 of the format.
@@ -96,4 +102,87 @@ fn bad_data_and_bad_models_are_refused_by_name() {
     for (model, words) in [("good", "no firmcov model"), ("newer", "upgrade firmcov"), ("looping", "damaged")] {
         firmcov(root, &["predict", "scan", "--data=good", "--model", model]).exits(2).says(model).says(words);
     }
+}
+
+fn measured_ids(root: &Path, flags: &[&str]) -> Vec<String> {
+    let report = firmcov(root, &[&["run", "--json"], flags].concat()).exits(0).json();
+    ids(report["tests"].as_array().unwrap()).into_iter().map(Into::into).collect()
+}
+
+#[test]
+fn rust_tests_are_named_as_a_run_names_them_and_learnt_with_the_code_they_cover() {
+    let tests: String = ('a'..='l')
+        .map(|name| format!("#[test] fn {name}() {{ sample::pick({}); }}\n", u8::from(name < 'g')))
+        .collect();
+    let library = "pub fn pick(n: u8) {\n if n == 1 {\n std::thread::yield_now();\n }\n}\n\
+                   #[cfg(test)] mod r#loop { mod deep; #[test] fn r#fn() { #[allow(unused)] fn helper() {} } }";
+    let flaky: String = ('a'..'g').map(|name| format!("sample::all::moved::{name}\n")).collect();
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", library),
+        ("src/loop/deep.rs", "#[core::prelude::v1::test] fn below() {}"),
+        ("src/main.rs", "fn main() {} #[test] fn in_binary() {}"),
+        ("tests/all/main.rs", "#[path = \"other.rs\"] mod moved;"),
+        ("tests/all/other.rs", &tests),
+        ("flaky.txt", &flaky),
+        ("sample.model", SAMPLE_MODEL),
+    ]);
+    let root = project.path();
+    let before = scanned(root, &["--model=sample.model"]);
+    assert!(!root.join(".firmcov").exists() && !root.join("Cargo.lock").exists());
+    firmcov(root, &["predict", "train", "--model=own"]).exits(2).says("--reruns");
+    assert_eq!(ids(&before), measured_ids(root, &["--flaky=flaky.txt"]));
+
+    firmcov(root, &["predict", "train", "--model=own", "--code-under-test"]).exits(0).says("15 tests, 6 of them flaky");
+    let after = scanned(root, &["--model=own"]);
+    assert_eq!(ids(&after[..6]), flaky.lines().collect::<Vec<_>>());
+    assert!(after[0]["words"][0]["word"].as_str().unwrap().ends_with("(covered code)"), "{}", after[0]);
+}
+
+#[test]
+fn java_tests_are_named_as_a_run_names_them() {
+    let base = "package a.b;\nimport org.junit.jupiter.api.Test;\nabstract class Base<T> { @Test void inherited() {} }";
+    let heir = "package a.b;\nimport org.junit.jupiter.api.*;\n\
+        class HeirTest extends a.b.Base<java.util.List<String>> {\n\
+          @RepeatedTest(2) void waits() throws Exception { Thread.sleep(Work.one()); }\n\
+          @SuppressWarnings(\"Test\") void helper() {}\n\
+          @Nested class Inner { @org.junit.jupiter.api.Test void nested() {} }\n}";
+    let project = folder(&[
+        ("pom.xml", POM),
+        ("src/main/java/a/b/Work.java", "package a.b;\nclass Work { static int one() { return 1; } }"),
+        ("src/test/java/a/b/Base.java", base),
+        ("src/test/java/a/b/HeirTest.java", heir),
+        ("sample.model", SAMPLE_MODEL),
+    ]);
+    let root = project.path();
+    let before = scanned(root, &["--model=sample.model"]);
+    assert!(before[0]["id"].as_str().unwrap().ends_with(":a.b.HeirTest#waits"));
+    assert_eq!(ids(&before), measured_ids(root, &[]));
+
+    write(root, &[("src/test/java/a/b/Base.java", "class Base {")]);
+    let ran = firmcov(root, &["predict", "scan", "--model=sample.model"]).exits(0);
+    ran.says("cannot parse src/test/java/a/b/Base.java").says("source is gone: 1");
+}
+
+#[test]
+fn reruns_go_to_the_suspects_and_suspicion_alone_marks_no_test() {
+    let library = r#"pub fn count(name: &str) -> usize {
+        let path = std::path::Path::new(&std::env::var("TALLY").unwrap()).join(name);
+        let tally = std::fs::read_to_string(&path).unwrap_or_default() + "x";
+        std::fs::write(path, &tally).unwrap();
+        tally.len()
+    }
+    #[test] fn adds() { count("add"); }
+    #[test] fn steady() { count("sleep"); }
+    #[test] fn wild() { assert_ne!(count("sleep_more"), 3); }"#;
+    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library), ("sample.model", SAMPLE_MODEL)]);
+    let (root, tally) = (project.path(), folder(&[]));
+    firmcov(root, &["run", "--reruns=3", "--suspects=Cargo.toml"]).exits(2).says("no firmcov model");
+    let arguments = ["run", "--json", "--reruns=3", "--suspects=sample.model"];
+    let report = finish(command(root).env("TALLY", tally.path()).args(arguments)).exits(0).says("2 of 3").json();
+    let runs = ["add", "sleep", "sleep_more"].map(|name| fs::read(tally.path().join(name)).unwrap().len());
+    assert_eq!(runs, [1, 4, 4]);
+    let flaky: Vec<Value> =
+        report["tests"].as_array().unwrap().iter().filter(|it| it["flaky"] == true).cloned().collect();
+    assert_eq!(ids(&flaky), ["sample::sample::wild"]);
 }
