@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::jvm::{Answer, Builder, Goal, JVM_OPTIONS, JvmProject, Launch, Tool, support};
+use super::jvm::{Answer, BUILD_JVM, Builder, Goal, JVM_OPTIONS, JvmProject, Launch, Tool, support};
 use super::{BuildOptions, BuildTool};
 use crate::error::Result;
 use crate::sandbox::{Sandbox, last_lines, write_if_different};
@@ -42,7 +42,7 @@ impl Builder for Gradle {
         write_if_different(&script, INIT_SCRIPT.as_bytes())?;
         let runtime = support::runtime(sandbox)?;
         // Unlike `org.gradle.jvmargs`, this reaches each of Gradle's JVMs and leaves the project's options in place.
-        let jvm_options = format!("-XX:TieredStopAtLevel=1 {}", env::var(JVM_OPTIONS).unwrap_or_default());
+        let jvm_options = format!("{BUILD_JVM} {}", env::var(JVM_OPTIONS).unwrap_or_default());
         let fit = |command: &mut Command| {
             command.env("FIRMCOV_RUNTIME", &runtime.jar).env(JVM_OPTIONS, &jvm_options);
             command.args(["--no-daemon", "--no-configuration-cache", "--no-configure-on-demand", "--no-watch-fs"]);

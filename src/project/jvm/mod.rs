@@ -30,7 +30,7 @@ pub(super) use launch::{Framework, Launch};
 pub(super) use records::record;
 pub(super) use report::{Module, Report, relative};
 pub(super) use rounds::class_of;
-pub(super) use tool::{Answer, Tool, short_lived};
+pub(super) use tool::{Answer, BUILD_JVM, Tool};
 
 /// Each JVM takes options from this variable.
 pub(super) const JVM_OPTIONS: &str = "JAVA_TOOL_OPTIONS";

@@ -14,7 +14,9 @@ use super::report::Report;
 use crate::error::{Error, IoContext, Result};
 use crate::sandbox::{Process, Sandbox, last_lines, read_log, remove, stop_if_disk_is_full};
 
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("a valid pattern"));
+/// Colours, and the frames of stack traces.
+static NOISE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)\x1b\[[0-9;]*m|^(\[ERROR\] )?\tat .*\)\n").expect("a valid pattern"));
 
 pub(crate) struct Tool {
     program: &'static str,
@@ -87,7 +89,7 @@ fn start(mut command: Command, sandbox: &Sandbox, goal: Goal, fit: &dyn Fn(&mut 
     let failure = match Process::spawn(&mut command, &log)?.wait()? {
         ended if ended.succeeded() => None,
         ended => {
-            let log = COLOUR.replace_all(&read_log(&log)?, "").into_owned();
+            let log = NOISE.replace_all(&read_log(&log)?, "").into_owned();
             stop_if_disk_is_full(&folder, &log)?;
             Some(if log.trim().is_empty() { format!("the build ended with {ended}") } else { log })
         }
@@ -103,8 +105,6 @@ pub(super) fn read_paths_as_utf_8(command: &mut Command) {
     }
 }
 
-/// Options for a JVM that lives for seconds, to go before the user's own `options`. A JVM refuses two collectors.
-pub(crate) fn short_lived(options: &str) -> String {
-    let collector = if options.contains("GC") { "" } else { " -XX:+UseSerialGC" };
-    format!("-XX:TieredStopAtLevel=1{collector}")
-}
+/// For the build's own JVMs, which live for seconds. javac recurses along each chain of calls, in frames that are
+/// larger without the optimising compiler, so it gets a deeper stack.
+pub(crate) const BUILD_JVM: &str = "-XX:TieredStopAtLevel=1 -Xss16m";

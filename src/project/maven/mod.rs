@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::jvm::support::{self, Source};
-use super::jvm::{Answer, Builder, Framework, Goal, JvmProject, Launch, Module, Tool, class_of, relative, short_lived};
+use super::jvm::{Answer, BUILD_JVM, Builder, Framework, Goal, JvmProject, Launch, Module, Tool, class_of, relative};
 use super::{BuildOptions, BuildTool};
 use crate::error::{IoContext, Result};
 use crate::sandbox::{Sandbox, last_lines, remove};
@@ -123,7 +123,11 @@ fn extension(sandbox: &Sandbox) -> Result<PathBuf> {
 fn jvm_options(sandbox: &Sandbox) -> String {
     let own = env::var("MAVEN_OPTS").unwrap_or_default();
     let of_project = fs::read_to_string(sandbox.root.join(".mvn/jvm.config")).unwrap_or_default();
-    format!("{} {own}", short_lived(&(of_project + &own)))
+    // A JVM refuses two collectors, and `MAVEN_OPTS` overrides the project's file.
+    let collector = if own.contains("GC") || of_project.contains("GC") { "" } else { "-XX:+UseSerialGC" };
+    let tuning: Vec<&str> =
+        BUILD_JVM.split(' ').filter(|option| !(option.starts_with("-Xss") && of_project.contains("-Xss"))).collect();
+    format!("{} {collector} {own}", tuning.join(" "))
 }
 
 /// The compiler plugin lists the inputs of each execution. Where it doesn't, all of the sources are taken.
