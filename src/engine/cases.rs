@@ -51,6 +51,16 @@ fn with_value(guard: &Guard, condition: usize, value: Option<bool>) -> Slots {
     })
 }
 
+/// The value of a flag at the end of `branch`, if the last statement that names it assigns a constant to it.
+fn value_left_by(branch: Node<'_>, flag: &str) -> Option<bool> {
+    let statements: Vec<Node<'_>> = if branch.is(Kind::Block) { branch.statements().collect() } else { vec![branch] };
+    let last = statements.into_iter().rfind(|statement| statement.tokens().any(|word| word == flag))?;
+    match last.without_semicolon().tokens().collect::<Vec<_>>()[..] {
+        [name, "=", value] if name == flag => value.parse().ok(),
+        _ => None,
+    }
+}
+
 /// `message` with each piece of code that it quotes cut to a readable length.
 fn shortened(message: &str) -> String {
     let cut = |(index, part): (usize, &str)| match part.char_indices().nth(MOST_QUOTED_CHARACTERS) {
@@ -212,7 +222,14 @@ impl<'c> Cases<'c> {
             let Some(original) = self.original_guards.get(&guard.place.start).copied().filter(|_| is_moved) else {
                 continue;
             };
-            for outcome in [false, true] {
+            let branch = first.without_semicolon().child(if copy.index == 0 { Role::Then } else { Role::Else });
+            let set: Vec<_> = counted.conditions.iter().map(|flag| value_left_by(branch?, flag.text())).collect();
+            let agrees = |vector: &Vector| {
+                let mut evaluated = set.iter().enumerate().filter(|(bit, _)| vector.evaluated >> bit & 1 == 1);
+                evaluated.all(|(bit, set)| set.is_none_or(|value| value == (vector.values >> bit & 1 == 1)))
+            };
+            let can_happen = |outcome: &bool| guard.vectors.iter().any(|it| it.outcome == *outcome && agrees(it));
+            for outcome in [false, true].into_iter().filter(can_happen) {
                 let (moved, before) = (self.quote(guard.place), subject(first).one_line());
                 let message = format!("`{moved}` is never {outcome} after `{before}` was {}", copy.index == 0);
                 self.add(

@@ -1,9 +1,10 @@
 //! The cases that a rewrite shows to be untried, with the most useful first.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::ranking::{is_doubtful, rank};
 use super::{Selection, Witnesses};
 use crate::coverage::{Case, Fate, Hits, MeasuredFile, Measurement, Place, Site};
 use crate::git::ChangedLines;
@@ -29,6 +30,9 @@ pub struct Finding {
     /// The flaky tests that do try it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) tests: Vec<String>,
+    /// Whether it is of a kind that often can't happen.
+    #[serde(skip)]
+    pub(super) is_doubtful: bool,
 }
 
 impl Finding {
@@ -103,41 +107,20 @@ fn describe(file: &MeasuredFile, sightings: &[Sighting]) -> Finding {
     let Sighting { rule, site, case } = sightings[0];
     let mut also: Vec<String> = sightings.iter().filter(|it| it.rule != rule).map(|it| it.rule.to_owned()).collect();
     also.dedup();
+    let function = file.function_at(case.place).map(|at| &file.functions[at]);
+    let code = function.and_then(|it| file.text.get(it.place.start as usize..it.place.end as usize));
     Finding {
+        is_doubtful: is_doubtful(&case.message, code.unwrap_or_default()),
         path: file.path.clone(),
         line: case.place.line,
         rule: rule.to_owned(),
         message: case.message.clone(),
         last_line: case.place.last_line,
-        function: file.function_at(case.place).map(|at| file.functions[at].name.clone()),
+        function: function.map(|it| it.name.clone()),
         also,
         rewrite: site.rewrite.clone(),
         tests: Vec::new(),
     }
-}
-
-/// An untried bound or operand is where an off-by-one or a dead condition hides. An untried copy of a statement
-/// only says that a path is missing.
-fn promise(rule: &str) -> usize {
-    match rule {
-        "extract-boundary" | "inline-flag" => 0,
-        "duplicate-fragment" => 3,
-        _ => 1,
-    }
-}
-
-/// Each finding counts for less with each that its function already has, so that no function fills the top.
-fn rank(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by_key(|finding| promise(&finding.rule));
-    let mut earlier: HashMap<(String, Option<String>), usize> = HashMap::new();
-    let mut ranked: Vec<(usize, Finding)> = Vec::new();
-    for finding in findings {
-        let earlier = earlier.entry((finding.path.clone(), finding.function.clone())).or_default();
-        ranked.push((promise(&finding.rule) + *earlier, finding));
-        *earlier += 1;
-    }
-    ranked.sort_by_key(|&(rank, _)| rank);
-    ranked.into_iter().map(|(_, finding)| finding).collect()
 }
 
 impl MeasuredFile {

@@ -6,6 +6,7 @@ mod findings;
 mod gates;
 mod indices;
 mod policy;
+mod ranking;
 mod selection;
 
 pub(crate) use figures::{Analysis, Figures, Standing, Witnesses};

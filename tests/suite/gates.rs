@@ -18,12 +18,20 @@ pub fn both(a: bool, b: bool, n: &mut u8) {
         *n += 1;
     }
 }
+
+pub fn rest(a: bool, mut done: bool) -> u8 {
+    let mut n = 0;
+    if a { done = true; }
+    if done { n += 1; }
+    n
+}
 ";
 const TESTS: &str = "
 #[test] fn early() { assert_eq!(sample::retry(0), 1); }
 #[test] fn late() { assert_eq!(sample::retry(9), 0); }
 #[test] fn yes() { sample::both(true, true, &mut 0); }
 #[test] fn no() { sample::both(false, true, &mut 0); }
+#[test] fn rest() { assert_eq!(sample::rest(true, false) + sample::rest(false, false), 1); }
 ";
 
 #[test]
@@ -37,7 +45,9 @@ fn shards_add_up_and_a_diff_narrows_the_gate() {
     );
     commit(repository.path(), "base");
 
-    let whole = firmcov(root, &["run", "--json"]).exits(1).says("Gate fails by 6.7 points").says("Try src/lib.rs:");
+    let whole = firmcov(root, &["run", "--json"]).exits(1).says("Gate fails by 10.0 points").says("Try src/lib.rs:");
+    // It can't be false after the branch that sets it.
+    assert!(whole.stdout.contains("`done` is never true after") && !whole.stdout.contains("`done` is never false"));
     let shards = ["0", "1", "2"].map(|index| repository.path().join(index).display().to_string());
     for (index, out) in shards.iter().enumerate() {
         firmcov(root, &["run", &format!("--shard={index}/3"), "--out", out]).exits(0);
