@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::ranking::{is_doubtful, rank};
-use super::{Selection, Witnesses};
+use super::{Analysis, Selection, Witnesses};
 use crate::coverage::{Case, Fate, Hits, MeasuredFile, Measurement, Place, Site};
 use crate::git::ChangedLines;
 
@@ -57,7 +57,12 @@ struct Sighting<'a> {
 }
 
 impl Findings {
-    pub fn new(measurement: &Measurement, witnesses: &Witnesses, changed: Option<&ChangedLines>) -> Self {
+    pub fn new(
+        measurement: &Measurement,
+        witnesses: &Witnesses,
+        analysis: &Analysis,
+        changed: Option<&ChangedLines>,
+    ) -> Self {
         let mut findings = Self::default();
         for ((file, ..), sightings) in sightings(measurement, changed) {
             let tried = |hits: &Hits| sightings.iter().any(|it| it.case.tried.are_hit(hits));
@@ -79,7 +84,8 @@ impl Findings {
                 findings.flakily_tried.push(finding);
             }
         }
-        Self { untried: rank(findings.untried), flakily_tried: rank(findings.flakily_tried) }
+        let weakest = analysis.weakest_rule();
+        Self { untried: rank(findings.untried, weakest), flakily_tried: rank(findings.flakily_tried, weakest) }
     }
 }
 

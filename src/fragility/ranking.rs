@@ -26,19 +26,15 @@ pub(super) fn is_doubtful(message: &str, function: &str) -> bool {
     is_at_limit_of_type || is_defensive || asks_again
 }
 
-/// An untried bound or a flag's operand is where an off-by-one or a dead condition hides, and no plain criterion
-/// shows it. An untried copy of a statement only says that a path is missing.
-fn first_rank(finding: &Finding) -> usize {
-    let of_rule = match finding.rule.as_str() {
-        "extract-boundary" | "inline-flag" => 0,
-        "duplicate-fragment" => 2,
-        _ => 1,
-    };
-    of_rule + if finding.is_doubtful { DOUBT } else { 0 }
-}
-
+/// Those of the `weakest` rule come first, as only they can lower the worst index. So do untried bounds and the
+/// operands of flags, where an off-by-one or a dead condition hides from every plain criterion.
+///
 /// A finding falls for each that its function already has, and for each in the same words, so that the top is varied.
-pub(super) fn rank(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub(super) fn rank(mut findings: Vec<Finding>, weakest: Option<&str>) -> Vec<Finding> {
+    let first_rank = |finding: &Finding| {
+        let leads = ["extract-boundary", "inline-flag"].into_iter().chain(weakest).any(|rule| finding.is_of(rule));
+        usize::from(!leads) + if finding.is_doubtful { DOUBT } else { 0 }
+    };
     findings.sort_by_key(first_rank);
     let (mut by_function, mut by_message) = (HashMap::new(), HashMap::new());
     let count = |earlier: &mut usize| std::mem::replace(earlier, *earlier + 1);

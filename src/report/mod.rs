@@ -92,7 +92,7 @@ impl Report {
         let scopes = policy.scopes.of(&measurement.tests)?;
         let witnesses = Witnesses::new(measurement, &scopes);
         let analysis = Analysis::new(measurement, &witnesses, &criteria, &indices, changed)?;
-        let findings = Findings::new(measurement, &witnesses, changed);
+        let findings = Findings::new(measurement, &witnesses, &analysis, changed);
         let unmeasured = entries::unmeasured(measurement, changed);
         let all_parsed = unmeasured.iter().all(|code| !code.unparsed);
 

@@ -68,6 +68,7 @@ fn hostile_text_stays_text_in_every_file() {
 
 /// By keyboard alone: to another criterion, to a finding's line and its tests, and back.
 fn browse(browser: &Browser, message: &str, source: &str) {
+    let link = format!("{}:2", &PATH[4..]);
     let shown = || browser.text("document.body.innerText");
     let focused = || browser.text("document.activeElement.textContent");
     for chart in ["Treemap", "Scope and reliability", "Trend", "Alberg curves"] {
@@ -82,7 +83,7 @@ fn browse(browser: &Browser, message: &str, source: &str) {
     assert_eq!(browser.text("document.querySelector(':checked').value"), "condition");
     let reached = (0..10).any(|_| {
         browser.press(TAB);
-        focused() == format!("{PATH}:2")
+        focused() == link
     });
     assert!(reached);
     browser.press(ENTER);
@@ -94,7 +95,7 @@ fn browse(browser: &Browser, message: &str, source: &str) {
     assert_eq!(browser.text("document.querySelector('[data-line=\"9\"]').dataset.sign"), "✗");
     assert_eq!(browser.eval("document.images.length"), 0);
     browser.press(ESCAPE);
-    assert_eq!(focused(), format!("{PATH}:2"));
+    assert_eq!(focused(), link);
 
     let lightness = || browser.eval("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]").as_u64();
     assert!(lightness() > Some(200));

@@ -43,7 +43,7 @@ function treemap(criterion) {
     const about = `${path}: ${percent(firm)} firm, ${counted(total, "element")}`;
     const grade = grades.find(({ least }) => (firm ?? 0) >= least)?.name ?? "";
     const style = `left:${x / 2}%;top:${y}%;width:${width / 2}%;height:${height}%`;
-    const labels = width > 15 && height > 11 ? [path.split("/").at(-1), percent(firm)] : [];
+    const labels = width > 15 && height > 11 ? [path.replace(/^.*\/|\.java$/g, ""), percent(firm)] : [];
     // The table of files leads to the small ones, so that they don't lengthen the way of the Tab key.
     const attributes = { href: `#file-${at}`, class: grade, style, title: about, "aria-label": about, tabindex: labels.length ? 0 : -1 };
     return html("a", attributes, labels.map((label) => html("span", {}, label)));

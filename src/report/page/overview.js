@@ -20,7 +20,7 @@ function pairCard(criterion, checked) {
 /** @param {Figures} figures */
 function lossSection({ variants }) {
   const most = Math.max(1e-9, ...Object.values(variants).map(({ loss }) => loss ?? 0));
-  const rows = table(["Rule", "#Loss", "", "#Covered", "#Sites", "=Engine"], report.rules, ({ name, engine, sites }) => {
+  const rows = table(["=Rule", "#Loss", "", "#Covered", "#Sites", "=Engine"], report.rules, ({ name, engine, sites }) => {
     const { loss, covered, total } = variants[name];
     const bar = html("span", { class: "bar", style: `width:${(100 * Math.max(loss ?? 0, 0)) / most}%` });
     return [name, percent(loss), bar, `${covered}/${total}`, `${sites.rewritten}/${sites.found}`, engine];

@@ -30,6 +30,11 @@ const load = (id) => JSON.parse(document.getElementById(id)?.textContent ?? "nul
 /** @type {Overview} */
 const report = load("overview");
 const fileIndex = new Map(report.files.map((file, at) => [file.path, at]));
+/** The folders that all paths begin with. Links leave them out. */
+const commonFolder = report.files.reduce((folder, { path }) => {
+  while (!path.startsWith(folder)) folder = folder.replace(/[^/]*\/$/, "");
+  return folder;
+}, report.files[0]?.path.replace(/[^/]*$/, "") ?? "");
 
 /**
  * @template {Element} E
@@ -67,7 +72,7 @@ const quoted = (text) => text.split(/(`[^`]*`)/).map((part, at) => (at % 2 ? htm
 /** @param {string} path @param {number} [line] */
 function link(path, line) {
   const [at, label] = [fileIndex.get(path), line ? `${path}:${line}` : path];
-  return at === undefined ? label : html("a", { href: `#file-${at}${line ? `-${line}` : ""}` }, label);
+  return at === undefined ? label : html("a", { href: `#file-${at}${line ? `-${line}` : ""}`, title: label }, label.slice(commonFolder.length));
 }
 
 /** @param {string[]} items */
