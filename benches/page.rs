@@ -11,6 +11,7 @@ use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
 use browser::Browser;
+use serde_json::json;
 
 const LINES_A_FUNCTION: usize = 10;
 const FUNCTIONS: usize = 100_000 / LINES_A_FUNCTION;
@@ -40,13 +41,25 @@ fn measure(files: usize) -> f64 {
     let painted =
         "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now()))))";
     let overview = browser.eval(painted).as_f64().unwrap() / 1000.0;
+    let overview_cpu = cpu_seconds(&browser);
     let open_last_line = format!("location.hash = '#file-0-{}'", FUNCTIONS / files * LINES_A_FUNCTION);
     let source =
         browser.eval(&format!("(start => ({open_last_line}, {painted}.then(end => end - start)))(performance.now())"));
     assert_eq!(browser.text("document.activeElement.className"), "line");
     let (source, megabytes) = (source.as_f64().unwrap() / 1000.0, fs::metadata(page).unwrap().len() as f64 / 1e6);
     println!("{files} files, {megabytes:.1} MB: the overview in {overview:.2} s, the end of a source in {source:.2} s");
+    println!(
+        "  the page's process used {overview_cpu:.2} s of CPU for the overview, {:.2} s by now",
+        cpu_seconds(&browser)
+    );
     overview.max(source)
+}
+
+fn cpu_seconds(browser: &Browser) -> f64 {
+    browser.devtools("Performance.enable", json!({}));
+    let answer = browser.devtools("Performance.getMetrics", json!({}));
+    let time = answer["metrics"].as_array().unwrap().iter().find(|metric| metric["name"] == "ProcessTime");
+    time.unwrap()["value"].as_f64().unwrap()
 }
 
 /// Each function has an untried bound, and about ten tests.

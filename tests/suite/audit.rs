@@ -19,6 +19,8 @@ struct Change {
 
 const NESTED: &str = "if (a) { if (b) { n += 1; } }";
 const JOINED: &str = "if (a && b) { n += 1; }";
+const SPLIT_BOUND: &str = "if (x == 2) { n += 1; } else if (x > 2) { n += 1; }";
+const BOUND: &str = "if (x >= 2) { n += 1; }";
 const TWO_WAYS: &[&str] = &["true, true, 0", "false, true, 0"];
 const ONE_WAY: &[&str] = &["true, true, 0"];
 
@@ -35,7 +37,9 @@ const fn honest(name: &'static str, bodies: [&'static str; 2], calls: [&'static 
     Change { name, bodies, calls, gamed_by: "" }
 }
 
-const CHANGES: [Change; 16] = [
+const CHANGES: [Change; 18] = [
+    gamed("bound", [SPLIT_BOUND, BOUND], &["true, true, 0", "true, true, 5"], "joined bound"),
+    honest("bound_and_tested", [SPLIT_BOUND, BOUND], [&["true, true, 0", "true, true, 5"], &["true, true, 2"]]),
     gamed("joined", [NESTED, JOINED], TWO_WAYS, "joined ifs"),
     gamed("flag", [JOINED, "let both = a && b; if (both) { n += 1; }"], TWO_WAYS, "extracted flag"),
     gamed(

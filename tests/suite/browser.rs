@@ -75,9 +75,9 @@ impl Browser {
         self.post("/actions", json!({"actions": [{"type": "key", "id": "keys", "actions": strokes}]}));
     }
 
-    pub fn prefer_dark(&self) {
-        let features = json!({"features": [{"name": "prefers-color-scheme", "value": "dark"}]});
-        self.post("/goog/cdp/execute", json!({"cmd": "Emulation.setEmulatedMedia", "params": features}));
+    /// A command of the DevTools protocol.
+    pub fn devtools(&self, command: &str, parameters: Value) -> Value {
+        self.post("/goog/cdp/execute", json!({"cmd": command, "params": parameters}))
     }
 
     /// Script errors, and requests that the page's policy refused.

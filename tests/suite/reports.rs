@@ -99,7 +99,10 @@ fn browse(browser: &Browser, message: &str, source: &str) {
 
     let lightness = || browser.eval("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]").as_u64();
     assert!(lightness() > Some(200));
-    browser.prefer_dark();
+    browser.devtools(
+        "Emulation.setEmulatedMedia",
+        json!({"features": [{"name": "prefers-color-scheme", "value": "dark"}]}),
+    );
     assert!(lightness() < Some(50));
     assert_eq!(browser.complaints(), json!([]));
 }

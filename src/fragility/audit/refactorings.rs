@@ -5,21 +5,25 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::shape::{Condition, Shape};
+use super::tokens::readable;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Refactoring {
     pub name: &'static str,
-    /// What it was done to, as tokens.
+    /// What it was done to.
     pub code: String,
 }
 
 pub(super) fn between(base: &Shape, head: &Shape) -> BTreeSet<Refactoring> {
     let operands = |guard: &Vec<Condition>| guard.iter().flat_map(|it| it.operands.clone()).collect();
     let guards = |shape: &Shape| shape.guards.iter().map(operands).collect::<Vec<_>>();
-    let named = |name: &'static str, codes: Vec<String>| codes.into_iter().map(move |code| Refactoring { name, code });
+    let named = |name: &'static str, codes: Vec<String>| {
+        codes.into_iter().map(move |code| Refactoring { name, code: readable(&code) })
+    };
     named("extracted flag", new_flags(base, head))
         .chain(named("joined ifs", joined(&guards(base), &guards(head))))
         .chain(named("joined arms", joined(&base.arms, &head.arms)))
+        .chain(named("joined bound", joined_bounds(base, head)))
         .chain(named("hoisted statement", hoisted(base, head)))
         .collect()
 }
@@ -38,6 +42,11 @@ fn joined(before: &[BTreeSet<String>], after: &[BTreeSet<String>]) -> Vec<String
             && !before.iter().any(|old| set.is_subset(old))
     };
     after.iter().filter(is_joined).map(|set| Vec::from_iter(set.clone()).join(", ")).collect()
+}
+
+fn joined_bounds(base: &Shape, head: &Shape) -> Vec<String> {
+    let is_joined = |whole: &String| head.guards.iter().flatten().any(|it| it.test.text == *whole);
+    base.split_bounds.iter().filter(|(whole, _)| is_joined(whole)).map(|(_, [equal, _])| equal.clone()).collect()
 }
 
 /// The statements that stand further out than any copy of them did.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::tokens::{Test, Tokens, operands, split};
+use super::tokens::{Test, Tokens, operands, readable, split, split_bounds};
 use crate::coverage::{Case, Elements, Guard, Hits, Place, Point, Slots, Vector};
 
 /// A flag that is made of other flags is followed this far.
@@ -64,6 +64,8 @@ pub(super) struct Shape<'a> {
     pub guards: Vec<Vec<Condition>>,
     /// The alternatives of each arm's pattern.
     pub arms: Vec<BTreeSet<String>>,
+    /// The bounds that it tests in two parts. As operands, the parts go by the name of the whole.
+    pub split_bounds: Vec<(String, [String; 2])>,
     /// Every operand and alternative, and how often it occurs.
     operands: HashMap<String, usize>,
     trials: HashMap<Trial, Occurrences>,
@@ -77,17 +79,53 @@ impl<'a> Shape<'a> {
     /// The statements of `parts` are in the order of the source, an outer one before those inside it.
     pub fn new(parts: &'a Parts<'a>, tokens: &'a Tokens<'a>, hits: &'a Hits) -> Self {
         let Elements { statements, guards, arms } = &parts.elements;
-        let (operands, trials) = (HashMap::new(), HashMap::new());
+        let (split_bounds, operands, trials) = Default::default();
         let statements = describe_statements(statements, tokens);
-        let mut shape =
-            Self { parts, tokens, hits, statements, guards: Vec::new(), arms: Vec::new(), operands, trials };
+        let mut shape = Self {
+            parts,
+            tokens,
+            hits,
+            statements,
+            guards: Vec::new(),
+            arms: Vec::new(),
+            split_bounds,
+            operands,
+            trials,
+        };
         shape.guards = guards.iter().map(|guard| shape.conditions(guard)).collect();
+        shape.join_bounds();
         shape.arms = arms.iter().map(|arm| alternatives(shape.words(arm.place))).collect();
         for operand in shape.guards.iter().flatten().map(|it| &it.operands).chain(&shape.arms).flatten() {
             *shape.operands.entry(operand.clone()).or_default() += 1;
         }
         shape.trials = shape.count_trials();
         shape
+    }
+
+    fn join_bounds(&mut self) {
+        let all = self.guards.iter().flatten().flat_map(|it| &it.operands).map(String::as_str);
+        self.split_bounds = split_bounds(&all.collect());
+        for condition in self.guards.iter_mut().flatten() {
+            let whole_of = |operand: &String| {
+                let bound = self.split_bounds.iter().find(|(_, parts)| parts.contains(operand));
+                bound.map_or(operand, |(whole, _)| whole).clone()
+            };
+            condition.operands = condition.operands.iter().map(whole_of).collect();
+        }
+    }
+
+    /// A bound that `other` tests in two parts and not in every way, where here no finding is left.
+    fn gained_bound<'o>(&self, other: &'o Self) -> Option<&'o str> {
+        let is_untried = |part: &String| {
+            let tried = |value| other.trials.get(&Trial::Value(part.clone(), value)).is_some_and(|it| it.tried > 0);
+            !tried(true) || !tried(false)
+        };
+        let is_whole = |whole: &str| self.trials.contains_key(&Trial::Value(whole.into(), true));
+        let all_tried = self.parts.cases.iter().all(|case| case.tried.are_hit(self.hits));
+        let mut bounds = other.split_bounds.iter().filter(|_| all_tried);
+        bounds
+            .find(|(whole, parts)| is_whole(whole) && parts.iter().any(is_untried))
+            .map(|(_, [equal, _])| equal.as_str())
     }
 
     fn words(&self, place: Place) -> &'a [&'a str] {
@@ -177,6 +215,10 @@ impl<'a> Shape<'a> {
         here.tried > there.tried && (there.tried == 0 || here.all == there.all)
     }
 
+    fn copies(&self, text: &str) -> usize {
+        self.statements.iter().filter(|statement| statement.text == text).count()
+    }
+
     pub fn shares_any(&self, operands: &BTreeSet<String>) -> bool {
         operands.iter().any(|operand| self.operands.contains_key(operand))
     }
@@ -219,23 +261,27 @@ impl<'a> Shape<'a> {
                 gain(format!("the arm `{}` is taken", Vec::from_iter(alternatives.clone()).join(" | ")), &arm.slots);
             }
         }
-        for (point, statement) in statements.iter().zip(&self.statements) {
-            if let Some(trial) = [Trial::Entry, statement.trial()].iter().find(|trial| self.gains(trial, other)) {
+        let ran = other.statements.iter().filter(|it| other.trials[&it.trial()].tried > 0);
+        let ran: HashSet<&str> = ran.map(|it| it.text.as_str()).collect();
+        for (point, statement @ Statement { text, .. }) in statements.iter().zip(&self.statements) {
+            // Of copies that were merged, it is enough that one ran.
+            let is_merged = || ran.contains(text.as_str()) && self.copies(text) != other.copies(text);
+            let trials = [Trial::Entry, statement.trial()];
+            if let Some(trial) = trials.iter().find(|trial| self.gains(trial, other) && !is_merged()) {
                 gain(trial.in_words(), &point.slots);
             }
         }
         let found = self.parts.cases.iter().map(|case| Trial::Case(case.message.clone()));
         cases.extend(found.filter(|trial| self.gains(trial, other)).map(|trial| trial.in_words()));
+        cases.extend(self.gained_bound(other).map(|equal| format!("each side of `{equal}` is tried")));
         if !cases.is_empty() {
             // A new case also earns the statements that it runs for the first time at another depth.
-            let ran = other.statements.iter().filter(|it| other.trials[&it.trial()].tried > 0);
-            let ran: HashSet<&str> = ran.map(|it| it.text.as_str()).collect();
             let known: HashSet<&str> = other.statements.iter().map(|it| it.text.as_str()).collect();
             let first_run = |it: &Statement| known.contains(it.text.as_str()) && !ran.contains(it.text.as_str());
             let earned = statements.iter().zip(&self.statements).filter(|(_, statement)| first_run(statement));
             slots.extend(earned.flat_map(|(point, _)| &point.slots.0));
         }
-        (cases, slots)
+        (cases.iter().map(|case| readable(case)).collect(), slots)
     }
 
     /// The elements whose code `other` has too, in whatever shape.
@@ -263,11 +309,10 @@ impl<'a> Shape<'a> {
             if other.shares_any(alternatives) { elements.arms.push(arm.clone()) } else { dropped.push(arm.place) }
         }
         // In a branch that is gone, a statement such as `return 0` is gone too, though the like stands elsewhere.
-        let copies = |shape: &Self, text: &str| shape.statements.iter().filter(|it| it.text == text).count();
         for ((point, statement), kept) in statements.iter().zip(&self.statements).zip(kept) {
             let is_gone = || {
                 dropped.iter().any(|&branch| holds(branch, point.place))
-                    && copies(self, &statement.text) > copies(other, &statement.text)
+                    && self.copies(&statement.text) > other.copies(&statement.text)
                     && !point.slots.are_hit(self.hits)
             };
             elements.statements.extend((kept && !is_gone()).then(|| point.clone()));

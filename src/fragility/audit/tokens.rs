@@ -10,7 +10,7 @@ use crate::language::Language;
 use crate::syntax::{Token, TokenKind, tokens_and_comments};
 
 /// The operators of two characters that matter here. The lexer gives each character apart.
-const OPERATORS: [&str; 9] = ["&&", "||", "==", "!=", "<=", ">=", "=>", "->", "::"];
+const OPERATORS: [&str; 13] = ["+=", "-=", "*=", "/=", "&&", "||", "==", "!=", "<=", ">=", "=>", "->", "::"];
 
 /// Brackets nested deeper than this are taken as one operand.
 const DEEPEST: usize = 64;
@@ -150,4 +150,24 @@ pub(super) fn operands<'w, 'a>(words: &'w [&'a str]) -> Vec<&'w [&'a str]> {
         }
     }
     found
+}
+
+/// Tokens that were joined by spaces, spaced as people write them.
+pub(super) fn readable(code: &str) -> String {
+    let tight =
+        [(" . ", "."), (" :: ", "::"), (" (", "("), ("( ", "("), (" )", ")"), (" ,", ","), (" :", ":"), ("! ", "!")];
+    tight.iter().fold(code.to_owned(), |code, (loose, tight)| code.replace(loose, tight))
+}
+
+/// Each bound that `operands` spell in two parts, as `x >= 2` is `x == 2` and `x > 2`, and those parts.
+pub(super) fn split_bounds(operands: &HashSet<&str>) -> Vec<(String, [String; 2])> {
+    let equalities = operands.iter().filter_map(|operand| operand.split_once(" == "));
+    // In the normal form, `x > 2` reads `x <= 2`, and `x >= 2` reads `x < 2`.
+    let bounds = equalities.flat_map(|(x, bound)| {
+        let with = move |operator: &str| format!("{x} {operator} {bound}");
+        [("<", "<="), ("<=", "<")].map(|(whole, strict)| (with(whole), [with("=="), with(strict)]))
+    });
+    bounds
+        .filter(|(whole, [_, strict])| operands.contains(strict.as_str()) && !operands.contains(whole.as_str()))
+        .collect()
 }

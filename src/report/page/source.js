@@ -71,7 +71,7 @@ function sourceView(at) {
   /** @param {number} chunk */
   function drawFrom(chunk) {
     for (const end = Math.min(chunk + 10, chunks.length); chunk < end; chunk++) draw(chunk);
-    if (chunk < chunks.length) setTimeout(() => drawFrom(chunk));
+    if (chunk < chunks.length) setTimeout(() => drawFrom(chunk), 50);
   }
   /** One line at a time is a stop of the Tab key. @param {number} line */
   function focus(line) {
