@@ -274,7 +274,9 @@ impl<'t> Filler<'_, 't> {
     fn otherwise(&mut self, value: &Value<'_>, before_else: bool) {
         match value.nodes() {
             _ if matches!(value, Value::Absent) => {
-                drop(self.pieces.pop_if(|last| matches!(last, Piece::Text { text, .. } if text == " ")))
+                if let Some(Piece::Text { text, .. }) = self.pieces.last_mut() {
+                    text.truncate(text.trim_end_matches(' ').len());
+                }
             }
             [chained] if chained.is(Kind::If) && !before_else => {
                 self.text("else ");
