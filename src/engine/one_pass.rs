@@ -14,6 +14,9 @@ use crate::syntax::{Kind, Node, Role, Tree};
 /// The most states that the flags of one guard may be in together.
 const MOST_FLAG_STATES: u32 = 4_096;
 
+/// A flag's index among its guard's conditions, the step at which its value ended, and that value's conditions.
+type FlagEnd = (usize, Step, usize);
+
 /// How a default rule's variant follows from the original.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Derivation {
@@ -168,7 +171,7 @@ impl Deriver<'_> {
             return steps.iter().for_each(|(step, slots)| sightings.add_vector(guard.id, step, slots));
         };
         // The context is the state in which each flag's value ended.
-        let mut ends: Vec<(u32, Vec<(usize, Step, usize)>)> = vec![(0, Vec::new())];
+        let mut ends: Vec<(u32, Vec<FlagEnd>)> = vec![(0, Vec::new())];
         for (index, paths) in
             flags.iter().filter_map(|&(index, value)| Some((index, Paths::of(self.tree.node(value), false)?)))
         {

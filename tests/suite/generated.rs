@@ -1,6 +1,7 @@
 //! Properties of the rules and the engines on random programs with side effects.
 //!
-//! `FIRMCOV_PROGRAMS` sets how many programs each test makes, and `FIRMCOV_SEED` which.
+//! `FIRMCOV_PROGRAMS` sets how many programs each test makes, `FIRMCOV_DEPTH` how deeply they nest, and
+//! `FIRMCOV_SEED` which they are.
 
 use std::path::Path;
 use std::process::Command;
@@ -30,7 +31,13 @@ fn setting(name: &str, default: usize) -> usize {
 
 fn generator(is_rust: bool, has_let_chains: bool) -> Generator {
     let seed = setting("FIRMCOV_SEED", 1) as u64 * 2 + u64::from(has_let_chains);
-    Generator { rng: Rng::with_seed(seed), is_rust, has_let_chains, names: 0 }
+    Generator {
+        rng: Rng::with_seed(seed),
+        is_rust,
+        has_let_chains,
+        depth: setting("FIRMCOV_DEPTH", 3) as u32,
+        names: 0,
+    }
 }
 
 /// For each file: its functions, and their names.

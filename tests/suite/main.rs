@@ -20,6 +20,7 @@ mod maven_projects;
 mod formats;
 mod generated;
 mod history;
+mod manual;
 mod orders;
 mod programs;
 mod rules;

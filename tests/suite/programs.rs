@@ -49,6 +49,8 @@ pub struct Generator {
     pub rng: Rng,
     pub is_rust: bool,
     pub has_let_chains: bool,
+    /// How deeply statements nest.
+    pub depth: u32,
     pub names: u32,
 }
 
@@ -184,7 +186,7 @@ impl Generator {
             if rust { format!("let {name} = {value};") } else { format!("{kind} {name} = {value};") }
         };
         let looping = Scope { in_loop: true, ..scope.clone() };
-        match self.rng.u32(..if scope.depth > 3 { 6 } else { 20 }) {
+        match self.rng.u32(..if scope.depth > self.depth { 6 } else { 20 }) {
             0 if !scope.in_closure => format!("x = {};", self.number(scope)),
             1 => declare("int", self.number(scope)),
             2 if rust => declare("", format!("Guard(t, {id})")),

@@ -33,8 +33,9 @@ impl Ran {
     }
 }
 
+/// `FIRMCOV` names another build to test, such as an optimised one.
 pub fn command(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_firmcov"));
+    let mut command = Command::new(std::env::var_os("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into()));
     command.current_dir(folder).env("LC_ALL", "C.UTF-8");
     command
 }
