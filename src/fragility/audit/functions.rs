@@ -53,9 +53,12 @@ pub(super) fn units(measurement: &Measurement) -> Vec<Unit<'_>> {
     all
 }
 
+/// As much of a function's path and name as must agree.
+type Key<'a> = (&'a str, &'a str);
+
 /// Takes out the pairs: by file and name, then by a name that only moved, then by the place among overloads.
 pub(super) fn pair<'a>(base: &mut Vec<Unit<'a>>, head: &mut Vec<Unit<'a>>) -> Vec<(Unit<'a>, Unit<'a>)> {
-    let keys: [fn(&Unit<'a>) -> (&'a str, &'a str); 3] = [
+    let keys: [fn(&Unit<'a>) -> Key<'a>; 3] = [
         |unit| (&unit.file.path, unit.name),
         |unit| {
             (if unit.is_outside_functions() { unit.file.path.rsplit('/').next().unwrap_or("") } else { "" }, unit.name)
@@ -64,7 +67,7 @@ pub(super) fn pair<'a>(base: &mut Vec<Unit<'a>>, head: &mut Vec<Unit<'a>>) -> Ve
     ];
     let mut pairs = Vec::new();
     for (round, key) in keys.into_iter().enumerate() {
-        let mut groups: BTreeMap<(&str, &str), [Vec<Unit>; 2]> = BTreeMap::new();
+        let mut groups: BTreeMap<Key, [Vec<Unit>; 2]> = BTreeMap::new();
         for (side, units) in [&mut *base, &mut *head].into_iter().enumerate() {
             units.drain(..).for_each(|unit| groups.entry(key(&unit)).or_default()[side].push(unit));
         }
