@@ -177,3 +177,15 @@ fn lcov_gives_branches_for_each_test_and_draws_in_no_file_from_outside() {
     assert!(!fs::read_to_string(root.join("out/report.html")).unwrap().contains("hunter2"));
     firmcov(root, &["history", "import", "unnamed.info"]).exits(2).says("unnamed.info doesn't say which test");
 }
+
+/// The sample holds a run, a search for orders and an import, of a project with two tests.
+#[test]
+fn a_store_of_version_1_still_opens() {
+    let project = folder(&[]);
+    fs::write(project.path().join("history.sqlite"), include_bytes!("../formats/store-1.sqlite")).unwrap();
+    let ask =
+        |command: &str| firmcov(project.path(), &["flaky", command, "--store=.", "--lapse-days=100000", "--json"]);
+    ask("list").exits(0).says("fails after sample::suite::strict").says("on commit one");
+    let first = &ask("rank").exits(0).json()["order"][0];
+    assert_eq!((&first["test"], &first["gain"]), (&"sample::suite::lenient".into(), &2.into()));
+}

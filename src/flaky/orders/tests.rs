@@ -87,7 +87,7 @@ impl Runner for Project {
                 }
                 Body::Expect(variable, on) => state[variable] == on,
                 Body::ExpectNotBoth => !(state[0] && state[1]),
-                Body::FailEvery(period) => self.tally.replace(self.tally.get() + 1) % period != 0,
+                Body::FailEvery(period) => !self.tally.replace(self.tally.get() + 1).is_multiple_of(period),
             };
             order.iter().map(|id| (id.clone(), passes(id))).collect()
         };
@@ -205,4 +205,13 @@ fn the_past_survives_a_rename_and_a_removal_and_a_fix_drops_the_finding() {
     assert!((1..=8).contains(&(before.pairs.neighbours.tried - renamed.pairs.neighbours.tried)));
     let repaired = Project::padded(&[victim, ("C1#renamed", Body::Set(0, false))]).go_on(renamed.memory, 0);
     assert_eq!((repaired.findings().len(), repaired.fixed.len()), (0, 1));
+}
+
+#[test]
+fn a_search_stored_by_version_1_still_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("history.sqlite"), include_bytes!("../../../tests/formats/store-1.sqlite"))
+        .unwrap();
+    let memory: Memory = crate::store::Store::open(folder.path(), 30).unwrap().order_search().unwrap().unwrap();
+    assert_eq!((memory.rounds(), memory.findings[0].kind), (2, Kind::Victim));
 }
