@@ -72,7 +72,7 @@ impl Rounds<'_> {
             true => classes.chunks(1).collect(),
             false => vec![&classes[..]],
         };
-        shares.into_iter().try_for_each(|classes| self.to_the_end(launch, classes, choice.clone()))
+        shares.into_iter().try_for_each(|classes| self.run_through(launch, classes, choice.clone()))
     }
 
     fn in_order(&mut self, launch: &Launch, order: &[String]) -> Result<()> {
@@ -82,7 +82,7 @@ impl Rounds<'_> {
         let classes: Vec<&String> = launch.classes.iter().collect();
         let before = self.run.executions.len();
         for share in ids.chunk_by(|a, b| !launch.isolated || outermost(a) == outermost(b)) {
-            self.to_the_end(launch, &classes, vec![record("only", share), vec!["ordered".into()]])?;
+            self.run_through(launch, &classes, vec![record("only", share), vec!["ordered".into()]])?;
         }
         let mut seen = HashSet::new();
         let mut ran = ids_in(launch, self.run.executions[before..].iter().map(|execution| &execution.test));
@@ -95,7 +95,7 @@ impl Rounds<'_> {
     }
 
     /// After a test that hangs or ends its JVM, another JVM takes over the tests that haven't run.
-    fn to_the_end(&mut self, launch: &Launch, classes: &[&String], mut choice: Vec<Record>) -> Result<()> {
+    fn run_through(&mut self, launch: &Launch, classes: &[&String], mut choice: Vec<Record>) -> Result<()> {
         choice.push(record("class", classes));
         let mut fatal = BTreeSet::new();
         while self.rejection.is_none() {
