@@ -175,3 +175,45 @@ fn add_new(known: &mut Vec<String>, more: Vec<String>) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::coverage::Fate;
+    use crate::report::tests::{BOTH, NOT_A, flaky, json_of, sample, settings, test, two_ways};
+
+    /// Writes the shards and merges them.
+    fn merged(shards: &[(usize, &str, &Measurement)]) -> Result<Measurement> {
+        let root = tempfile::tempdir().unwrap();
+        let folders: Vec<_> = (0..shards.len()).map(|at| root.path().join(at.to_string())).collect();
+        for (folder, &(index, setup, measurement)) in folders.iter().zip(shards) {
+            write_shard(folder, measurement, (index, 2), setup, &settings("")).unwrap();
+        }
+        merge(&folders).map(|(measurement, _)| measurement)
+    }
+
+    #[test]
+    fn merging_unites_flaky_tests_before_it_computes() {
+        let first = sample(vec![test("yes", &[BOTH]), flaky(test("no", &[]))]);
+        let whole = merged(&[(1, "", &sample(vec![test("no", &[NOT_A])])), (0, "", &first)]).unwrap();
+        let expected = sample(vec![test("yes", &[BOTH]), flaky(test("no", &[NOT_A]))]);
+        assert_eq!(json_of(&whole, &settings("")), json_of(&expected, &settings("")));
+    }
+
+    #[test]
+    fn shards_that_are_not_one_whole_run_are_refused() {
+        let (usual, empty) = (two_ways(), sample(Vec::new()));
+        let refusal = |index, setup, other| merged(&[(0, "", &usual), (index, setup, other)]).unwrap_err().to_string();
+        let (other_sources, mut reverted, mut other_build) =
+            (Measurement { digest: "other".into(), ..two_ways() }, two_ways(), two_ways());
+        reverted.variants[0].sites[0].fate = Fate::Reverted("a test fails".into());
+        other_build.files[0].elements.statements.pop();
+        assert!(merged(&[(0, "", &usual)]).unwrap_err().to_string().contains("missing: 1/2"));
+        assert!(merged(&[(0, "", &empty), (1, "", &empty)]).unwrap_err().to_string().contains("no shard ran a test"));
+        assert!(refusal(0, "", &usual).contains("0/2 is given twice"));
+        assert!(refusal(1, "other", &usual).contains("rules or configuration"));
+        assert!(refusal(1, "", &other_sources).contains("different sources"));
+        assert!(refusal(1, "", &other_build).contains("count different code"));
+        assert!(refusal(1, "", &reverted).ends_with("a.rs:1: // firmcov: ignore flatten-and: a test fails"));
+    }
+}

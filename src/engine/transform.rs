@@ -42,7 +42,8 @@ pub(crate) struct ChangedFile {
 }
 
 pub(crate) fn transform(path: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Transformed> {
-    let recipes = RuleBook::load(&settings.rule_folders, &settings.own_guards)?.recipes(&settings.rules)?;
+    let book = RuleBook::load(&settings.rule_folders, &settings.own_guards)?;
+    let recipes = book.recipes(&settings.rules)?;
     if project::is_project(path) {
         return checked(Session::open(path, settings, progress)?, recipes);
     }
@@ -55,7 +56,16 @@ pub(crate) fn transform(path: &Path, settings: &Settings, progress: &dyn Progres
             first.reason
         )));
     }
-    let variant = |(name, recipe): (String, Recipe)| Ok(describe(&code, name, &code.rewrite(&recipe, &code.rulings)?));
+    let variant = |(name, recipe): (String, Recipe)| {
+        let files = code.rewrite(&recipe, &code.rulings)?;
+        // No compiler checks what a user's rule writes here.
+        if !book.users().is_empty() {
+            code.each_file(|file| {
+                code.with_subject(file, &code.rulings[file], |subject| files[file].parse(subject)).map(drop)
+            })?;
+        }
+        Ok(describe(&code, name, &files))
+    };
     Ok(Transformed {
         variants: recipes.into_iter().map(variant).collect::<Result<_>>()?,
         unparsed: code.sources.unmeasured.clone(),

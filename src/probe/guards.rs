@@ -165,7 +165,10 @@ impl<'p> Prober<'p> {
         } else {
             dialect.around_condition(if_true, if_false)
         };
-        (node, Some(Edit::around(node.span(), open, close)))
+        // A generic Java method needs a place that asks for a boolean, as the guard did.
+        let typed =
+            if node.is(Kind::Call) && !node.is_rust() { (format!("{runtime}is("), ")") } else { Default::default() };
+        (node, Some(Edit::around(node.span(), format!("{open}{}", typed.0), format!("{}{close}", typed.1))))
     }
 
     fn bound(&mut self, test: Node<'p>, index: usize, trail: &Trail) -> Option<Edit> {

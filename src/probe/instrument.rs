@@ -226,12 +226,17 @@ impl<'p> Prober<'p> {
         let is_known = self.variables.contains_key(&('s', switch.id));
         let mut earlier = switch.children().filter(|group| group.is(Kind::Group) && group.next_sibling().is_some());
         let is_first = switch.child_of_kind(Kind::Group) == Some(arm);
-        if is_known
-            || is_first && java::is_switch_statement(switch) && earlier.any(|group| completes(group, self.facts))
-        {
+        if is_known || is_first && earlier.any(|group| completes(group, self.facts)) {
             // Falling into an arm isn't taking it.
             let taken = self.variable('s', switch);
-            if is_first {
+            if let Some(selector) = switch.child(Role::Value).filter(|_| is_first && !java::is_switch_statement(switch))
+            {
+                let runtime = self.dialect.runtime;
+                self.edit(
+                    switch,
+                    Edit::around(selector.span(), format!("{runtime}first("), format!(", {runtime}y({taken} = 0))")),
+                );
+            } else if is_first {
                 let statement = switch.parent().filter(|outer| outer.is(Kind::Statement)).unwrap_or(switch);
                 self.put_before(statement, Rank::Hits, &format!("{taken} = 0; "));
             }

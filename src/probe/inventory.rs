@@ -55,8 +55,10 @@ impl Inventory {
             let counts = is_stand_in(node)
                 || is_statement(node) && !is_scaffolding(node) && !node.parent().is_some_and(is_stand_in);
             if counts && java::is_bare_lambda_body(node) && java::Lambda::of(node, facts).is_none() {
-                self.unmeasured
-                    .push((node.span(), "a lambda that is one call without arguments has no room for a probe"));
+                self.unmeasured.push((
+                    node.span(),
+                    "nothing shows whether this lambda returns a value, and no operand of it can take a probe",
+                ));
             } else if counts {
                 self.statements.push(node.id);
             }

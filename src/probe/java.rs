@@ -63,7 +63,15 @@ pub(super) fn carrier(node: Node<'_>) -> Option<Node<'_>> {
             && !operand.text().contains("::")
             && !operand.subtree().any(is_typed_by_its_place)
     };
-    let mut operands = node.child(Role::Arguments).into_iter().flat_map(Node::children).chain(node.child(Role::Right));
+    // Only a constant number may be assigned to a narrower type, and a probe would make it no constant.
+    let may_narrow = |value: &Node<'_>| {
+        let is_number = !is_among(value.text(), "true false") && !value.text().ends_with('"');
+        is_number
+            && node.operation().is_some_and(|(_, operator, _)| operator == "=")
+            && Facts::default().is_constant(*value)
+    };
+    let assigned = node.child(Role::Right).filter(|value| !may_narrow(value));
+    let mut operands = node.child(Role::Arguments).into_iter().flat_map(Node::children).chain(assigned);
     receiver.or_else(|| operands.find(can_be_doubled))
 }
 

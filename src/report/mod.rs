@@ -11,7 +11,7 @@ mod prose;
 mod sarif;
 mod terminal;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod text;
 
 use std::fs;

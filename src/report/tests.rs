@@ -1,10 +1,9 @@
-//! The figures of one small measurement, worked out by hand.
+//! The figures of one small measurement, worked out from the definitions.
 
 use std::collections::BTreeMap;
 
 use super::*;
 use crate::coverage::*;
-use crate::shard;
 
 const SOURCE: &str = "if a &&\n   b\n{ then() } else { other() }\nlast()\n";
 // The slots: four statements, and the three ways through `a && b`.
@@ -12,8 +11,8 @@ const IF: u32 = 0;
 const THEN: u32 = 1;
 const OTHER: u32 = 2;
 const LAST: u32 = 3;
-const BOTH: u32 = 4;
-const NOT_A: u32 = 5;
+pub(crate) const BOTH: u32 = 4;
+pub(crate) const NOT_A: u32 = 5;
 const NOT_B: u32 = 6;
 
 fn place(code: &str) -> Place {
@@ -37,17 +36,17 @@ fn simple_guard(code: &str, yes: &[u32], no: &[u32]) -> Guard {
 }
 
 /// A test that takes each of `ways` through the guard, one in each rerun.
-fn test(id: &str, ways: &[u32]) -> MeasuredTest {
+pub(crate) fn test(id: &str, ways: &[u32]) -> MeasuredTest {
     let pass = |&way: &u32| Hits::from([IF, way, if way == BOTH { THEN } else { OTHER }, LAST]);
     MeasuredTest { id: id.into(), passes: ways.iter().map(pass).collect(), ..MeasuredTest::default() }
 }
 
-fn flaky(test: MeasuredTest) -> MeasuredTest {
+pub(crate) fn flaky(test: MeasuredTest) -> MeasuredTest {
     MeasuredTest { evidence: vec!["It failed once.".into()], ..test }
 }
 
 /// The source above, its variant under `flatten-and`, and a rule without sites.
-fn sample(tests: Vec<MeasuredTest>) -> Measurement {
+pub(crate) fn sample(tests: Vec<MeasuredTest>) -> Measurement {
     let vectors = vec![vector(3, 3, true, &[BOTH]), vector(1, 0, false, &[NOT_A]), vector(3, 1, false, &[NOT_B])];
     let shared = [point("if a", &[IF]), point("then()", &[THEN]), point("last()", &[LAST])];
     let elements = Elements {
@@ -76,15 +75,15 @@ fn sample(tests: Vec<MeasuredTest>) -> Measurement {
     }
 }
 
-fn two_ways() -> Measurement {
+pub(crate) fn two_ways() -> Measurement {
     sample(vec![test("yes", &[BOTH]), test("no", &[NOT_A])])
 }
 
-fn settings(policy: &str) -> ReportSettings {
+pub(crate) fn settings(policy: &str) -> ReportSettings {
     ReportSettings { policy: toml::from_str(policy).unwrap(), ..ReportSettings::default() }
 }
 
-fn json_of(measurement: &Measurement, settings: &ReportSettings) -> Value {
+pub(crate) fn json_of(measurement: &Measurement, settings: &ReportSettings) -> Value {
     serde_json::to_value(Report::new(measurement, settings).unwrap()).unwrap()
 }
 
@@ -207,39 +206,4 @@ fn a_changed_condition_brings_in_its_whole_guard() {
     assert_eq!([Criterion::Statement, Criterion::Condition].map(|it| figures(it).count.total), [1, 4]);
     assert_eq!((report.firm_coverage(Criterion::Decision), report.findings().len()), (Some(0.75), 1));
     assert!(on("").gates_hold() && on("").to_string().starts_with("Nothing to measure"));
-}
-
-/// Writes the shards and merges them.
-fn merged(shards: &[(usize, &str, &Measurement)]) -> Result<Measurement> {
-    let root = tempfile::tempdir().unwrap();
-    let folders: Vec<_> = (0..shards.len()).map(|at| root.path().join(at.to_string())).collect();
-    for (folder, &(index, setup, measurement)) in folders.iter().zip(shards) {
-        shard::write_shard(folder, measurement, (index, 2), setup, &settings("")).unwrap();
-    }
-    shard::merge(&folders).map(|(measurement, _)| measurement)
-}
-
-#[test]
-fn merging_unites_flaky_tests_before_it_computes() {
-    let first = sample(vec![test("yes", &[BOTH]), flaky(test("no", &[]))]);
-    let whole = merged(&[(1, "", &sample(vec![test("no", &[NOT_A])])), (0, "", &first)]).unwrap();
-    let expected = sample(vec![test("yes", &[BOTH]), flaky(test("no", &[NOT_A]))]);
-    assert_eq!(json_of(&whole, &settings("")), json_of(&expected, &settings("")));
-}
-
-#[test]
-fn shards_that_are_not_one_whole_run_are_refused() {
-    let (usual, empty) = (two_ways(), sample(Vec::new()));
-    let refusal = |index, setup, other| merged(&[(0, "", &usual), (index, setup, other)]).unwrap_err().to_string();
-    let (other_sources, mut reverted, mut other_build) =
-        (Measurement { digest: "other".into(), ..two_ways() }, two_ways(), two_ways());
-    reverted.variants[0].sites[0].fate = Fate::Reverted("a test fails".into());
-    other_build.files[0].elements.statements.pop();
-    assert!(merged(&[(0, "", &usual)]).unwrap_err().to_string().contains("missing: 1/2"));
-    assert!(merged(&[(0, "", &empty), (1, "", &empty)]).unwrap_err().to_string().contains("no shard ran a test"));
-    assert!(refusal(0, "", &usual).contains("0/2 is given twice"));
-    assert!(refusal(1, "other", &usual).contains("rules or configuration"));
-    assert!(refusal(1, "", &other_sources).contains("different sources"));
-    assert!(refusal(1, "", &other_build).contains("count different code"));
-    assert!(refusal(1, "", &reverted).ends_with("a.rs:1: // firmcov: ignore flatten-and: a test fails"));
 }

@@ -37,6 +37,9 @@ pub(super) struct Pattern {
 
 impl Pattern {
     pub fn parse(text: &str, language: Language) -> Result<Self, String> {
+        if let Some(odd) = tokens(text, language).find(|word| word.starts_with('$') && variable(word).is_none()) {
+            return Err(format!("`{odd}` is no variable; write `$NAME` or `$$$NAME`, beginning with a capital"));
+        }
         let (tree, roots) = parse_with_holes(text, language)?;
         let mut variables: Vec<String> = Vec::new();
         for (name, _) in tokens(text, language).filter_map(variable) {

@@ -138,7 +138,7 @@ struct Layout {
 impl Layout {
     fn place(&mut self, form: &Form, trial: Trial<'_>, site: &mut Site, sites: &mut [Site]) -> Result<(), String> {
         let (first, span) = (trial.first(), trial.span());
-        let pieces = form.template.fill(first, &trial.bindings, &trial.suffix(first));
+        let pieces = form.template.fill(first, &trial.bindings, &trial.suffix(first))?;
         let copies_of = |pieces: &[Piece], span: Span| {
             pieces.iter().filter_map(Piece::copied).filter(|copied| copied.covers(span)).count()
         };

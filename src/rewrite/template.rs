@@ -4,7 +4,7 @@ use super::edit::Piece;
 use super::pattern::{code_tokens, variable};
 use super::values::{Bindings, Value};
 use crate::language::Language;
-use crate::syntax::{Kind, Node, Role, Token, TokenKind};
+use crate::syntax::{Kind, Node, Role, Token, TokenKind, is_among, is_word_part};
 
 /// Every name that firmcov adds begins with this.
 pub(crate) const TEMPORARY: &str = "__fc_";
@@ -58,13 +58,21 @@ impl Template {
     }
 
     /// What replaces `site`. `suffix` makes its temporaries unique.
-    pub fn fill(&self, site: Node<'_>, bindings: &Bindings<'_>, suffix: &str) -> Vec<Piece> {
-        let mut filler = Filler { template: self, bindings, suffix, pieces: Vec::new(), scaffolding: false };
+    pub fn fill(&self, site: Node<'_>, bindings: &Bindings<'_>, suffix: &str) -> Result<Vec<Piece>, String> {
+        let mut filler = Filler {
+            template: self,
+            bindings,
+            suffix,
+            pieces: Vec::new(),
+            scaffolding: false,
+            drops_comma: false,
+            strands_let: false,
+        };
         let (open, close) = self.brackets(site, bindings);
         filler.text(open);
         filler.parts(&self.parts, 0);
         filler.text(close);
-        filler.pieces
+        if filler.strands_let { Err("its `let` would stand outside a guard".into()) } else { Ok(filler.pieces) }
     }
 
     fn brackets(&self, site: Node<'_>, bindings: &Bindings<'_>) -> (&'static str, &'static str) {
@@ -182,7 +190,14 @@ fn binding_beside(tokens: &[Token<'_>], at: usize) -> u8 {
     let word = |at: usize| tokens.get(at).map_or("", |token| token.text);
     let beside_variable =
         [word(at.wrapping_sub(1)), word(at + 1)].iter().any(|word| matches!(variable(word), Some((_, false))));
-    let unary = left.last().filter(|last| matches!(**last, "!" | "~")).map_or(0, |last| level(last));
+    // A mark is a prefix unless it is all that stands between two operands. A bracket there ends a Java cast.
+    let before_marks = word(at.wrapping_sub(left.len() + 1));
+    let follows_operand = matches!(before_marks, ")" | "]" | "}")
+        || before_marks.starts_with(is_word_part) && !is_among(before_marks, "if match return while");
+    let is_infix =
+        follows_operand && (left.len() == 1 && !"!~".contains(left[0]) || left.len() > 1 && level(&left.concat()) > 0);
+    let is_prefixed = left.last().map_or(is_among(before_marks, ") mut"), |last| "!~-+*&".contains(last) && !is_infix);
+    let unary = if is_prefixed { level("!") } else { 0 };
     let left = if left.last() == Some(&"[") { 0 } else { level(&left.concat()).max(unary) };
     left.max(level(&right)).max(level(word(at + 1)) * u8::from(right.is_empty())).max(4 * u8::from(beside_variable))
 }
@@ -193,10 +208,16 @@ struct Filler<'f, 't> {
     suffix: &'f str,
     pieces: Vec<Piece>,
     scaffolding: bool,
+    /// An empty run came last, so no comma may follow.
+    drops_comma: bool,
+    /// A Rust `let` has landed under an operator that can't take one.
+    strands_let: bool,
 }
 
 impl<'t> Filler<'_, 't> {
     fn text(&mut self, text: &str) {
+        let text = text.strip_prefix(',').filter(|_| self.drops_comma).unwrap_or(text);
+        self.drops_comma = false;
         if !text.is_empty() {
             self.pieces.push(Piece::Text { text: text.into(), scaffolding: self.scaffolding, stands_for: None });
         }
@@ -243,6 +264,8 @@ impl<'t> Filler<'_, 't> {
             Value::Node(node) if node.is_listed() => self.pieces.push(Piece::Copy(node.span())),
             Value::Node(node) => {
                 let node = node.without_parens();
+                let has_let = node.operands(Kind::And).iter().any(|operand| operand.is(Kind::LetTest));
+                self.strands_let |= has_let && !in_guard && binding != level("&&");
                 let opens_block =
                     in_guard && node.subtree().any(|inner| inner.is(Kind::New)) && !node.is(Kind::LetTest);
                 let bracketed = (1..=binding).contains(&tightness(node)) || opens_block;
@@ -256,6 +279,11 @@ impl<'t> Filler<'_, 't> {
                 }
                 copy => copy,
             })),
+            Value::Absent => self.text("{ }"),
+            Value::Run { nodes, .. } if nodes.is_empty() => {
+                let before = self.pieces.pop_if(|last| matches!(last, Piece::Text { text, .. } if text.trim() == ","));
+                self.drops_comma = before.is_none();
+            }
             other => self.pieces.extend(other.span().filter(|span| span.len() > 0).map(Piece::Copy)),
         }
     }

@@ -12,7 +12,7 @@ pub(crate) struct Facts {
     macros: HashMap<String, Vec<String>>,
     /// The types that fields and functions of each name are declared with.
     types: HashMap<String, HashSet<String>>,
-    /// Whether each field or static of a name is a constant.
+    /// Whether each field or static of a name is a constant. A Java field is also here as `Class.NAME`.
     constants: HashMap<String, bool>,
     /// Names such as `u32` that the project gives to types of its own.
     false_primitives: HashSet<String>,
@@ -30,12 +30,26 @@ const EXITING_MACROS: [&str; 5] = ["panic", "unreachable", "todo", "unimplemente
 const ITEM_WORDS: [&str; 9] = ["static", "impl", "fn", "struct", "enum", "trait", "mod", "union", "macro_rules"];
 /// How far macros that call macros are followed.
 const MACRO_DEPTH: usize = 6;
+const CONSTANT_ROUNDS: usize = 3;
 
 impl Facts {
     pub fn of<'t>(trees: impl IntoIterator<Item = &'t Tree>) -> Self {
-        let mut facts = Self::default();
+        let (mut facts, mut fields) = (Self::default(), Vec::new());
         for node in trees.into_iter().flat_map(|tree| tree.root().subtree()) {
             facts.learn(node);
+            fields.extend(Some(node).filter(|node| node.is(Kind::Binding) && !node.is_rust() && node.is_field()));
+        }
+        // A constant may rest on those of other classes, which each round knows better than the last.
+        for _ in 0..CONSTANT_ROUNDS {
+            let mut constants = HashMap::new();
+            for &field in &fields {
+                let class =
+                    field.lineage().find(|outer| outer.is(Kind::Class)).and_then(Node::name).unwrap_or_default();
+                for name in [field.text().to_owned(), format!("{class}.{}", field.text())] {
+                    *constants.entry(name).or_insert(true) &= facts.is_constant_variable(field, 0);
+                }
+            }
+            facts.constants.extend(constants);
         }
         facts
     }
@@ -59,11 +73,7 @@ impl Facts {
                 *self.constants.entry(name.text().into()).or_insert(true) &= !is_mutable;
                 return;
             }
-            Kind::Binding if !node.is_rust() && node.is_field() => {
-                *self.constants.entry(node.text().into()).or_insert(true) &=
-                    Self::default().is_constant_variable(node, 0);
-                (Some(node.text()), node.declared_type())
-            }
+            Kind::Binding if !node.is_rust() && node.is_field() => (Some(node.text()), node.declared_type()),
             _ => return,
         };
         if let (Some(name), Some(declared)) = (name, declared) {
@@ -98,7 +108,15 @@ impl Facts {
                 let (first, last) = (expression.tokens().next(), expression.tokens().last());
                 // A constant of a type parameter differs from one use of the function to the next.
                 let is_generic = first.is_some_and(|first| first.len() == 1 || first == "Self");
-                !is_generic && expression.resolve().is_none() && last.is_some_and(by_name)
+                let declares_it = |outer: Node<'_>| {
+                    let head =
+                        outer.text().split('{').next().filter(|_| matches!(outer.kind(), Kind::Function | Kind::Class));
+                    head.is_some_and(|head| head.contains(&format!("const {}", expression.text())))
+                };
+                !is_generic
+                    && expression.resolve().is_none()
+                    && last.is_some_and(by_name)
+                    && !expression.lineage().any(declares_it)
             }
             Kind::Name => match expression.resolve() {
                 Some(binding) => self.is_constant_variable(binding, depth),
@@ -109,7 +127,11 @@ impl Facts {
                     let first = receiver.subtree().find(|node| !node.is(Kind::Member));
                     first.is_some_and(|first| first.is(Kind::Name) && first.resolve().is_none())
                 };
-                expression.child(Role::Receiver).is_some_and(is_qualified) && expression.name().is_some_and(by_name)
+                let (Some(receiver), Some(name)) = (expression.child(Role::Receiver), expression.name()) else {
+                    return false;
+                };
+                let of_class = self.constants.get(&format!("{}.{name}", receiver.name().unwrap_or(receiver.text())));
+                is_qualified(receiver) && of_class.copied().unwrap_or_else(|| by_name(name))
             }
             Kind::Unary if expression.text().starts_with('*') => false,
             Kind::Paren
@@ -183,6 +205,11 @@ impl Facts {
         }
     }
 
+    pub fn macro_may_break(&self, call: Node<'_>) -> bool {
+        let name = macro_name(call);
+        call.mentions("break") || self.macros.contains_key(name) || !is_among(name, PLAIN_MACROS)
+    }
+
     /// Whether the macro's arguments are only read, as those of `println!` are.
     pub fn macro_only_reads(&self, call: Node<'_>) -> bool {
         let writes = |word: &str| matches!(word, "mut" | "=" | ".");
@@ -195,7 +222,8 @@ impl Facts {
         if call.is(Kind::Macro) {
             let exits = |expansion: Vec<&str>| {
                 let mut words = expansion.into_iter().skip_while(|word| matches!(*word, "{" | "(" | "["));
-                words.next().is_some_and(|first| first == "return" || EXITING_MACROS.contains(&first))
+                let (first, second) = (words.next().unwrap_or_default(), words.next());
+                first == "return" || EXITING_MACROS.contains(&first) && second == Some("!")
             };
             return match self.macros.get(name) {
                 Some(bodies) => bodies.iter().all(|body| expansions(body).all(exits)),
@@ -205,7 +233,11 @@ impl Facts {
         let path = call.name().unwrap_or_default();
         let known = ["process::exit", "process::abort", "unreachable_unchecked", "resume_unwind", "handle_alloc_error"];
         let own = self.types.get(name).is_some_and(|types| types.iter().all(|returned| returned == "!"));
-        own && call.child(Role::Receiver).is_none_or(|receiver| receiver.text() == "self")
+        let is_ours =
+            path == name || path.split("::").next().is_some_and(|first| is_among(first, "crate self super Self"));
+        own && is_ours
+            && call.look_up(name).is_none()
+            && call.child(Role::Receiver).is_none_or(|receiver| receiver.text() == "self")
             || known.iter().any(|known| path.ends_with(known))
     }
 }

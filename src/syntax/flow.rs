@@ -6,6 +6,8 @@ use super::{Facts, Kind, Node, Role};
 pub(crate) fn completes(statement: Node<'_>, facts: &Facts) -> bool {
     let of = |node: Node<'_>| completes(node, facts);
     let part = |role: Role| statement.child(role).is_none_or(of);
+    let hides_break = |node: Node<'_>| node.is(Kind::Macro) && facts.macro_may_break(node);
+    let is_broken = || is_left(statement, Kind::Break) || statement.subtree().any(hides_break);
     match statement.kind() {
         Kind::Return | Kind::Throw | Kind::Break | Kind::Continue | Kind::Yield => false,
         // javac refuses statements that can't be reached, so there the last one decides.
@@ -14,15 +16,13 @@ pub(crate) fn completes(statement: Node<'_>, facts: &Facts) -> bool {
         Kind::Statement => of(statement.without_semicolon()),
         Kind::If => part(Role::Then) || part(Role::Else),
         Kind::Synchronized => part(Role::Body),
-        Kind::MarkedBlock => part(Role::Body) || is_left(statement, Kind::Break),
+        Kind::MarkedBlock => part(Role::Body) || statement.name().is_some() && is_broken(),
         Kind::Labelled => statement.children().last().is_none_or(of) || is_left(statement, Kind::Break),
-        Kind::Loop => is_left(statement, Kind::Break),
-        Kind::While | Kind::For if !statement.is_rust() => {
-            !is_endless(statement, facts) || is_left(statement, Kind::Break)
-        }
+        Kind::Loop => is_broken(),
+        Kind::While | Kind::For if !statement.is_rust() => !is_endless(statement) || is_left(statement, Kind::Break),
         Kind::Do => {
             let reaches_guard = part(Role::Body) || is_left(statement, Kind::Continue);
-            reaches_guard && !is_endless(statement, facts) || is_left(statement, Kind::Break)
+            reaches_guard && !is_endless(statement) || is_left(statement, Kind::Break)
         }
         Kind::Try => {
             let catches = statement.children().filter(|child| child.is(Kind::Catch));
@@ -31,20 +31,25 @@ pub(crate) fn completes(statement: Node<'_>, facts: &Facts) -> bool {
         }
         Kind::Switch => switch_completes(statement, facts),
         Kind::Call | Kind::Macro if statement.is_rust() => !facts.never_returns(statement),
-        Kind::Other if statement.is_rust() => {
-            let words: Vec<&str> = statement.tokens().take(2).collect();
-            !(words == ["Err", "("] && statement.text().ends_with(")?") && statement.children().all(is_plain_call))
-        }
         _ => true,
     }
 }
 
-fn is_plain_call(node: Node<'_>) -> bool {
-    node.is(Kind::Call) && node.child(Role::Receiver).is_none()
+fn is_endless(repeat: Node<'_>) -> bool {
+    repeat.child(Role::Guard).is_none_or(|guard| truth(guard, 0) == Some(true))
 }
 
-fn is_endless(repeat: Node<'_>, facts: &Facts) -> bool {
-    repeat.child(Role::Guard).is_none_or(|guard| facts.is_constant(guard) && guard.without_parens().text() != "false")
+/// The value of `true`, `false`, or a final variable of this file that is given one of them.
+fn truth(constant: Node<'_>, depth: usize) -> Option<bool> {
+    let constant = constant.without_parens();
+    let variable = constant.resolve().filter(|binding| depth < 8 && binding.declaration().has_modifier("final"));
+    constant.text().parse().ok().or_else(|| truth(variable?.initial_value()?, depth + 1))
+}
+
+/// Whether it holds a Java loop of which javac knows, and [`completes`] doesn't, whether it ends.
+pub(crate) fn has_doubtful_loop(statement: Node<'_>, facts: &Facts) -> bool {
+    let mut guards = statement.subtree().filter(|node| node.is_loop()).filter_map(|repeat| repeat.child(Role::Guard));
+    !statement.is_rust() && guards.any(|guard| facts.is_constant(guard) && truth(guard, 0).is_none())
 }
 
 fn switch_completes(switch: Node<'_>, facts: &Facts) -> bool {

@@ -15,7 +15,7 @@ mod tree;
 
 pub(crate) use cfg::{Cfg, Regions};
 pub(crate) use facts::Facts;
-pub(crate) use flow::completes;
+pub(crate) use flow::{completes, has_doubtful_loop};
 pub(crate) use limits::{MOST_BYTES, STACK_BYTES, too_large, within_limits};
 pub(crate) use logic::{Condition, Next};
 pub(crate) use modules::{Inclusion, inclusions};

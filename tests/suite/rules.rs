@@ -64,6 +64,29 @@ fn recipes_compose_and_say_when_they_cannot() {
 }
 
 #[test]
+fn a_users_replacement_gets_the_brackets_and_commas_that_it_needs() {
+    for (language, pattern, replace, before, after) in [
+        ("java", "$A - $B", "$A + -$B", "n = a - (b + c);", "n = a + -(b + c);"),
+        ("java", "floor($X)", "(int) $X", "n = floor(p / q);", "n = (int) (p / q);"),
+        ("java", "if ($C) $T else $E", "if (!$C) $E else $T", "if (x && y) go();", "if (!(x && y)) { } else { go(); }"),
+        ("rust", "g($X)", "f(&$X)", "g(a + b);", "f(&(a + b));"),
+        ("rust", "g($$$ALL)", "h($$$ALL, 1)", "g(); g(2);", "h(1); h(2, 1);"),
+        (
+            "rust",
+            "if $C { $$$T }",
+            "if !$C { } else { $$$T }",
+            "if let Some(k) = o { go(); }",
+            "if let Some(k) = o { go(); }",
+        ),
+    ] {
+        let form = format!("[[{language}]]\nmatch = {pattern:?}\nreplace = {replace:?}");
+        let rule =
+            format!("name = 'own'\nabout = ''\n{form}\n[[{language}.example]]\nbefore = {before:?}\nafter = {after:?}");
+        firmcov(folder(&[("own.toml", &rule)]).path(), &["rules", "--rules", ".", "--test"]).exits(0);
+    }
+}
+
+#[test]
 fn growth_is_capped_and_each_skipped_site_has_its_reason() {
     let chain = "if (a && b) go(); else ".repeat(7);
     let code =

@@ -53,6 +53,9 @@ pub(super) fn names_closure(node: Node<'_>) -> bool {
     match node.kind() {
         _ if !node.is_rust() => false,
         Kind::Closure => true,
+        Kind::Macro => {
+            node.name() == Some("vec") && node.tokens().nth(3).is_some_and(|first| is_among(first, "| move async"))
+        }
         Kind::Paren | Kind::Borrow | Kind::Block | Kind::MarkedBlock | Kind::Arm => last(),
         Kind::If | Kind::Switch => node.children().skip(1).any(names_closure),
         Kind::New | Kind::Other => node.children().any(names_closure),
@@ -80,6 +83,10 @@ fn is_iterator(node: Node<'_>) -> bool {
     match (node.kind(), node.name()) {
         (Kind::Call, Some(name)) if is_among(name, CONSUMERS) => false,
         (Kind::Call, Some(name)) => is_among(name, ITERATORS) || node.child(Role::Receiver).is_some_and(is_iterator),
+        (Kind::Name, _) => node.resolve().is_some_and(|binding| match binding.declared_type() {
+            Some(declared) => !declared.contains("Option") && !declared.contains("Result"),
+            None => binding.initial_value().is_some_and(is_iterator),
+        }),
         (kind, _) => kind == Kind::Paren && node.text().contains(".."),
     }
 }

@@ -44,7 +44,9 @@ fn may_change(binding: Node<'_>, from: usize, read: Node<'_>, facts: &Facts) -> 
     let is_named = |node: Node<'_>| node.is(Kind::Name) && node.text() == name;
     let only_reads = |node: Node<'_>| {
         let user = node.lineage().skip(1).find(|outer| !outer.is(Kind::Paren));
+        let is_copied = |user: Node<'_>| user.role() == Role::Arguments || user.is(Kind::Let) && !user.mentions("ref");
         node.role() == Role::Guard
+            || user.is_some_and(is_copied)
             || user
                 .is_some_and(|user| matches!(user.kind(), Kind::And | Kind::Or | Kind::Not | Kind::Binary | Kind::Cast))
     };
@@ -53,7 +55,15 @@ fn may_change(binding: Node<'_>, from: usize, read: Node<'_>, facts: &Facts) -> 
         node.is(Kind::MacroRules) && node.mentions(name)
             || node.is(Kind::Borrow) && node.mentions("mut") && node.children().any(is_named)
     };
+    // An item is in scope throughout its block, even before it is declared.
+    let shadows = |item: Node<'_>| match item.without_semicolon().kind() {
+        Kind::Item | Kind::Function => item.mentions(name) || item.mentions("use") && item.text().contains('*'),
+        Kind::Macro => item.mentions(name) && facts.macro_may_bind(item.without_semicolon()),
+        _ => false,
+    };
+    let inner_blocks = read.lineage().take_while(|outer| outer.id >= from).filter(|outer| outer.is(Kind::Block));
     declaration.attributes().next().is_some()
+        || inner_blocks.flat_map(Node::children).any(shadows)
         || is_mutable && whole.any(hidden)
         || between.any(|node| match node.kind() {
             Kind::Macro => {

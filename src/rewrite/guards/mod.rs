@@ -6,6 +6,7 @@ mod flags;
 mod moves;
 mod numbers;
 mod shapes;
+mod temporaries;
 
 use std::sync::Arc;
 
@@ -59,6 +60,7 @@ const BUILT_IN: &[BuiltIn] = built_in! {
     flags::recorded, "recorded($VALUE; $RECORD)", "Saves each condition of the value as it is evaluated; `$RECORD` is the value in terms of what was saved.";
     moves::keeps_bindings, "keeps_bindings($CODE)", "What the site's guard binds isn't named in the code or after the site.";
     moves::no_bindings, "no_bindings($TEST)", "The test binds no name.";
+    moves::no_assignment, "no_assignment($TEST)", "The test assigns to nothing.";
     moves::movable, "movable($STATEMENT)", "The statement can move into a block.";
     moves::declaration, "declaration($STATEMENT; $HEAD, $REST)", "The statement declares one variable; `$HEAD` declares it, and `$REST` gives it its value.";
     moves::splittable, "splittable($STATEMENT)", "The declaration can be parted from its value.";

@@ -1,13 +1,9 @@
 //! Whether code keeps its meaning in another scope.
 
 use super::copies::names_closure;
+use super::temporaries::{holds_nothing, leaves_temporaries};
 use super::{Trial, Value, Verdict, require};
-use crate::syntax::{Kind, Node, Role, Span, completes, is_among};
-
-/// Methods of the standard library whose results have no destructor, or are consumed by the next call.
-const HARMLESS: &str = "and_then as_bytes as_mut as_mut_ptr as_ptr as_ref as_slice as_str bytes chars checked_add \
-    checked_mul checked_sub cloned cmp copied enumerate filter first get iter last len map map_err max min ok ok_or rev \
-    to_owned to_string trim zip";
+use crate::syntax::{Kind, Node, Role, Span, completes, has_doubtful_loop, is_among};
 
 /// The names that a guard binds by its patterns.
 fn pattern_names<'t>(guard: Node<'t>) -> Vec<&'t str> {
@@ -29,6 +25,13 @@ pub(super) fn no_bindings<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdic
     require(!has_let(test) && pattern_names(test).is_empty(), "its guard binds a name")
 }
 
+pub(super) fn no_assignment<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+    require(
+        !values[0].node()?.subtree().any(|node| node.is(Kind::Assign)),
+        "a variable may get its first value in its guard",
+    )
+}
+
 pub(super) fn keeps_bindings<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
     let (site, code) = (trial.first().without_semicolon(), values[0].nodes());
     let Some(guard) = site.child(Role::Guard).filter(|_| !code.is_empty()) else { return Ok(Vec::new()) };
@@ -36,59 +39,12 @@ pub(super) fn keeps_bindings<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) ->
         // What follows a branch that leaves runs only where the pattern bound nothing.
         let leaves =
             site.child(Role::Then).is_some_and(|then| !completes(then, trial.facts())) && !site.contains(code[0]);
-        let keeps_nothing = site.tree.edition >= 2024 && code[0].next_sibling().is_some() || holds_nothing(guard);
+        let keeps_nothing =
+            site.tree.edition >= 2024 && code[0].next_sibling().is_some() || holds_nothing(guard, trial.facts());
         return require(leaves && keeps_nothing, "what its `let` binds or borrows would live on in the moved code");
     }
     let is_named = |name: &&str| code.iter().any(|node| node.mentions(name)) || is_named_after(site, name);
     require(!pattern_names(guard).iter().any(is_named), "a name that its guard binds would change its scope")
-}
-
-/// Whether a `let` that doesn't match leaves nothing to drop.
-fn holds_nothing(guard: Node<'_>) -> bool {
-    let (Some(pattern), Some(value)) = (guard.child(Role::Pattern), guard.child(Role::Value)) else { return false };
-    let is_option = pattern.tokens().next() == Some("Some")
-        && pattern
-            .subtree()
-            .skip(1)
-            .filter(|inner| inner.is(Kind::Pattern))
-            .all(|inner| inner.child(Role::Name).is_some() || inner.text().starts_with(['(', '&', '_']));
-    !value.subtree().skip(usize::from(is_option)).any(is_temporary)
-}
-
-/// Whether it is a value that lives to the end of its statement, and may have a destructor.
-fn is_temporary(node: Node<'_>) -> bool {
-    let is_value = match node.kind() {
-        Kind::Call => !node.name().is_some_and(|name| is_among(name, HARMLESS)),
-        Kind::Macro => return node.tokens().skip(3).any(|word| word == "("),
-        kind => kind == Kind::New,
-    };
-    let passes_on = |outer: &Node<'_>| outer.is(Kind::Paren) || outer.is(Kind::Other) && outer.text().ends_with('?');
-    let operand = node.lineage().skip(1).take_while(passes_on).last().unwrap_or(node);
-    let is_borrowed = operand.parent().is_some_and(|user| match user.kind() {
-        Kind::Borrow | Kind::Unary => !user.text().starts_with('-'),
-        Kind::Switch | Kind::LetTest => operand.role() == Role::Value,
-        Kind::Binary => user.operation().is_some_and(|(_, operator, _)| is_among(&operator, "== != < > <= >=")),
-        Kind::Call => {
-            operand.role() == Role::Receiver
-                && !user.name().is_some_and(|name| is_among(name, "and_then into map map_err ok ok_or unwrap"))
-        }
-        _ => operand.role() == Role::Receiver,
-    });
-    is_value && is_borrowed
-}
-
-/// Whether a Rust expression makes a value that outlives it.
-pub(super) fn leaves_temporaries(expression: Node<'_>) -> bool {
-    let outlives = |node: &Node<'_>| {
-        let ends_it = |outer: Node<'_>| {
-            outer.role() == Role::Guard && !outer.is(Kind::LetTest)
-                || matches!(outer.role(), Role::Then | Role::Else | Role::Body) && !outer.is_in(Kind::MarkedBlock)
-                || outer.is_in(Kind::And)
-                || outer.is_in(Kind::Or)
-        };
-        !node.lineage().take_while(|outer| *outer != expression).any(ends_it)
-    };
-    expression.is_rust() && expression.subtree().filter(|node| is_temporary(*node)).any(|node| outlives(&node))
 }
 
 /// Whether the site's `if` has a value, which a `;` after it throws away.
@@ -116,7 +72,8 @@ pub(super) fn movable<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdic
         "the next statement can't stand in a branch",
     )?;
     require(!discards_value(trial.first()), "its branches have a value")?;
-    let drops_late = statement.is_tail() && statement.tree.edition < 2024 && leaves_temporaries(statement);
+    let drops_late =
+        statement.is_tail() && statement.tree.edition < 2024 && leaves_temporaries(statement, trial.facts());
     require(!drops_late, "the temporaries of the block's value would be dropped sooner")
 }
 
@@ -174,8 +131,12 @@ pub(super) fn goes_on<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdic
 }
 
 pub(super) fn after<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+    require(
+        !has_doubtful_loop(trial.first(), trial.facts()),
+        "a loop in a branch has a constant guard, and may never end",
+    )?;
     require(completes(trial.first(), trial.facts()), "the next statement is never reached")?;
-    Ok(vec![if goes_on(trial, values).is_ok() { values[1].clone() } else { Value::Absent }])
+    Ok(vec![if goes_on(trial, values).is_ok() { values[1].clone() } else { Value::Made(Vec::new()) }])
 }
 
 pub(super) fn hoistable<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {

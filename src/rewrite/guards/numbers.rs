@@ -100,9 +100,10 @@ fn number(node: Node<'_>, guess: Option<&Facts>) -> Option<Number> {
         let known = is_among(name?, INTEGER_METHODS).then_some(Number::Integer);
         guess?.types_named(name?).filter_map(number_named).chain(known).max()
     };
+    let receiver = node.child(Role::Receiver).and_then(written_type);
     match node.kind() {
         Kind::Literal if text.starts_with('\'') => (!node.is_rust()).then_some(Number::Integer),
-        Kind::Literal if integer_value(node).is_some() || text.starts_with("0x") && !text.contains('p') => {
+        Kind::Literal if integer_value(node).is_some() || is_integer_literal(&text.to_lowercase()) => {
             Some(Number::Integer)
         }
         Kind::Literal if text.ends_with(['f', 'F']) => Some(Number::Float),
@@ -121,6 +122,13 @@ fn number(node: Node<'_>, guess: Option<&Facts>) -> Option<Number> {
             let arguments = node.child(Role::Arguments)?.children().filter_map(|argument| number(argument, guess));
             if keeps_kind { arguments.max() } else { Some(Number::Double) }
         }
+        Kind::Member if node.name() == Some("length") && receiver.is_some_and(|written| written.ends_with("[]")) => {
+            Some(Number::Integer)
+        }
+        Kind::Call if receiver == Some("String") && is_among(node.name()?, INTEGER_METHODS) && !node.is_rust() => {
+            Some(Number::Integer)
+        }
+        Kind::Member if let Some(field) = own_field(node) => number_named(field.declared_type()?),
         Kind::Call | Kind::Member => by_name(node.name()),
         _ => match written_type(node) {
             Some("char") if !node.is_rust() => Some(Number::Integer),
@@ -128,6 +136,18 @@ fn number(node: Node<'_>, guess: Option<&Facts>) -> Option<Number> {
             None => by_name(Some(text)),
         },
     }
+}
+
+fn is_integer_literal(lower_case: &str) -> bool {
+    let is_decimal = || lower_case.trim_end_matches('l').bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
+    lower_case.starts_with("0x") && !lower_case.contains('p') || lower_case.starts_with("0b") || is_decimal()
+}
+
+/// The field that `this.name` is, if its class declares it.
+fn own_field(access: Node<'_>) -> Option<Node<'_>> {
+    let (member, is_own) = (access.member(), access.child(Role::Receiver)?.text() == "this");
+    let field = member.look_up(access.name()?).filter(|field| is_own && field.is_field())?;
+    (field.member().parent() == member.parent()).then_some(field)
 }
 
 /// The value of a decimal, hexadecimal or character literal that both languages read alike.

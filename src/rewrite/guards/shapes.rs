@@ -1,6 +1,6 @@
 //! Shapes that take more than a pattern to tell.
 
-use super::moves::leaves_temporaries;
+use super::temporaries::leaves_temporaries;
 use super::{Trial, Value, Verdict, require};
 use crate::syntax::{Kind, Node, Role, Span, completes, is_among};
 
@@ -25,8 +25,8 @@ pub(super) fn result<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict
     )
 }
 
-pub(super) fn leaves_nothing<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    require(!leaves_temporaries(values[0].node()?), "its temporaries would be dropped sooner")
+pub(super) fn leaves_nothing<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+    require(!leaves_temporaries(values[0].node()?, trial.facts()), "its temporaries would be dropped sooner")
 }
 
 pub(super) fn assigned<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {

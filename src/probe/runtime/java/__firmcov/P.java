@@ -26,6 +26,10 @@ public final class P {
         return true;
     }
 
+    public static boolean is(boolean value) {
+        return value;
+    }
+
     public static int[] states() {
         return STATES.get();
     }
