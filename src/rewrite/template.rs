@@ -80,7 +80,9 @@ impl Template {
             Kind::If | Kind::Statement | Kind::Block | Kind::Return | Kind::Throw | Kind::Try => true,
             _ => site.is_loop(),
         };
-        let is_operand = site.parent().is_some_and(|parent| tightness(parent) > 0 || site.role() == Role::Receiver);
+        let is_operand = site
+            .parent()
+            .is_some_and(|parent| tightness(parent) > 1 || parent.is(Kind::Ternary) || site.role() == Role::Receiver);
         let is_atom = match &self.parts[..] {
             [Part::Variable { name, .. }] => {
                 matches!(bindings.get(name), Value::Node(node) if tightness(node.without_parens()) == 0)

@@ -1,7 +1,7 @@
 //! What a rule's variables stand for at one site.
 
 use super::edit::Piece;
-use crate::syntax::{Kind, Node, Span, Tree, one_line, tokens};
+use crate::syntax::{Kind, Node, Role, Span, Tree, one_line, tokens};
 
 #[derive(Clone)]
 pub(super) enum Value<'t> {
@@ -40,11 +40,11 @@ impl<'t> Value<'t> {
         }
     }
 
-    /// Its source, without the braces round a run.
+    /// Its source, without the brackets round a run.
     pub fn span(&self) -> Option<Span> {
         match self {
             Self::Part(_, span) => Some(*span),
-            Self::Run { whole: Some(block), .. } if block.is(Kind::Block) => {
+            Self::Run { whole: Some(block), .. } if block.is(Kind::Block) || block.role() == Role::Arguments => {
                 Some(Span::new(block.span().start + 1, block.span().end - 1))
             }
             _ => Some(Span::new(self.nodes().first()?.span().start, self.nodes().last()?.span().end)),
