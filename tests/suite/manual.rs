@@ -1,8 +1,10 @@
-//! The manual's commands and sample files work as they are written.
+//! The manual's commands, sample files and JSON fields work as they are written.
 
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+
+use serde_json::Value;
 
 use crate::support::{finish, firmcov, folder, write};
 
@@ -81,4 +83,23 @@ fn the_sample_files_are_accepted() {
         .exits(0)
         .says("split-inequality     1 of 1 examples hold");
     firmcov(root.path(), &["run"]).exits(0).says("flatten-or");
+}
+
+/// Each field of `old`, at any depth, is in `new` too, with the same kind of value.
+fn keeps_fields(old: &Value, new: &Value, path: &str) {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => old.iter().for_each(|(key, old)| {
+            keeps_fields(old, new.get(key).unwrap_or_else(|| panic!("{path}.{key} is gone")), &format!("{path}.{key}"));
+        }),
+        (Value::Array(old), Value::Array(new)) => {
+            old.iter().zip(new).for_each(|(old, new)| keeps_fields(old, new, path))
+        }
+        _ => assert_eq!(std::mem::discriminant(old), std::mem::discriminant(new), "{path}"),
+    }
+}
+
+#[test]
+fn a_report_keeps_every_field_of_format_1() {
+    let old = serde_json::from_str(include_str!("../formats/report-1.json")).unwrap();
+    keeps_fields(&old, &firmcov(Path::new("/"), &["demo", "--json"]).exits(0).json(), "");
 }
