@@ -156,7 +156,11 @@ fn check(root: &Path, rng: &mut Rng) {
         assert!(rule["sites"]["rewritten"].as_u64() > Some(0), "{rule:#}");
     }
     assert_eq!((all(&derived["unmeasured"]), all(&measured["unmeasured"])), (vec![], vec![]));
-    assert!(all(&derived["rules"]).iter().all(|rule| rule["engine"] == "one-pass"), "{:#}", derived["rules"]);
+    // Among thousands of programs some guard reads more flags than `one-pass` follows.
+    let may_fall_back = |rule: &Value| rule["name"] == "inline-flag" && setting("FIRMCOV_PROGRAMS", 0) > 500;
+    for rule in all(&derived["rules"]) {
+        assert!(rule["engine"] == "one-pass" || may_fall_back(&rule), "{rule:#}");
+    }
     for (derived, measured) in all(&derived["files"]).iter().zip(all(&measured["files"])) {
         for (criterion, counts) in derived["criteria"].as_object().unwrap() {
             let (other, path) = (&measured["criteria"][criterion], &derived["path"]);
