@@ -3,42 +3,30 @@
 
 #[doc(hidden)]
 pub mod cli;
-
 mod coverage;
-
+mod digest;
 mod engine;
-
 mod error;
-
+mod files;
+mod flaky;
 mod formats;
 mod fragility;
-
 mod git;
-
-mod flaky;
-
 mod language;
-
+mod layout;
 mod probe;
-
 mod project;
-
-mod settings;
-
 mod report;
-
-mod sandbox;
-
 mod rewrite;
+mod sandbox;
+mod settings;
 mod shard;
-
-mod syntax;
-
 mod store;
+mod syntax;
+mod text;
 
 pub use coverage::{Criterion, Engine};
-pub use engine::Run;
-pub use engine::import_coverage;
+pub use engine::{Run, import_coverage};
 pub use error::{Error, ErrorKind, Result};
 pub use formats::{CoveragePoint, LineCoverage};
 pub use fragility::{Finding, FragilityIndex};

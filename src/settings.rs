@@ -8,8 +8,9 @@ use serde::Deserialize;
 
 use crate::coverage::{Criterion, Engine};
 use crate::error::{Error, Result};
+use crate::files::{parse_toml, read_text};
 use crate::fragility::{FragilityIndex, Gates, Policy, Scopes};
-use crate::rewrite::{RuleGuard, read_text};
+use crate::rewrite::RuleGuard;
 use crate::store::DEFAULT_LAPSE_DAYS;
 
 const FILE: &str = "firmcov.toml";
@@ -109,18 +110,7 @@ impl Settings {
         if !file.is_file() {
             return Ok(Self::default());
         }
-        let text = read_text(&file)?;
-        let table = toml::from_str::<toml::Table>(&text).unwrap_or_default();
-        let version = table.get("format-version").or(table.get("format_version")).and_then(toml::Value::as_integer);
-        if let Some(version) = version.filter(|version| *version > FORMAT_VERSION.into()) {
-            let known = format!("this firmcov reads up to {FORMAT_VERSION}; upgrade firmcov");
-            return Err(Error::input(format!("{} has format version {version}, and {known}", file.display())));
-        }
-        let mut settings: Self = toml::from_str(&text).map_err(|error| {
-            let line =
-                text.bytes().take(error.span().unwrap_or_default().start).filter(|&byte| byte == b'\n').count() + 1;
-            Error::input(format!("{}:{line}: {}", file.display(), error.message().trim()))
-        })?;
+        let mut settings: Self = parse_toml(&file.display().to_string(), &read_text(&file)?, FORMAT_VERSION)?;
         if settings.jobs == 0 || settings.timeout == 0 {
             return Err(Error::input(format!("{}: `jobs` and `timeout` must be at least 1", file.display())));
         }

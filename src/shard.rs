@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::coverage::{MeasuredTest, Measurement};
+use crate::coverage::{ChangedLines, MeasuredTest, Measurement};
 use crate::error::{Error, IoContext, Result};
+use crate::files::write_whole;
 use crate::fragility::Policy;
-use crate::git::ChangedLines;
-use crate::report::text::{clip, printable, some_of};
-use crate::report::{ReportSettings, SetAside, write_whole};
+use crate::report::{ReportSettings, SetAside};
 use crate::store::{decode, encode};
+use crate::text::{clip, printable, some_of};
 
 const FILE: &str = "shard.firmcov";
 
@@ -40,7 +40,7 @@ pub(crate) fn write_shard(
 ) -> Result<()> {
     let (version, setup) = (env!("CARGO_PKG_VERSION").to_owned(), setup.to_owned());
     let (policy, changed) = (settings.policy.clone(), settings.changed.clone());
-    write_whole(folder, FILE, encode(&Shard { version, index, count, setup, policy, changed, measurement })?)
+    write_whole(&folder.join(FILE), encode(&Shard { version, index, count, setup, policy, changed, measurement })?)
 }
 
 /// The measurement of the whole run, and the settings that its shards were given.

@@ -12,9 +12,9 @@ use crate::error::{Error, Result};
 use crate::formats::{self, Content, LineCoverage, ReportFiles, add_outcomes, is_xml, measurement_of, no_reports};
 use crate::fragility::Policy;
 use crate::git::Git;
-use crate::report::text::counted;
 use crate::settings::Settings;
 use crate::store::{Commit, Evidence, Imported};
+use crate::text::counted;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

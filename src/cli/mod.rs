@@ -2,29 +2,20 @@
 
 mod audit;
 mod completions;
-
-mod flaky;
-
-mod judging;
-
-mod history;
-mod merge;
-
-mod inspect;
-
-mod output;
-
 mod demo;
+mod flaky;
+mod history;
+mod inspect;
+mod judging;
+mod merge;
+mod output;
+mod predict;
 mod progress;
 mod project_args;
 mod rules;
 mod run;
-mod transform;
-
-mod predict;
-
 mod store_args;
-
+mod transform;
 mod triage;
 
 use std::process::ExitCode;
@@ -57,7 +48,6 @@ enum Command {
     /// Find flaky tests, and choose which to repair first.
     #[command(subcommand)]
     Flaky(flaky::Command),
-
     /// Suspect tests of being flaky by their vocabulary, before they run.
     #[command(subcommand)]
     Predict(predict::Command),
@@ -93,7 +83,6 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
         Command::Merge(arguments) => merge::run(&arguments, output),
         Command::Completions(arguments) => completions::run(&arguments, output),
         Command::Flaky(command) => flaky::run(command, output),
-
         Command::Predict(command) => predict::run(command, output),
         Command::History(command) => history::run(command, output),
         Command::Triage(args) => triage::run(&args, output),

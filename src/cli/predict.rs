@@ -6,10 +6,12 @@ use serde_json::json;
 
 use super::store_args::StoreFlags;
 use super::{Exit, Output};
+use crate::engine::{ProjectTests, model_file};
 use crate::error::{Error, Result};
-use crate::flaky::predict::{self, Evaluation, Metrics, Model, ProjectTests, Suspicion, Test, Validation, Word};
+use crate::files::read_text;
+use crate::flaky::predict::{self, Evaluation, Metrics, Model, Suspicion, Test, Validation, Word};
 use crate::git::Git;
-use crate::report::text::{listed, printable, table};
+use crate::text::{listed, printable, table};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -68,7 +70,7 @@ pub(super) fn run(command: Command, output: &Output) -> Result<Exit> {
             output.answer(&evaluation, || evaluation_text(&evaluation))?;
         }
         Command::Scan { model, source, top } => {
-            let model = Model::load(&model)?;
+            let model = model_file::load(&model)?;
             let tests = model.scan(&source.tests(model.code_under_test, false, output)?);
             output.answer(&json!({ "tests": tests }), || scan_text(&tests, top))?;
         }
@@ -77,10 +79,10 @@ pub(super) fn run(command: Command, output: &Output) -> Result<Exit> {
 }
 
 fn train(path: &Path, learning: &Learning, output: &Output) -> Result<()> {
-    Model::may_save(path)?;
+    model_file::may_save(path)?;
     let tests = learning.labelled(false, output)?;
     let model = Model::train(&tests, learning.seed).map_err(|cause| learning.source.blame(cause))?;
-    model.save(path)?;
+    model_file::save(&model, path)?;
     let (tests, flaky, path) = (model.tests, model.flaky, path.display().to_string());
     if flaky < Model::ENOUGH_FLAKY {
         output.note(format_args!("warning: expect little of a model of under {} flaky tests.", Model::ENOUGH_FLAKY));
@@ -107,7 +109,7 @@ impl Source {
 
     fn tests(&self, code_under_test: bool, dated: bool, output: &Output) -> Result<Vec<Test>> {
         let found = match &self.data {
-            Some(data) => predict::read_data(data, code_under_test)?,
+            Some(data) => predict::parse_data(&read_text(data)?, data, code_under_test)?,
             None => {
                 let mut project = ProjectTests::find(self.root(), self.store.open_existing(self.root())?.as_ref(), [])?;
                 if dated && let Err(cause) = Git::open_whole(self.root()).and_then(|git| project.date(&git)) {

@@ -10,7 +10,7 @@ use super::{Exit, Output};
 use crate::error::{Error, IoContext, Result};
 use crate::flaky::triage::{self, Cluster, FEWEST_JOBS, Outcome, Signature, Triage};
 use crate::formats::{History, Job, ReportFiles, TestCase, TestReport, Verdict, is_xml, no_reports};
-use crate::report::text::some_of;
+use crate::text::some_of;
 
 /// How many clusters that are no regression the terminal shows.
 const SHOWN: usize = 10;

@@ -33,6 +33,13 @@ pub(crate) struct Place {
     pub last_line: u32,
 }
 
+impl Place {
+    /// The code at this place of a file's `text`; none if the text is unknown.
+    pub fn of(self, text: &str) -> &str {
+        text.get(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+}
+
 /// A statement, or an arm of a `switch` or `match`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Point {

@@ -36,6 +36,15 @@ pub(crate) struct MeasuredFile {
     pub elements: Elements,
 }
 
+impl MeasuredFile {
+    /// The index of the innermost function that holds `place`.
+    pub fn function_at(&self, place: Place) -> Option<usize> {
+        let functions = self.functions.iter().enumerate();
+        let holding = functions.filter(|(_, it)| it.place.start <= place.start && place.start < it.place.end);
+        holding.max_by_key(|(_, function)| function.place.start).map(|(at, _)| at)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Function {
     /// Qualified within its file, as in `Parser::next` or `Parser.next(int,String)`.
@@ -172,4 +181,14 @@ impl Measurement {
         };
         (0..reruns).map(of_rerun).collect()
     }
+}
+
+/// What is left of a run once there is a later one.
+#[derive(Clone, Debug)]
+pub(crate) struct RunSummary {
+    /// Seconds since 1970.
+    pub time: i64,
+    pub commit: Option<String>,
+    /// Its few figures, as the report gave them.
+    pub summary: serde_json::Value,
 }

@@ -1,9 +1,11 @@
 //! What is counted, what each test hit, and the four criteria. Plain data: no files, no processes.
 
+mod changed_lines;
 mod criteria;
 mod elements;
 mod measurement;
 
+pub(crate) use changed_lines::ChangedLines;
 pub use criteria::Criterion;
 pub(crate) use criteria::*;
 pub(crate) use elements::*;

@@ -9,8 +9,8 @@ use crate::error::{Error, IoContext, Result};
 use crate::fragility::Policy;
 use crate::fragility::audit::{self, Audit, FLAG_RULE};
 use crate::git::Git;
+use crate::layout::RESULTS_FOLDER;
 use crate::settings::Settings;
-use crate::store;
 
 /// The rules that show cases which the original's own conditions don't.
 const RULES: [&str; 2] = [FLAG_RULE, "extract-boundary"];
@@ -30,7 +30,7 @@ pub(crate) fn audit(root: &Path, range: &str, settings: &Settings, progress: &dy
         progress.note(&format!("Measuring the {side}, {}", &commit[..12]));
         // Both commits take turns at one path and hand on its sandboxes, so that dependencies are built once.
         let project = git.export(commit, &copy)?;
-        let own_folder = project.join(store::FOLDER);
+        let own_folder = project.join(RESULTS_FOLDER);
         if sandboxes.exists() && !own_folder.exists() {
             fs::rename(&sandboxes, &own_folder).on("move", &sandboxes)?;
         }

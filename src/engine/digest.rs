@@ -4,30 +4,26 @@ use std::fs;
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
-use walkdir::WalkDir;
 
-use crate::sandbox::is_left_out;
+use crate::digest::{digest_of, hexadecimal};
+use crate::layout::{MANIFESTS, VERSION_FILES, walk_inputs};
 use crate::settings::Settings;
 use crate::syntax::{MOST_BYTES, is_among};
 
 const CODE: &str = "rs java kt groovy scala gradle kts";
-const MANIFESTS: &str = "Cargo.toml Cargo.lock pom.xml gradle.properties libs.versions.toml";
 /// Folders all of whose files may bear on a test. Reports and the like lie elsewhere.
 const CODE_FOLDERS: &str = "src test tests testdata fixtures resources";
 
 pub(super) fn of_project(root: &Path, settings: &Settings) -> String {
     let mut digest = Sha256::new();
-    digest.update(format!("{:?}", (&settings.features, &settings.arguments)));
-    let is_kept = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.path().parent().is_some_and(|folder| is_left_out(folder, entry.file_name()))
-    };
-    for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_kept).flatten() {
+    digest.update(digest_of(&(&settings.features, &settings.arguments)));
+    for entry in walk_inputs(root).flatten() {
         let path = entry.path().strip_prefix(root).unwrap_or(entry.path());
         let is_listed = |name: Option<&std::ffi::OsStr>, list: &str| {
             name.is_some_and(|name| is_among(&name.to_string_lossy(), list))
         };
         let matters = is_listed(path.extension(), CODE)
-            || is_listed(path.file_name(), MANIFESTS)
+            || MANIFESTS.iter().chain(&VERSION_FILES).any(|name| entry.file_name() == *name)
             || path.iter().any(|part| is_listed(Some(part), CODE_FOLDERS));
         if let Some(size) =
             fs::metadata(entry.path()).ok().filter(|found| matters && found.is_file()).map(|found| found.len())
@@ -38,5 +34,5 @@ pub(super) fn of_project(root: &Path, settings: &Settings) -> String {
             }
         }
     }
-    digest.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+    hexadecimal(&digest.finalize()[..16])
 }

@@ -6,9 +6,9 @@ use super::measure::mark_listed;
 use super::run::report_settings;
 use crate::coverage::Measurement;
 use crate::error::Result;
+use crate::files::read_text;
 use crate::formats::{LineCoverage, measurement_of};
 use crate::report::Report;
-use crate::rewrite::read_text;
 use crate::settings::Settings;
 use crate::store::Store;
 

@@ -9,12 +9,12 @@ use super::outcomes::Outcomes;
 use super::rerun::{self, Baseline, RETRIES};
 use super::session::{ORIGINAL, Session};
 use super::workers::side_by_side;
-use super::{Progress, digest};
+use super::{Progress, digest, model_file};
 use crate::coverage::Measurement;
 use crate::error::{Error, Result};
-use crate::flaky::predict::Model;
+use crate::files::read_text;
 use crate::project::{Compiled, Selection, TestRun};
-use crate::rewrite::{Recipe, RuleBook, read_text};
+use crate::rewrite::{Recipe, RuleBook};
 use crate::settings::Settings;
 use crate::store::{LISTED_BY_USER, Store};
 
@@ -26,7 +26,7 @@ pub(crate) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress)
     let recipes = book.recipes(&settings.rules)?;
     settings.policy.check(&recipes.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), &settings.own_indices)?;
     let listed = settings.flaky.as_deref().map(read_text).transpose()?.unwrap_or_default();
-    let model = settings.suspects.as_deref().map(Model::load).transpose()?;
+    let model = settings.suspects.as_deref().map(model_file::load).transpose()?;
     let mut session = Session::open(root, settings, progress)?;
     let store = Store::open(&Store::folder(root, settings.store.as_deref()), settings.lapse_days)?;
     let mut drafts: Vec<Draft> =

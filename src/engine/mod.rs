@@ -6,11 +6,13 @@ mod cases;
 mod digest;
 mod import;
 mod measure;
+pub(crate) mod model_file;
 mod nets;
 mod one_pass;
 mod orders;
 mod original;
 mod outcomes;
+mod project_tests;
 mod rerun;
 mod run;
 mod session;
@@ -25,9 +27,9 @@ pub use import::import_coverage;
 pub(crate) use import::report_imported;
 pub(crate) use measure::measure;
 pub(crate) use orders::{OrderBudget, OrderReport, ReproducibleFinding, replay_order, search_orders};
+pub(crate) use project_tests::ProjectTests;
 pub use run::Run;
 pub(crate) use run::run;
-pub(crate) use session::Session;
 pub(crate) use transform::{ChangedFile, TransformedVariant, transform};
 
 /// Told how the work goes. A task is the original or a variant, by name. `()` tells no one.

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::session::ORIGINAL;
-use super::{Progress, Session};
+use super::Progress;
+use super::session::{ORIGINAL, Session};
 use crate::coverage::{Hits, Measurement};
 use crate::error::{Error, Result};
 use crate::flaky::orders::{Finding, Memory, Pairs, Ran, Runner, Search, Strategy, Suite};
@@ -107,7 +107,7 @@ pub(crate) fn search_orders(
         warnings.push(format!("orders that the test framework didn't run as asked: {count}; they count as they ran"));
     }
     let reproducible = |finding: &Finding| ReproducibleFinding {
-        command: session.tool().command_for_order(&finding.failing_order()),
+        command: session.tool.command_for_order(&finding.failing_order()),
         finding: finding.clone(),
     };
     Ok(OrderReport {
@@ -154,7 +154,7 @@ fn suite_of(session: &Session, measurement: &Measurement, run: &TestRun) -> Resu
     if hits.is_empty() {
         return Err(Error::input(format!("no test of {} ran, so there is nothing to order", session.root.display())));
     }
-    Ok(Suite::new(session.tool().language(), &measurement.files, &hits))
+    Ok(Suite::new(session.tool.language(), &measurement.files, &hits))
 }
 
 /// A test passes if all of its invocations do.

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::{Progress, measure};
 use crate::coverage::Engine;
+use crate::digest::short_digest;
 use crate::error::{IoContext, Result};
 use crate::flaky::triage::discovery_curve;
 use crate::fragility::{FragilityIndex, Gates, Policy};
-use crate::git::{ChangedLines, Git};
+use crate::git::Git;
 use crate::report::{Report, ReportSettings};
 use crate::rewrite::{RuleBook, RuleGuard};
-use crate::sandbox::short_digest;
 use crate::settings::Settings;
 use crate::shard::write_shard;
 use crate::store::Store;
@@ -95,7 +95,7 @@ impl Run {
 pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Report> {
     let measurement = measure(root, settings, progress)?;
     let store = Store::open(&Store::folder(root, settings.store.as_deref()), settings.lapse_days)?;
-    let changed = settings.diff.as_ref().map(|revision| ChangedLines::since(root, revision)).transpose()?;
+    let changed = settings.diff.as_ref().map(|revision| Git::open(root)?.changed_since(revision)).transpose()?;
     let mut judging = ReportSettings { changed, ..report_settings(settings, &store)? };
     if let Some((index, count)) = settings.shard {
         match &settings.out {

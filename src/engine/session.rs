@@ -7,8 +7,10 @@ use std::time::Duration;
 use super::Progress;
 use super::sources::Sources;
 use super::workers::in_parallel;
+use crate::coverage::ChangedLines;
 use crate::error::{Error, IoContext, Result};
-use crate::git::ChangedLines;
+use crate::git::Git;
+use crate::layout::holds_manifest;
 use crate::project::{self, BuildOptions, BuildTool, Built, Rejection, Selection, TestPlan, TestRun};
 use crate::rewrite::{Recipe, Rewritten, Rulings, Subject, rewrite};
 use crate::sandbox::{Sandbox, Workshop};
@@ -16,7 +18,7 @@ use crate::settings::Settings;
 
 pub(super) const ORIGINAL: &str = "original";
 
-pub(crate) struct Session<'s> {
+pub(super) struct Session<'s> {
     pub(super) root: PathBuf,
     pub(super) settings: &'s Settings,
     pub(super) progress: &'s dyn Progress,
@@ -73,15 +75,15 @@ pub(super) fn unbuildable(rejection: &Rejection) -> Error {
 
 impl<'s> Session<'s> {
     pub fn open(root: &Path, settings: &'s Settings, progress: &'s dyn Progress) -> Result<Self> {
-        if !project::is_project(root) {
+        if !holds_manifest(root) {
             return Err(project::no_project(root));
         }
         let root = root.canonicalize().on("open", root)?;
-        let changed = settings.diff.as_ref().map(|revision| ChangedLines::since(&root, revision)).transpose()?;
+        let changed = settings.diff.as_ref().map(|revision| Git::open(&root)?.changed_since(revision)).transpose()?;
         let workshop = Workshop::open(&root, &|| {
             progress.note("another firmcov is at work on this project; waiting for it to end")
         })?;
-        let original = workshop.sandbox(ORIGINAL)?;
+        let original = workshop.original()?;
         original.fill_around_probes()?;
         let Settings { arguments, packages, features, doctests, .. } = settings.clone();
         let tool = project::open(&root, &BuildOptions { arguments, packages, features, doctests }, &original)?;
@@ -99,10 +101,6 @@ impl<'s> Session<'s> {
             )));
         }
         Ok(Self { root, settings, progress, tool, code, original: Mutex::new(original), slots: 0, workshop })
-    }
-
-    pub fn tool(&self) -> &dyn BuildTool {
-        &*self.tool
     }
 
     pub(super) fn in_original<R>(&self, work: impl FnOnce(&Sandbox) -> R) -> R {

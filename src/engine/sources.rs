@@ -10,9 +10,9 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::workers::in_parallel;
 use crate::coverage::Unmeasured;
 use crate::error::{Error, IoContext, Result};
+use crate::files::normalized;
 use crate::language::Language;
 use crate::project::{Compiled, SourceEntry};
-use crate::sandbox::normalized;
 use crate::settings::Settings;
 use crate::syntax::{self, Cfg, Facts, Regions, Span, Tree};
 

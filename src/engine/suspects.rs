@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::outcomes::Outcomes;
+use super::project_tests::ProjectTests;
 use super::session::{ORIGINAL, Session};
 use crate::error::Result;
-use crate::flaky::predict::{Model, suspects};
+use crate::flaky::predict::{Model, Tests};
 use crate::project::Selection;
 use crate::store::Store;
 
@@ -20,8 +21,11 @@ impl Session<'_> {
             outcomes.warnings.insert("--suspects does nothing without --reruns N".into());
             return Ok(());
         }
-        let passed: Vec<String> = outcomes.measured().filter(|it| !it.passes.is_empty()).map(|it| it.id).collect();
-        let (ranked, notes) = suspects(&self.root, Some(store), model, passed.iter().map(String::as_str))?;
+        let passed: BTreeSet<String> = outcomes.measured().filter(|it| !it.passes.is_empty()).map(|it| it.id).collect();
+        let project = ProjectTests::find(&self.root, Some(store), passed.iter().map(String::as_str))?;
+        let Tests { mut tests, notes } = project.describe(model.code_under_test);
+        tests.retain(|test| passed.contains(&test.id));
+        let ranked = model.scan(&tests);
         let count = ranked.iter().filter(|test| test.flaky).count().max(ranked.len().div_ceil(AT_LEAST_ONE_IN));
         let chosen: BTreeSet<String> = ranked.into_iter().take(count).map(|test| test.id).collect();
         outcomes.warnings.extend(notes);

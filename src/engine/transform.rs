@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::Progress;
 use super::nets::{Fault, settle};
 use super::original::Draft;
@@ -12,9 +10,9 @@ use super::sources::Sources;
 use crate::coverage::{Engine, Fate, Unmeasured};
 use crate::error::{Error, IoContext, Result};
 use crate::language::Language;
-use crate::project::{self, Built, SourceEntry};
+use crate::layout::{holds_manifest, walk_inputs};
+use crate::project::{Built, SourceEntry};
 use crate::rewrite::{Recipe, Rewritten, RuleBook};
-use crate::sandbox::is_left_out;
 use crate::settings::Settings;
 
 /// Outside a project nothing says the edition. This one's rules for temporaries are the more demanding.
@@ -44,7 +42,7 @@ pub(crate) struct ChangedFile {
 pub(crate) fn transform(path: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Transformed> {
     let book = RuleBook::load(&settings.rule_folders, &settings.own_guards)?;
     let recipes = book.recipes(&settings.rules)?;
-    if project::is_project(path) {
+    if holds_manifest(path) {
         return checked(Session::open(path, settings, progress)?, recipes);
     }
     let (root, entries) = loose_sources(path)?;
@@ -130,11 +128,8 @@ fn describe(code: &Code, name: String, files: &[Rewritten]) -> TransformedVarian
 /// The folder that paths are relative to, and the sources at or below `path`.
 fn loose_sources(path: &Path) -> Result<(PathBuf, Vec<SourceEntry>)> {
     let root = if path.metadata().on("open", path)?.is_dir() { path } else { path.parent().unwrap_or(Path::new("")) };
-    let is_kept = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.path().parent().is_some_and(|folder| is_left_out(folder, entry.file_name()))
-    };
     let mut entries = Vec::new();
-    for entry in WalkDir::new(path).into_iter().filter_entry(is_kept) {
+    for entry in walk_inputs(path) {
         let entry = entry.map_err(std::io::Error::from).on("read", path)?;
         if let Some(language) = Language::of_file(entry.path()).filter(|_| entry.path().is_file()) {
             let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy().into_owned();

@@ -2,7 +2,7 @@
 
 use super::symptom::{Failure, Symptom};
 use super::xml::{self, Node, Tag};
-use super::{Flaw, printable};
+use super::{Flaw, without_controls};
 
 /// How a test ended, after any retries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -94,8 +94,8 @@ impl OpenCase {
         let class = class.as_deref().unwrap_or(if name.starts_with(suite) { "" } else { suite });
         let not_run = matches!(status.as_deref(), Some("notrun" | "disabled"));
         let case = TestCase {
-            class: printable(class.trim()),
-            name: printable(name.trim()),
+            class: without_controls(class.trim()),
+            name: without_controls(name.trim()),
             seconds: time
                 .and_then(|time| time.trim().parse().ok())
                 .filter(|time: &f64| time.is_finite() && *time >= 0.0),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use roaring::RoaringBitmap;
 
-use super::{Flaw, printable};
+use super::{Flaw, without_controls};
 
 /// What each test covered in one run of a suite, by lines and branches. This is how a source of coverage that
 /// firmcov has no reader for gets in: fill one, and hand it to [`import_coverage`](crate::import_coverage).
@@ -103,7 +103,7 @@ impl LineCoverage {
 /// Spares the key's allocation where it is there already, which is nearly always.
 fn entry<'a, T: Default>(map: &'a mut BTreeMap<String, T>, key: &str) -> &'a mut T {
     if key.contains(char::is_control) || !map.contains_key(key) {
-        return map.entry(printable(key)).or_default();
+        return map.entry(without_controls(key)).or_default();
     }
     map.get_mut(key).expect("it was just found")
 }

@@ -5,9 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use super::line_coverage::FileLines;
-use super::{LineCoverage, OurTests, ReportFiles, text};
+use super::{LineCoverage, OurTests, ReportFiles};
 use crate::coverage::{Hits, MeasuredFile, MeasuredTest, Measurement, Place, Point, Scope, Slots};
 use crate::error::{Error, IoContext, Result};
+use crate::files::read_text;
 
 const LINES_A_FILE: u32 = 10_000_000;
 
@@ -108,7 +109,7 @@ fn relative(path: &str, project: &Path) -> String {
 /// A report shows the source, so a coverage file must not be able to draw in a file from outside the project.
 fn source(path: &str, project: &Path) -> Option<String> {
     let file = project.join(path).canonicalize().ok().filter(|file| file.starts_with(project) && file.is_file())?;
-    text::read(&file).ok()
+    read_text(&file).ok()
 }
 
 fn scope(id: &str) -> Scope {

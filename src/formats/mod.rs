@@ -9,7 +9,6 @@ mod line_coverage;
 mod measure;
 mod reports;
 mod symptom;
-mod text;
 mod xml;
 mod xml_coverage;
 
@@ -18,6 +17,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::files::read_text;
 pub(crate) use history::*;
 pub(crate) use identity::{OurTests, imported_id};
 pub(crate) use junit::{TestCase, Verdict, without_invocation};
@@ -25,7 +25,6 @@ pub use line_coverage::{CoveragePoint, LineCoverage};
 pub(crate) use measure::{add_outcomes, measurement_of};
 pub(crate) use reports::*;
 pub(crate) use symptom::Symptom;
-pub(crate) use text::read as read_text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,11 +54,11 @@ const EXPECTED: &str = "expected JUnit XML, JaCoCo XML, Cobertura XML, LCOV or c
 
 /// Reads a file of any of the formats, which it tells by content.
 pub(crate) fn read(path: &Path) -> Result<Content> {
-    parse(&text::read(path)?).map_err(|flaw| refusal(path, &flaw))
+    parse(&read_text(path)?).map_err(|flaw| refusal(path, &flaw))
 }
 
 fn refusal(path: &Path, flaw: &str) -> Error {
-    Error::input(format!("cannot read {}: {}", path.display(), printable(flaw)))
+    Error::input(format!("cannot read {}: {}", path.display(), without_controls(flaw)))
 }
 
 fn parse(text: &str) -> std::result::Result<Content, Flaw> {
@@ -79,6 +78,6 @@ fn parse(text: &str) -> std::result::Result<Content, Flaw> {
 }
 
 /// Control characters in a name could steer the terminal that shows it.
-fn printable(text: &str) -> String {
+fn without_controls(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

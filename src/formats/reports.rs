@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use super::{Content, TestCase, parse, refusal, text, xml};
+use super::{Content, TestCase, parse, refusal, xml};
 use crate::error::{Error, IoContext, Result};
+use crate::files::read_text;
 
 /// The root elements of files that build tools write beside their JUnit XML.
 const COMPANIONS: [&str; 5] = ["failsafe-summary", "testng-results", "suite", "report", "coverage"];
@@ -74,7 +75,7 @@ pub(crate) fn no_reports(path: &Path) -> Error {
 }
 
 fn read_report(path: &Path, named: bool) -> Result<Option<TestReport>> {
-    let text = text::read(path)?;
+    let text = read_text(path)?;
     if !named && xml::root(&text).is_ok_and(|root| COMPANIONS.contains(&root.as_str())) {
         return Ok(None);
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::printable;
+use super::without_controls;
 
 /// A failure as a report states it.
 #[derive(Default)]
@@ -72,12 +72,12 @@ impl Symptom {
             (failure.kind.trim(), headline(&message, &trace), place)
         });
         let message = message.strip_prefix(kind).map_or(message, |rest| rest.trim_start_matches([':', ' ']));
-        let message: String = printable(message).chars().take(MESSAGE_CHARACTERS).collect();
+        let message: String = without_controls(message).chars().take(MESSAGE_CHARACTERS).collect();
         let told = |message: &str| {
             let what =
                 [kind, message.trim()].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
             let what = if what.is_empty() { "no message" } else { &what };
-            printable(&if place.is_empty() { what.to_owned() } else { format!("{what} (at {place})") })
+            without_controls(&if place.is_empty() { what.to_owned() } else { format!("{what} (at {place})") })
         };
         Self { pattern: told(&without_noise(&message)), example: told(&message) }
     }

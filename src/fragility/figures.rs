@@ -6,9 +6,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Indices, Selection};
-use crate::coverage::{Criterion, Element, Elements, Hits, Measurement, Scope};
+use crate::coverage::{ChangedLines, Criterion, Element, Elements, Hits, Measurement, Scope};
 use crate::error::Result;
-use crate::git::ChangedLines;
 
 /// What each group of tests hit.
 #[derive(Default)]

@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use super::ranking::{is_doubtful, rank};
 use super::{Analysis, Selection, Witnesses};
-use crate::coverage::{Case, Fate, Hits, MeasuredFile, Measurement, Place, Site};
-use crate::git::ChangedLines;
+use crate::coverage::{Case, ChangedLines, Fate, Hits, MeasuredFile, Measurement, Place, Site};
 
 /// A case that no test tries, though plain coverage shows no gap there.
 #[derive(Clone, Debug, Serialize)]
@@ -114,7 +113,7 @@ fn describe(file: &MeasuredFile, sightings: &[Sighting]) -> Finding {
     let mut also: Vec<String> = sightings.iter().filter(|it| it.rule != rule).map(|it| it.rule.to_owned()).collect();
     also.dedup();
     let function = file.function_at(case.place).map(|at| &file.functions[at]);
-    let code = function.and_then(|it| file.text.get(it.place.start as usize..it.place.end as usize));
+    let code = function.map(|it| it.place.of(&file.text));
     Finding {
         is_doubtful: is_doubtful(&case.message, code.unwrap_or_default()),
         path: file.path.clone(),
@@ -126,14 +125,5 @@ fn describe(file: &MeasuredFile, sightings: &[Sighting]) -> Finding {
         also,
         rewrite: site.rewrite.clone(),
         tests: Vec::new(),
-    }
-}
-
-impl MeasuredFile {
-    /// The index of the innermost function that holds `place`.
-    pub(crate) fn function_at(&self, place: Place) -> Option<usize> {
-        let functions = self.functions.iter().enumerate();
-        let holding = functions.filter(|(_, it)| it.place.start <= place.start && place.start < it.place.end);
-        holding.max_by_key(|(_, function)| function.place.start).map(|(at, _)| at)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::coverage::{Elements, Guard, MeasuredFile, Place, Point};
-use crate::git::ChangedLines;
+use crate::coverage::{ChangedLines, Elements, Guard, MeasuredFile, Place, Point};
 
 pub(crate) struct Selection<'a> {
     path: &'a str,

@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use crate::error::{Error, Result};
-pub(crate) use changes::ChangedLines;
 pub(crate) use lineage::{Commit, Lineage};
 
 /// git, run in one folder of a work tree.

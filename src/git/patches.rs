@@ -1,10 +1,8 @@
-//! Reads the patches that `git diff-tree --stdin` prints without context, and maps lines back through them.
+//! Reads the patches that git prints without context, and maps lines back through them.
 
 use std::collections::HashMap;
 use std::io::{self, BufRead};
 use std::ops::Range;
-
-use super::changes::unquote;
 
 /// By the path after the commit.
 pub(super) type Patch = HashMap<String, FileChange>;
@@ -14,6 +12,14 @@ pub(super) struct FileChange {
     /// `None` for a new file.
     old_path: Option<String>,
     hunks: Vec<Hunk>,
+}
+
+impl FileChange {
+    /// The first and last of each run of new lines, from 1. A deletion has none.
+    pub fn new_lines(&self) -> impl Iterator<Item = (u32, u32)> {
+        let ranges = self.hunks.iter().map(|hunk| &hunk.new).filter(|lines| !lines.is_empty());
+        ranges.map(|lines| (lines.start as u32 + 1, lines.end as u32))
+    }
 }
 
 /// Lines count from 0.
@@ -84,4 +90,21 @@ fn hunk(header: &str) -> Option<Hunk> {
         Some(start..start + count)
     });
     Some(Hunk { old: ranges.next()??, new: ranges.next()?? })
+}
+
+/// git ends a name that has a space with a tab, and writes one with stranger characters as a C string.
+fn unquote(name: &[u8]) -> String {
+    let name = name.strip_suffix(b"\t").unwrap_or(name);
+    let Some(quoted) = name.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")) else {
+        return String::from_utf8_lossy(name).into_owned();
+    };
+    let (mut plain, mut rest) = (Vec::new(), quoted.iter().copied());
+    while let Some(byte) = rest.next() {
+        plain.push(match (byte == b'\\').then(|| rest.next()).flatten() {
+            None => byte,
+            Some(digit @ b'0'..=b'3') => rest.by_ref().take(2).fold(digit & 7, |code, digit| code << 3 | digit & 7),
+            Some(letter) => b"abtnvfr".iter().position(|&known| known == letter).map_or(letter, |at| 7 + at as u8),
+        });
+    }
+    String::from_utf8_lossy(&plain).into_owned()
 }

@@ -11,6 +11,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::language::Language;
+use crate::layout::{MANIFESTS, holds_manifest};
 use crate::sandbox::Sandbox;
 pub(crate) use runs::*;
 pub(crate) use test_sources::TestSources;
@@ -52,18 +53,8 @@ pub(crate) trait BuildTool: Send + Sync {
     fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>>;
 
     /// A shell command that runs these tests of the user's own project in this order, if the tool has one.
-    fn command_for_order(&self, _tests: &[String]) -> Option<String> {
-        None
-    }
+    fn command_for_order(&self, tests: &[String]) -> Option<String>;
 }
-
-/// Whether `root` holds a manifest of a build tool.
-pub(crate) fn is_project(root: &Path) -> bool {
-    MANIFESTS.iter().any(|name| root.join(name).is_file())
-}
-
-const MANIFESTS: [&str; 6] =
-    ["Cargo.toml", "pom.xml", "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
 
 /// Opens the project at `root`, without writing to it. `sandbox` is a filled copy in which the tool may be asked.
 pub(crate) fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Result<Box<dyn BuildTool>> {
@@ -73,7 +64,7 @@ pub(crate) fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Re
     if root.join("pom.xml").is_file() {
         return maven::open(root, options, sandbox);
     }
-    if is_project(root) { gradle::open(root, options, sandbox) } else { Err(no_project(root)) }
+    if holds_manifest(root) { gradle::open(root, options, sandbox) } else { Err(no_project(root)) }
 }
 
 pub(crate) fn no_project(root: &Path) -> Error {

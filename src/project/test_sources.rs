@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{cargo, gradle, is_project, maven, no_project};
+use super::{cargo, gradle, maven, no_project};
 use crate::error::{Error, IoContext, Result};
+use crate::files::normalized;
 use crate::language::Language;
-use crate::sandbox::normalized;
+use crate::layout::{holds_manifest, is_left_out};
 use crate::syntax::test_bodies::{JavaClass, TestBody, java_classes, rust_tests};
 use crate::syntax::{self, Tree};
 
@@ -34,7 +35,7 @@ pub(crate) struct TestSources {
 
 impl TestSources {
     pub fn find(root: &Path) -> Result<Self> {
-        if !is_project(root) {
+        if !holds_manifest(root) {
             return Err(no_project(root));
         }
         let language = if root.join("Cargo.toml").is_file() { Language::Rust } else { Language::Java };
@@ -116,7 +117,7 @@ impl TestSources {
             folders.find_map(maven::module_name)
         } else {
             folders
-                .find(|folder| is_project(folder) || file.starts_with(folder.join("src/test")))
+                .find(|folder| holds_manifest(folder) || file.starts_with(folder.join("src/test")))
                 .and_then(gradle::module_name)
         };
         name.unwrap_or_default()
@@ -160,7 +161,7 @@ impl TestSources {
 /// Not hidden, and not a module's output, production code or resources.
 fn may_hold_tests(entry: &DirEntry) -> bool {
     let path = entry.path();
-    let is_output = (path.ends_with("target") || path.ends_with("build")) && path.parent().is_some_and(is_project);
+    let is_output = path.parent().is_some_and(|folder| is_left_out(folder, entry.file_name()));
     let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
     !(is_hidden || is_output || path.ends_with("src/main") || path.ends_with("src/test/resources"))
 }

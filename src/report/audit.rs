@@ -1,8 +1,8 @@
 //! An audit, for the terminal.
 
 use super::prose::place;
-use super::text::{clip, columns, counted, percent, printable, some_of};
 use crate::fragility::audit::{Apart, Audit, Change, FunctionChange, Outcome};
+use crate::text::{clip, columns, counted, percent, printable, some_of};
 
 /// Of the functions that aren't inflated. Those that are, are all shown.
 const FUNCTIONS_SHOWN: usize = 8;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::listing::{Listing, covered_of};
-use super::text::printable;
+use crate::text::printable;
 
 pub(super) fn document(listings: &[Listing]) -> String {
     let all: Vec<&Listing> = listings.iter().collect();

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::coverage::{Criterion, Engine, Fate, MeasuredTest, Measurement, Scope, Unmeasured, Variant};
-use crate::git::ChangedLines;
+use crate::coverage::{ChangedLines, Criterion, Engine, Fate, MeasuredTest, Measurement, Scope, Unmeasured, Variant};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct RuleEntry {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::listing::{Listing, covered_of};
-use super::text::printable;
+use crate::text::printable;
 
 pub(super) fn tracefile(listings: &[Listing]) -> String {
     let records = listings.iter().filter(|listing| listing.line_counts()[1] > 0).flat_map(record);

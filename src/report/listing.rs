@@ -6,10 +6,11 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::entries::UnstableElement;
-use super::text::excerpt;
-use crate::coverage::{Criterion, Elements, Function, Hits, MeasuredFile, MeasuredTest, Measurement};
+use crate::coverage::{ChangedLines, Criterion, Elements, Function, Hits, MeasuredFile, MeasuredTest, Measurement};
 use crate::fragility::{Selection, Standing, Witnesses};
-use crate::git::ChangedLines;
+use crate::text::clip;
+
+const EXCERPT_WIDTH: usize = 80;
 
 /// About how many names of covering tests a report holds in all, so that a large one still opens quickly.
 const NAMES_IN_ALL: usize = 2_000_000;
@@ -83,7 +84,7 @@ impl Listing {
     fn record(&mut self, criterion: Criterion, standing: Standing, is_chosen: bool) {
         let Standing { element, covered, robust, unstable } = standing;
         let (line, value) = (element.place.line, element.value);
-        let code = || excerpt(&self.text, element.place);
+        let code = || clip(element.place.of(&self.text), EXCERPT_WIDTH);
         let facts = self.lines.entry(line).or_default();
         facts.hit |= covered;
         facts.is_executable |= criterion <= Criterion::Decision;

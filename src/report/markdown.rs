@@ -6,8 +6,8 @@ use regex::{Captures, Regex};
 
 use super::Report;
 use super::prose::{Paragraph, place};
-use super::text::{clip, printable};
 use crate::fragility::Finding;
+use crate::text::{clip, printable};
 
 /// With these, a comment stays well under GitHub's limit of 65,536 characters.
 const FINDINGS_SHOWN: usize = 25;

@@ -12,22 +12,19 @@ mod sarif;
 mod terminal;
 #[cfg(test)]
 pub(crate) mod tests;
-pub(crate) mod text;
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::coverage::{Criterion, Line, Measurement, Unmeasured};
-use crate::error::{Error, IoContext, Result};
+use crate::coverage::{ChangedLines, Criterion, Line, Measurement, RunSummary, Unmeasured};
+use crate::error::{Error, Result};
+use crate::files::write_whole;
 use crate::flaky::rank::{Costs, Ranking, rank};
 use crate::fragility::{Analysis, Finding, Findings, FragilityIndex, Indices, Policy, Verdict, Witnesses, judge_gates};
-use crate::git::ChangedLines;
 use crate::language::Language;
-use crate::store::RunSummary;
 pub(crate) use entries::{RuleEntry, SetAside};
 use entries::{TestEntry, UnstableElement};
 use listing::Listing;
@@ -154,12 +151,12 @@ impl Report {
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
         let json = serde_json::to_string_pretty(self).map_err(|cause| Error::internal(cause.to_string()))?;
-        write_whole(folder, "report.json", json + "\n")?;
-        write_whole(folder, "report.html", html::page(self))?;
-        write_whole(folder, "report.md", markdown::comment(self))?;
-        write_whole(folder, "report.sarif", format!("{:#}\n", sarif::log(self)))?;
-        write_whole(folder, "lcov.info", lcov::tracefile(&self.listings))?;
-        write_whole(folder, "cobertura.xml", cobertura::document(&self.listings))
+        write_whole(&folder.join("report.json"), json + "\n")?;
+        write_whole(&folder.join("report.html"), html::page(self))?;
+        write_whole(&folder.join("report.md"), markdown::comment(self))?;
+        write_whole(&folder.join("report.sarif"), format!("{:#}\n", sarif::log(self)))?;
+        write_whole(&folder.join("lcov.info"), lcov::tracefile(&self.listings))?;
+        write_whole(&folder.join("cobertura.xml"), cobertura::document(&self.listings))
     }
 
     /// The few figures that the store keeps of each run, for the trend.
@@ -176,15 +173,4 @@ impl Report {
             "flaky_tests": self.tests.iter().filter(|test| test.flaky).count(),
         })
     }
-}
-
-/// Writes beside the file and then renames, so that a kill or a full disk never leaves half of one.
-pub(crate) fn write_whole(folder: &Path, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
-    fs::create_dir_all(folder).on("make the folder", folder)?;
-    let (path, draft) = (folder.join(name), folder.join(format!(".{name}.{}", std::process::id())));
-    let written = fs::write(&draft, content).and_then(|()| fs::rename(&draft, &path));
-    if written.is_err() {
-        let _ = fs::remove_file(&draft);
-    }
-    written.on("write", &path)
 }

@@ -1,9 +1,9 @@
 //! The tables and sentences that the terminal, Markdown and the page share. All are plain text, not yet escaped.
 
-use super::text::{clip, counted, line_ranges, percent, some_of};
 use super::{Report, SetAside};
 use crate::coverage::Engine;
 use crate::fragility::{Finding, Mend, Verdict};
+use crate::text::{clip, counted, line_ranges, percent, some_of};
 
 /// How many names a sentence gives before it says "and 7 more".
 const NAMED: usize = 3;

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::Report;
+use crate::digest::hexadecimal;
 
 const STALE_IGNORE: &str = "stale-ignore";
 const UNPARSED_FILE: &str = "unparsed-file";
@@ -49,7 +50,7 @@ impl Results {
     fn add(&mut self, rule: &str, level: &str, message: &str, path: &str, lines: [u32; 2], function: Option<&str>) {
         // Without the line, so that a result keeps its identity when code above it moves.
         let digest = Sha256::digest([rule, path, function.unwrap_or_default(), message].join("\0"));
-        let digest: String = digest.iter().take(12).map(|byte| format!("{byte:02x}")).collect();
+        let digest = hexadecimal(&digest[..12]);
         let repeat = *self.given.entry(digest.clone()).and_modify(|count| *count += 1).or_insert(1);
         let first = lines[0].max(1);
         self.all.push(json!({

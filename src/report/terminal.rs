@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::Report;
 use super::prose::{Paragraph, finding_line};
-use super::text::{columns, printable};
+use crate::text::{columns, printable};
 
 const FINDINGS_SHOWN: usize = 10;
 

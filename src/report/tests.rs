@@ -197,13 +197,13 @@ fn no_elements_pass_a_gate_but_an_unparsed_file_does_not() {
 
 #[test]
 fn a_changed_condition_brings_in_its_whole_guard() {
-    let on = |patch: &str| {
-        let changed = Some(ChangedLines::from_patch(patch.as_bytes(), ""));
+    let on = |files: &[&str]| {
+        let changed = Some(ChangedLines(files.iter().map(|&path| (path.into(), vec![(1, 1)])).collect()));
         Report::new(&two_ways(), &ReportSettings { changed, ..settings("gates.min-firm.decision = 80") }).unwrap()
     };
-    let report = on("diff --git \n+++ b/a.rs\n@@ -1 +1 @@\n");
+    let report = on(&["a.rs"]);
     let figures = |criterion| &report.analysis.criteria[&criterion];
     assert_eq!([Criterion::Statement, Criterion::Condition].map(|it| figures(it).count.total), [1, 4]);
     assert_eq!((report.firm_coverage(Criterion::Decision), report.findings().len()), (Some(0.75), 1));
-    assert!(on("").gates_hold() && on("").to_string().starts_with("Nothing to measure"));
+    assert!(on(&[]).gates_hold() && on(&[]).to_string().starts_with("Nothing to measure"));
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::guards::RuleGuard;
 use super::rule::Rule;
 use crate::error::{Error, IoContext, Result};
+use crate::files::read_text;
 
 macro_rules! built_in {
     ($($name:literal),*) => {
@@ -131,14 +132,4 @@ impl RuleBook {
             (Err(why), true) => Err(Error::input(format!("the rule `{name}` has no inverse: {why}"))),
         }
     }
-}
-
-/// A small text file as an editor saved it: UTF-8, or what its byte-order mark says.
-pub(crate) fn read_text(file: &Path) -> Result<String> {
-    let bytes = fs::read(file).on("read", file)?;
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    if is_damaged {
-        return Err(Error::input(format!("{} isn't valid UTF-8; save it in that encoding", file.display())));
-    }
-    Ok(text.into_owned())
 }

@@ -12,7 +12,7 @@ mod template;
 mod values;
 mod variant;
 
-pub(crate) use book::{Recipe, RuleBook, read_text};
+pub(crate) use book::{Recipe, RuleBook};
 pub(crate) use edit::{Edit, Origins, Piece, apply};
 pub(crate) use examples::try_examples;
 pub use guards::RuleGuard;

@@ -9,6 +9,7 @@ use super::guards::{Call, RuleGuard};
 use super::pattern::{Pattern, parse_with_holes, variable};
 use super::template::{Template, as_code};
 use crate::error::{Error, Result};
+use crate::files::{fault_in, parse_toml};
 use crate::language::Language;
 use crate::syntax::{tokens, within_limits};
 
@@ -99,13 +100,7 @@ struct Loader<'f> {
 impl Rule {
     pub(super) fn load(file: &str, text: &str, own_guards: &[Arc<dyn RuleGuard>]) -> Result<Self> {
         let loader = Loader { file, text, own_guards };
-        let version = toml::from_str::<toml::Table>(text).ok().and_then(|all| all.get("format_version")?.as_integer());
-        if let Some(version) = version.filter(|version| *version > FORMAT_VERSION.into()) {
-            let known = format!("this firmcov reads up to {FORMAT_VERSION}; upgrade firmcov");
-            return Err(Error::input(format!("{file} has format version {version}, and {known}")));
-        }
-        let read: RuleFile = toml::from_str(text)
-            .map_err(|error| loader.fault(error.span().unwrap_or_default().start, error.message()))?;
+        let read: RuleFile = parse_toml(file, text, FORMAT_VERSION)?;
         let name = read.name.get_ref();
         let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'));
         if !is_plain || matches!(name.as_str(), "all" | "seq" | "fix" | "inverse") {
@@ -156,8 +151,7 @@ fn exchanged(tables: &[(Language, FormTable)]) -> std::result::Result<Vec<(Langu
 
 impl Loader<'_> {
     fn fault(&self, offset: usize, cause: &str) -> Error {
-        let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        Error::input(format!("{}:{line}: {}", self.file, cause.trim()))
+        fault_in(self.file, self.text, offset, cause)
     }
 
     fn rule(&self, name: &str, about: &str, tables: &[(Language, FormTable)]) -> Result<Rule> {

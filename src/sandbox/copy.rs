@@ -1,21 +1,19 @@
 //! Bringing a copy up to date with its original, with as few writes as possible.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::{OsStr, OsString};
-use std::fs::{self, File, FileType, Metadata};
+use std::ffi::OsStr;
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use super::{Originals, RESULTS_FOLDER, path_between, stop_if_interrupted};
+use super::{Originals, stop_if_interrupted};
 use crate::error::{IoContext, Result};
+use crate::files::{entries_of, path_between, readable, remove};
 use crate::language::Language;
+use crate::layout::{holds_manifest, is_left_out, is_made_by_build};
 
-/// Marks a folder as one that a program can make again (<https://bford.info/cachedir/>).
-pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
-pub(super) const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
-pub(super) const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 /// What makes a repository, but for its objects, which the copy borrows.
 const GIT_STATE: [&str; 7] = ["HEAD", "config", "index", "packed-refs", "refs", "reftable", "shallow"];
 
@@ -148,54 +146,9 @@ fn holds_sources(folder: &Path) -> bool {
     holds_manifest(folder) || near.any(|entry| is_source(entry.path()))
 }
 
-pub(super) fn holds_one_of(folder: &Path, names: &[&str]) -> bool {
-    names.iter().any(|name| folder.join(name).is_file())
-}
-
-pub(super) fn holds_manifest(folder: &Path) -> bool {
-    [["Cargo.toml", "pom.xml"], GRADLE_SETTINGS, GRADLE_BUILDS].iter().any(|names| holds_one_of(folder, names))
-}
-
-/// Whether an entry of `folder` is version control, firmcov's results or build output.
-pub(crate) fn is_left_out(folder: &Path, name: &OsStr) -> bool {
-    [".git", ".hg", ".jj", ".svn", RESULTS_FOLDER].iter().any(|other| name == *other)
-        || is_output(folder, name)
-        || folder.join(name).join(CACHE_TAG).is_file()
-}
-
-/// A package or module may be called `target` or `build` too: output lies beside a manifest, and holds none.
-fn is_output(folder: &Path, name: &OsStr) -> bool {
-    let is_gradle_root = |folder: &Path| holds_one_of(folder, &GRADLE_SETTINGS);
-    let is_placed_as_output = match name.to_str() {
-        Some("target") => holds_one_of(folder, &["Cargo.toml", "pom.xml"]),
-        Some("build" | ".gradle" | ".kotlin") => {
-            let is_bare_subproject = || folder.join("src/main").is_dir() && folder.ancestors().any(is_gradle_root);
-            holds_one_of(folder, &GRADLE_BUILDS) || is_gradle_root(folder) || is_bare_subproject()
-        }
-        _ => false,
-    };
-    is_placed_as_output && !folder.join(name).is_file() && !holds_manifest(&folder.join(name))
-}
-
 /// Whether the copy of `folder` keeps an entry that the original lacks.
 fn outlasts_fills(folder: &Path, name: &OsStr) -> bool {
-    is_output(folder, name)
-        || (name == "Cargo.lock" && folder.join("Cargo.toml").is_file())
-        || (name == ".git" && folder.join(".git/objects").is_dir())
-}
-
-/// What vanished meanwhile, or what the user may not read, is of no use to their build either.
-fn readable<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => Ok(None),
-        other => other.map(Some),
-    }
-}
-
-pub(super) fn entries_of(folder: &Path) -> Result<BTreeMap<OsString, FileType>> {
-    let entries = readable(fs::read_dir(folder)).on("read", folder)?.into_iter().flatten();
-    let typed = entries.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?))));
-    typed.collect::<io::Result<_>>().on("read", folder)
+    is_made_by_build(folder, name) || (name == ".git" && folder.join(".git/objects").is_dir())
 }
 
 /// The copy gets a fresh time stamp: with the original's, a build tool could take older output for current.
@@ -248,13 +201,4 @@ fn make_folder(path: &Path) -> Result<()> {
     }
     remove(path)?;
     fs::create_dir(path).on("create", path)
-}
-
-/// Removes whatever is at `path`; of a link, only the link.
-pub(crate) fn remove(path: &Path) -> Result<()> {
-    match fs::symlink_metadata(path) {
-        Ok(present) if present.is_dir() => fs::remove_dir_all(path).on("remove", path),
-        Ok(_) => fs::remove_file(path).on("remove", path),
-        Err(_) => Ok(()),
-    }
 }

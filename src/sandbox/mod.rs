@@ -3,29 +3,26 @@
 mod copy;
 mod interrupts;
 mod logs;
-mod neighbours;
 mod process;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
-
+use crate::digest::short_digest;
 use crate::error::{Error, IoContext, Result};
+use crate::files::{normalized, path_between, write_if_different};
+use crate::layout::{self, CACHE_TAG, RESULTS_FOLDER};
 use copy::{Copier, Purpose};
-pub(crate) use copy::{is_left_out, remove};
 pub(crate) use interrupts::{stop_if_interrupted, watch_for_interrupts};
 pub(crate) use logs::{last_lines, read_log, stop_if_disk_is_full};
 pub(crate) use process::{Ended, Process};
 
-const RESULTS_FOLDER: &str = ".firmcov";
-
 /// Creates the one folder of a project that firmcov writes to, which ignores itself in git.
-pub(crate) fn results_folder(project: &Path) -> Result<PathBuf> {
+fn results_folder(project: &Path) -> Result<PathBuf> {
     let folder = project.join(RESULTS_FOLDER);
     fs::metadata(project).on("open", project)?;
     fs::create_dir_all(&folder).on("create", &folder)?;
@@ -57,12 +54,17 @@ impl Workshop {
         let lock = lock(&results.join("lock"), on_wait)?;
         let folder = results.join("sandboxes");
         fs::create_dir_all(&folder).on("create", &folder)?;
-        write_if_different(&folder.join(copy::CACHE_TAG), b"Signature: 8a477f597d28d172789f06886806bc55\n")?;
-        let parts = neighbours::parts_of(&project)?;
+        write_if_different(&folder.join(CACHE_TAG), b"Signature: 8a477f597d28d172789f06886806bc55\n")?;
+        let parts = layout::parts_of(&project)?;
         let above_all = |above: &&Path| parts.iter().all(|part| part.starts_with(above) && part != above);
         let base = project.ancestors().find(above_all).unwrap_or(Path::new("/")).to_owned();
         let folder = folder.canonicalize().on("open", &folder)?;
         Ok(Self { folder, originals: Arc::new(Originals { project, parts, base }), _lock: lock })
+    }
+
+    /// The sandbox that every run builds, and whose compiled dependencies the others take.
+    pub fn original(&self) -> Result<Sandbox> {
+        Ok(Sandbox { is_original: true, ..self.sandbox("original")? })
     }
 
     /// The sandbox of that name (any text), at the same path in every run. It is empty until it is filled.
@@ -73,7 +75,7 @@ impl Workshop {
             root: self.originals.place_in(&copies, &self.originals.project),
             scratch: folder.join("scratch"),
             shared: self.folder.join("_shared"),
-            name: name.to_owned(),
+            is_original: false,
             keeps_lints: false,
             copies,
             originals: Arc::clone(&self.originals),
@@ -112,11 +114,6 @@ fn folder_name(name: &str) -> String {
     if plain == name && !name.is_empty() { plain } else { format!("{plain}.{}", short_digest(name.as_bytes())) }
 }
 
-/// Sixteen hexadecimal digits that stand for `content` in the name of a file.
-pub(crate) fn short_digest(content: &[u8]) -> String {
-    Sha256::digest(content)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 /// One copy of the project.
 pub(crate) struct Sandbox {
     /// The copy's top folder.
@@ -125,7 +122,7 @@ pub(crate) struct Sandbox {
     pub scratch: PathBuf,
     /// For what all of the project's sandboxes share, such as the compiled runtime.
     pub shared: PathBuf,
-    pub name: String,
+    pub is_original: bool,
     /// Whether the project's lints apply, as they must to a copy that the user will build.
     pub keeps_lints: bool,
     /// Holds `root`, and around it the copies of what the build needs from outside the project.
@@ -206,40 +203,6 @@ pub(crate) fn copy_project(from: &Path, to: &Path) -> Result<()> {
     }
     let originals = Originals { parts: vec![project.clone()], base: project.clone(), project };
     Copier::new(&originals, &to, Purpose::Export).copy()
-}
-
-/// Leaves a file that already has this content untouched, so that nothing built from it turns stale.
-pub(crate) fn write_if_different(path: &Path, content: &[u8]) -> Result<()> {
-    if fs::read(path).is_ok_and(|present| present == content) {
-        return Ok(());
-    }
-    fs::write(path, content).on("write", path)
-}
-
-/// Resolves `.` and `..` without asking the file system.
-pub(crate) fn normalized(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(plain.pop()),
-            name => plain.push(name),
-        }
-    }
-    plain
-}
-
-/// The relative path that leads from the folder `start` to `target`.
-pub(crate) fn path_between(start: &Path, target: &Path) -> PathBuf {
-    let mut way_up = PathBuf::new();
-    for folder in start.ancestors() {
-        if let Ok(way_down) = target.strip_prefix(folder) {
-            way_up.extend(way_down);
-            break;
-        }
-        way_up.push("..");
-    }
-    if way_up.as_os_str().is_empty() { ".".into() } else { way_up }
 }
 
 #[cfg(test)]

@@ -10,8 +10,8 @@ use flate2::write::GzEncoder;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::too_new;
 use crate::error::{Error, Result};
+use crate::files::require_version;
 
 const MAGIC: &str = "firmcov data ";
 const VERSION: u32 = 1;
@@ -28,9 +28,7 @@ pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
 /// The inverse of [`encode`]. `origin` names the bytes in an error.
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], origin: &str) -> Result<T> {
     let (version, body) = split_header(bytes).ok_or_else(|| Error::input(format!("{origin} isn't firmcov's data")))?;
-    if version > VERSION {
-        return Err(too_new(origin, version, VERSION));
-    }
+    require_version(origin, version, VERSION)?;
     let damaged = |cause: &dyn std::fmt::Display| {
         Error::input(format!("{origin} is damaged or cut short ({cause}); make it again"))
     };

@@ -16,14 +16,13 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::error::{Error, IoContext, Result};
+use crate::files::require_version;
+use crate::layout::RESULTS_FOLDER;
 pub(crate) use encoding::{decode, encode};
 pub(crate) use evidence::*;
 pub(crate) use import::*;
 pub(crate) use outcomes::TestOutcome;
-pub(crate) use runs::*;
 
-/// The folder in a project that firmcov writes to.
-pub(crate) const FOLDER: &str = ".firmcov";
 pub(crate) const DEFAULT_LAPSE_DAYS: u32 = 30;
 const FILE: &str = "history.sqlite";
 
@@ -44,7 +43,7 @@ pub(crate) struct Store {
 impl Store {
     /// Where the store of `project` lies, unless the user named `elsewhere`.
     pub fn folder(project: &Path, elsewhere: Option<&Path>) -> PathBuf {
-        elsewhere.map_or_else(|| project.join(FOLDER), Path::to_path_buf)
+        elsewhere.map_or_else(|| project.join(RESULTS_FOLDER), Path::to_path_buf)
     }
 
     /// Opens the store in `folder`, and makes both if need be. Evidence older than `lapse_days` doesn't count.
@@ -78,10 +77,7 @@ impl Store {
                 Ok(found)
             })?;
         }
-        if found > known {
-            return Err(too_new(&self.path.display().to_string(), found, known));
-        }
-        Ok(())
+        require_version(&self.path.display().to_string(), found, known)
     }
 
     fn lapsed_until(&self) -> i64 {
@@ -108,16 +104,12 @@ impl Store {
 fn make_ignored_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).on("make the folder", folder)?;
     // A folder with the user's own files in it must not vanish from git.
-    let ours = folder.ends_with(FOLDER) || fs::read_dir(folder).on("read", folder)?.next().is_none();
+    let ours = folder.ends_with(RESULTS_FOLDER) || fs::read_dir(folder).on("read", folder)?.next().is_none();
     let ignore = folder.join(".gitignore");
     if ours && !ignore.exists() {
         fs::write(&ignore, "*\n").on("write", &ignore)?;
     }
     Ok(())
-}
-
-pub(crate) fn too_new(name: &str, found: u32, known: u32) -> Error {
-    Error::input(format!("{name} has format version {found}, but this firmcov reads up to {known}; upgrade firmcov"))
 }
 
 /// Every row of a query.

@@ -5,20 +5,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Store, decode, encode, rows};
-use crate::coverage::Measurement;
+use crate::coverage::{Measurement, RunSummary};
 use crate::error::Result;
 
 const LATEST: &str = "latest measurement";
-
-/// What is left of a run once there is a later one.
-#[derive(Clone, Debug)]
-pub(crate) struct RunSummary {
-    /// Seconds since 1970.
-    pub time: i64,
-    pub commit: Option<String>,
-    /// As it was given to [`Store::save_run`].
-    pub summary: Value,
-}
 
 impl Store {
     /// Makes `measurement` the latest, and adds `summary` to the trend.

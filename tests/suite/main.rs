@@ -2,27 +2,22 @@
 
 mod audit;
 mod browser;
-mod gates;
-mod reports;
-
-mod predict;
-
-mod repair;
-
-mod support;
-
 mod cargo_projects;
 mod counting;
 mod faults;
-mod gradle_projects;
-mod maven_projects;
-
 mod formats;
+mod gates;
 mod generated;
+mod gradle_projects;
 mod history;
 mod manual;
+mod maven_projects;
 mod orders;
+mod predict;
 mod programs;
+mod repair;
+mod reports;
 mod rules;
+mod support;
 mod traps;
 mod triage;

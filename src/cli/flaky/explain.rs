@@ -11,7 +11,7 @@ use crate::flaky::explain::{ALPHA, Comparison, Effect, Explanation, History, Mea
 use crate::flaky::statistics::Correlation;
 use crate::git::{Git, Lineage};
 use crate::project::TestSources;
-use crate::report::text::{counted, listed, percent, table};
+use crate::text::{counted, listed, percent, table};
 
 const HOTSPOTS: usize = 5;
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::cli::store_args::StoreArgs;
 use crate::cli::{Exit, Output};
 use crate::error::Result;
-use crate::report::text::printable;
+use crate::text::printable;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -13,8 +13,8 @@ use crate::engine::{OrderBudget, OrderReport, ReproducibleFinding, replay_order,
 use crate::error::Result;
 use crate::flaky::orders::{Kind, Strategy, Tally};
 use crate::project::Outcome;
-use crate::report::text::{clip, counted, percent, printable, some_of};
 use crate::settings::Settings;
+use crate::text::{clip, counted, percent, printable, some_of};
 
 const DEFAULT_ROUNDS: u32 = 5;
 

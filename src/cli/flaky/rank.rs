@@ -8,7 +8,7 @@ use crate::cli::{Exit, Output};
 use crate::coverage::{Criterion, Measurement};
 use crate::error::{Error, Result};
 use crate::flaky::rank::{Costs, Ranking, rank};
-use crate::report::text::{percent, printable, table};
+use crate::text::{percent, printable, table};
 
 /// Costs stay within these, so that their sums and ratios are finite.
 const COSTS: std::ops::RangeInclusive<f64> = 1e-9..=1e15;
@@ -50,7 +50,7 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
 }
 
 fn read_costs(file: &Path, measurement: &Measurement, output: &Output) -> Result<BTreeMap<String, f64>> {
-    let text = crate::formats::read_text(file)?;
+    let text = crate::files::read_text(file)?;
     let is_gap = |letter: char| letter == ',' || letter.is_whitespace();
     let ids: HashSet<&str> = measurement.tests.iter().map(|test| test.id.as_str()).collect();
     let mut costs = BTreeMap::new();

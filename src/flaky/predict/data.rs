@@ -22,8 +22,8 @@ struct Row {
     code_under_test: Option<String>,
 }
 
-pub(crate) fn read_data(path: &Path, code_under_test: bool) -> Result<Tests> {
-    let text = crate::formats::read_text(path)?;
+/// `text` is that of the file at `path`.
+pub(crate) fn parse_data(text: &str, path: &Path, code_under_test: bool) -> Result<Tests> {
     let (mut tests, mut without_code) = (Vec::new(), 0);
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let refuse = |cause: String| Error::input(format!("{}:{number}: {cause}", path.display()));

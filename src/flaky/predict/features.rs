@@ -25,7 +25,7 @@ static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+").expect(
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Feature {
+pub(crate) enum Feature {
     Lines,
     Keywords,
     Word(String),
@@ -47,7 +47,7 @@ impl Display for Feature {
 /// The features of one test. Those that aren't here are zero.
 pub(super) type Description = BTreeMap<Feature, f32>;
 
-pub(super) fn describe(language: &str, body: &str, code_under_test: &str) -> Description {
+pub(crate) fn describe(language: &str, body: &str, code_under_test: &str) -> Description {
     let keywords: BTreeSet<&str> = keywords_of(language).iter().flat_map(|list| list.split(' ')).collect();
     let keywords = IDENTIFIER.find_iter(body).filter(|name| keywords.contains(name.as_str())).count();
     let lines = body.lines().filter(|line| !line.trim().is_empty()).count();

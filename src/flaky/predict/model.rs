@@ -1,8 +1,4 @@
-//! A trained model: how it learns, what it says of a test, and its file.
-
-use std::fs;
-use std::io::Write;
-use std::path::Path;
+//! A trained model: how it learns, what it says of a test, and its stored form.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -10,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::Test;
 use super::features::{self, Feature};
 use super::forest::Forest;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, Result};
+use crate::files::require_version;
 
 const FORMAT: &str = "firmcov model";
 const FORMAT_VERSION: u32 = 1;
@@ -113,41 +110,23 @@ impl Model {
         suspicions
     }
 
-    pub fn load(path: &Path) -> Result<Self> {
-        let bytes = fs::read(path).on("read the model", path)?;
-        let refuse =
-            |fault: &str| Error::input(format!("{} {fault}; make one with `firmcov predict train`", path.display()));
-        let version = version_of(&bytes).ok_or_else(|| refuse("is no firmcov model, or is cut short"))?;
-        if version > FORMAT_VERSION {
-            return Err(crate::store::too_new(&path.display().to_string(), version, FORMAT_VERSION));
-        }
+    /// `name` is that of the file with these bytes.
+    pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
+        let refuse = |fault: &str| Error::input(format!("{name} {fault}; make one with `firmcov predict train`"));
+        let version = version_of(bytes).ok_or_else(|| refuse("is no firmcov model, or is cut short"))?;
+        require_version(name, version, FORMAT_VERSION)?;
         let model =
-            serde_json::from_slice(&bytes).ok().filter(|model: &Self| model.forest.is_sound(model.features.len()));
+            serde_json::from_slice(bytes).ok().filter(|model: &Self| model.forest.is_sound(model.features.len()));
         model.ok_or_else(|| refuse("is a damaged model"))
     }
 
-    /// Refuses a path whose file a model must not replace.
-    pub fn may_save(path: &Path) -> Result<()> {
-        match fs::read(path) {
-            Ok(bytes) if !bytes.is_empty() && version_of(&bytes).is_none() => {
-                Err(Error::input(format!("{} is no firmcov model; name another file, or remove it", path.display())))
-            }
-            _ => Ok(()),
-        }
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        serde_json::to_vec(self).map_err(|cause| Error::internal(cause.to_string()))
     }
 
-    /// Writes the whole file or nothing.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let bytes = serde_json::to_vec(self).map_err(|cause| Error::internal(cause.to_string()))?;
-        let folder = path.parent().unwrap_or(path);
-        let write = || {
-            fs::create_dir_all(folder)?;
-            // Made in the plain way, as a temporary file would be for its owner's eyes only.
-            let mut file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
-            file.write_all(&bytes)?;
-            Ok(file.persist(path).map(drop)?)
-        };
-        write().on("write the model", path)
+    /// Whether these are the bytes of a model of any version.
+    pub fn is_one(bytes: &[u8]) -> bool {
+        version_of(bytes).is_some()
     }
 }
 

@@ -10,14 +10,12 @@ use std::sync::PoisonError;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
 
-use super::workspace::in_project;
 use super::{Cargo, seed};
 use crate::error::{Error, IoContext, Result};
+use crate::files::{relative, remove, write_if_different};
 use crate::project::{Built, CompilerError, Rejection};
-use crate::sandbox::{Process, Sandbox, last_lines, read_log, remove, stop_if_disk_is_full, write_if_different};
+use crate::sandbox::{Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
-/// The sandbox whose compiled dependencies the others take.
-const DONOR: &str = "original";
 /// Under the target folder, where the wrapper notes how each crate was compiled.
 pub(super) const UNITS: &str = "firmcov";
 const ERRORS_SHOWN: usize = 10;
@@ -43,7 +41,7 @@ impl Cargo {
         }
         command.env("FIRMCOV_KEEPS_LINTS", if sandbox.keeps_lints { "yes" } else { "" });
         // Incremental state adds a third to a cold build, which only the sandbox that every run builds earns back.
-        if sandbox.name != DONOR {
+        if !sandbox.is_original {
             command.env("CARGO_INCREMENTAL", "0");
         }
         Ok(command)
@@ -54,7 +52,7 @@ impl Cargo {
         let root = self.workspace.root_in(sandbox);
         self.prepare_target_folder(sandbox)?;
         // No sandbox takes from the donor while that is being built.
-        let mut donor = (sandbox.name == DONOR).then(|| self.donor.write().unwrap_or_else(PoisonError::into_inner));
+        let mut donor = sandbox.is_original.then(|| self.donor.write().unwrap_or_else(PoisonError::into_inner));
         if let Some(donor) = &mut donor {
             **donor = Some(root.clone());
         } else if let Some(donor) = &*self.donor.read().unwrap_or_else(PoisonError::into_inner) {
@@ -117,7 +115,7 @@ fn paths_in_configuration(project: &Path, sandbox: &Sandbox) -> Vec<String> {
         let mut redirect = |key: String, path: Option<&toml::Value>| {
             let path = path.and_then(toml::Value::as_str).map(|path| (path, folder.join(path)));
             let Some((written, path)) = path else { return };
-            if let Some(copy) = sandbox.copy_of(&crate::sandbox::normalized(&path)) {
+            if let Some(copy) = sandbox.copy_of(&crate::files::normalized(&path)) {
                 let copy = if written.is_empty() || written.ends_with('/') { copy.join("") } else { copy };
                 arguments.push(format!("--config={key}={}", toml::Value::from(&*copy.to_string_lossy())));
             }
@@ -157,7 +155,7 @@ fn located(error: &Diagnostic, root: &Path, sandbox: &Sandbox) -> Option<Compile
     let primary = error.spans.iter().find(|span| span.is_primary)?;
     let outwards =
         std::iter::successors(Some(primary), |span| span.expansion.as_ref().map(|expansion| &expansion.span));
-    let within = outwards.filter_map(|span| Some((in_project(sandbox, &root.join(&span.file_name))?, span)));
+    let within = outwards.filter_map(|span| Some((relative(&sandbox.root, root.join(&span.file_name))?, span)));
     let (path, span) = within.last()?;
     let code = error.code.as_ref().map(|code| format!("{}: ", code.code)).unwrap_or_default();
     Some(CompilerError {

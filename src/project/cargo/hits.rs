@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::coverage::Hits;
 use crate::error::{IoContext, Result};
-use crate::sandbox::remove;
+use crate::files::remove;
 
 const PAGE: usize = 4096;
 const BLANK: [u8; PAGE] = [0; PAGE];

@@ -13,8 +13,9 @@ use super::hits::HitsFile;
 use super::toolkit::Toolchain;
 use super::units::Unit;
 use crate::error::{IoContext, Result};
+use crate::files::remove;
 use crate::project::{Built, TestPlan};
-use crate::sandbox::{Sandbox, remove};
+use crate::sandbox::Sandbox;
 
 pub(super) struct Launch {
     pub program: PathBuf,

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::Package;
 
 use crate::error::{IoContext, Result};
-use crate::sandbox::remove;
+use crate::files::remove;
 
 const FINGERPRINTS: &str = ".fingerprint";
 

@@ -102,7 +102,7 @@ fn each_kind_of_test_gives_its_outcome_and_its_own_hits() {
         fs::write(project.join(name), text).unwrap();
     }
     let workshop = Workshop::open(&project, &|| {}).unwrap();
-    let original = workshop.sandbox("original").unwrap();
+    let original = workshop.original().unwrap();
     original.fill(&[]).unwrap();
     let options = BuildOptions { features: vec!["extra".into()], doctests: true, ..BuildOptions::default() };
     let mut cargo = Cargo::open(&project, &options, &original).unwrap();
@@ -166,7 +166,7 @@ fn the_command_for_an_order_runs_that_order() {
     fs::write(project.path().join("Cargo.toml"), manifest).unwrap();
     let tests: String = "abcdef".chars().map(|name| format!("#[test] fn {name}() {{}}\n")).collect();
     fs::write(project.path().join("lib.rs"), tests).unwrap();
-    let sandbox = Workshop::open(project.path(), &|| {}).unwrap().sandbox("original").unwrap();
+    let sandbox = Workshop::open(project.path(), &|| {}).unwrap().original().unwrap();
     sandbox.fill(&[]).unwrap();
     let cargo = Cargo::open(project.path(), &BuildOptions::default(), &sandbox).unwrap();
     for order in ["bd", "eadcb"] {

@@ -7,8 +7,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::digest::short_digest;
 use crate::error::{Error, IoContext, Result};
-use crate::sandbox::{Process, read_log, short_digest, stop_if_disk_is_full, write_if_different};
+use crate::files::write_if_different;
+use crate::sandbox::{Process, read_log, stop_if_disk_is_full};
 
 const SOURCES: [(&str, &str); 4] = [
     ("lib.rs", include_str!("../../probe/runtime/rust/lib.rs")),

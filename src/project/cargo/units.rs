@@ -9,12 +9,14 @@ use cargo_metadata::Artifact;
 
 use super::arguments::{value_of, values_of};
 use super::building::UNITS;
-use super::workspace::{in_project, is_production};
+use super::workspace::is_production;
 use super::{Cargo, hits};
 use crate::coverage::Hits;
+use crate::digest::short_digest;
 use crate::error::{Error, IoContext, Result};
+use crate::files::{normalized, relative};
 use crate::project::Compiled;
-use crate::sandbox::{Sandbox, normalized, short_digest};
+use crate::sandbox::Sandbox;
 
 /// The options of `-C` on which `cfg` depends.
 const CONFIGURING: [&str; 6] =
@@ -105,10 +107,10 @@ impl Cargo {
         let (mut compiled, mut files, mut generated) = (Compiled::default(), BTreeSet::new(), Vec::new());
         for unit in units {
             let read = unit.files(&root)?.into_iter().filter(|file| !file.starts_with(&target));
-            let read: Vec<String> = read.filter_map(|file| in_project(sandbox, &file)).collect();
+            let read: Vec<String> = read.filter_map(|file| relative(&sandbox.root, &file)).collect();
             let is_generated = |file: &&String| !self.toolchain.project.join(file).exists();
             generated.extend(read.iter().filter(is_generated).map(|file| sandbox.root.join(file)));
-            let crate_root = in_project(sandbox, unit.artifact.target.src_path.as_ref());
+            let crate_root = relative(&sandbox.root, &unit.artifact.target.src_path);
             if let Some(crate_root) = crate_root.filter(|_| is_production(&unit.artifact.target)) {
                 compiled.cfgs.entry(crate_root).or_default().extend(self.cfgs(sandbox, &unit.note.arguments)?);
                 files.extend(read);

@@ -8,8 +8,9 @@ use cargo_metadata::{Metadata, Package, Target, TargetKind};
 use super::arguments::Arguments;
 use super::toolkit::Toolchain;
 use crate::error::{Error, Result};
+use crate::files::{normalized, path_between, relative};
 use crate::project::SourceEntry;
-use crate::sandbox::{Process, Sandbox, normalized, path_between, read_log, stop_if_disk_is_full};
+use crate::sandbox::{Process, Sandbox, read_log, stop_if_disk_is_full};
 
 pub(super) struct Workspace {
     /// The way from the project up to the workspace's root.
@@ -45,7 +46,7 @@ impl Workspace {
             .collect();
         for target in targets {
             let edition = target.edition.as_str().parse().unwrap_or(2024);
-            match in_project(sandbox, target.src_path.as_ref()) {
+            match relative(&sandbox.root, &target.src_path) {
                 Some(path) if workspace.sources.iter().any(|known| known.path == path) => {}
                 Some(path) => workspace.sources.push(SourceEntry { path, edition, encoding: None }),
                 None => {
@@ -57,8 +58,7 @@ impl Workspace {
     }
 
     fn choose(&mut self, metadata: &Metadata, arguments: &Arguments, sandbox: &Sandbox) -> Result<()> {
-        let inside =
-            self.members.iter().filter(|package| in_project(sandbox, package.manifest_path.as_ref()).is_some());
+        let inside = self.members.iter().filter(|package| relative(&sandbox.root, &package.manifest_path).is_some());
         let inside: Vec<&str> = inside.map(|package| package.name.as_str()).collect();
         let matching = |patterns: &[String], names: &[&str]| -> Result<Vec<String>> {
             let found = patterns.iter().map(|pattern| matching(pattern, names));
@@ -169,11 +169,6 @@ fn matching(pattern: &str, names: &[&str]) -> Result<Vec<String>> {
     let found = names.iter().filter(|name| glob.as_ref().is_some_and(|glob| glob.is_match(name)));
     let found: Vec<String> = found.map(|name| (*name).to_owned()).collect();
     if found.is_empty() { Err(Error::unknown("package", pattern, names.iter().copied())) } else { Ok(found) }
-}
-
-/// A path in the sandbox, relative to the project, unless it lies outside.
-pub(super) fn in_project(sandbox: &Sandbox, path: &Path) -> Option<String> {
-    Some(normalized(path).strip_prefix(&sandbox.root).ok()?.to_string_lossy().into_owned())
 }
 
 pub(super) fn is_production(target: &Target) -> bool {

@@ -7,7 +7,9 @@ use std::process::Command;
 use super::jvm::{Answer, BUILD_JVM, Builder, Goal, JVM_OPTIONS, JvmProject, Launch, Tool, support};
 use super::{BuildOptions, BuildTool};
 use crate::error::Result;
-use crate::sandbox::{Sandbox, last_lines, write_if_different};
+use crate::files::write_if_different;
+use crate::layout::GRADLE_SETTINGS;
+use crate::sandbox::{Sandbox, last_lines};
 
 const INIT_SCRIPT: &str = include_str!("init.gradle");
 const LONGEST_REASON: usize = 60;
@@ -19,7 +21,7 @@ pub(super) fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Re
 
 /// The name of the project in `folder`, short of running its settings: these seldom rename any but the root.
 pub(super) fn module_name(folder: &Path) -> Option<String> {
-    let settings = ["settings.gradle", "settings.gradle.kts"].map(|name| std::fs::read_to_string(folder.join(name)));
+    let settings = GRADLE_SETTINGS.map(|name| std::fs::read_to_string(folder.join(name)));
     let named =
         settings.iter().flatten().find_map(|text| text.split_once("rootProject.name")?.1.split(['"', '\'']).nth(1));
     named.or(folder.file_name()?.to_str()).map(Into::into)

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::report::relative;
+use crate::files::relative;
 use crate::project::CompilerError;
 
 const TAB_STOP: u32 = 8;

@@ -23,12 +23,15 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use regex::Regex;
 
 use super::{BuildOptions, BuildTool, Built, Compiled, Rejection, SourceEntry, TestPlan, TestRun};
+use crate::digest::short_digest;
 use crate::error::{Error, IoContext, Result};
+use crate::files::{relative, remove, write_if_different};
 use crate::language::Language;
-use crate::sandbox::{Sandbox, is_left_out, remove, short_digest, write_if_different};
+use crate::layout::walk_inputs;
+use crate::sandbox::Sandbox;
 pub(super) use launch::{Framework, Launch};
 pub(super) use records::record;
-pub(super) use report::{Module, Report, relative};
+pub(super) use report::{Module, Report};
 pub(super) use rounds::class_of;
 pub(super) use tool::{Answer, BUILD_JVM, Tool};
 
@@ -211,12 +214,7 @@ fn described_modules(builder: &impl Builder, options: &BuildOptions, sandbox: &S
 
 /// All but build output.
 fn files_of(root: &Path) -> impl Iterator<Item = walkdir::DirEntry> {
-    let is_input = |entry: &walkdir::DirEntry| {
-        let is_inner_folder = entry.depth() > 0 && entry.file_type().is_dir();
-        !is_inner_folder || entry.path().parent().is_none_or(|folder| !is_left_out(folder, entry.file_name()))
-    };
-    let entries = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_input).flatten();
-    entries.filter(|entry| !entry.file_type().is_dir())
+    walk_inputs(root).flatten().filter(|entry| !entry.file_type().is_dir())
 }
 
 /// Differs once any file of the copy has been written.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::launch::Launch;
 use super::records::{self, fields};
 use crate::error::{Error, Result};
-use crate::sandbox::normalized;
+use crate::files::relative;
 
 /// A Maven module or Gradle project. Its paths are relative to the project; those outside it are left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,11 +58,6 @@ impl Report {
         }
         Ok(report)
     }
-}
-
-/// `path` as seen from `root`, if it lies within.
-pub(crate) fn relative(root: &Path, path: impl AsRef<Path>) -> Option<String> {
-    Some(normalized(&root.join(path)).strip_prefix(root).ok()?.to_str()?.to_owned())
 }
 
 impl Module {

@@ -7,8 +7,9 @@ use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
 use super::launch::{Framework, Launch, search_path};
+use crate::digest::short_digest;
 use crate::error::{Error, IoContext, Result};
-use crate::sandbox::{Process, Sandbox, last_lines, read_log, short_digest, stop_if_disk_is_full};
+use crate::sandbox::{Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
 /// A file's name and its text.
 pub(crate) type Source = (&'static str, &'static str);

@@ -11,8 +11,9 @@ use super::launch::{Launch, search_path};
 use super::records::{self, Record, record};
 use super::{support, tool};
 use crate::error::{Error, IoContext, Result};
+use crate::files::remove;
 use crate::project::{Outcome, TestPlan};
-use crate::sandbox::{Ended, Process, Sandbox, last_lines, read_log, remove, stop_if_disk_is_full};
+use crate::sandbox::{Ended, Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
 const POLL: Duration = Duration::from_millis(50);
 /// For starting and for finding the tests, however short the time-out of one test is.

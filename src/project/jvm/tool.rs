@@ -12,7 +12,8 @@ use regex::Regex;
 use super::Goal;
 use super::report::Report;
 use crate::error::{Error, IoContext, Result};
-use crate::sandbox::{Process, Sandbox, last_lines, read_log, remove, stop_if_disk_is_full};
+use crate::files::remove;
+use crate::sandbox::{Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
 /// Colours, and the frames of stack traces.
 static NOISE: LazyLock<Regex> =

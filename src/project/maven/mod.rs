@@ -10,10 +10,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::jvm::support::{self, Source};
-use super::jvm::{Answer, BUILD_JVM, Builder, Framework, Goal, JvmProject, Launch, Module, Tool, class_of, relative};
+use super::jvm::{Answer, BUILD_JVM, Builder, Framework, Goal, JvmProject, Launch, Module, Tool, class_of};
 use super::{BuildOptions, BuildTool};
 use crate::error::{IoContext, Result};
-use crate::sandbox::{Sandbox, last_lines, remove};
+use crate::files::{relative, remove};
+use crate::sandbox::{Sandbox, last_lines};
 pub(super) use plain::module_name;
 
 const EXTENSION: [Source; 5] = [

@@ -6,7 +6,8 @@ use std::path::Path;
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use crate::project::jvm::{Module, relative};
+use crate::files::relative;
+use crate::project::jvm::Module;
 
 /// Elements that may move the sources, or change the modules or their encoding.
 const UNUSUAL: [&str; 10] = [

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::features::describe;
-use super::{Test, Tests};
 use crate::coverage::{MeasuredTest, Measurement};
 use crate::error::Result;
+use crate::flaky::predict::{Test, Tests, describe};
 use crate::git::{Git, Lineage};
 use crate::project::TestSources;
 use crate::store::Store;

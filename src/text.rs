@@ -1,9 +1,5 @@
 //! Numbers, lists and users' text, made fit to be read.
 
-use crate::coverage::Place;
-
-const EXCERPT_WIDTH: usize = 80;
-
 /// One line of text that can't steer a terminal, turn the direction of writing, or break an XML file.
 pub(crate) fn printable(text: &str) -> String {
     let is_unsafe = |letter: char| {
@@ -26,10 +22,6 @@ pub(crate) fn clip(text: &str, width: usize) -> String {
         clipped.push('…');
     }
     clipped
-}
-
-pub(crate) fn excerpt(source: &str, place: Place) -> String {
-    clip(source.get(place.start as usize..place.end as usize).unwrap_or_default(), EXCERPT_WIDTH)
 }
 
 /// Only what is exactly nothing or all shows as 0.0% or 100.0%.

@@ -6,12 +6,12 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::refusal;
-use crate::error::{IoContext, Result};
+use crate::error::{Error, IoContext, Result};
 
 const LIMIT_MIB: u64 = 512;
 
-pub(crate) fn read(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let refusal = |flaw: &str| Error::input(format!("cannot read {}: {flaw}", path.display()));
     let limit = LIMIT_MIB << 20;
     let file = File::open(path).on("read", path)?;
     let size = file.metadata().on("read", path)?.len();
@@ -22,10 +22,10 @@ pub(crate) fn read(path: &Path) -> Result<String> {
         file.take(limit + 1).read_to_end(&mut bytes).on("read", path)?;
     }
     if size.max(bytes.len() as u64) > limit {
-        return Err(refusal(path, &format!("it is larger than the limit of {LIMIT_MIB} MiB; split it")));
+        return Err(refusal(&format!("it is larger than the limit of {LIMIT_MIB} MiB; split it")));
     }
     if bytes.starts_with(b"\x1f\x8b") || bytes.starts_with(b"PK\x03\x04") {
-        return Err(refusal(path, "it is compressed; unpack it first"));
+        return Err(refusal("it is compressed; unpack it first"));
     }
     Ok(decode(bytes))
 }

@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::copy::{GRADLE_BUILDS, GRADLE_SETTINGS, entries_of, holds_manifest, holds_one_of, is_left_out};
-use super::normalized;
+use super::{GRADLE_BUILDS, GRADLE_SETTINGS, holds_manifest, holds_one_of, is_left_out};
 use crate::error::Result;
+use crate::files::{entries_of, normalized};
 
 /// Larger files are data, and aren't searched for paths.
 const LARGEST_SEARCHED: u64 = 4 << 20;
@@ -21,7 +21,7 @@ static UPWARD_PATH: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The folders and files to copy for `project`, which is or lies in one of them. None lies within another.
-pub(super) fn parts_of(project: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn parts_of(project: &Path) -> Result<Vec<PathBuf>> {
     let repository = project.ancestors().find(|folder| folder.join(".git").exists());
     let mut search = Search { project, repository, parts: Vec::new(), waiting: vec![project.to_owned()] };
     while let Some(part) = search.waiting.pop() {
