@@ -4,7 +4,7 @@
 
 use std::error::Error;
 
-use firmcov::{Criterion, FragilityIndex, Run};
+use firmcov::{Criterion, FragilityIndex, Loss, Run};
 
 struct Quadratic;
 
@@ -13,14 +13,14 @@ impl FragilityIndex for Quadratic {
         "quadratic"
     }
 
-    fn value(&self, losses: &[(&str, f64)]) -> f64 {
-        (losses.iter().map(|(_, loss)| loss.max(0.0).powi(2)).sum::<f64>() / losses.len() as f64).sqrt()
+    fn value(&self, losses: &[Loss<'_>]) -> f64 {
+        (losses.iter().map(|loss| loss.value.max(0.0).powi(2)).sum::<f64>() / losses.len() as f64).sqrt()
     }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let project = std::env::args().nth(1).ok_or("name a project's folder")?;
-    let report = Run::new(project)?.index(Quadratic).report()?;
+    let report = Run::new(project)?.fragility_index(Quadratic).report()?;
     match report.fragility(Criterion::Decision, "quadratic") {
         Some(fragility) => println!("quadratic fragility of decision coverage: {:.1}%", fragility * 100.0),
         None => println!("the project has no decisions"),

@@ -29,8 +29,7 @@ pub struct Error {
 }
 
 impl Error {
-    /// An error in what the user gave.
-    pub fn input(message: impl Into<String>) -> Self {
+    pub(crate) fn input(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Input, message: message.into() }
     }
 

@@ -10,7 +10,7 @@ use crate::coverage::{Criterion, Engine};
 use crate::error::{Error, Result};
 use crate::files::{parse_toml, read_text};
 use crate::fragility::{FragilityIndex, Gates, Policy, Scopes};
-use crate::rewrite::RuleGuard;
+use crate::rewrite::Precondition;
 use crate::store::DEFAULT_LAPSE_DAYS;
 
 const FILE: &str = "firmcov.toml";
@@ -59,7 +59,7 @@ pub(crate) struct Settings {
     #[serde(skip)]
     pub shard: Option<(u32, u32)>,
     #[serde(skip)]
-    pub own_guards: Vec<Arc<dyn RuleGuard>>,
+    pub own_preconditions: Vec<Arc<dyn Precondition>>,
     #[serde(skip)]
     pub own_indices: Vec<Arc<dyn FragilityIndex>>,
 }
@@ -69,7 +69,7 @@ impl Default for Settings {
         let (rules, rule_folders, engine, include, exclude, packages, features, doctests, arguments) =
             Default::default();
         let (reruns, flaky, allow_failures, diff, out, store, criteria, weights, gates, scopes) = Default::default();
-        let (policy, shard, own_guards, own_indices) = Default::default();
+        let (policy, shard, own_preconditions, own_indices) = Default::default();
         Self {
             format_version: FORMAT_VERSION,
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
@@ -97,7 +97,7 @@ impl Default for Settings {
             scopes,
             policy,
             shard,
-            own_guards,
+            own_preconditions,
             own_indices,
         }
     }

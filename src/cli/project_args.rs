@@ -39,7 +39,7 @@ pub(super) struct BuildArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub(super) struct TestArgs {
-    /// How the variants' coverage is obtained [default: one-pass]
+    /// one-pass derives the variants' coverage from one run; rerun builds and tests each [default: one-pass]
     #[arg(long)]
     engine: Option<Engine>,
     /// How many builds or tests may run at once [default: the number of processors]

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::Exit;
 use super::output::Output;
 use crate::error::Result;
-use crate::rewrite::{Rule, RuleBook, guard_manual, try_examples};
+use crate::rewrite::{Rule, RuleBook, precondition_manual, try_examples};
 use crate::settings::Settings;
 
 /// List the rules, or try each on its examples.
@@ -23,7 +23,7 @@ pub(super) struct Arguments {
     /// Try each rule on its examples, and exit with 1 if one fails
     #[arg(long)]
     test: bool,
-    /// Print the rules with their examples, and the guards, as Markdown
+    /// Print the rules with their examples, and the preconditions, as Markdown
     #[arg(long, conflicts_with = "test")]
     markdown: bool,
 }
@@ -88,7 +88,7 @@ fn manual(book: &RuleBook) -> String {
             page.extend((!code.is_empty()).then(|| format!("\n{fence}{}\n{code}{fence}\n", language.name())));
         }
     }
-    page += "\n## Guards\n\n| Guard | Holds when |\n|---|---|\n";
-    page.extend(guard_manual().map(|(usage, about)| format!("| `{usage}` | {about} |\n")));
+    page += "\n## Preconditions\n\n| Precondition | Holds when |\n|---|---|\n";
+    page.extend(precondition_manual().map(|(usage, about)| format!("| `{usage}` | {about} |\n")));
     page
 }

@@ -1,10 +1,13 @@
 //! All that a run observed. Every figure, finding and report is a pure function of it.
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Elements, Hits, Place, Slots};
+use crate::error::Error;
 use crate::language::Language;
 
 /// The elements of a project and of its variants, and what each test hit. All builds share one space of slots,
@@ -72,7 +75,7 @@ pub(crate) struct Unmeasured {
 }
 
 /// How a variant's coverage is obtained.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Engine {
@@ -81,6 +84,29 @@ pub enum Engine {
     OnePass,
     /// Build and test each variant.
     Rerun,
+}
+
+impl Engine {
+    const ALL: [Self; 2] = [Self::OnePass, Self::Rerun];
+
+    fn name(self) -> &'static str {
+        ["one-pass", "rerun"][self as usize]
+    }
+}
+
+impl Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = Self::ALL.into_iter().find(|engine| engine.name() == name);
+        found.ok_or_else(|| Error::unknown("engine", name, Self::ALL.map(Self::name)))
+    }
 }
 
 /// The project as one rule rewrote it.
@@ -111,7 +137,7 @@ pub(crate) struct Site {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Fate {
     Rewritten,
-    /// A guard refused it, for this reason.
+    /// A precondition refused it, for this reason.
     Skipped(String),
     /// A `firmcov: ignore` comment set it aside, for this reason. It counts among the skipped.
     Ignored(String),

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::cases::Comparison;
+use super::counting::{RewrittenTree, UserFile, place};
 use super::one_pass::Deriver;
 use super::original::{Draft, Instrumented};
 use super::rerun::Tested;
 use super::session::Code;
-use super::version::{Origin, Version, place};
 use crate::coverage::{Elements, Engine, Hits, Line, MeasuredFile, Measurement, Site, Unmeasured, Variant};
 use crate::error::Result;
 use crate::project::Compiled;
@@ -59,9 +59,13 @@ impl<'a> Assembly<'a> {
         Ok(assembly)
     }
 
-    fn origin(&self, file: usize) -> Option<Origin<'_>> {
+    fn origin(&self, file: usize) -> Option<UserFile<'_>> {
         let (_, disabled) = self.kept[file].as_ref()?;
-        Some(Origin { tree: &self.code.sources.files[file].tree, inventory: &self.originals[file].inventory, disabled })
+        Some(UserFile {
+            tree: &self.code.sources.files[file].tree,
+            inventory: &self.originals[file].inventory,
+            disabled,
+        })
     }
 
     fn original_file(&self, file: usize) -> Option<(MeasuredFile, Vec<Unmeasured>)> {
@@ -124,7 +128,7 @@ impl<'a> Assembly<'a> {
             return Ok((None, Vec::new()));
         };
         let (rewritten, tree) = (&draft.files[file], origin.tree);
-        let parsed = if draft.derivation.is_some() { Version::of(self.code, file, rewritten)? } else { None };
+        let parsed = if draft.derivation.is_some() { RewrittenTree::of(self.code, file, rewritten)? } else { None };
         let seen = match (parsed.as_ref().zip(draft.derivation), tested.and_then(|tested| tested.files[file].as_ref()))
         {
             (Some((variant, derivation)), _) => Some((
@@ -185,9 +189,9 @@ impl<'a> Assembly<'a> {
         for (line, lacks_reason) in self.code.each_file(stale_in)?.into_iter().flatten() {
             if lacks_reason {
                 let Line { path, line } = &line;
-                self.measurement
-                    .warnings
-                    .push(format!("{path}:{line}: `firmcov: ignore` has no reason after it, so it sets nothing aside"));
+                self.measurement.warnings.push(format!(
+                    "{path}:{line}: this comment has no reason after `firmcov: ignore`, so it sets nothing aside"
+                ));
             }
             self.measurement.stale_ignores.push(line);
         }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::version::{CountedGuard, Version, place, place_of_head};
+use super::counting::{CountedGuard, RewrittenTree, place, place_of_head};
 use crate::coverage::{Case, Elements, Fate, Guard, Place, Slots, Vector};
 use crate::probe::{Sightings, owner_of};
-use crate::rewrite::{Author, Rewritten, Site, TEMPORARY, subject};
+use crate::rewrite::{Author, FoundSite, Rewritten, TEMPORARY, quoted_part};
 use crate::syntax::{Kind, Node, Role, Span, Tree};
 
 const MOST_QUOTED_CHARACTERS: usize = 90;
@@ -15,7 +15,7 @@ pub(super) struct Comparison<'c> {
     pub tree: &'c Tree,
     pub original: &'c Elements,
     pub rewritten: &'c Rewritten,
-    pub version: &'c Version,
+    pub version: &'c RewrittenTree,
     pub elements: &'c Elements,
     /// Beside `elements.guards`.
     pub guards: &'c [CountedGuard<'c>],
@@ -108,7 +108,7 @@ impl<'c> Cases<'c> {
     }
 
     /// The node of the user's file that a site begins with.
-    fn node_of(&self, site: &Site) -> Node<'c> {
+    fn node_of(&self, site: &FoundSite) -> Node<'c> {
         let inner = self.of.tree.node_at(site.origin.start);
         inner.lineage().take_while(|node| site.origin.covers(node.span()) && node.id > 0).last().unwrap_or(inner)
     }
@@ -138,7 +138,7 @@ impl<'c> Cases<'c> {
                         (never[usize::from(outcome)].iter().take(ordinal + 1).next_back().cloned(), vec![outcome])
                     }
                     None => (
-                        Some(format!("`{}` is never tried with `$CASE` {outcome}", subject(node).one_line())),
+                        Some(format!("`{}` is never tried with `$CASE` {outcome}", quoted_part(node).one_line())),
                         vec![false, true],
                     ),
                 };
@@ -230,7 +230,7 @@ impl<'c> Cases<'c> {
             };
             let can_happen = |outcome: &bool| guard.vectors.iter().any(|it| it.outcome == *outcome && agrees(it));
             for outcome in [false, true].into_iter().filter(can_happen) {
-                let (moved, before) = (self.quote(guard.place), subject(first).one_line());
+                let (moved, before) = (self.quote(guard.place), quoted_part(first).one_line());
                 let message = format!("`{moved}` is never {outcome} after `{before}` was {}", copy.index == 0);
                 self.add(
                     copy.site,

@@ -22,7 +22,7 @@ const MOST_NAMED_FAILURES: usize = 10;
 
 /// Measures the project at `root` and its variants. What its tests did goes into the store as evidence.
 pub(crate) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Measurement> {
-    let book = RuleBook::load(&settings.rule_folders, &settings.own_guards)?;
+    let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let recipes = book.recipes(&settings.rules)?;
     settings.policy.check(&recipes.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), &settings.own_indices)?;
     let listed = settings.flaky.as_deref().map(read_text).transpose()?.unwrap_or_default();

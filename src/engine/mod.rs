@@ -3,6 +3,7 @@
 mod assemble;
 mod audit;
 mod cases;
+mod counting;
 mod digest;
 mod import;
 mod measure;
@@ -19,7 +20,6 @@ mod session;
 mod sources;
 mod suspects;
 mod transform;
-mod version;
 mod workers;
 
 pub(crate) use audit::audit;

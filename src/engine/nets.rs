@@ -1,4 +1,4 @@
-//! The two nets under the guards: a site that the compiler rejects, or that changes a test's outcome, is reverted.
+//! The two nets under the preconditions: a site that the compiler rejects, or that changes a test's outcome, is reverted.
 
 use super::session::Code;
 use super::sources::Source;

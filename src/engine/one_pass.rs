@@ -3,12 +3,12 @@
 
 use std::collections::BTreeMap;
 
+use super::counting::RewrittenTree;
 use super::original::{Draft, Instrumented};
 use super::sources::Sources;
-use super::version::Version;
 use crate::coverage::{Fate, Slots};
 use crate::probe::{Choice, Fork, Layer, Paths, Sightings, Step, Watch, owner_of};
-use crate::rewrite::{Origins, Recipe, Rewritten, Site};
+use crate::rewrite::{FoundSite, Origins, Recipe, Rewritten};
 use crate::syntax::{Kind, Node, Role, Tree};
 
 /// The most states that the flags of one guard may be in together.
@@ -38,12 +38,12 @@ impl Derivation {
     }
 }
 
-fn rewritten(file: &Rewritten) -> impl Iterator<Item = &Site> {
+fn rewritten(file: &Rewritten) -> impl Iterator<Item = &FoundSite> {
     file.sites.iter().filter(|site| site.fate == Fate::Rewritten)
 }
 
 /// The guard of the original that a site rewrites, or that reads its flag.
-fn guard_of<'t>(tree: &'t Tree, site: &Site) -> Option<Node<'t>> {
+fn guard_of<'t>(tree: &'t Tree, site: &FoundSite) -> Option<Node<'t>> {
     let node = tree.node(site.node);
     if site.flag_value.is_some() { node.guard_of_condition() } else { node.without_semicolon().child(Role::Guard) }
 }
@@ -111,7 +111,7 @@ pub(super) struct Deriver<'d> {
     pub tree: &'d Tree,
     pub original: &'d Instrumented,
     pub rewritten: &'d Rewritten,
-    pub variant: &'d Version,
+    pub variant: &'d RewrittenTree,
     pub layer: usize,
     pub derivation: Derivation,
 }
@@ -120,7 +120,7 @@ impl Deriver<'_> {
     /// The slots of the original that show each element of the variant to be covered.
     pub fn sightings(&self) -> Sightings {
         let (mut sightings, origins) = (Sightings::default(), &self.rewritten.steps[0]);
-        let Version { tree, inventory, .. } = self.variant;
+        let RewrittenTree { tree, inventory, .. } = self.variant;
         let slots = &self.original.probed.slots;
         for node in inventory.statements.iter().chain(&inventory.arms).map(|&id| tree.node(id)) {
             let source = origins.source_of(node.span().start);

@@ -9,7 +9,7 @@ use crate::coverage::{Engine, Unmeasured};
 use crate::error::{Error, Result};
 use crate::probe::{Inventory, Probed, Watch, instrument};
 use crate::project::{Built, CompilerError, Rejection, Selection, TestRun};
-use crate::rewrite::{Recipe, Rewritten};
+use crate::rewrite::{Proof, Recipe, Rewritten};
 use crate::syntax::{Node, Role, Span};
 
 /// Each file's slots begin at a multiple of this, so that a small edit leaves later files as they were.
@@ -54,7 +54,7 @@ pub(super) fn in_ranges(
 
 impl Session<'_> {
     /// Drafts the variants, probes the original, and has `build` build it, until the compiler is content.
-    /// Without `counts`, the probes are only those by which the compiler vouches for guards.
+    /// Without `counts`, the probes are only those by which the compiler vouches for preconditions.
     pub(super) fn build_original<T>(
         &mut self,
         drafts: &mut [Draft],
@@ -133,7 +133,7 @@ impl Session<'_> {
             };
             let meant: Vec<_> = files[file].watch.proofs.iter().filter(|(span, _)| is_meant(*span)).collect();
             // A number that is no integer draws only the one complaint.
-            let named = |proof| error.message.contains(&format!("{proof:?}"));
+            let named = |proof: Proof| error.message.contains(proof.required_trait());
             let any_named = meant.iter().any(|(_, proof)| named(*proof));
             for &&(span, proof) in meant.iter().filter(|(_, proof)| !any_named || named(*proof)) {
                 learnt |= self.code.rulings[file].refuted.insert((span, proof));

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::counting::RewrittenTree;
 use super::nets::{Fault, Tried, settle};
 use super::original::{Draft, Instrumented, in_ranges};
 use super::outcomes::Outcomes;
 use super::session::Session;
 use super::sources::Source;
-use super::version::Version;
 use crate::coverage::{Hits, MeasuredTest};
 use crate::error::Result;
 use crate::probe::{Probed, Watch, instrument};
@@ -25,7 +25,7 @@ const TIMEOUT_FLOOR_SECONDS: u64 = 30;
 /// A variant that was built and tested. Its slots begin at 0.
 pub(super) struct Tested {
     /// By file; `None` for one that the rule left alone, which counts as in the original.
-    pub files: Vec<Option<(Version, Probed)>>,
+    pub files: Vec<Option<(RewrittenTree, Probed)>>,
     pub slots: u32,
     pub outcomes: Outcomes,
 }
@@ -55,7 +55,7 @@ impl Baseline<'_> {
     }
 }
 
-struct Trial<'t> {
+struct VariantRun<'t> {
     session: &'t Session<'t>,
     baseline: &'t Baseline<'t>,
     name: &'t str,
@@ -77,17 +77,18 @@ pub(super) fn measure(
         .max(TIMEOUT_FLOOR_SECONDS)
         .min(session.settings.timeout);
     let sandbox = session.workshop.sandbox(&format!("variant {}", draft.name))?;
-    let mut trial = Trial { session, baseline, name: &draft.name, sandbox, jobs, timeout, witnesses: BTreeSet::new() };
+    let mut trial =
+        VariantRun { session, baseline, name: &draft.name, sandbox, jobs, timeout, witnesses: BTreeSet::new() };
     let files = session.code.rewrite(&draft.recipe, &session.code.rulings)?;
     let settled = settle(&session.code, &draft.recipe, files, |files, is_narrow| trial.attempt(files, is_narrow));
     session.progress.finish(&draft.name);
     settled
 }
 
-impl Trial<'_> {
+impl VariantRun<'_> {
     fn attempt(&mut self, files: &[Rewritten], is_narrow: bool) -> Tried<Tested> {
         let code = &self.session.code;
-        let versions = code.each_file(|file| Version::of(code, file, &files[file]))?;
+        let versions = code.each_file(|file| RewrittenTree::of(code, file, &files[file]))?;
         let (probed, slots) = in_ranges(self.session, |file, base| {
             versions[file].as_ref().map(|version| {
                 instrument(&version.tree, &code.sources.facts, &version.inventory, &Watch::default(), base)

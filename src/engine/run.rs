@@ -11,7 +11,7 @@ use crate::flaky::triage::discovery_curve;
 use crate::fragility::{FragilityIndex, Gates, Policy};
 use crate::git::Git;
 use crate::report::{Report, ReportSettings};
-use crate::rewrite::{RuleBook, RuleGuard};
+use crate::rewrite::{Precondition, RuleBook};
 use crate::settings::Settings;
 use crate::shard::write_shard;
 use crate::store::Store;
@@ -55,14 +55,14 @@ impl Run {
         self
     }
 
-    /// Lets rule files name this guard.
-    pub fn guard(mut self, guard: impl RuleGuard + 'static) -> Self {
-        self.settings.own_guards.push(Arc::new(guard));
+    /// Lets rule files name this precondition.
+    pub fn precondition(mut self, precondition: impl Precondition + 'static) -> Self {
+        self.settings.own_preconditions.push(Arc::new(precondition));
         self
     }
 
     /// Reports this fragility index beside the three built-in ones.
-    pub fn index(mut self, index: impl FragilityIndex + 'static) -> Self {
+    pub fn fragility_index(mut self, index: impl FragilityIndex + 'static) -> Self {
         self.settings.own_indices.push(Arc::new(index));
         self
     }
@@ -129,7 +129,7 @@ pub(super) fn report_settings(settings: &Settings, store: &Store) -> Result<Repo
 
 /// Stands for the rules and the settings on which shards must agree.
 fn setup_digest(settings: &Settings) -> Result<String> {
-    let book = RuleBook::load(&settings.rule_folders, &settings.own_guards)?;
+    let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let own_rules: Vec<&str> = book.users().iter().map(|rule| rule.text.as_str()).collect();
     let Settings { rules, engine, include, exclude, packages, features, doctests, arguments, .. } = settings;
     Ok(short_digest(

@@ -96,12 +96,12 @@ pub(super) struct Sources {
 }
 
 /// The include and exclude globs.
-struct Choice {
+struct SourceFilter {
     include: GlobSet,
     exclude: GlobSet,
 }
 
-impl Choice {
+impl SourceFilter {
     fn new(settings: &Settings) -> Result<Self> {
         let compile = |globs: &[String]| {
             let mut set = GlobSetBuilder::new();
@@ -132,7 +132,7 @@ type Read = std::result::Result<(Tree, Option<&'static Encoding>), Unmeasured>;
 impl Sources {
     /// Reads `entries`, and with `follows_modules` the Rust files that they bring in.
     pub fn read(root: &Path, entries: &[SourceEntry], follows_modules: bool, settings: &Settings) -> Result<Self> {
-        let choice = Choice::new(settings)?;
+        let choice = SourceFilter::new(settings)?;
         let route = |entry: &SourceEntry| {
             let folder = Path::new(&entry.path).parent().map(Into::into).unwrap_or_default();
             (entry.clone(), Route { root: entry.path.clone(), cfgs: Vec::new(), folder })

@@ -40,7 +40,7 @@ pub(crate) struct ChangedFile {
 }
 
 pub(crate) fn transform(path: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Transformed> {
-    let book = RuleBook::load(&settings.rule_folders, &settings.own_guards)?;
+    let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let recipes = book.recipes(&settings.rules)?;
     if holds_manifest(path) {
         return checked(Session::open(path, settings, progress)?, recipes);

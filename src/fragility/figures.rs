@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Indices, Selection};
+use super::{Indices, Loss, Selection};
 use crate::coverage::{ChangedLines, Criterion, Element, Elements, Hits, Measurement, Scope};
 use crate::error::Result;
 
@@ -222,8 +222,8 @@ impl Tally {
         let Self { original, variants, scopes } = self;
         let stable = original.stable_share();
         let loss = |variant: &Count| stable.map(|before| before - variant.stable_share().unwrap_or(before));
-        let losses: Option<Vec<(&str, f64)>> =
-            rules.iter().zip(&variants).map(|(&rule, variant)| Some((rule, loss(variant)?))).collect();
+        let losses: Option<Vec<Loss<'_>>> =
+            rules.iter().zip(&variants).map(|(&rule, variant)| Some(Loss { rule, value: loss(variant)? })).collect();
         let firm = |count: &Count| count.share(count.firmly_covered);
         let flaky: usize = scopes.parts().iter().map(|part| part.flaky).sum();
         let uncovered = original.total - original.covered;

@@ -19,8 +19,8 @@ use crate::error::{Error, Result};
 ///         "breadth"
 ///     }
 ///
-///     fn value(&self, losses: &[(&str, f64)]) -> f64 {
-///         losses.iter().filter(|(_, loss)| *loss > 0.0).count() as f64 / losses.len() as f64
+///     fn value(&self, losses: &[firmcov::Loss<'_>]) -> f64 {
+///         losses.iter().filter(|loss| loss.value > 0.0).count() as f64 / losses.len() as f64
 ///     }
 /// }
 /// ```
@@ -28,9 +28,19 @@ pub trait FragilityIndex: Send + Sync {
     /// Its name in reports, which no other index may have.
     fn name(&self) -> &str;
 
-    /// A figure from 0 to 1, given each rule's name and its loss under one criterion: the original's coverage minus
-    /// the variant's, from -1 to 1. There is at least one rule. A figure outside the range fails the report.
-    fn value(&self, losses: &[(&str, f64)]) -> f64;
+    /// A figure from 0 to 1, given the loss of each rule, of which there is at least one. A figure outside that range
+    /// fails the report.
+    fn value(&self, losses: &[Loss<'_>]) -> f64;
+}
+
+/// What one rule takes from the coverage of a file or a project, under one criterion.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Loss<'r> {
+    /// The rule, as it was typed.
+    pub rule: &'r str,
+    /// The original's coverage minus the variant's, from -1 to 1.
+    pub value: f64,
 }
 
 impl fmt::Debug for dyn FragilityIndex {
@@ -46,8 +56,8 @@ impl FragilityIndex for Averaged {
         "averaged"
     }
 
-    fn value(&self, losses: &[(&str, f64)]) -> f64 {
-        positive(losses.iter().map(|(_, loss)| loss).sum::<f64>() / losses.len() as f64)
+    fn value(&self, losses: &[Loss<'_>]) -> f64 {
+        positive(losses.iter().map(|loss| loss.value).sum::<f64>() / losses.len() as f64)
     }
 }
 
@@ -81,8 +91,8 @@ impl FragilityIndex for Weighted {
         "weighted"
     }
 
-    fn value(&self, losses: &[(&str, f64)]) -> f64 {
-        let weighted = losses.iter().map(|&(rule, loss)| self.0.get(rule).unwrap_or(&0.0) * positive(loss));
+    fn value(&self, losses: &[Loss<'_>]) -> f64 {
+        let weighted = losses.iter().map(|loss| self.0.get(loss.rule).unwrap_or(&0.0) * positive(loss.value));
         weighted.sum::<f64>().min(1.0)
     }
 }
@@ -94,8 +104,8 @@ impl FragilityIndex for Worst {
         "worst"
     }
 
-    fn value(&self, losses: &[(&str, f64)]) -> f64 {
-        losses.iter().map(|&(_, loss)| positive(loss)).fold(0.0, f64::max)
+    fn value(&self, losses: &[Loss<'_>]) -> f64 {
+        losses.iter().map(|loss| positive(loss.value)).fold(0.0, f64::max)
     }
 }
 
@@ -128,11 +138,12 @@ impl Indices {
         Ok(Self { all, chosen: chosen.to_owned() })
     }
 
-    /// The value of each index, by name. Without `losses`, as for a criterion with no elements, there are no figures.
-    pub fn values(&self, losses: Option<&[(&str, f64)]>) -> Result<BTreeMap<String, Option<f64>>> {
+    /// The value of each index, by name. Without `losses`, as for a criterion with no elements or for coverage
+    /// that no rule was applied to, there are no figures.
+    pub fn values(&self, losses: Option<&[Loss<'_>]>) -> Result<BTreeMap<String, Option<f64>>> {
         let value = |index: &Arc<dyn FragilityIndex>| {
             let name = index.name().to_owned();
-            match losses.map(|losses| if losses.is_empty() { 0.0 } else { index.value(losses) }) {
+            match losses.filter(|losses| !losses.is_empty()).map(|losses| index.value(losses)) {
                 Some(value) if !(0.0..=1.0).contains(&value) => {
                     Err(Error::input(format!("the fragility index `{name}` gives {value}, not a figure from 0 to 1")))
                 }

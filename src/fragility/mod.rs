@@ -13,7 +13,7 @@ pub(crate) use figures::{Analysis, Figures, Standing, Witnesses};
 pub use findings::Finding;
 pub(crate) use findings::Findings;
 pub(crate) use gates::{Mend, Verdict, judge_gates};
-pub use indices::FragilityIndex;
 pub(crate) use indices::Indices;
+pub use indices::{FragilityIndex, Loss};
 pub(crate) use policy::{Gates, Percent, Policy, Scopes};
 pub(crate) use selection::Selection;

@@ -7,7 +7,7 @@ use super::inventory::Inventory;
 use super::java::{self, Lambda};
 use super::slots::{Lane, Lanes, SlotMap};
 use super::watch::Watch;
-use crate::rewrite::{Edit, Origins, Proof, apply};
+use crate::rewrite::{Edit, Origins, apply};
 use crate::syntax::{Facts, Kind, Node, Role, Span, Tree, completes};
 
 /// The length of the array that Java's `P.states` gives.
@@ -251,7 +251,7 @@ impl<'p> Prober<'p> {
     fn proofs(&mut self) {
         let mut seen = HashSet::new();
         for &(span, proof) in self.watch.proofs.iter().filter(|proof| seen.insert(**proof)) {
-            let function = if proof == Proof::Number { "number" } else { "integer" };
+            let function = proof.function();
             self.edits.push((usize::MAX, Edit::around(span, format!("{}{function}(", self.dialect.runtime), ")")));
         }
     }

@@ -1,7 +1,6 @@
 //! The tables and sentences that the terminal, Markdown and the page share. All are plain text, not yet escaped.
 
 use super::{Report, SetAside};
-use crate::coverage::Engine;
 use crate::fragility::{Finding, Mend, Verdict};
 use crate::text::{clip, counted, line_ranges, percent, some_of};
 
@@ -67,9 +66,9 @@ impl Report {
         head.extend(self.analysis.criteria.keys().map(ToString::to_string).chain(["Sites".into(), "Engine".into()]));
         let rows = self.rules.iter().map(|rule| {
             let losses = self.analysis.criteria.values().map(|figures| percent(figures.variants[&rule.name].loss));
-            let engine = if rule.engine == Engine::Rerun { "rerun" } else { "one-pass" };
+            let engine = rule.engine.to_string();
             let sites = format!("{}/{}", rule.sites.rewritten, rule.sites.found);
-            [rule.name.clone()].into_iter().chain(losses).chain([sites, engine.into()]).collect()
+            [rule.name.clone()].into_iter().chain(losses).chain([sites, engine]).collect()
         });
         [head].into_iter().chain(rows).collect()
     }

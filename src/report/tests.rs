@@ -122,8 +122,8 @@ fn a_program_adds_an_index_and_gates_on_it() {
         fn name(&self) -> &str {
             "scaled"
         }
-        fn value(&self, losses: &[(&str, f64)]) -> f64 {
-            self.0 * losses.iter().find(|(rule, _)| *rule == "flatten-and").unwrap().1
+        fn value(&self, losses: &[crate::Loss<'_>]) -> f64 {
+            self.0 * losses.iter().find(|loss| loss.rule == "flatten-and").unwrap().value
         }
     }
     let with = |factor| {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::guards::RuleGuard;
+use super::preconditions::Precondition;
 use super::rule::Rule;
 use crate::error::{Error, IoContext, Result};
 use crate::files::read_text;
@@ -37,7 +37,7 @@ pub(crate) struct RuleBook {
 
 impl RuleBook {
     /// The built-in rules, and those of each `*.toml` file in `folders`.
-    pub fn load(folders: &[impl AsRef<Path>], guards: &[Arc<dyn RuleGuard>]) -> Result<Self> {
+    pub fn load(folders: &[impl AsRef<Path>], preconditions: &[Arc<dyn Precondition>]) -> Result<Self> {
         let built_in = DEFAULT.iter().chain(&FURTHER).map(|(file, text)| Rule::load(file, text, &[]).map(Arc::new));
         let mut book = Self { rules: built_in.collect::<Result<_>>()? };
         for folder in folders.iter().map(AsRef::as_ref) {
@@ -49,7 +49,7 @@ impl RuleBook {
                 return Err(Error::input(format!("{} holds no rule file; expected *.toml", folder.display())));
             }
             for file in files {
-                book.add(Rule::load(&file.display().to_string(), &read_text(&file)?, guards)?)?;
+                book.add(Rule::load(&file.display().to_string(), &read_text(&file)?, preconditions)?)?;
             }
         }
         Ok(book)

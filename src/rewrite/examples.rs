@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::book::Recipe;
 use super::rule::{Example, Rule};
+use super::template::TEMPORARY;
 use super::variant::{Rulings, Subject, rewrite};
 use crate::language::Language;
 use crate::syntax::{self, Facts, Kind, Regions, one_line, tokens};
@@ -36,7 +37,7 @@ fn try_example(rule: &Arc<Rule>, language: Language, example: &Example) -> Resul
     let subject =
         Subject { path: &rule.file, tree: &tree, facts, left_out, rulings, has_compiler: true, wants: &|_, _| true };
     let text = rewrite(&subject, &Recipe::Rule(rule.clone())).map_err(|error| error.to_string())?.text;
-    let numbered = Regex::new(r"\b__fc_([a-z]+[0-9]*)[_0-9]*").map_err(|error| error.to_string())?;
+    let numbered = Regex::new(&format!(r"\b{TEMPORARY}(\w+?)(?:_[0-9]+)+\b")).map_err(|error| error.to_string())?;
     let got = text.as_ref().map_or(example.before.as_str(), |text| &text[open.len()..text.len() - close.len()]);
     let got = numbered.replace_all(got, "$1");
     let wanted = example.after.as_ref().unwrap_or(&example.before);

@@ -28,6 +28,8 @@ pub(crate) fn ignores(tree: &Tree) -> Vec<Ignore> {
     let tokens: Vec<_> = tokens_and_comments(&tree.text, tree.language).collect();
     for (at, comment) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Comment) {
         let Some(rest) = comment.text.trim_start_matches(['/', '*']).trim_start().strip_prefix(MARK) else { continue };
+        // After `ignored` or `ignore-file` stands no reason, so such a comment draws a warning.
+        let rest = rest.strip_prefix(|c: char| c.is_whitespace() || ":,—".contains(c)).unwrap_or_default();
         let reason = rest.trim_end_matches("*/").trim_matches(|c: char| c.is_whitespace() || "-:,—".contains(c));
         let line = tree.line_of(comment.span.start);
         let next_code = tokens[at..].iter().find(|token| token.kind != TokenKind::Comment);

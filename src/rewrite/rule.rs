@@ -5,20 +5,22 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::guards::{Call, RuleGuard};
 use super::pattern::{Pattern, parse_with_holes, variable};
+use super::preconditions::{Call, Precondition};
 use super::template::{Template, as_code};
 use crate::error::{Error, Result};
 use crate::files::{fault_in, parse_toml};
 use crate::language::Language;
-use crate::syntax::{tokens, within_limits};
+use crate::syntax::{is_word_part, tokens, within_limits};
 
 const FORMAT_VERSION: u32 = 1;
+/// What a finding may name beside the variables that its rule binds.
+const MESSAGE_VARIABLES: [&str; 2] = ["SITE", "CASE"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RuleFile {
-    #[serde(rename = "format_version")]
+    #[serde(rename = "format-version", alias = "format_version")]
     _format_version: Option<u32>,
     name: Spanned<String>,
     about: String,
@@ -39,7 +41,7 @@ struct InverseTable {
 }
 
 #[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct FormTable {
     #[serde(rename = "match")]
     pattern: Spanned<String>,
@@ -48,7 +50,7 @@ struct FormTable {
     #[serde(default)]
     shape: Vec<Spanned<String>>,
     #[serde(default, rename = "where")]
-    guards: Vec<Spanned<String>>,
+    preconditions: Vec<Spanned<String>>,
     never_true: Option<Vec<String>>,
     never_false: Option<Vec<String>>,
     #[serde(default)]
@@ -72,7 +74,7 @@ pub(super) struct Form {
     /// What isn't a site unless these hold.
     pub shape: Vec<Call>,
     /// A site is skipped unless these hold.
-    pub guards: Vec<Call>,
+    pub preconditions: Vec<Call>,
     /// What to say when a guard of the replacement is never false, or never true; `None` for the default.
     pub never: Option<[Vec<String>; 2]>,
 }
@@ -94,17 +96,18 @@ pub(crate) struct Rule {
 struct Loader<'f> {
     file: &'f str,
     text: &'f str,
-    own_guards: &'f [Arc<dyn RuleGuard>],
+    own_preconditions: &'f [Arc<dyn Precondition>],
 }
 
 impl Rule {
-    pub(super) fn load(file: &str, text: &str, own_guards: &[Arc<dyn RuleGuard>]) -> Result<Self> {
-        let loader = Loader { file, text, own_guards };
+    pub(super) fn load(file: &str, text: &str, own_preconditions: &[Arc<dyn Precondition>]) -> Result<Self> {
+        let loader = Loader { file, text, own_preconditions };
         let read: RuleFile = parse_toml(file, text, FORMAT_VERSION)?;
         let name = read.name.get_ref();
-        let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'));
+        let is_plain = name.starts_with(char::is_alphanumeric)
+            && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'));
         if !is_plain || matches!(name.as_str(), "all" | "seq" | "fix" | "inverse") {
-            let rule = "use letters, digits and `-`, and none of all, seq, fix and inverse";
+            let rule = "use letters, digits and inner `-`, and none of all, seq, fix and inverse";
             return Err(loader.fault(read.name.span().start, &format!("`{name}` can't name a rule: {rule}")));
         }
         let tables = by_language(read.java, read.rust);
@@ -184,25 +187,33 @@ impl Loader<'_> {
         let mut bound = pattern.variables.clone();
         let mut calls = |key: &str, texts: &[Spanned<String>]| -> Result<Vec<Call>> {
             let call = |text: &Spanned<String>| {
-                Call::parse(text.get_ref(), &mut bound, self.own_guards).map_err(|cause| at(key, text, cause))
+                Call::parse(text.get_ref(), &mut bound, self.own_preconditions).map_err(|cause| at(key, text, cause))
             };
             texts.iter().map(call).collect()
         };
-        let (shape, guards) = (calls("shape", &table.shape)?, calls("where", &table.guards)?);
+        let (shape, preconditions) = (calls("shape", &table.shape)?, calls("where", &table.preconditions)?);
         let replace = table.replace.get_ref();
         let in_replace = |cause: String| at("replace", &table.replace, cause);
         let mut used = tokens(replace, language).filter(|token| variable(token).is_some());
         if let Some(unbound) = used.find(|token| !bound.iter().any(|name| name == token.trim_start_matches('$'))) {
             return Err(in_replace(format!("`{unbound}` isn't bound by `match`, which binds ${}", bound.join(", $"))));
         }
-        // A guard may bind an operator or half a statement, which no name can stand in for.
+        // A precondition may bind an operator or half a statement, which no name can stand in for.
         if bound.len() == pattern.variables.len() {
             parse_with_holes(&as_code(replace), language).map_err(in_replace)?;
         }
         let template = Template::parse(replace, table.repeat.as_deref(), language).map_err(in_replace)?;
         let never = [&table.never_false, &table.never_true];
+        if let Some(taken) = bound.iter().find(|name| MESSAGE_VARIABLES.contains(&name.as_str())) {
+            return Err(at("match", &table.pattern, format!("`${taken}` is kept for findings; choose another name")));
+        }
+        let words = never.iter().copied().flatten().flatten().flat_map(|message| message.split(|c| !is_word_part(c)));
+        let is_unbound = |name: &&str| !MESSAGE_VARIABLES.contains(name) && !bound.iter().any(|bound| bound == name);
+        if let Some(unbound) = words.filter_map(|word| Some(variable(word)?.0)).find(is_unbound) {
+            return Err(at("match", &table.pattern, format!("a finding names `${unbound}`, which isn't bound")));
+        }
         let never =
             never.iter().any(|given| given.is_some()).then(|| never.map(|given| given.clone().unwrap_or_default()));
-        Ok(Form { language, pattern, template, chains: table.repeat.is_some(), shape, guards, never })
+        Ok(Form { language, pattern, template, chains: table.repeat.is_some(), shape, preconditions, never })
     }
 }

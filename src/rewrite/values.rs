@@ -13,9 +13,9 @@ pub(super) enum Value<'t> {
     },
     /// The `else` of an `if` that has none.
     Absent,
-    /// Part of a node, which guards judge as they would that node.
+    /// Part of a node, which preconditions judge as they would that node.
     Part(Node<'t>, Span),
-    /// Code that a guard made.
+    /// Code that a precondition made.
     Made(Vec<Piece>),
 }
 
@@ -51,12 +51,18 @@ impl<'t> Value<'t> {
         }
     }
 
+    pub fn text(&self, tree: &Tree) -> String {
+        match self {
+            Self::Made(pieces) => spelled(pieces, tree),
+            _ => self.span().unwrap_or_default().of(&tree.text).into(),
+        }
+    }
+
     /// On one line, for people.
     pub fn shown(&self, tree: &Tree) -> String {
         match self {
             Self::Node(node) => node.without_parens().one_line(),
-            Self::Made(pieces) => one_line(&spelled(pieces, tree), tree.language),
-            _ => one_line(self.span().unwrap_or_default().of(&tree.text), tree.language),
+            _ => one_line(&self.text(tree), tree.language),
         }
     }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::book::Recipe;
 use super::edit::{self, Origins};
-use super::guards::Proof;
 use super::ignores::{Ignore, ignores};
+use super::preconditions::Proof;
 use super::rule::Rule;
-use super::sites::{self, Site, Surroundings};
+use super::sites::{self, FoundSite, Surroundings};
 use crate::coverage::Fate;
 use crate::error::{Error, Result};
 use crate::syntax::{self, Facts, Node, Regions, Span, Tree};
@@ -31,7 +31,7 @@ pub(crate) struct Subject<'s> {
     /// What isn't measured, and so holds no site.
     pub left_out: &'s Regions,
     pub rulings: &'s Rulings,
-    /// Whether a compiler will check what guards take on trust.
+    /// Whether a compiler will check what preconditions take on trust.
     pub has_compiler: bool,
     /// Whether sites on these lines are wanted.
     pub wants: &'s (dyn Fn(u32, u32) -> bool + Sync),
@@ -41,7 +41,7 @@ pub(crate) struct Subject<'s> {
 pub(crate) struct Rewritten {
     /// `None` if nothing changed.
     pub text: Option<String>,
-    pub sites: Vec<Site>,
+    pub sites: Vec<FoundSite>,
     /// Of each step that changed something.
     pub steps: Vec<Origins>,
 }
@@ -99,12 +99,12 @@ impl Rewritten {
 
 /// Applies `recipe` at all of its sites.
 pub(crate) fn rewrite(subject: &Subject<'_>, recipe: &Recipe) -> Result<Rewritten> {
-    let mut run = Run { subject, ignores: ignores(subject.tree), done: Rewritten::default(), tree: None };
+    let mut run = Rewriter { subject, ignores: ignores(subject.tree), done: Rewritten::default(), tree: None };
     run.follow(recipe)?;
     Ok(run.done)
 }
 
-struct Run<'r> {
+struct Rewriter<'r> {
     subject: &'r Subject<'r>,
     ignores: Vec<Ignore>,
     done: Rewritten,
@@ -112,7 +112,7 @@ struct Run<'r> {
     tree: Option<Tree>,
 }
 
-impl Run<'_> {
+impl Rewriter<'_> {
     fn follow(&mut self, recipe: &Recipe) -> Result<()> {
         match recipe {
             Recipe::Rule(rule) => self.apply(rule),
@@ -169,7 +169,7 @@ impl Run<'_> {
     }
 }
 
-impl Surroundings for Run<'_> {
+impl Surroundings for Rewriter<'_> {
     fn facts(&self) -> &Facts {
         self.subject.facts
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Lit, Meta, Token};
 
+use super::test_bodies::RUST_ATTRIBUTES;
 use super::{Span, Tree};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +22,7 @@ impl Cfg {
     pub(super) fn of_attribute(attribute: &Attribute) -> Option<Self> {
         match attribute.path().segments.last()?.ident.to_string().as_str() {
             "cfg" => Self::all_of(&attribute.meta)?.pop(),
-            "test" | "bench" | "rstest" | "test_case" | "quickcheck" => Some(Self::Option("test".into())),
+            name if name == "bench" || RUST_ATTRIBUTES.contains(&name) => Some(Self::Option("test".into())),
             _ => None,
         }
     }

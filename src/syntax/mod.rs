@@ -4,8 +4,10 @@ mod cfg;
 mod facts;
 mod flow;
 mod java;
+mod kinds;
 mod limits;
 mod logic;
+mod macros;
 mod modules;
 mod rust;
 mod scope;
@@ -16,11 +18,12 @@ mod tree;
 pub(crate) use cfg::{Cfg, Regions};
 pub(crate) use facts::Facts;
 pub(crate) use flow::{completes, has_doubtful_loop};
+pub(crate) use kinds::{Kind, Role};
 pub(crate) use limits::{MOST_BYTES, STACK_BYTES, too_large, within_limits};
 pub(crate) use logic::{Condition, Next};
 pub(crate) use modules::{Inclusion, inclusions};
 pub(crate) use tokens::{Token, TokenKind, is_among, is_word_part, one_line, tokens, tokens_and_comments};
-pub(crate) use tree::{Kind, Node, Role, Span, Tree, line_starts};
+pub(crate) use tree::{Node, Span, Tree, line_starts};
 
 use crate::language::Language;
 

@@ -7,7 +7,7 @@ const JAVA_ANNOTATIONS: [&str; 7] =
     ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory", "Property"];
 
 /// The last part of the attribute's path, so `tokio::test` counts.
-const RUST_ATTRIBUTES: [&str; 6] = ["test", "rstest", "test_case", "test_matrix", "quickcheck", "proptest"];
+pub(super) const RUST_ATTRIBUTES: [&str; 6] = ["test", "rstest", "test_case", "test_matrix", "quickcheck", "proptest"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct TestBody {

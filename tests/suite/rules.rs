@@ -35,9 +35,11 @@ fn a_faulty_rule_file_is_refused_by_name_line_and_cause() {
         ("if ($A < $B) $THEN", "if ($A < $MISSING) $THEN", "oops.toml:7: in `replace`: `$MISSING` isn't bound"),
         ("replace = \"if (", "replase = \"if (", "oops.toml:7: unknown field `replase`"),
         ("if ($A != $B) $THEN", "if ($A != $B $THEN", "oops.toml:6: in `match`: it is not valid java"),
-        ("pure($A)", "puer($A)", "oops.toml:8: in `shape`: there is no guard `puer`; the nearest is `pure`"),
+        ("pure($A)", "puer($A)", "oops.toml:8: in `shape`: there is no precondition `puer`; the nearest is `pure`"),
         ("pure($A)", "pure($A, $B)", "should have the form `pure($X)`"),
-        ("format_version = 1", "format_version = 2\nnovel = true", "oops.toml has format version 2"),
+        ("format-version = 1", "format-version = 2\nnovel = true", "oops.toml has format version 2"),
+        ("split-inequality", "..", "`..` can't name a rule"),
+        ("`$CASE`", "`$CAES`", "a finding names `$CAES`"),
         ("split-inequality", "flatten-or", "the name `flatten-or` is taken"),
     ] {
         let root = folder(&[("mine/oops.toml", &OWN_RULE.replacen(old, new, 1)), ("Cargo.toml", "not even TOML")]);
@@ -158,7 +160,7 @@ fn a_site_that_the_compiler_or_a_test_objects_to_is_reverted_alone() {
 
 struct Short;
 
-impl firmcov::RuleGuard for Short {
+impl firmcov::Precondition for Short {
     fn name(&self) -> &str {
         "short"
     }

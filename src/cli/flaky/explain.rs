@@ -63,7 +63,7 @@ fn text(explanation: &Explanation) -> String {
     }
     let share = percent(Some(*flaky as f64 / (robust + flaky) as f64));
     let mut text = format!("Only flaky tests cover {flaky} of the {} covered statements ({share}).\n", robust + flaky);
-    text += &spread("folder", "They lie in", &dispersion.modules);
+    text += &spread("folder", "They lie in", &dispersion.folders);
     text += &spread("file", "They lie in", &dispersion.files);
     text += "\nDo files with uncovered statements also have flakily covered ones?\n";
     text += &format!("  By count: {}.\n", correlation(dispersion.with_uncovered));

@@ -1,4 +1,4 @@
-//! How flakily covered statements are spread over files, modules and authors.
+//! How flakily covered statements are spread over files, folders and authors.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use crate::flaky::statistics::{Correlation, median, spearman};
 #[derive(Debug, Serialize)]
 pub(crate) struct Dispersion {
     /// A module is a folder.
-    pub modules: Spread,
+    pub folders: Spread,
     pub files: Spread,
     /// Over files, between the counts of uncovered and of flakily covered statements.
     pub with_uncovered: Option<Correlation>,
@@ -43,7 +43,7 @@ pub(crate) struct Share {
 impl Dispersion {
     pub(super) fn of(statements: &[Statement]) -> Self {
         let files = Spread::of(statements.iter().map(|statement| (statement.path, statement.category)));
-        let modules =
+        let folders =
             Spread::of(statements.iter().map(|statement| {
                 (statement.path.rsplit_once('/').map_or(".", |(folder, _)| folder), statement.category)
             }));
@@ -54,7 +54,7 @@ impl Dispersion {
             spearman(&uncovered, &flaky)
         };
         let (with_uncovered, with_uncovered_density) = (correlation(|_| 1), correlation(|file| file.statements));
-        Self { modules, files, with_uncovered, with_uncovered_density }
+        Self { folders, files, with_uncovered, with_uncovered_density }
     }
 }
 

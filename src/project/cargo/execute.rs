@@ -23,7 +23,7 @@ static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// One call of [`crate::project::BuildTool::test`], after the build.
-pub(super) struct Session<'a> {
+pub(super) struct TestRunner<'a> {
     pub sandbox: &'a Sandbox,
     pub plan: &'a TestPlan<'a>,
     jobs: usize,
@@ -38,7 +38,7 @@ pub(super) struct Worker {
     pub log: PathBuf,
 }
 
-impl<'a> Session<'a> {
+impl<'a> TestRunner<'a> {
     pub fn new(sandbox: &'a Sandbox, plan: &'a TestPlan, jobs: usize) -> Self {
         Self { sandbox, plan, jobs, ended: 0.into(), expected: 0.into(), warnings: Mutex::default() }
     }

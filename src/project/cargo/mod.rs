@@ -26,7 +26,7 @@ use crate::error::{IoContext, Result};
 use crate::language::Language;
 use crate::sandbox::Sandbox;
 use arguments::{Arguments, value_of};
-use execute::Session;
+use execute::TestRunner;
 use suites::{Suite, Test};
 pub(super) use test_roots::test_roots;
 use toolkit::{Toolchain, Toolkit};
@@ -88,24 +88,24 @@ impl Cargo {
     }
 
     fn run(&self, sandbox: &Sandbox, plan: &TestPlan, suites: &[Suite]) -> Result<TestRun> {
-        let session = Session::new(sandbox, plan, plan.jobs.min(self.most_tests_at_once(suites)).max(1));
-        self.workspace.warnings.iter().for_each(|warning| session.warn(warning.clone()));
-        let listed = session.list(suites)?;
+        let runner = TestRunner::new(sandbox, plan, plan.jobs.min(self.most_tests_at_once(suites)).max(1));
+        self.workspace.warnings.iter().for_each(|warning| runner.warn(warning.clone()));
+        let listed = runner.list(suites)?;
         let asked_for: BTreeSet<&String> = match &plan.selection {
             Selection::Only(ids) => ids.iter().collect(),
             Selection::Orders(orders) => orders.iter().flatten().collect(),
             Selection::All | Selection::Shard { .. } => BTreeSet::new(),
         };
         for missing in asked_for.difference(&listed.iter().map(|test| &test.id).collect()) {
-            session.warn(format!("the build has no test {missing}"));
+            runner.warn(format!("the build has no test {missing}"));
         }
         let executions = match &plan.selection {
-            Selection::Orders(orders) => session.run_orders(&listed.iter().collect::<Vec<_>>(), orders)?,
+            Selection::Orders(orders) => runner.run_orders(&listed.iter().collect::<Vec<_>>(), orders)?,
             selection => {
-                session.run_each(&listed.iter().filter(|it| selection.includes(&it.id)).collect::<Vec<&Test>>())?
+                runner.run_each(&listed.iter().filter(|it| selection.includes(&it.id)).collect::<Vec<&Test>>())?
             }
         };
-        Ok(TestRun { executions, warnings: session.into_warnings(), ..TestRun::default() })
+        Ok(TestRun { executions, warnings: runner.into_warnings(), ..TestRun::default() })
     }
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::execute::{Session, Worker};
+use super::execute::{TestRunner, Worker};
 use super::suites::{Harness, Test, by_suite};
 use crate::error::{Error, IoContext, Result};
 use crate::project::{Execution, Outcome};
@@ -14,7 +14,7 @@ use crate::sandbox::{Ended, Process, read_log};
 /// How often the journal is looked at, to tell a hanging test from a long order.
 const GLANCE: Duration = Duration::from_millis(100);
 
-impl Session<'_> {
+impl TestRunner<'_> {
     /// Orders run one after another, since tests that share files would otherwise disturb each other.
     pub fn run_orders(&self, tests: &[&Test], orders: &[Vec<String>]) -> Result<Vec<Execution>> {
         let by_id: HashMap<&str, &Test> = tests.iter().map(|test| (test.id.as_str(), *test)).collect();

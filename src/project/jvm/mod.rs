@@ -4,11 +4,11 @@
 //! runner as the main class. So it can choose and order the tests and go on after one that hangs, and a further
 //! round costs no further build.
 
+mod description;
 mod javac;
 mod journal;
 mod launch;
 mod records;
-mod report;
 mod rounds;
 pub(super) mod support;
 mod test_jvm;
@@ -29,9 +29,9 @@ use crate::files::{relative, remove, write_if_different};
 use crate::language::Language;
 use crate::layout::walk_inputs;
 use crate::sandbox::Sandbox;
+pub(super) use description::{Description, Module};
 pub(super) use launch::{Framework, Launch};
 pub(super) use records::record;
-pub(super) use report::{Module, Report};
 pub(super) use rounds::class_of;
 pub(super) use tool::{Answer, BUILD_JVM, Tool};
 
@@ -90,7 +90,7 @@ pub(super) struct JvmProject<B> {
     chosen: BTreeSet<String>,
     sources: Vec<SourceEntry>,
     /// The last build of each sandbox, with the state of its files then.
-    builds: Mutex<BTreeMap<PathBuf, (String, Arc<Report>)>>,
+    builds: Mutex<BTreeMap<PathBuf, (String, Arc<Description>)>>,
 }
 
 impl<B: Builder> JvmProject<B> {
@@ -115,9 +115,9 @@ impl<B: Builder> JvmProject<B> {
         Ok(Self { builder, sources: sources.collect(), modules, chosen, builds: Mutex::default() })
     }
 
-    fn build(&self, sandbox: &Sandbox, goal: Goal) -> Result<Built<Report>> {
+    fn build(&self, sandbox: &Sandbox, goal: Goal) -> Result<Built<Description>> {
         self.builds().remove(&sandbox.root);
-        let Answer { mut report, failure } = self.builder.build(sandbox, goal)?;
+        let Answer { mut description, failure } = self.builder.build(sandbox, goal)?;
         if let Some(log) = failure {
             let errors = javac::compiler_errors(&log, &sandbox.root);
             return Ok(Built::Rejected(Rejection { errors, log: sandbox.in_users_terms(&self.builder.reason(&log)) }));
@@ -126,15 +126,17 @@ impl<B: Builder> JvmProject<B> {
             let same = |known: &Module| known.name == module.name && known.roots.is_superset(&module.roots);
             module.sources(&sandbox.root).is_empty() || self.modules.iter().any(same)
         };
-        if let Some(module) = report.modules.iter().find(|module| !is_known(module)) {
+        if let Some(module) = description.modules.iter().find(|module| !is_known(module)) {
             remove(&modules_file(sandbox))?;
-            report.warnings.push(format!("{} has source folders that were not known, and not measured", module.name));
+            description
+                .warnings
+                .push(format!("{} has source folders that were not known, and not measured", module.name));
         }
-        report.launches.retain(|launch| self.chosen.contains(&launch.module));
-        Ok(Built::Done(report))
+        description.launches.retain(|launch| self.chosen.contains(&launch.module));
+        Ok(Built::Done(description))
     }
 
-    fn builds(&self) -> std::sync::MutexGuard<'_, BTreeMap<PathBuf, (String, Arc<Report>)>> {
+    fn builds(&self) -> std::sync::MutexGuard<'_, BTreeMap<PathBuf, (String, Arc<Description>)>> {
         self.builds.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -150,40 +152,44 @@ impl<B: Builder> BuildTool for JvmProject<B> {
 
     fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>> {
         Ok(match self.build(sandbox, Goal::Compile)? {
-            Built::Done(report) => Built::Done(compiled(&report)),
+            Built::Done(description) => Built::Done(compiled(&description)),
             Built::Rejected(rejection) => Built::Rejected(rejection),
         })
     }
 
     fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>> {
         let last = self.builds().get(&sandbox.root).cloned();
-        let report = match last.filter(|(state, _)| *state == state_of(&sandbox.root)) {
-            Some((_, report)) => report,
+        let description = match last.filter(|(state, _)| *state == state_of(&sandbox.root)) {
+            Some((_, description)) => description,
             None => match self.build(sandbox, Goal::Launch)? {
                 Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
-                Built::Done(mut report) => {
-                    place_runtime(sandbox, &mut report)?;
-                    let report = Arc::new(report);
-                    self.builds().insert(sandbox.root.clone(), (state_of(&sandbox.root), Arc::clone(&report)));
-                    report
+                Built::Done(mut description) => {
+                    place_runtime(sandbox, &mut description)?;
+                    let description = Arc::new(description);
+                    self.builds().insert(sandbox.root.clone(), (state_of(&sandbox.root), Arc::clone(&description)));
+                    description
                 }
             },
         };
-        let run = TestRun { compiled: compiled(&report), warnings: report.warnings.clone(), ..TestRun::default() };
-        rounds::carry_out(sandbox, &report.launches, plan, run)
+        let run =
+            TestRun { compiled: compiled(&description), warnings: description.warnings.clone(), ..TestRun::default() };
+        rounds::carry_out(sandbox, &description.launches, plan, run)
     }
 
     fn command_for_order(&self, tests: &[String]) -> Option<String> {
         let (module, _) = tests.first()?.split_once(':')?;
         let ids: Option<Vec<&str>> = tests.iter().map(|test| test.strip_prefix(module)?.strip_prefix(':')).collect();
         let builds = self.builds();
-        let launch = builds.values().flat_map(|(_, report)| &report.launches).find(|launch| launch.module == module)?;
+        let launch = builds
+            .values()
+            .flat_map(|(_, description)| &description.launches)
+            .find(|launch| launch.module == module)?;
         self.builder.command_for_order(launch, &ids?)
     }
 }
 
-fn compiled(report: &Report) -> Compiled {
-    Compiled { files: Some(report.compiled.clone()), ..Compiled::default() }
+fn compiled(description: &Description) -> Compiled {
+    Compiled { files: Some(description.compiled.clone()), ..Compiled::default() }
 }
 
 fn modules_file(sandbox: &Sandbox) -> PathBuf {
@@ -203,13 +209,13 @@ fn described_modules(builder: &impl Builder, options: &BuildOptions, sandbox: &S
     if let Some((_, modules)) = known.filter(|(known, _): &(String, Vec<Module>)| *known == key) {
         return Ok(modules);
     }
-    let Answer { report, failure } = builder.build(sandbox, Goal::Describe)?;
+    let Answer { description, failure } = builder.build(sandbox, Goal::Describe)?;
     if let Some(log) = failure {
         let reason = sandbox.in_users_terms(&builder.reason(&log));
         return Err(Error::project(format!("the project's build files can't be loaded:\n{reason}")));
     }
-    write_if_different(&modules_file(sandbox), &serde_json::to_vec(&(key, &report.modules)).unwrap_or_default())?;
-    Ok(report.modules)
+    write_if_different(&modules_file(sandbox), &serde_json::to_vec(&(key, &description.modules)).unwrap_or_default())?;
+    Ok(description.modules)
 }
 
 /// All but build output.
@@ -227,11 +233,11 @@ fn state_of(root: &Path) -> String {
 
 /// A copy of the runtime among the production classes serves a child JVM that is given only those. But no two
 /// named modules may hold one package, so they go without, and read the runtime of the test JVM.
-fn place_runtime(sandbox: &Sandbox, report: &mut Report) -> Result<()> {
+fn place_runtime(sandbox: &Sandbox, description: &mut Description) -> Result<()> {
     let runtime = support::runtime(sandbox)?;
     let package = runtime.classes.join("__firmcov");
-    let is_modular = report.launches.iter().any(|launch| !launch.module_path.is_empty());
-    let outputs = report.modules.iter().filter_map(|module| Some(sandbox.root.join(module.output.as_ref()?)));
+    let is_modular = description.launches.iter().any(|launch| !launch.module_path.is_empty());
+    let outputs = description.modules.iter().filter_map(|module| Some(sandbox.root.join(module.output.as_ref()?)));
     for output in outputs.filter(|output| output.is_dir()) {
         let copy = output.join("__firmcov");
         if is_modular && output.join("module-info.class").is_file() {
@@ -243,7 +249,7 @@ fn place_runtime(sandbox: &Sandbox, report: &mut Report) -> Result<()> {
             write_if_different(&copy.join(class.file_name()), &fs::read(class.path()).on("read", class.path())?)?;
         }
     }
-    let descriptors = report.compiled.iter().filter(|path| path.ends_with("module-info.java"));
+    let descriptors = description.compiled.iter().filter(|path| path.ends_with("module-info.java"));
     let name_in = |path: &String| {
         let text = String::from_utf8_lossy(&fs::read(sandbox.root.join(path)).ok()?).into_owned();
         MODULE_NAME.captures_iter(&text).find_map(|found| Some(found.get(1)?.as_str().to_owned()))
@@ -252,7 +258,7 @@ fn place_runtime(sandbox: &Sandbox, report: &mut Report) -> Result<()> {
         descriptors.filter_map(name_in).map(|name| format!("--add-reads={name}=ALL-UNNAMED")).collect();
     // Through the environment, so that the child JVMs of these modules find the runtime as well.
     let options = format!("\"-Xbootclasspath/a:{}\" {}", runtime.jar.display(), reads.join(" "));
-    for launch in report.launches.iter_mut().filter(|launch| !launch.module_path.is_empty()) {
+    for launch in description.launches.iter_mut().filter(|launch| !launch.module_path.is_empty()) {
         let own = launch.environment.entry(JVM_OPTIONS.into()).or_insert_with(|| env::var(JVM_OPTIONS).ok());
         *own = Some(format!("{} {options}", own.as_deref().unwrap_or_default()));
     }

@@ -10,7 +10,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::Regex;
 
 use super::Goal;
-use super::report::Report;
+use super::description::Description;
 use crate::error::{Error, IoContext, Result};
 use crate::files::remove;
 use crate::sandbox::{Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
@@ -27,7 +27,7 @@ pub(crate) struct Tool {
 }
 
 pub(crate) struct Answer {
-    pub report: Report,
+    pub description: Description,
     /// The tool's output, if it failed.
     pub failure: Option<String>,
 }
@@ -50,7 +50,7 @@ impl Tool {
             let mut command = Command::new(if is_executable { &wrapper } else { Path::new("sh") });
             command.args((!is_executable).then_some(&wrapper));
             let said = match start(command, sandbox, goal, fit) {
-                Ok(Answer { report: Report { started: false, .. }, failure: Some(log) }) => log,
+                Ok(Answer { description: Description { started: false, .. }, failure: Some(log) }) => log,
                 Err(cause) if cause.kind() == crate::ErrorKind::Input => cause.to_string(),
                 answer => return answer,
             };
@@ -65,10 +65,10 @@ impl Tool {
             Some(why) if cause.kind() == crate::ErrorKind::Input => Error::input(format!("{why}: {cause}")),
             _ => cause,
         })?;
-        if let (false, Some(log)) = (answer.report.started, &answer.failure) {
+        if let (false, Some(log)) = (answer.description.started, &answer.failure) {
             return Err(Error::input(format!("`{}` failed to start:\n{}", self.program, last_lines(log, 20))));
         }
-        answer.report.warnings.extend(why.cloned());
+        answer.description.warnings.extend(why.cloned());
         Ok(answer)
     }
 
@@ -83,8 +83,8 @@ fn start(mut command: Command, sandbox: &Sandbox, goal: Goal, fit: &dyn Fn(&mut 
     let folder = sandbox.scratch.join("build");
     remove(&folder)?;
     fs::create_dir_all(&folder).on("create", &folder)?;
-    let (report, log) = (folder.join("report"), folder.join("log"));
-    command.current_dir(&sandbox.root).env("FIRMCOV_REPORT", &report).env("FIRMCOV_GOAL", goal.name());
+    let (description, log) = (folder.join("report"), folder.join("log"));
+    command.current_dir(&sandbox.root).env("FIRMCOV_REPORT", &description).env("FIRMCOV_GOAL", goal.name());
     read_paths_as_utf_8(&mut command);
     fit(&mut command);
     let failure = match Process::spawn(&mut command, &log)?.wait()? {
@@ -95,7 +95,7 @@ fn start(mut command: Command, sandbox: &Sandbox, goal: Goal, fit: &dyn Fn(&mut 
             Some(if log.trim().is_empty() { format!("the build ended with {ended}") } else { log })
         }
     };
-    Ok(Answer { report: Report::read(&report, &sandbox.root)?, failure })
+    Ok(Answer { description: Description::read(&description, &sandbox.root)?, failure })
 }
 
 /// Without a locale, a JVM can't open a path that isn't ASCII.

@@ -68,10 +68,12 @@ impl Builder for Maven {
         };
         let mut answer = self.tool.run(sandbox, goal, &fit)?;
         if answer.failure.is_none() && goal != Goal::Describe {
-            let report = &mut answer.report;
-            report.compiled.extend(report.modules.iter().flat_map(|module| compiled_in(module, &sandbox.root)));
-            let launches = report.launches.drain(..).filter_map(|launch| surefire::complete(launch).transpose());
-            report.launches = launches.collect::<Result<_>>()?;
+            let description = &mut answer.description;
+            description
+                .compiled
+                .extend(description.modules.iter().flat_map(|module| compiled_in(module, &sandbox.root)));
+            let launches = description.launches.drain(..).filter_map(|launch| surefire::complete(launch).transpose());
+            description.launches = launches.collect::<Result<_>>()?;
         }
         Ok(answer)
     }

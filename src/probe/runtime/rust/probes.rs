@@ -15,7 +15,7 @@ impl<T: Number> Number for &T {}
 impl<T> Number for *const T {}
 impl<T> Number for *mut T {}
 
-/// Compiles only for a number: that is how the compiler vouches for a rule's guard.
+/// Compiles only for a number: that is how the compiler vouches for a rule's precondition.
 #[inline(always)]
 pub fn number<T: Number>(value: T) -> T {
     value

@@ -53,7 +53,7 @@ public final class P {
         return states()[TESTED] != 0;
     }
 
-    /** Compiles only for an integer: that is how the compiler vouches for a rule's guard. */
+    /** Compiles only for an integer: that is how the compiler vouches for a rule's precondition. */
     public static long integer(long value) {
         return value;
     }

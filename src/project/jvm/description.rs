@@ -25,7 +25,7 @@ pub(crate) struct Module {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Report {
+pub(crate) struct Description {
     /// The tool itself ran, as opposed to just its wrapper.
     pub started: bool,
     pub modules: Vec<Module>,
@@ -35,28 +35,32 @@ pub(crate) struct Report {
     pub warnings: Vec<String>,
 }
 
-impl Report {
+impl Description {
     pub(super) fn read(file: &Path, root: &Path) -> Result<Self> {
-        let mut report = Self::default();
+        let mut description = Self::default();
         for record in String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).lines().map(records::parse) {
-            match (&fields(&record)[..], report.modules.last_mut(), report.launches.last_mut()) {
-                (["started"], ..) => report.started = true,
+            match (&fields(&record)[..], description.modules.last_mut(), description.launches.last_mut()) {
+                (["started"], ..) => description.started = true,
                 (["fault", cause], ..) => {
                     return Err(Error::internal(format!("cannot fit the build to probes: {cause}")));
                 }
-                (["warning", text], ..) => report.warnings.push((*text).into()),
-                (["module", name], ..) => report.modules.push(Module { name: (*name).into(), ..Module::default() }),
+                (["warning", text], ..) => description.warnings.push((*text).into()),
+                (["module", name], ..) => {
+                    description.modules.push(Module { name: (*name).into(), ..Module::default() })
+                }
                 (["root", path], Some(module), _) => module.roots.extend(relative(root, path)),
                 (["encoding", name], Some(module), _) => module.encoding = Some((*name).into()),
                 (["generated", path], Some(module), _) => module.generated = relative(root, path),
                 (["output", path], Some(module), _) => module.output = relative(root, path),
-                (["compiled", path], ..) => report.compiled.extend(relative(root, path)),
-                (["launch", name], ..) => report.launches.push(Launch { module: (*name).into(), ..Launch::default() }),
+                (["compiled", path], ..) => description.compiled.extend(relative(root, path)),
+                (["launch", name], ..) => {
+                    description.launches.push(Launch { module: (*name).into(), ..Launch::default() })
+                }
                 (_, _, Some(launch)) => launch.take_in(&record),
                 _ => return Err(Error::internal(format!("cannot read {record:?} in {}", file.display()))),
             }
         }
-        Ok(report)
+        Ok(description)
     }
 }
 

@@ -12,6 +12,16 @@ pub(crate) enum Proof {
 }
 
 impl Proof {
+    /// The function of the runtime that compiles only for such an operand.
+    pub fn function(self) -> &'static str {
+        ["number", "integer"][self as usize]
+    }
+
+    /// The trait of Rust's runtime that the compiler names when it objects.
+    pub fn required_trait(self) -> &'static str {
+        ["Number", "Integer"][self as usize]
+    }
+
     pub fn plural(self) -> &'static str {
         match self {
             Self::Number => "numbers",

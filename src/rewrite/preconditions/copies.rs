@@ -14,7 +14,7 @@ const CONSUMERS: &str = "all any boxed collect count find find_map fold for_each
     min_by_key next next_back nth partition position product reduce sum try_fold try_for_each unzip";
 const WRAPPERS: &str = "Some Ok from_fn once_with poll_fn repeat_with successors";
 
-pub(super) fn guard<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+pub(super) fn is_copyable<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
     copyable(values[0].nodes(), trial.facts()).map(|()| Vec::new())
 }
 

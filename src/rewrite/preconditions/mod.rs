@@ -1,10 +1,11 @@
-//! What a pattern can't say: named guards, each of which gives its reason when it refuses.
+//! What a pattern can't say: named preconditions, each of which gives its reason when it refuses.
 
 mod bounds;
 mod copies;
 mod flags;
 mod moves;
 mod numbers;
+mod own;
 mod shapes;
 mod temporaries;
 
@@ -12,29 +13,20 @@ use std::sync::Arc;
 
 pub(super) use copies::copyable;
 pub(crate) use numbers::Proof;
+pub use own::{Precondition, PreconditionCall};
 
 use super::edit::Edit;
 use super::pattern::variable;
 use super::sites::Surroundings;
 use super::values::{Bindings, Value};
 use crate::error::Error;
-use crate::language::Language;
 use crate::syntax::{Facts, Node, Span};
 
-/// A guard of a program's own, which rule files can then name in `where`, as in `short($THEN)`.
-pub trait RuleGuard: Send + Sync {
-    /// The name that rule files call it by.
-    fn name(&self) -> &str;
-
-    /// Judges one site, given the source text of each argument. The error is the reason why the site is skipped.
-    fn check(&self, language: Language, arguments: &[&str]) -> Result<(), String>;
-}
-
-/// The values that a guard binds, or its reason to refuse.
+/// The values that a precondition binds, or its reason to refuse.
 type Verdict<'t> = Result<Vec<Value<'t>>, String>;
 
 struct BuiltIn {
-    /// As a rule calls it. What follows `;` is bound by the guard.
+    /// As a rule calls it. What follows `;` is bound by the precondition.
     usage: &'static str,
     about: &'static str,
     run: for<'t> fn(&mut Trial<'t>, &[Value<'t>]) -> Verdict<'t>,
@@ -45,7 +37,7 @@ macro_rules! built_in {
 }
 
 const BUILT_IN: &[BuiltIn] = built_in! {
-    copies::guard, "copyable($CODE)", "Two copies of the code act as one: it declares no class, static or function. It is asked of all statements that a rule copies.";
+    copies::is_copyable, "copyable($CODE)", "Two copies of the code act as one: it declares no class, static or function. It is asked of all statements that a rule copies.";
     numbers::pure, "pure($X)", "Evaluating the expression twice is harmless.";
     numbers::primitive, "primitive($X, $Y)", "Comparing the two compares numbers, never boxes or a user's type.";
     numbers::common_type, "numbers($X, $Y; $TYPE)", "Both are numbers, and compare alike when held in `$TYPE`.";
@@ -84,17 +76,17 @@ impl BuiltIn {
     }
 }
 
-/// Each built-in guard's usage, and when it holds.
-pub(crate) fn guard_manual() -> impl Iterator<Item = (String, &'static str)> {
-    BUILT_IN.iter().map(|guard| (guard.usage.replace(';', ","), guard.about))
+/// Each built-in precondition's usage, and when it holds.
+pub(crate) fn precondition_manual() -> impl Iterator<Item = (String, &'static str)> {
+    BUILT_IN.iter().map(|precondition| (precondition.usage.replace(';', ","), precondition.about))
 }
 
 enum Callee {
     BuiltIn(&'static BuiltIn),
-    Own(Arc<dyn RuleGuard>),
+    Own(Arc<dyn Precondition>),
 }
 
-/// A guard as a rule calls it.
+/// A precondition as a rule calls it.
 pub(super) struct Call {
     callee: Callee,
     inputs: Vec<String>,
@@ -103,24 +95,29 @@ pub(super) struct Call {
 
 impl Call {
     /// Adds the variables that it binds to `bound`.
-    pub fn parse(text: &str, bound: &mut Vec<String>, own: &[Arc<dyn RuleGuard>]) -> Result<Self, String> {
-        let malformed = || format!("`{text}` is no guard; expected the form `pure($X)`");
+    pub fn parse(text: &str, bound: &mut Vec<String>, own: &[Arc<dyn Precondition>]) -> Result<Self, String> {
+        let malformed = || format!("`{text}` is no precondition; expected the form `pure($X)`");
         let (name, arguments) =
             text.trim().strip_suffix(')').and_then(|call| call.split_once('(')).ok_or_else(malformed)?;
         let names = arguments.split(',').map(|argument| variable(argument.trim()).map(|(name, _)| name.to_owned()));
         let mut inputs: Vec<String> = names.collect::<Option<_>>().ok_or_else(malformed)?;
-        let (callee, outputs) =
-            match (BUILT_IN.iter().find(|guard| guard.name() == name), own.iter().find(|guard| guard.name() == name)) {
-                (Some(guard), _) if inputs.len() != guard.usage.matches('$').count() => {
-                    return Err(format!("`{text}` should have the form `{}`", guard.usage.replace(';', ",")));
-                }
-                (Some(guard), _) => (Callee::BuiltIn(guard), inputs.split_off(guard.inputs())),
-                (None, Some(guard)) => (Callee::Own(guard.clone()), Vec::new()),
-                (None, None) => {
-                    let names = BUILT_IN.iter().map(|guard| guard.name()).chain(own.iter().map(|guard| guard.name()));
-                    return Err(Error::unknown("guard", name, names).to_string());
-                }
-            };
+        let (callee, outputs) = match (
+            BUILT_IN.iter().find(|precondition| precondition.name() == name),
+            own.iter().find(|precondition| precondition.name() == name),
+        ) {
+            (_, Some(precondition)) => (Callee::Own(precondition.clone()), Vec::new()),
+            (Some(precondition), _) if inputs.len() != precondition.usage.matches('$').count() => {
+                return Err(format!("`{text}` should have the form `{}`", precondition.usage.replace(';', ",")));
+            }
+            (Some(precondition), _) => (Callee::BuiltIn(precondition), inputs.split_off(precondition.inputs())),
+            (None, None) => {
+                let names = BUILT_IN
+                    .iter()
+                    .map(|precondition| precondition.name())
+                    .chain(own.iter().map(|precondition| precondition.name()));
+                return Err(Error::unknown("precondition", name, names).to_string());
+            }
+        };
         if let Some(unbound) = inputs.iter().find(|input| !bound.contains(input)) {
             return Err(format!("`${unbound}` isn't bound by `match`"));
         }
@@ -132,19 +129,20 @@ impl Call {
         let inputs: Vec<Value<'_>> = self.inputs.iter().map(|name| trial.bindings.get(name).clone()).collect();
         let tree = trial.first().tree;
         match &self.callee {
-            Callee::Own(guard) => {
-                let texts: Vec<&str> =
-                    inputs.iter().map(|input| input.span().unwrap_or_default().of(&tree.text)).collect();
-                guard.check(tree.language, &texts)
+            Callee::Own(precondition) => {
+                let arguments = inputs.iter().map(|input| input.text(tree)).collect();
+                precondition.check(&PreconditionCall { language: tree.language, arguments })
             }
-            Callee::BuiltIn(guard) => {
-                let values = (guard.run)(trial, &inputs)?;
+            Callee::BuiltIn(precondition) => {
+                let values = (precondition.run)(trial, &inputs)?;
                 if let Some(items) = trial.chain.take() {
                     trial.bindings.bind_chain(&self.outputs[0], &self.outputs[1], items);
                 }
                 // The chain's two variables, if any, come first.
                 for (name, value) in self.outputs.iter().rev().zip(values.into_iter().rev()) {
-                    trial.bindings.bind(name, value);
+                    if !trial.bindings.bind(name, value) {
+                        return Err(format!("the rule's `${name}` would stand for two different things"));
+                    }
                 }
                 Ok(())
             }
@@ -152,7 +150,7 @@ impl Call {
     }
 }
 
-/// One form tried at one site, and what its guards have asked for.
+/// One form tried at one site, and what its preconditions have asked for.
 pub(super) struct Trial<'t> {
     pub nodes: Vec<Node<'t>>,
     pub bindings: Bindings<'t>,
@@ -175,8 +173,17 @@ impl<'t> Trial<'t> {
         surroundings: &'t dyn Surroundings,
         generation: usize,
     ) -> Self {
-        let (chain, side_edits, proofs, declares, flag_value) = Default::default();
-        Self { nodes, bindings, surroundings, generation, chain, side_edits, proofs, declares, flag_value }
+        Self {
+            nodes,
+            bindings,
+            surroundings,
+            generation,
+            chain: None,
+            side_edits: Vec::new(),
+            proofs: Vec::new(),
+            declares: false,
+            flag_value: None,
+        }
     }
 
     pub fn first(&self) -> Node<'t> {
@@ -197,7 +204,7 @@ impl<'t> Trial<'t> {
     }
 }
 
-/// Passes a guard that binds nothing.
+/// Passes a precondition that binds nothing.
 fn require<'t>(holds: bool, reason: &str) -> Verdict<'t> {
     if holds { Ok(Vec::new()) } else { Err(reason.into()) }
 }

@@ -1,10 +1,10 @@
-//! A guard of your own for rule files: here one that keeps a rule away from code that logs.
+//! A precondition of your own for rule files: here one that keeps a rule away from code that logs.
 //!
-//! Run it with `cargo run --example rule_guard -- PROJECT`.
+//! Run it with `cargo run --example precondition -- PROJECT`.
 
 use std::error::Error;
 
-use firmcov::{Language, RuleGuard, Run};
+use firmcov::{Precondition, PreconditionCall, Run};
 
 const RULE: &str = r#"
 name = "negate-quiet"
@@ -18,13 +18,13 @@ where = ["quiet($THEN, $ELSE)"]
 
 struct Quiet;
 
-impl RuleGuard for Quiet {
+impl Precondition for Quiet {
     fn name(&self) -> &str {
         "quiet"
     }
 
-    fn check(&self, _: Language, arguments: &[&str]) -> Result<(), String> {
-        if arguments.iter().any(|code| code.contains("log::")) { Err("a branch logs".into()) } else { Ok(()) }
+    fn check(&self, call: &PreconditionCall) -> Result<(), String> {
+        if call.arguments.iter().any(|code| code.contains("log::")) { Err("a branch logs".into()) } else { Ok(()) }
     }
 }
 
@@ -32,6 +32,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let rules = tempfile::tempdir()?;
     std::fs::write(rules.path().join("negate-quiet.toml"), RULE)?;
     let project = std::env::args().nth(1).ok_or("name a project's folder")?;
-    println!("{}", Run::new(project)?.rule_folder(rules.path()).guard(Quiet).rule("negate-quiet").report()?);
+    println!("{}", Run::new(project)?.rule_folder(rules.path()).precondition(Quiet).rule("negate-quiet").report()?);
     Ok(())
 }

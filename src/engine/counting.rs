@@ -8,12 +8,12 @@ use crate::rewrite::Rewritten;
 use crate::syntax::{Kind, Node, Regions, Role, Span, Tree};
 
 /// A rewritten file, parsed again.
-pub(super) struct Version {
+pub(super) struct RewrittenTree {
     pub tree: Tree,
     pub inventory: Inventory,
 }
 
-impl Version {
+impl RewrittenTree {
     /// `None` if the rule changed nothing.
     pub fn of(code: &Code, file: usize, rewritten: &Rewritten) -> Result<Option<Self>> {
         let tree = code.with_subject(file, &code.rulings[file], |subject| rewritten.parse(subject))?;
@@ -47,7 +47,7 @@ pub(super) fn place_of_head(node: Node<'_>) -> Place {
 }
 
 /// The user's file, which every place refers to.
-pub(super) struct Origin<'o> {
+pub(super) struct UserFile<'o> {
     pub tree: &'o Tree,
     pub inventory: &'o Inventory,
     /// What the build didn't compile.
@@ -60,7 +60,7 @@ pub(super) struct CountedGuard<'t> {
     pub conditions: Vec<Node<'t>>,
 }
 
-impl Origin<'_> {
+impl UserFile<'_> {
     /// The elements of `tree`, which is the user's file as `rewritten` changed it, with the node of each guard.
     pub fn count<'t>(
         &self,

@@ -1,0 +1,107 @@
+//! The vocabulary that both languages are lowered to.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    File,
+    Module,
+    /// A Java type, or a Rust `impl` or trait.
+    Class,
+    /// What stands between a Java type's braces.
+    Members,
+    Function,
+    /// Java's `static { }`.
+    Initialiser,
+    Field,
+    /// Any other Rust item.
+    Item,
+    MacroRules,
+    /// Rust code that the compiler evaluates.
+    Const,
+    /// A closure, a lambda or an `async` block.
+    Closure,
+    Parameter,
+    Block,
+    /// A Rust block behind `unsafe` or a label.
+    MarkedBlock,
+    Labelled,
+    /// A declaration of locals.
+    Let,
+    Declarator,
+    /// An expression and its semicolon.
+    Statement,
+    Empty,
+    /// Java's `this(...)` and `super(...)`.
+    ConstructorCall,
+    If,
+    While,
+    Do,
+    For,
+    ForEach,
+    Loop,
+    Switch,
+    /// An arm with an arrow.
+    Arm,
+    /// Java's labels with colons, and the statements after them.
+    Group,
+    CaseLabel,
+    Try,
+    Catch,
+    Finally,
+    Synchronized,
+    Assert,
+    Return,
+    Throw,
+    Break,
+    Continue,
+    Yield,
+    Ternary,
+    And,
+    Or,
+    Not,
+    Paren,
+    /// Rust's `let` in a guard.
+    LetTest,
+    InstanceOf,
+    Binary,
+    Unary,
+    Borrow,
+    Assign,
+    Cast,
+    Call,
+    /// Java's `new`, and Rust's struct literal.
+    New,
+    Member,
+    Index,
+    Macro,
+    /// A variable, or a Rust path.
+    Name,
+    Literal,
+    /// A name where it is declared.
+    Binding,
+    /// A name that is no variable.
+    Word,
+    Pattern,
+    Type,
+    Modifiers,
+    Attribute,
+    Other,
+}
+
+/// What a node is to its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    None,
+    Guard,
+    Then,
+    Else,
+    Body,
+    Left,
+    Right,
+    Name,
+    Type,
+    Value,
+    Receiver,
+    Arguments,
+    Parameters,
+    Pattern,
+}
