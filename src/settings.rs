@@ -10,8 +10,9 @@ use crate::coverage::{Criterion, Engine};
 use crate::error::{Error, Result};
 use crate::files::{parse_toml, read_text};
 use crate::fragility::{FragilityIndex, Gates, Policy, Scopes};
+use crate::layout::RESULTS_FOLDER;
 use crate::rewrite::Precondition;
-use crate::store::DEFAULT_LAPSE_DAYS;
+use crate::store::{DEFAULT_LAPSE_DAYS, Store};
 
 const FILE: &str = "firmcov.toml";
 const FORMAT_VERSION: u32 = 1;
@@ -66,44 +67,49 @@ pub(crate) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (rules, rule_folders, engine, include, exclude, packages, features, doctests, arguments) =
-            Default::default();
-        let (reruns, flaky, allow_failures, diff, out, store, criteria, weights, gates, scopes) = Default::default();
-        let (policy, shard, own_preconditions, own_indices) = Default::default();
         Self {
             format_version: FORMAT_VERSION,
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
             timeout: DEFAULT_TIMEOUT_SECONDS,
             lapse_days: DEFAULT_LAPSE_DAYS,
-            rules,
-            rule_folders,
-            engine,
-            include,
-            exclude,
-            packages,
-            features,
-            doctests,
-            arguments,
-            reruns,
+            rules: Vec::new(),
+            rule_folders: Vec::new(),
+            engine: Engine::default(),
+            include: Vec::new(),
+            exclude: Vec::new(),
+            packages: Vec::new(),
+            features: Vec::new(),
+            doctests: false,
+            arguments: Vec::new(),
+            reruns: 0,
             suspects: None,
-            flaky,
-            allow_failures,
-            diff,
-            out,
-            store,
-            criteria,
-            weights,
-            gates,
-            scopes,
-            policy,
-            shard,
-            own_preconditions,
-            own_indices,
+            flaky: None,
+            allow_failures: false,
+            diff: None,
+            out: None,
+            store: None,
+            criteria: Vec::new(),
+            weights: BTreeMap::new(),
+            gates: Gates::default(),
+            scopes: Scopes::default(),
+            policy: Policy::default(),
+            shard: None,
+            own_preconditions: Vec::new(),
+            own_indices: Vec::new(),
         }
     }
 }
 
 impl Settings {
+    /// The folder of the store of the project at `root`.
+    pub fn store_folder(&self, root: &Path) -> PathBuf {
+        self.store.clone().unwrap_or_else(|| root.join(RESULTS_FOLDER))
+    }
+
+    pub fn open_store(&self, root: &Path) -> Result<Store> {
+        Store::open(&self.store_folder(root), self.lapse_days)
+    }
+
     /// The settings of the project in the folder `root`. Paths in its file are taken from there.
     pub fn of(root: &Path) -> Result<Self> {
         let file = root.join(FILE);
@@ -111,8 +117,11 @@ impl Settings {
             return Ok(Self::default());
         }
         let mut settings: Self = parse_toml(&file.display().to_string(), &read_text(&file)?, FORMAT_VERSION)?;
-        if settings.jobs == 0 || settings.timeout == 0 {
-            return Err(Error::input(format!("{}: `jobs` and `timeout` must be at least 1", file.display())));
+        if settings.jobs == 0 || settings.timeout == 0 || settings.lapse_days == 0 {
+            return Err(Error::input(format!(
+                "{}: `jobs`, `timeout` and `lapse-days` must be at least 1",
+                file.display()
+            )));
         }
         let Self { rule_folders, suspects, flaky, out, store, .. } = &mut settings;
         let paths = rule_folders.iter_mut().chain(suspects).chain(flaky).chain(out).chain(store);

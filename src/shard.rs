@@ -4,56 +4,59 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::coverage::{ChangedLines, MeasuredTest, Measurement};
 use crate::error::{Error, IoContext, Result};
 use crate::files::write_whole;
 use crate::fragility::Policy;
-use crate::report::{ReportSettings, SetAside};
+use crate::report::SetAside;
 use crate::store::{decode, encode};
 use crate::text::{clip, printable, some_of};
 
 const FILE: &str = "shard.firmcov";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// What `run --shard` leaves for `merge`. It holds the sources too, so that merging needs no checkout.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Shard {
+    pub index: u32,
+    pub count: u32,
+    /// The digest of the rules and of the settings that bear on measuring.
+    pub setup: String,
+    pub commit: Option<String>,
+    pub policy: Policy,
+    pub changed: Option<ChangedLines>,
+    /// What its store holds against tests that it didn't run, by id.
+    pub evidence_of_others: BTreeMap<String, Vec<String>>,
+    pub measurement: Measurement,
+}
+
 #[derive(Serialize, Deserialize)]
-struct Shard<M> {
+struct Stored<S> {
     /// Of firmcov, whose versions may number slots differently.
     version: String,
-    index: usize,
-    count: usize,
-    /// The digest of the rules and of the settings that bear on measuring.
-    setup: String,
-    policy: Policy,
-    changed: Option<ChangedLines>,
-    measurement: M,
+    shard: S,
 }
 
-/// Writes shard `index` of `count` into `folder`. `setup` is a digest of the rules and the configuration.
-pub(crate) fn write_shard(
-    folder: &Path,
-    measurement: &Measurement,
-    (index, count): (usize, usize),
-    setup: &str,
-    settings: &ReportSettings,
-) -> Result<()> {
-    let (version, setup) = (env!("CARGO_PKG_VERSION").to_owned(), setup.to_owned());
-    let (policy, changed) = (settings.policy.clone(), settings.changed.clone());
-    write_whole(&folder.join(FILE), encode(&Shard { version, index, count, setup, policy, changed, measurement })?)
+pub(crate) fn write(folder: &Path, shard: &Shard) -> Result<()> {
+    write_whole(&folder.join(FILE), encode(&Stored { version: VERSION.into(), shard })?)
 }
 
-/// The measurement of the whole run, and the settings that its shards were given.
-pub(crate) fn merge(folders: &[PathBuf]) -> Result<(Measurement, ReportSettings)> {
+/// The whole run, as one shard.
+pub(crate) fn merge(folders: &[PathBuf]) -> Result<Shard> {
     let [first_folder, other_folders @ ..] = folders else { return Err(Error::input("name the shards' folders")) };
-    let mut whole = read(first_folder)?;
+    let Stored { version, shard: mut whole } = read(first_folder)?;
     let mut seen = BTreeMap::from([(whole.index, first_folder)]);
     let mut reverted = vec![reverted_sites(&whole.measurement)];
     let mut unlike = None;
     for folder in other_folders {
-        let shard = read(folder)?;
+        let Stored { version: own_version, shard } = read(folder)?;
         let pair = |other: &Path| format!("{} and {}", other.display(), folder.display());
-        if let Some(difference) = whole.difference(&shard) {
+        let versions = format!("are from firmcov {version} and {own_version}; run all with one version");
+        if let Some(difference) = (version != own_version).then_some(versions).or_else(|| whole.difference(&shard)) {
             return Err(Error::input(format!("the shards in {} {difference}", pair(first_folder))));
         }
         if let Some(earlier) = seen.insert(shard.index, folder) {
@@ -66,10 +69,13 @@ pub(crate) fn merge(folders: &[PathBuf]) -> Result<(Measurement, ReportSettings)
         reverted.push(reverted_sites(&shard.measurement));
         let Measurement { tests, outside_tests, warnings, .. } = shard.measurement;
         whole.measurement.tests.extend(tests);
+        for (test, evidence) in shard.evidence_of_others {
+            add_new(whole.evidence_of_others.entry(test).or_default(), evidence);
+        }
         whole.measurement.outside_tests |= outside_tests;
         add_new(&mut whole.measurement.warnings, warnings);
     }
-    if seen.len() < whole.count {
+    if seen.len() < whole.count as usize {
         let missing = (0..whole.count).filter(|index| !seen.contains_key(index));
         let missing = some_of(missing.map(|index| format!("{index}/{}", whole.count)), 10);
         return Err(Error::input(format!("a shard is missing: {missing}; give the --out folder of each")));
@@ -80,31 +86,38 @@ pub(crate) fn merge(folders: &[PathBuf]) -> Result<(Measurement, ReportSettings)
             "the shards in {pair} count different code; run all on the same platform, toolchain and features"
         )));
     }
-    let Shard { mut measurement, policy, changed, .. } = whole;
-    measurement.tests = unite(measurement.tests);
+    let Shard { measurement, changed, evidence_of_others, .. } = &mut whole;
+    measurement.tests = unite(std::mem::take(&mut measurement.tests));
+    for test in &mut measurement.tests {
+        add_new(&mut test.evidence, evidence_of_others.remove(&test.id).unwrap_or_default());
+    }
     let ran_a_test = measurement.tests.iter().any(|test| !test.passes.is_empty() || test.failures > 0);
     let has_source = !measurement.files.is_empty();
     if !ran_a_test && (changed.is_none() || has_source) && !changed.as_ref().is_some_and(ChangedLines::is_empty) {
         return Err(Error::input("no shard ran a test, so there is nothing to judge"));
     }
-    Ok((measurement, ReportSettings { policy, changed, ..ReportSettings::default() }))
+    Ok(whole)
 }
 
-fn read(folder: &Path) -> Result<Shard<Measurement>> {
+fn read(folder: &Path) -> Result<Stored<Shard>> {
     let path = folder.join(FILE);
     if !path.is_file() {
         let folder = folder.display();
         return Err(Error::input(format!("{folder} has no {FILE}; give the --out folder of a `run --shard K/N`")));
     }
-    decode(&fs::read(&path).on("read", &path)?, &path.display().to_string())
+    let (bytes, name) = (fs::read(&path).on("read", &path)?, path.display().to_string());
+    decode(&bytes, &name).map_err(|error| match decode::<Stored<IgnoredAny>>(&bytes, &name) {
+        Ok(Stored { version, .. }) if version != VERSION => Error::input(format!(
+            "{name} is from firmcov {version}, and {VERSION} can't read it; merge with that version"
+        )),
+        _ => error,
+    })
 }
 
-impl Shard<Measurement> {
+impl Shard {
     /// Why the two can't be of one run.
     fn difference(&self, other: &Self) -> Option<String> {
-        Some(if self.version != other.version {
-            format!("are from firmcov {} and {}; run all with one version", self.version, other.version)
-        } else if self.count != other.count {
+        Some(if self.count != other.count {
             format!("are of {} and of {} shards; give all the same N in --shard K/N", self.count, other.count)
         } else if self.measurement.digest != other.measurement.digest {
             "are of different sources; run all on one commit".into()
@@ -148,7 +161,7 @@ fn require_same_reverts(by_shard: &[Vec<SetAside>]) -> Result<()> {
     Err(Error::input(format!("the shards reverted different sites; add these comments and run them again:{comments}")))
 }
 
-/// One entry a test: a shard may know that a test is flaky though another ran it.
+/// One entry a test: several shards may report it, as when a fixture of its class fails.
 fn unite(tests: Vec<MeasuredTest>) -> Vec<MeasuredTest> {
     let mut by_id: BTreeMap<String, MeasuredTest> = BTreeMap::new();
     for test in tests {
@@ -161,6 +174,8 @@ fn unite(tests: Vec<MeasuredTest>) -> Vec<MeasuredTest> {
         }
         known.passes.extend(test.passes);
         known.failures += test.failures;
+        known.failing_invocations += test.failing_invocations;
+        known.is_listed |= test.is_listed;
         known.failure = known.failure.take().or(test.failure);
         known.seconds = known.seconds.or(test.seconds);
         add_new(&mut known.evidence, test.evidence);
@@ -183,13 +198,14 @@ mod tests {
     use crate::report::tests::{BOTH, NOT_A, flaky, json_of, sample, settings, test, two_ways};
 
     /// Writes the shards and merges them.
-    fn merged(shards: &[(usize, &str, &Measurement)]) -> Result<Measurement> {
+    fn merged(shards: &[(u32, &str, &Measurement)]) -> Result<Measurement> {
         let root = tempfile::tempdir().unwrap();
         let folders: Vec<_> = (0..shards.len()).map(|at| root.path().join(at.to_string())).collect();
         for (folder, &(index, setup, measurement)) in folders.iter().zip(shards) {
-            write_shard(folder, measurement, (index, 2), setup, &settings("")).unwrap();
+            let (setup, measurement) = (setup.into(), measurement.clone());
+            write(folder, &Shard { index, count: 2, setup, measurement, ..Shard::default() }).unwrap();
         }
-        merge(&folders).map(|(measurement, _)| measurement)
+        merge(&folders).map(|whole| whole.measurement)
     }
 
     #[test]
@@ -198,6 +214,14 @@ mod tests {
         let whole = merged(&[(1, "", &sample(vec![test("no", &[NOT_A])])), (0, "", &first)]).unwrap();
         let expected = sample(vec![test("yes", &[BOTH]), flaky(test("no", &[NOT_A]))]);
         assert_eq!(json_of(&whole, &settings("")), json_of(&expected, &settings("")));
+    }
+
+    #[test]
+    fn a_shard_that_only_another_version_can_read_names_that_version() {
+        let folder = tempfile::tempdir().unwrap();
+        let shard = serde_json::json!({"policy": {"novel": true}});
+        fs::write(folder.path().join(FILE), encode(&Stored { version: "99.0.0".into(), shard }).unwrap()).unwrap();
+        assert!(merge(&[folder.path().into()]).err().unwrap().to_string().contains("is from firmcov 99.0.0"));
     }
 
     #[test]

@@ -13,6 +13,12 @@ pub(crate) fn printable(text: &str) -> String {
     shown
 }
 
+/// As [`printable`], but line breaks and tabs stay.
+pub(crate) fn printable_lines(text: &str) -> String {
+    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
 /// `text` on one line, cut to `width` characters.
 pub(crate) fn clip(text: &str, width: usize) -> String {
     let mut letters = text.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars);

@@ -7,12 +7,12 @@ use serde::Serialize;
 use super::judging::Judging;
 use super::store_args::StoreFlags;
 use super::{Exit, Output};
-use crate::engine::report_imported;
+use crate::engine::{ImportedHistory, import_history};
 use crate::error::{Error, Result};
-use crate::formats::{self, Content, LineCoverage, ReportFiles, add_outcomes, is_xml, measurement_of, no_reports};
+use crate::formats::{self, Content, LineCoverage, ReportFiles, is_xml, no_reports};
 use crate::fragility::Policy;
 use crate::git::Git;
-use crate::settings::Settings;
+use crate::report::Report;
 use crate::store::{Commit, Evidence, Imported};
 use crate::text::counted;
 
@@ -54,6 +54,8 @@ struct Answer {
     flaky: usize,
     /// The imported tests that meet none of ours; `None` before the first run.
     unmatched: Option<usize>,
+    /// Of the imported coverage, if there was any.
+    report: Option<Report>,
 }
 
 pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result<Exit> {
@@ -63,43 +65,39 @@ pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result
     if coverage.is_empty() && (asked != Policy::default() || args.judging.out.is_some() || args.flaky.is_some()) {
         return Err(Error::input("there is no coverage to judge: name a coverage.py JSON or LCOV file as well"));
     }
-    let mut settings = Settings::of(&args.project)?;
+    let mut settings = args.flags.settings_of(&args.project)?;
     args.judging.apply(&mut settings.policy);
     settings.flaky = args.flaky.or(settings.flaky);
     args.judging.out = args.judging.out.or(settings.out.take());
     let git = Git::open(&args.project).ok();
     let commit = match &args.commit {
         Some(named) => Some(full_name(named, git.as_ref())?),
-        None => git.as_ref().and_then(clean_head),
+        None => git.as_ref().and_then(Git::clean_head),
     };
-    let mut measured = (!coverage.is_empty()).then(|| measurement_of(&coverage, &args.project)).transpose()?;
-    measured.iter_mut().try_for_each(|measurement| add_outcomes(measurement, &files))?;
-    let store = args.flags.open(&args.project)?;
-    let is_new_measurement = measured.is_some();
-    let mut measurement = if is_new_measurement { measured } else { store.latest_as_saved()? }.unwrap_or_default();
     let named = commit.as_deref().filter(|_| args.commit.is_some()).map(Commit::Named);
-    let imported = store.import(files.read(), named.unwrap_or(Commit::Assumed(commit.as_deref())))?;
-    let evidence = store.refresh_evidence(&mut measurement)?;
+    let ImportedHistory { counts: imported, evidence, measurement, report } = import_history(
+        &args.project,
+        &files,
+        &coverage,
+        named.unwrap_or(Commit::Assumed(commit.as_deref())),
+        &settings,
+    )?;
     let answer = Answer {
         other_files: files.len() - imported.files - imported.known_files,
         imported,
         commit,
         flaky: measurement.tests.iter().filter(|test| test.is_flaky()).count() + evidence.others.len(),
         unmatched: (!measurement.tests.is_empty()).then_some(evidence.unmatched.len()),
+        report,
     };
     if answer.commit.is_none() && imported.files > 0 {
         output.note(
             "warning: the commit is unknown, so only retries within a report show a flaky test; give --commit ID",
         );
     }
-    if is_new_measurement {
-        output.note(text(&answer, &evidence));
-        return args
-            .judging
-            .conclude(&report_imported(measurement, answer.commit.as_deref(), &settings, &store)?, output);
-    }
-    output.answer(&answer, || text(&answer, &evidence))?;
-    Ok(Exit::Done)
+    let shown = || answer.report.as_ref().map(|report| format!("\n{report}")).unwrap_or_default();
+    output.answer(&answer, || text(&answer, &evidence) + &shown())?;
+    answer.report.as_ref().map_or(Ok(Exit::Done), |report| args.judging.act_on(report, output))
 }
 
 /// JUnit XML is only listed here, as there may be a great deal of it.
@@ -136,12 +134,6 @@ fn full_name(commit: &str, git: Option<&Git>) -> Result<String> {
         return Err(Error::input(format!("--commit is {commit:?}; expected the name of a commit")));
     }
     Ok(git.and_then(|git| git.commit(commit).ok()).unwrap_or_else(|| commit.to_owned()))
-}
-
-/// With changes in the work tree, two reports may speak of different code.
-fn clean_head(git: &Git) -> Option<String> {
-    let changes = git.text(["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"]).ok()?;
-    changes.trim().is_empty().then(|| git.commit("HEAD").ok())?
 }
 
 fn text(answer: &Answer, evidence: &Evidence) -> String {

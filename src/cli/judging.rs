@@ -69,6 +69,11 @@ impl Judging {
     pub fn conclude(&self, report: &Report, output: &Output) -> Result<Exit> {
         // Printed first, so that a folder that can't be written doesn't cost the result.
         output.answer(report, || report.to_string())?;
+        self.act_on(report, output)
+    }
+
+    /// For a report that has been printed: writes `--out`, and tells whether the gates hold.
+    pub fn act_on(&self, report: &Report, output: &Output) -> Result<Exit> {
         if output.json {
             report.alerts().iter().for_each(|line| output.note(line));
         }

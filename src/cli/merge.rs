@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::Exit;
 use super::judging::Judging;
 use super::output::Output;
+use crate::engine::judge_merged;
 use crate::error::Result;
-use crate::report::Report;
 use crate::shard;
 use crate::store::{DEFAULT_LAPSE_DAYS, Store};
 
@@ -22,7 +22,7 @@ pub(super) struct Arguments {
     /// The --out folder of each shard
     #[arg(value_name = "DIR", required = true)]
     shards: Vec<PathBuf>,
-    /// Keep the merged run in this history, and draw its trend
+    /// Keep the merged run in this history, for the trend and for `firmcov flaky`
     #[arg(long, value_name = "DIR")]
     store: Option<PathBuf>,
     #[command(flatten)]
@@ -30,15 +30,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
-    let (measurement, mut settings) = shard::merge(&arguments.shards)?;
-    arguments.judging.apply(&mut settings.policy);
+    let mut whole = shard::merge(&arguments.shards)?;
+    arguments.judging.apply(&mut whole.policy);
     let store = arguments.store.as_deref().map(|folder| Store::open(folder, DEFAULT_LAPSE_DAYS)).transpose()?;
-    if let Some(store) = &store {
-        settings.trend = store.summaries()?;
-    }
-    let report = Report::new(&measurement, &settings)?;
-    if let Some(store) = &store {
-        store.save_run(&measurement, None, &report.summary())?;
-    }
-    arguments.judging.conclude(&report, output)
+    arguments.judging.conclude(&judge_merged(whole, store.as_ref())?, output)
 }

@@ -22,6 +22,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::engine::with_deep_stack;
 use crate::error::{Error, ErrorKind, Result};
 use crate::syntax::STACK_BYTES;
 use output::Output;
@@ -90,16 +91,11 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
     }
 }
 
-/// Runs the command on threads whose stacks hold the deepest source that is allowed. A panic is a fault in firmcov.
+/// Runs the command on threads whose stacks hold the deepest source that is allowed.
 fn dispatch_with_room(command: Command, output: &Output) -> Result<Exit> {
-    let no_thread = |cause: &dyn std::fmt::Display| Error::input(format!("cannot start a thread: {cause}"));
-    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global().map_err(|cause| no_thread(&cause))?;
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || dispatch(command, output));
-        let ended = thread.map_err(|cause| no_thread(&cause))?.join();
-        ended.unwrap_or_else(|_| Err(Error::internal("the panic above is a fault in firmcov; please report it")))
-    })
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    pool.map_err(|cause| Error::input(format!("cannot start a thread: {cause}")))?;
+    with_deep_stack(|| dispatch(command, output))
 }
 
 /// Runs the command that the process's arguments name.

@@ -6,17 +6,21 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::error::{Error, IoContext, Result};
-
-/// The version of every object that `--json` prints.
-const FORMAT_VERSION: u32 = 1;
+use crate::report::FORMAT_VERSION;
+use crate::text::printable_lines;
 
 pub(super) struct Output {
     pub json: bool,
 }
 
 impl Output {
-    /// Prints `value` under `--json`, else what `text` makes.
+    /// Prints `value` under `--json`, else what `text` makes for people.
     pub fn answer(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        self.answer_verbatim(value, || printable_lines(&text()))
+    }
+
+    /// For a text that a program reads, such as a patch.
+    pub fn answer_verbatim(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let answer = if self.json { versioned(value)? } else { text() };
         match writeln!(io::stdout().lock(), "{}", answer.trim_end_matches('\n')) {
             // A reader such as `head` may stop early.
@@ -27,7 +31,7 @@ impl Output {
 
     /// A remark for people, on standard error.
     pub fn note(&self, text: impl Display) {
-        let _ = writeln!(io::stderr().lock(), "{text}");
+        let _ = writeln!(io::stderr().lock(), "{}", printable_lines(&text.to_string()));
     }
 }
 

@@ -14,28 +14,23 @@ pub(super) struct StoreFlags {
     #[arg(long, value_name = "DIR")]
     pub store: Option<PathBuf>,
     /// Evidence of flakiness lapses after this many days [default: 30].
-    #[arg(long, value_name = "DAYS")]
+    #[arg(long, value_name = "DAYS", value_parser = clap::value_parser!(u32).range(1..))]
     pub lapse_days: Option<u32>,
 }
 
 impl StoreFlags {
-    pub fn open(&self, project: &Path) -> Result<Store> {
-        let (folder, lapse_days) = self.settle(project)?;
-        Store::open(&folder, lapse_days)
-    }
-
     pub fn open_existing(&self, project: &Path) -> Result<Option<Store>> {
-        let (folder, lapse_days) = self.settle(project)?;
-        Store::open_existing(&folder, lapse_days)
+        let settings = self.settings_of(project)?;
+        Store::open_existing(&settings.store_folder(project), settings.lapse_days)
     }
 
-    fn settle(&self, project: &Path) -> Result<(PathBuf, u32)> {
+    pub fn settings_of(&self, project: &Path) -> Result<Settings> {
         if !project.is_dir() {
             return Err(Error::input(format!("{} is no folder; name the project's folder", project.display())));
         }
         let mut settings = Settings::of(project)?;
         self.apply(&mut settings);
-        Ok((Store::folder(project, settings.store.as_deref()), settings.lapse_days))
+        Ok(settings)
     }
 
     pub fn apply(&self, settings: &mut Settings) {

@@ -13,6 +13,7 @@ use crate::language::Language;
 /// The elements of a project and of its variants, and what each test hit. All builds share one space of slots,
 /// and the same sources, rules and engine always give the same slots.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Measurement {
     /// `None` for coverage that another tool measured.
     pub language: Option<Language>,
@@ -31,6 +32,7 @@ pub(crate) struct Measurement {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct MeasuredFile {
     /// Relative to the project, with `/`.
     pub path: String,
@@ -111,6 +113,7 @@ impl FromStr for Engine {
 
 /// The project as one rule rewrote it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Variant {
     /// The rule, as it was typed.
     pub name: String,
@@ -166,6 +169,7 @@ pub(crate) enum Scope {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct MeasuredTest {
     pub id: String,
     pub scope: Scope,
@@ -173,10 +177,14 @@ pub(crate) struct MeasuredTest {
     /// Empty for a test that never passed or was skipped.
     pub passes: Vec<Hits>,
     pub failures: u32,
+    /// How many of its invocations failed and never passed. A test without parameters has one invocation.
+    pub failing_invocations: u32,
     /// The message of its last failure.
     pub failure: Option<String>,
     /// The mean time of one execution, where known.
     pub seconds: Option<f64>,
+    /// Whether the user's list names it as flaky.
+    pub is_listed: bool,
     /// Why it counts as flaky, as sentences. Empty for a test that doesn't.
     pub evidence: Vec<String>,
 }

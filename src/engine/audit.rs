@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use super::{Progress, measure};
+use super::Progress;
+use super::measure::measure;
 use crate::coverage::Measurement;
 use crate::error::{Error, IoContext, Result};
 use crate::fragility::Policy;
@@ -37,7 +38,7 @@ pub(crate) fn audit(root: &Path, range: &str, settings: &Settings, progress: &dy
         let measured = measure(&project, &own, progress).map_err(|error| error.within(&format!("commit {commit}")))?;
         let _ = fs::rename(&own_folder, &sandboxes);
         fs::remove_dir_all(&copy).on("remove", &copy)?;
-        Ok(measured)
+        Ok(measured.measurement)
     };
     let base = measure_commit("base", &commits[0])?;
     let head = if commits[0] == commits[1] { base.clone() } else { measure_commit("head", &commits[1])? };

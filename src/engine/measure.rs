@@ -1,6 +1,6 @@
 //! The main job, step by step.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::assemble::Assembly;
@@ -9,33 +9,42 @@ use super::outcomes::Outcomes;
 use super::rerun::{self, Baseline, RETRIES};
 use super::session::{ORIGINAL, Session};
 use super::workers::side_by_side;
-use super::{Progress, digest, model_file};
-use crate::coverage::Measurement;
+use super::{Progress, digest, flaky_list, model_file};
+use crate::coverage::{ChangedLines, Measurement, Variant};
+use crate::digest::digest_of;
 use crate::error::{Error, Result};
-use crate::files::read_text;
 use crate::project::{Compiled, Selection, TestRun};
 use crate::rewrite::{Recipe, RuleBook};
 use crate::settings::Settings;
-use crate::store::{LISTED_BY_USER, Store};
 
-const MOST_NAMED_FAILURES: usize = 10;
+/// A measurement, and the circumstances in which it was taken.
+pub(super) struct Measured {
+    pub measurement: Measurement,
+    /// Under `--diff`, as they were when the sources were read.
+    pub changed: Option<ChangedLines>,
+    /// Stands for the rules, and for the settings that choose what is measured.
+    pub setup: String,
+    /// What the store holds against tests that didn't run here, by id. Another shard may have run them.
+    pub evidence_of_others: BTreeMap<String, Vec<String>>,
+}
 
 /// Measures the project at `root` and its variants. What its tests did goes into the store as evidence.
-pub(crate) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Measurement> {
+pub(super) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Measured> {
     let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let recipes = book.recipes(&settings.rules)?;
     settings.policy.check(&recipes.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), &settings.own_indices)?;
-    let listed = settings.flaky.as_deref().map(read_text).transpose()?.unwrap_or_default();
+    let listed = flaky_list::read(settings)?;
     let model = settings.suspects.as_deref().map(model_file::load).transpose()?;
     let mut session = Session::open(root, settings, progress)?;
-    let store = Store::open(&Store::folder(root, settings.store.as_deref()), settings.lapse_days)?;
+    let store = settings.open_store(root)?;
     let mut drafts: Vec<Draft> =
         recipes.into_iter().map(|(name, recipe)| Draft::new(name, recipe, settings.engine)).collect();
     let mut measurement = session.blank_measurement();
+    let (changed, setup) = (session.code.changed.clone(), setup_of(&book, settings));
     if session.has_empty_diff() {
-        let unchanged =
-            |draft: Draft| crate::coverage::Variant { name: draft.name, engine: settings.engine, ..Default::default() };
-        return Ok(Measurement { variants: drafts.into_iter().map(unchanged).collect(), ..measurement });
+        let unchanged = |draft: Draft| Variant { name: draft.name, engine: settings.engine, ..Default::default() };
+        measurement.variants = drafts.into_iter().map(unchanged).collect();
+        return Ok(Measured { measurement, changed, setup, evidence_of_others: BTreeMap::new() });
     }
     let reruns_of_all = if model.is_some() { 0 } else { settings.reruns };
     let (files, compiled, mut outcomes) = session.observe_original(&mut drafts, reruns_of_all)?;
@@ -70,38 +79,25 @@ pub(crate) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress)
     if measurement.files.is_empty() && measurement.unmeasured.is_empty() {
         return Err(Error::input(format!("the build of {} compiles none of the chosen sources", root.display())));
     }
-    mark_listed(&mut measurement, &listed, settings.shard.is_none());
-    let unmatched = store.refresh_evidence(&mut measurement)?.unmatched.len();
+    flaky_list::mark(&mut measurement, &listed, settings.shard.is_none());
+    let evidence = store.refresh_evidence(&mut measurement)?;
+    let unmatched = evidence.unmatched.len();
     if unmatched > 0 && settings.shard.is_none() {
         measurement.warnings.push(format!("tests in the imported history that match none of this run's: {unmatched}"));
     }
-    Ok(measurement)
+    Ok(Measured { measurement, changed, setup, evidence_of_others: evidence.others })
+}
+
+fn setup_of(book: &RuleBook, settings: &Settings) -> String {
+    let own_rules: Vec<&str> = book.users().iter().map(|rule| rule.text.as_str()).collect();
+    let Settings { rules, engine, include, exclude, packages, features, doctests, arguments, .. } = settings;
+    digest_of(&(own_rules, rules, engine, include, exclude, packages, features, doctests, arguments))
 }
 
 fn add_tests(measurement: &mut Measurement, outcomes: &Outcomes) {
     measurement.tests = outcomes.measured().collect();
     measurement.outside_tests.clone_from(&outcomes.outside_tests);
     measurement.warnings.extend(outcomes.warnings.iter().cloned());
-}
-
-/// Marks the tests on the user's list: each by its id, or by an end of it such as `Class#name`.
-pub(super) fn mark_listed(measurement: &mut Measurement, list: &str, has_all_tests: bool) {
-    let entries: BTreeSet<&str> =
-        list.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
-    let mut unmet = entries.clone();
-    for test in &mut measurement.tests {
-        let ends = test.id.match_indices([':', '.', '#']).map(|(at, _)| &test.id[at + 1..]).chain([test.id.as_str()]);
-        let met: Vec<&str> = ends.filter_map(|end| entries.get(end).copied()).collect();
-        if !met.is_empty() {
-            unmet.retain(|entry| !met.contains(entry));
-            test.evidence.push(LISTED_BY_USER.into());
-        }
-    }
-    if let Some(first) = unmet.first().filter(|_| has_all_tests) {
-        measurement
-            .warnings
-            .push(format!("lines of the --flaky list that name no test: {}, such as `{first}`", unmet.len()));
-    }
 }
 
 impl Session<'_> {
@@ -146,59 +142,5 @@ impl Session<'_> {
         let (files, run) = self.run_original(&mut [], 1)?;
         let assembly = Assembly::new(&self.code, &files, &run.compiled, self.slots, self.blank_measurement())?;
         Ok((assembly.measurement, run))
-    }
-
-    /// Gives a warning if it lets failures pass that the user hasn't allowed.
-    fn require_passing(&self, outcomes: &Outcomes) -> Result<Option<String>> {
-        let (failing, any_passed) = (outcomes.failing(None), outcomes.to_record().next().is_some());
-        if failing.is_empty() && !any_passed && self.settings.shard.is_none() {
-            let remarks: String = outcomes.warnings.iter().map(|warning| format!("\n{warning}")).collect();
-            return Err(Error::input(format!(
-                "no test of {} ran, so there is nothing to measure{remarks}",
-                self.root.display()
-            )));
-        }
-        if failing.is_empty() || self.settings.allow_failures && (any_passed || self.settings.shard.is_some()) {
-            return Ok(None);
-        }
-        let describe = |(test, message): (&String, &String)| {
-            let lines = message.lines().filter(|line| !line.trim().is_empty()).take(8);
-            lines.fold(format!("\n  {test}"), |text, line| {
-                format!("{text}\n      {}", line.replace(char::is_control, " "))
-            })
-        };
-        let named: String = failing.iter().take(MOST_NAMED_FAILURES).map(describe).collect();
-        let count = failing.len();
-        if self.fail_only_under_probes(&outcomes.to_retry())? {
-            if any_passed && outcomes.fail_outside_measured_code() {
-                let names = failing.keys().take(MOST_NAMED_FAILURES).cloned().collect::<Vec<_>>().join(", ");
-                return Ok(Some(format!(
-                    "tests that run no measured code and fail only on probed sources, as a check of formatting does, \
-                     are left out ({count}): {names}"
-                )));
-            }
-            return Err(Error::internal(format!(
-                "tests that pass on the project as it is fail under firmcov's probes ({count}). That is no fault of the \
-                 project; --allow-failures measures without them{named}"
-            )));
-        }
-        let advice =
-            if any_passed { "mend them, or use --allow-failures to measure without them" } else { "no test passes" };
-        Err(Error::project(format!("tests fail ({count}); {advice}{named}")))
-    }
-
-    fn fail_only_under_probes(&self, tests: &BTreeSet<String>) -> Result<bool> {
-        if tests.is_empty() {
-            return Ok(false);
-        }
-        self.in_original(|sandbox| sandbox.fill(&[]))?;
-        let mut plain = Outcomes::default();
-        for _ in 0..=1 {
-            plain.add(self.test_original(Selection::Only(tests.clone()))?, false, self.settings.timeout);
-            if plain.measured().any(|test| test.failures > 0) {
-                return Ok(false);
-            }
-        }
-        Ok(plain.to_record().next().is_some())
     }
 }

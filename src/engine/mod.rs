@@ -3,9 +3,13 @@
 mod assemble;
 mod audit;
 mod cases;
+mod copies;
 mod counting;
 mod digest;
+mod failures;
+mod flaky_list;
 mod import;
+mod library;
 mod measure;
 pub(crate) mod model_file;
 mod nets;
@@ -23,14 +27,15 @@ mod transform;
 mod workers;
 
 pub(crate) use audit::audit;
+pub(crate) use copies::{require_room, write_copies};
 pub use import::import_coverage;
-pub(crate) use import::report_imported;
-pub(crate) use measure::measure;
+pub(crate) use import::{ImportedHistory, import_history};
+pub use library::Run;
 pub(crate) use orders::{OrderBudget, OrderReport, ReproducibleFinding, replay_order, search_orders};
 pub(crate) use project_tests::ProjectTests;
-pub use run::Run;
-pub(crate) use run::run;
+pub(crate) use run::{judge_merged, run};
 pub(crate) use transform::{ChangedFile, TransformedVariant, transform};
+pub(crate) use workers::with_deep_stack;
 
 /// Told how the work goes. A task is the original or a variant, by name. `()` tells no one.
 pub(crate) trait Progress: Sync {

@@ -29,10 +29,11 @@ impl Fault {
             let file = code.sources.index_of(&error.path)?;
             Some((file, files[file].origin_of(offset_of(file, error.line, error.column)?), rejects(&error.message)))
         });
-        Self {
-            reason: rejects(rejection.errors.first().map_or(&rejection.log, |error| &error.message)),
-            errors: errors.collect(),
-        }
+        let reason = match rejection.errors.first() {
+            None if rejection.is_of_tests => format!("with it {}", rejection.log.lines().next().unwrap_or_default()),
+            first => rejects(first.map_or(&rejection.log, |error| &error.message)),
+        };
+        Self { reason, errors: errors.collect() }
     }
 
     /// For a variant that was built without probes.

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::flaky::orders::{Finding, Memory, Pairs, Ran, Runner, Search, Strategy, Suite};
 use crate::project::{Execution, Outcome, Selection, TestRun};
 use crate::settings::Settings;
-use crate::store::{Store, TestOutcome};
+use crate::store::TestOutcome;
 
 const ROUNDS: &str = "all rounds";
 
@@ -64,7 +64,7 @@ pub(crate) fn search_orders(
 ) -> Result<OrderReport> {
     let began = Instant::now();
     let mut session = Session::open(root, settings, progress)?;
-    let store = Store::open(&Store::folder(root, settings.store.as_deref()), settings.lapse_days)?;
+    let store = settings.open_store(root)?;
     let mut memory: Memory = store.order_search()?.unwrap_or_default();
     let (measurement, usual) = session.run_once()?;
     let suite = suite_of(&session, &measurement, &usual)?;

@@ -77,7 +77,12 @@ impl Session<'_> {
             if self.refute_proofs(&files, &rejection) {
                 continue;
             }
-            if !builds_plain {
+            if rejection.is_of_tests {
+                self.in_original(|sandbox| sandbox.fill(&[]))?;
+                if let Some(plain) = build(self)?.rejection() {
+                    return Err(Error::project(format!("even without probes, {}", plain.log)));
+                }
+            } else if !builds_plain {
                 self.require_plain_build(counts)?;
                 builds_plain = true;
             }

@@ -117,9 +117,13 @@ impl Outcomes {
                 scope: *scope,
                 passes: (0..reruns).map(of_rerun).collect(),
                 failures: invocations.values().map(|it| it.failures).sum(),
-                failure: invocations.values().find_map(|it| it.failure.clone()),
+                failing_invocations: invocations.values().filter(|it| it.never_passed()).count() as u32,
+                failure: invocations
+                    .values()
+                    .max_by_key(|it| (it.never_passed(), it.failures))
+                    .and_then(|it| it.failure.clone()),
                 seconds: (reruns > 0).then(|| passing().map(|it| it.seconds / it.passes.len() as f64).sum()),
-                evidence: Vec::new(),
+                ..MeasuredTest::default()
             }
         })
     }

@@ -7,7 +7,17 @@ use std::thread;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::error::{Error, Result};
 use crate::syntax::STACK_BYTES;
+
+/// Does `work` on a thread of its own. A panic there is a fault in firmcov.
+pub(crate) fn with_deep_stack<R: Send>(work: impl FnOnce() -> Result<R> + Send) -> Result<R> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let ended = thread.map_err(|cause| Error::input(format!("cannot start a thread: {cause}")))?.join();
+        ended.unwrap_or_else(|_| Err(Error::internal("the panic above is a fault in firmcov; please report it")))
+    })
+}
 
 /// For work on trees. The results keep the order of `items`.
 pub(super) fn in_parallel<I: Sync, R: Send>(items: &[I], work: impl Fn(&I) -> R + Sync) -> Vec<R> {

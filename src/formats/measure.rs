@@ -94,6 +94,7 @@ pub(crate) fn add_outcomes(measurement: &mut Measurement, files: &ReportFiles) -
         test.seconds = (!seen.seconds.is_empty()).then(|| seen.seconds.iter().sum::<f64>() / seen.seconds.len() as f64);
         if seen.passes == 0 {
             test.passes.clear();
+            test.failing_invocations = u32::from(seen.failures > 0);
         }
     }
     Ok(())

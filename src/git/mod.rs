@@ -72,6 +72,12 @@ impl Git {
         found.map_err(|_| self.lacks(&format!("commit `{revision}`")))
     }
 
+    /// The id of `HEAD`, unless a tracked file is changed: the code is then that of no commit.
+    pub fn clean_head(&self) -> Option<String> {
+        let changes = self.text(["status", "--porcelain", "--untracked-files=no"]).ok()?;
+        changes.trim().is_empty().then(|| self.commit("HEAD").ok())?
+    }
+
     pub fn merge_base(&self, one: &str, other: &str) -> Result<String> {
         let found = self.text(["merge-base", &self.commit(one)?, &self.commit(other)?]);
         found.map_err(|_| self.lacks(&format!("common ancestor of `{one}` and `{other}`")))

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use crate::coverage::{Hits, Scope};
+use crate::error::Result;
 
 /// Which tests to run.
 #[derive(Clone, Debug)]
@@ -41,6 +42,17 @@ pub(crate) enum Built<T> {
 }
 
 impl<T> Built<T> {
+    pub fn and_then<U>(self, next: impl FnOnce(T) -> Result<Built<U>>) -> Result<Built<U>> {
+        match self {
+            Self::Done(done) => next(done),
+            Self::Rejected(rejection) => Ok(Built::Rejected(rejection)),
+        }
+    }
+
+    pub fn try_map<U>(self, next: impl FnOnce(T) -> Result<U>) -> Result<Built<U>> {
+        self.and_then(|done| next(done).map(Built::Done))
+    }
+
     pub fn rejection(self) -> Option<Rejection> {
         match self {
             Self::Done(_) => None,
@@ -49,13 +61,15 @@ impl<T> Built<T> {
     }
 }
 
-/// A build that failed.
+/// A build that failed, or whose tests can't be run.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rejection {
     /// The compiler's errors; none if the build failed in another way.
     pub errors: Vec<CompilerError>,
     /// The part of the tool's output that tells a person why.
     pub log: String,
+    /// It compiled, but the tests' process ended outside any test.
+    pub is_of_tests: bool,
 }
 
 #[derive(Clone, Debug)]

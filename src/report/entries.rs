@@ -23,16 +23,24 @@ pub(crate) struct Sites {
 
 impl RuleEntry {
     pub fn of(variant: &Variant) -> Self {
-        let mut sites = Sites { found: variant.sites.len(), ..Sites::default() };
-        for site in &variant.sites {
-            match site.fate {
+        let sites = Sites::count(variant.sites.iter().map(|site| &site.fate));
+        Self { name: variant.name.clone(), engine: variant.engine, sites }
+    }
+}
+
+impl Sites {
+    pub fn count<'f>(fates: impl Iterator<Item = &'f Fate>) -> Self {
+        let mut sites = Self::default();
+        for fate in fates {
+            sites.found += 1;
+            match fate {
                 Fate::Rewritten => sites.rewritten += 1,
                 Fate::Skipped(_) | Fate::Ignored(_) => sites.skipped += 1,
                 Fate::Reverted(_) => sites.reverted += 1,
             }
-            sites.ignored += usize::from(matches!(site.fate, Fate::Ignored(_)));
+            sites.ignored += usize::from(matches!(fate, Fate::Ignored(_)));
         }
-        Self { name: variant.name.clone(), engine: variant.engine, sites }
+        sites
     }
 }
 
@@ -49,18 +57,22 @@ pub(crate) struct SetAside {
 impl SetAside {
     pub const REVERTED: &str = "reverted";
 
+    /// `None` for a site that was rewritten.
+    pub fn new(path: &str, line: u32, rule: &str, fate: &Fate) -> Option<Self> {
+        let (fate, reason) = match fate {
+            Fate::Rewritten => return None,
+            Fate::Skipped(reason) => ("skipped", reason),
+            Fate::Ignored(reason) => ("ignored", reason),
+            Fate::Reverted(reason) => (Self::REVERTED, reason),
+        };
+        Some(Self { path: path.into(), line, rule: rule.into(), fate, reason: reason.clone() })
+    }
+
     pub fn all(measurement: &Measurement) -> Vec<Self> {
         let mut all = Vec::new();
         for variant in &measurement.variants {
             for site in &variant.sites {
-                let (fate, reason) = match &site.fate {
-                    Fate::Rewritten => continue,
-                    Fate::Skipped(reason) => ("skipped", reason),
-                    Fate::Ignored(reason) => ("ignored", reason),
-                    Fate::Reverted(reason) => (Self::REVERTED, reason),
-                };
-                let (path, line) = (measurement.files[site.file].path.clone(), site.place.line);
-                all.push(Self { path, line, rule: variant.name.clone(), fate, reason: reason.clone() });
+                all.extend(Self::new(&measurement.files[site.file].path, site.place.line, &variant.name, &site.fate));
             }
         }
         all.sort();
@@ -76,6 +88,7 @@ pub(super) struct TestEntry {
     pub scope: Scope,
     pub passes: usize,
     pub failures: u32,
+    pub failing_invocations: u32,
     /// The message of its last failure.
     pub failure: Option<String>,
     pub seconds: Option<f64>,
@@ -90,6 +103,7 @@ impl TestEntry {
             scope,
             passes: test.passes.len(),
             failures: test.failures,
+            failing_invocations: test.failing_invocations,
             failure: test.failure.clone(),
             seconds: test.seconds,
         }

@@ -15,7 +15,6 @@ const SCRIPTS: [&str; 4] = [
     include_str!("page/source.js"),
     include_str!("page/overview.js"),
 ];
-const RUNS_IN_TREND: usize = 100;
 
 pub(super) fn page(report: &Report) -> String {
     // Each source is a block of its own, which isn't parsed until it is opened.
@@ -68,13 +67,13 @@ fn overview(report: &Report) -> Value {
     })
 }
 
-/// The stored runs of the whole project, and then this one. A run of changed lines isn't comparable with them.
+/// The stored runs, and then this one. A run of changed lines isn't comparable with them.
 fn trend(report: &Report) -> Vec<Value> {
-    let whole = report.trend.iter().filter(|run| run.summary["diff"] == false);
-    let mut runs: Vec<Value> =
-        whole.map(|run| json!({"time": run.time, "commit": run.commit, "criteria": run.summary["criteria"]})).collect();
-    runs.extend((!report.diff).then(|| json!({"criteria": report.summary()["criteria"]})));
-    runs.split_off(runs.len().saturating_sub(RUNS_IN_TREND))
+    let stored = report
+        .trend
+        .iter()
+        .map(|run| json!({"time": run.time, "commit": run.commit, "criteria": run.summary["criteria"]}));
+    stored.chain((!report.diff).then(|| json!({"criteria": report.summary()["criteria"]}))).collect()
 }
 
 /// Neighbouring lines mostly have the same tests, so each list of tests is written once.

@@ -25,12 +25,12 @@ use crate::files::write_whole;
 use crate::flaky::rank::{Costs, Ranking, rank};
 use crate::fragility::{Analysis, Finding, Findings, FragilityIndex, Indices, Policy, Verdict, Witnesses, judge_gates};
 use crate::language::Language;
-pub(crate) use entries::{RuleEntry, SetAside};
-use entries::{TestEntry, UnstableElement};
+use entries::{RuleEntry, TestEntry, UnstableElement};
+pub(crate) use entries::{SetAside, Sites};
 use listing::Listing;
 
-/// Of `report.json`, and of the summaries in the store.
-const FORMAT_VERSION: u32 = 1;
+/// Of `report.json`, of all that `--json` prints, and of the summaries in the store.
+pub(crate) const FORMAT_VERSION: u32 = 1;
 
 /// All that a report depends on, beside the measurement.
 #[derive(Clone, Debug, Default)]
@@ -167,7 +167,6 @@ impl Report {
         });
         json!({
             "format_version": FORMAT_VERSION,
-            "diff": self.diff,
             "criteria": criteria.collect::<Map<_, _>>(),
             "findings": self.findings.untried.len(),
             "flaky_tests": self.tests.iter().filter(|test| test.flaky).count(),

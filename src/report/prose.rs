@@ -162,12 +162,12 @@ impl Report {
     }
 
     fn failing_remark(&self) -> Option<Paragraph> {
-        let failing = self.tests.iter().filter(|test| test.passes == 0 && test.failures > 0).map(|test| {
-            test.failure
-                .as_ref()
-                .map_or_else(|| test.id.clone(), |failure| format!("{}: {}", test.id, clip(failure, 80)))
+        let failing = self.tests.iter().filter(|test| test.failing_invocations > 0).map(|test| {
+            let part = (test.passes > 0).then(|| format!(" ({} of its invocations)", test.failing_invocations));
+            let failure = test.failure.as_ref().map(|failure| format!(": {}", clip(failure, 80)));
+            format!("{}{}{}", test.id, part.unwrap_or_default(), failure.unwrap_or_default())
         });
-        listed("test", "never passed, and added no coverage", failing.collect(), NAMED_FAILURES)
+        listed("test", "didn't pass in this run, and added no coverage", failing.collect(), NAMED_FAILURES)
     }
 
     fn unstable_remark(&self) -> Option<String> {

@@ -1,6 +1,8 @@
 //! Large values as bytes: a line that names the format and its version, then gzipped MessagePack.
 //!
-//! Fields go by name, so one with a default may be added within a version. Bitmaps keep roaring's own layout.
+//! Fields go by name, so one with a default may be added within a version. A new version here takes a
+//! migration too, so that an older firmcov refuses the whole store and overwrites nothing.
+//! Bitmaps keep roaring's own layout.
 
 use std::io::{BufWriter, Read};
 
@@ -30,7 +32,7 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], origin: &str) -> Result<
     let (version, body) = split_header(bytes).ok_or_else(|| Error::input(format!("{origin} isn't firmcov's data")))?;
     require_version(origin, version, VERSION)?;
     let damaged = |cause: &dyn std::fmt::Display| {
-        Error::input(format!("{origin} is damaged or cut short ({cause}); make it again"))
+        Error::input(format!("{origin} is damaged or cut short ({cause}); remove that file, and make it again"))
     };
     // Unpacked whole first, so that the checksum is verified before anything is believed.
     let mut unpacked = Vec::new();

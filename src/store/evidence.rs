@@ -11,8 +11,7 @@ use crate::coverage::Measurement;
 use crate::error::{Error, Result};
 use crate::formats::{OurTests, imported_id};
 
-/// The evidence for a test that the user listed. The store can't know it, so a refresh keeps this sentence.
-pub(crate) const LISTED_BY_USER: &str = "It is on the list given with --flaky.";
+const LISTED_BY_USER: &str = "It is on the list given with --flaky.";
 
 /// Of the many commits and invocations that may show one test to be flaky, the latest few are told.
 const SENTENCES_A_TEST: usize = 3;
@@ -39,10 +38,10 @@ impl Store {
     /// The live evidence, with imported names resolved against our test ids.
     pub fn evidence<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Evidence> {
         let since = self.lapsed_until();
-        let (cases, jobs, dependent) = self.read(|connection| {
-            let query = "SELECT test, sentence FROM order_evidence WHERE time > ?";
-            let dependent: Vec<(String, String)> = rows(connection, query, [since], |row| row.try_into())?;
-            Ok((load_cases(connection)?, load_jobs(connection, since)?, dependent))
+        let (cases, jobs, told) = self.read(|connection| {
+            let query = "SELECT test, sentence FROM evidence WHERE time > ? ORDER BY rowid";
+            let told: Vec<(String, String)> = rows(connection, query, [since], |row| row.try_into())?;
+            Ok((load_cases(connection)?, load_jobs(connection, since)?, told))
         })?;
         let ids: HashSet<&str> = ids.into_iter().collect();
         let ours = our_tests(&ids, &cases);
@@ -54,7 +53,7 @@ impl Store {
                 sentences.push(sentence.to_owned());
             }
         };
-        dependent.iter().for_each(|(test, sentence)| add(test, sentence));
+        told.iter().for_each(|(test, sentence)| add(test, sentence));
         for (case, job) in flaky_cases(&cases, &jobs) {
             let sentence = case.sentence(job);
             case.tests(&ours).iter().for_each(|test| add(test, &sentence));
@@ -66,14 +65,29 @@ impl Store {
         Ok(evidence)
     }
 
-    /// Replaces each test's evidence with the live evidence, but keeps [`LISTED_BY_USER`].
+    /// Replaces each test's evidence with the live evidence, and with what the user's list says.
     pub fn refresh_evidence(&self, measurement: &mut Measurement) -> Result<Evidence> {
         let evidence = self.evidence(measurement.tests.iter().map(|test| test.id.as_str()))?;
         for test in &mut measurement.tests {
-            test.evidence.retain(|sentence| sentence == LISTED_BY_USER);
+            test.evidence = Vec::from_iter(test.is_listed.then(|| LISTED_BY_USER.into()));
             test.evidence.extend(evidence.ours.get(&test.id).into_iter().flatten().cloned());
         }
         Ok(evidence)
+    }
+
+    /// Replaces what earlier shards knew against tests with what the shards of `measurement` know, so that evidence
+    /// that has lapsed or been cleared in their stores goes here too.
+    pub fn adopt_evidence(&self, measurement: &Measurement) -> Result<()> {
+        self.write(|connection| {
+            connection.execute("DELETE FROM evidence WHERE source = 'shards'", [])?;
+            let mut insert = connection.prepare("INSERT INTO evidence VALUES ('shards', ?, ?, ?)")?;
+            for test in &measurement.tests {
+                for sentence in test.evidence.iter().filter(|sentence| *sentence != LISTED_BY_USER) {
+                    insert.execute((&test.id, self.now, sentence))?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Forgets the evidence against the test `id`, which is one of `ids` or one that only the store knows. Its
@@ -92,7 +106,7 @@ impl Store {
                 .prepare("UPDATE cases SET cleared_through = (SELECT coalesce(max(id), 0) FROM jobs) WHERE id = ?")?;
             let marked = cases.iter().filter(|(_, case)| is_its(case)).map(|(number, _)| mark.execute([number]));
             Ok(marked.sum::<rusqlite::Result<usize>>()?
-                + connection.execute("DELETE FROM order_evidence WHERE test = ?", [id])?)
+                + connection.execute("DELETE FROM evidence WHERE test = ?", [id])?)
         })?;
         if forgotten == 0 && !ids.contains(id) {
             let stored: BTreeSet<String> = cases.values().flat_map(|case| case.tests(&ours)).collect();
@@ -194,6 +208,20 @@ mod tests {
         assert!(is_flaky(&store));
         store.now += 2 * 86_400;
         assert!(!is_flaky(&store));
+    }
+
+    #[test]
+    fn outcomes_are_kept_for_a_year_whatever_the_lapse() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = Store::open(folder.path(), 30).unwrap();
+        record(&store, "code", "", false);
+        record(&store, "code", "", true);
+        for (days_later, is_kept) in [(360, true), (10, false)] {
+            (store.now, store.lapse_days) = (store.now + days_later * 86_400, 30);
+            record(&store, "later code", "", true);
+            store.lapse_days = 1000;
+            assert_eq!(is_flaky(&store), is_kept);
+        }
     }
 
     #[test]

@@ -33,10 +33,20 @@ pub(crate) enum Commit<'a> {
     Assumed(Option<&'a str>),
 }
 
+impl<'a> Commit<'a> {
+    pub fn id(self) -> Option<&'a str> {
+        match self {
+            Self::Named(commit) => Some(commit),
+            Self::Assumed(commit) => commit,
+        }
+    }
+}
+
 impl Store {
     /// Imports all of `reports`, or on any error none. They make one job until a test comes a second time.
     pub fn import(&self, reports: impl Iterator<Item = Result<TestReport>>, commit: Commit) -> Result<Imported> {
         let transaction = self.begin(TransactionBehavior::Immediate)?;
+        self.forget_old_jobs(&transaction).in_store(&self.path)?;
         let mut import = Import::new(&transaction, commit, self.now).in_store(&self.path)?;
         for report in reports {
             import.add(&report?).in_store(&self.path)?;
@@ -107,13 +117,6 @@ impl<'a> Import<'a> {
         Ok(Self { connection, commit, time, cases, symptoms, job, folder, folder_path, counts })
     }
 
-    fn code(&self) -> Option<&'a str> {
-        match self.commit {
-            Commit::Named(commit) => Some(commit),
-            Commit::Assumed(commit) => commit,
-        }
-    }
-
     fn add(&mut self, report: &TestReport) -> rusqlite::Result<()> {
         if !self.claim(&report.digest)? {
             self.counts.known_files += 1;
@@ -143,7 +146,7 @@ impl<'a> Import<'a> {
             return Ok(false);
         }
         let mut insert = self.connection.prepare_cached("INSERT OR IGNORE INTO imported_files VALUES (?, ?, NULL)")?;
-        Ok(insert.execute((digest, self.code().unwrap_or_default()))? == 1)
+        Ok(insert.execute((digest, self.commit.id().unwrap_or_default()))? == 1)
     }
 
     fn symptom_number(&mut self, symptom: &Symptom) -> rusqlite::Result<u32> {
@@ -167,11 +170,11 @@ impl<'a> Import<'a> {
 
     fn end_job(&mut self) -> rusqlite::Result<()> {
         let Batch { job, digests, .. } = mem::take(&mut self.job);
-        let Some(id) = insert_job(self.connection, job, true, self.time, self.code())? else { return Ok(()) };
+        let Some(id) = insert_job(self.connection, job, true, self.time, self.commit.id())? else { return Ok(()) };
         self.counts.jobs += 1;
         let mut link =
             self.connection.prepare_cached("UPDATE imported_files SET job = ? WHERE digest = ? AND code = ?")?;
-        digests.iter().try_for_each(|digest| link.execute((id, digest, self.code().unwrap_or_default())).map(drop))
+        digests.iter().try_for_each(|digest| link.execute((id, digest, self.commit.id().unwrap_or_default())).map(drop))
     }
 
     fn finish(mut self) -> rusqlite::Result<Imported> {

@@ -24,6 +24,9 @@ pub(crate) use import::*;
 pub(crate) use outcomes::TestOutcome;
 
 pub(crate) const DEFAULT_LAPSE_DAYS: u32 = 30;
+/// Outcomes outlast their lapse, since a later call may allow more days.
+const KEPT_DAYS: u32 = 365;
+const SECONDS_A_DAY: i64 = 24 * 60 * 60;
 const FILE: &str = "history.sqlite";
 
 /// Step `n` takes a store from version `n` to the next. A released step is never edited.
@@ -41,17 +44,13 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    /// Where the store of `project` lies, unless the user named `elsewhere`.
-    pub fn folder(project: &Path, elsewhere: Option<&Path>) -> PathBuf {
-        elsewhere.map_or_else(|| project.join(RESULTS_FOLDER), Path::to_path_buf)
-    }
-
     /// Opens the store in `folder`, and makes both if need be. Evidence older than `lapse_days` doesn't count.
     pub fn open(folder: &Path, lapse_days: u32) -> Result<Self> {
         make_ignored_folder(folder)?;
         let path = folder.join(FILE);
         let connection = Connection::open(&path).in_store(&path)?;
         connection.busy_timeout(PATIENCE).in_store(&path)?;
+        connection.pragma_update(None, "foreign_keys", true).in_store(&path)?;
         let store = Self { connection, path, lapse_days, now: jiff::Timestamp::now().as_second() };
         store.migrate()?;
         Ok(store)
@@ -81,7 +80,12 @@ impl Store {
     }
 
     fn lapsed_until(&self) -> i64 {
-        self.now - i64::from(self.lapse_days) * 24 * 60 * 60
+        self.now - i64::from(self.lapse_days) * SECONDS_A_DAY
+    }
+
+    fn forget_old_jobs(&self, connection: &Connection) -> rusqlite::Result<()> {
+        let until = self.now - i64::from(self.lapse_days.max(KEPT_DAYS)) * SECONDS_A_DAY;
+        connection.execute("DELETE FROM jobs WHERE time <= ?", [until]).map(drop)
     }
 
     /// Runs queries on one consistent state.

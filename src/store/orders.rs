@@ -27,19 +27,19 @@ impl Store {
         self.write(|connection| {
             put_document(connection, SEARCH, &content)?;
             let known: Vec<(String, i64)> =
-                rows(connection, "SELECT test, time FROM order_evidence", [], |row| row.try_into())?;
-            connection.execute("DELETE FROM order_evidence", [])?;
+                rows(connection, "SELECT test, time FROM evidence WHERE source = 'orders'", [], |row| row.try_into())?;
+            connection.execute("DELETE FROM evidence WHERE source = 'orders'", [])?;
             evidence.iter().try_for_each(|(test, sentence)| {
                 let time =
                     known.iter().find(|(known, _)| known == test && !confirmed).map_or(self.now, |(_, time)| *time);
-                connection.execute("INSERT INTO order_evidence VALUES (?, ?, ?)", (test, time, sentence)).map(drop)
+                connection.execute("INSERT INTO evidence VALUES ('orders', ?, ?, ?)", (test, time, sentence)).map(drop)
             })
         })
     }
 
     /// The tests whose dependence on the order has neither lapsed nor been cleared.
     pub fn order_dependent_tests(&self) -> Result<BTreeSet<String>> {
-        let query = "SELECT test FROM order_evidence WHERE time > ?";
+        let query = "SELECT test FROM evidence WHERE source = 'orders' AND time > ?";
         self.read(|connection| rows(connection, query, [self.lapsed_until()], |row| row.get(0)))
     }
 }

@@ -22,6 +22,7 @@ impl Store {
     /// in this call or in several, is flaky.
     pub fn record_outcomes<'a>(&self, digest: &str, outcomes: impl IntoIterator<Item = TestOutcome<'a>>) -> Result<()> {
         self.write(|connection| {
+            self.forget_old_jobs(connection)?;
             let mut cases = Cases::load(connection, false)?;
             let mut job = Job::default();
             for outcome in outcomes {

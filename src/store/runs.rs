@@ -9,15 +9,22 @@ use crate::coverage::{Measurement, RunSummary};
 use crate::error::Result;
 
 const LATEST: &str = "latest measurement";
+const RUNS_IN_TREND: u32 = 100;
 
 impl Store {
-    /// Makes `measurement` the latest, and adds `summary` to the trend.
-    pub fn save_run(&self, measurement: &Measurement, commit: Option<&str>, summary: &Value) -> Result<()> {
+    /// Makes `measurement` the latest, and adds `summary` to the trend of its `setup`.
+    pub fn save_run(
+        &self,
+        measurement: &Measurement,
+        commit: Option<&str>,
+        setup: &str,
+        summary: &Value,
+    ) -> Result<()> {
         let content = encode(measurement)?;
         self.write(|connection| {
             put_document(connection, LATEST, &content)?;
-            let insert = "INSERT INTO runs (time, git_commit, summary) VALUES (?, ?, ?)";
-            connection.execute(insert, (self.now, commit, summary.to_string())).map(drop)
+            let insert = "INSERT INTO runs (time, git_commit, setup, summary) VALUES (?, ?, ?, ?)";
+            connection.execute(insert, (self.now, commit, setup, summary.to_string())).map(drop)
         })
     }
 
@@ -32,10 +39,12 @@ impl Store {
         self.document(LATEST)
     }
 
-    /// The oldest first.
-    pub fn summaries(&self) -> Result<Vec<RunSummary>> {
+    /// The latest runs of this `setup`, the oldest first.
+    pub fn trend(&self, setup: &str) -> Result<Vec<RunSummary>> {
+        let query = "SELECT time, git_commit, summary
+                     FROM (SELECT * FROM runs WHERE setup = ? ORDER BY id DESC LIMIT ?) ORDER BY id";
         self.read(|connection| {
-            rows(connection, "SELECT time, git_commit, summary FROM runs ORDER BY id", [], |row| {
+            rows(connection, query, (setup, RUNS_IN_TREND), |row| {
                 let summary = serde_json::from_str(&row.get::<_, String>(2)?).map_err(|cause| {
                     rusqlite::Error::FromSqlConversionFailure(2, rusqlite::types::Type::Text, cause.into())
                 })?;

@@ -1,6 +1,13 @@
 -- Times are seconds since 1970.
 
-CREATE TABLE runs (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, git_commit TEXT, summary TEXT NOT NULL);
+-- `setup` stands for the rules and sources that were chosen: only runs that share it can be compared.
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    time INTEGER NOT NULL,
+    git_commit TEXT,
+    setup TEXT NOT NULL,
+    summary TEXT NOT NULL
+);
 
 -- Large values that are only ever replaced whole: the latest measurement, the state of the search for orders.
 CREATE TABLE documents (name TEXT PRIMARY KEY, content BLOB NOT NULL);
@@ -25,11 +32,13 @@ CREATE TABLE jobs (
     passed BLOB NOT NULL
 );
 
--- One way to fail, with the first message that showed it.
+CREATE INDEX jobs_by_time ON jobs (time);
+
+-- One way to fail, with the first message that showed it, from which a migration can make the pattern anew.
 CREATE TABLE symptoms (id INTEGER PRIMARY KEY, pattern TEXT NOT NULL UNIQUE, example TEXT NOT NULL);
 
 CREATE TABLE failures (
-    job INTEGER NOT NULL REFERENCES jobs,
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
     test_case INTEGER NOT NULL REFERENCES cases,
     symptom INTEGER REFERENCES symptoms,
     PRIMARY KEY (job, test_case)
@@ -39,8 +48,11 @@ CREATE TABLE failures (
 CREATE TABLE imported_files (
     digest BLOB NOT NULL,
     code TEXT NOT NULL,
-    job INTEGER REFERENCES jobs,
+    job INTEGER REFERENCES jobs ON DELETE CASCADE,
     PRIMARY KEY (digest, code)
 ) WITHOUT ROWID;
 
-CREATE TABLE order_evidence (test TEXT PRIMARY KEY, time INTEGER NOT NULL, sentence TEXT NOT NULL);
+CREATE INDEX imported_files_by_job ON imported_files (job);
+
+-- Evidence that doesn't follow from the jobs. Its `source` is `orders` or `shards`.
+CREATE TABLE evidence (source TEXT NOT NULL, test TEXT NOT NULL, time INTEGER NOT NULL, sentence TEXT NOT NULL);

@@ -74,6 +74,27 @@ fn shards_add_up_and_a_diff_narrows_the_gate() {
 }
 
 #[test]
+fn evidence_follows_a_test_to_another_shard_and_into_the_merged_store() {
+    let elsewhere = folder(&[]);
+    let mark = elsewhere.path().join("mark");
+    let once =
+        format!("#[test] fn once() {{ sample::retry(3); assert!(std::fs::File::create_new({mark:?}).is_err()); }}");
+    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", LIBRARY), ("tests/suite.rs", &(once + TESTS))]);
+    let root = project.path();
+    let flaky_when_known_to = |knowing: &str| {
+        for index in ["0", "1"] {
+            let store = if index == knowing { "--store=knows" } else { "--store=blank" };
+            firmcov(root, &["run", &format!("--shard={index}/2"), "--out", index, store]).exits(0);
+        }
+        firmcov(root, &["merge", "0", "1", "--store=merged"]).exits(0);
+        firmcov(root, &["flaky", "list", "--store=merged", "--json"]).exits(0).json()["tests"][0]["id"].clone()
+    };
+    firmcov(root, &["run", "--store=knows"]).exits(0).says("1 flaky test");
+    assert_eq!(["0", "1"].map(flaky_when_known_to), ["sample::suite::once"; 2]);
+    assert_eq!(flaky_when_known_to("neither"), Value::Null);
+}
+
+#[test]
 fn a_shard_of_the_first_format_is_read_and_a_cut_one_refused() {
     let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/shard-1");
     let report = firmcov(&sample, &["merge", ".", "--json"]).exits(0).json();

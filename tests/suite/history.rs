@@ -32,7 +32,7 @@ fn a_test_is_flaky_if_one_invocation_passed_and_failed_on_one_commit() {
     import(root, &["passes.xml", "--commit=two"]);
     assert_eq!(flaky(root), ["a.T#t"]);
     firmcov(root, &["flaky", "list"]).says("both passed and failed on commit two");
-    firmcov(root, &["flaky", "list", "--lapse-days=0"]).says("No test is known to be flaky");
+    firmcov(root, &["flaky", "list", "--lapse-days=0"]).exits(2).says("--lapse-days");
     assert_eq!(fs::read_to_string(root.join(".firmcov/.gitignore")).unwrap(), "*\n");
 }
 
@@ -149,12 +149,16 @@ fn python_s_coverage_meets_its_history() {
     let fails = passes.replace(r#"[1]"/>"#, r#"[1]"><failure message="timed out"/></testcase>"#);
     let project = folder(&[("app/m.py", SOURCE), ("coverage.json", CONTEXTS), ("1.xml", passes), ("2.xml", &fails)]);
     let root = project.path();
-    let report = import(root, &["coverage.json", "1.xml", "--commit=one"]);
+    let report = &import(root, &["coverage.json", "1.xml", "--commit=one"])["report"];
     assert_eq!(report["criteria"]["statement"]["covered"], 6, "a test that never passes covers nothing");
+    assert_eq!(report["criteria"]["statement"]["fragility"]["worst"], Value::Null);
+    for (gate, missing) in [("--max-fragility=statement=0", "fragility"), ("--min=decision=90", "decision coverage")] {
+        firmcov(root, &["history", "import", "coverage.json", gate]).exits(2).says(&format!("a gate needs {missing}"));
+    }
     assert_eq!(import(root, &["2.xml", "--commit=one"])["unmatched"], 1);
     assert_eq!(flaky(root), ["t/test_m.py::TestB::test_b"]);
     let gated = ["history", "import", "coverage.json", "1.xml", "--min-firm=statement=80", "--out=out", "--json"];
-    let reliability = &firmcov(root, &gated).exits(1).json()["criteria"]["statement"]["reliability"];
+    let reliability = &firmcov(root, &gated).exits(1).json()["report"]["criteria"]["statement"]["reliability"];
     assert_eq!([&reliability["robust"], &reliability["flaky"], &reliability["uncovered"]], [5, 1, 1]);
     let page = fs::read_to_string(root.join("out/report.html")).unwrap();
     assert!(page.contains(r#""discovery":[[4,1],[8,2]]"#) && page.contains("return 3"));
@@ -172,7 +176,7 @@ fn lcov_gives_branches_for_each_test_and_draws_in_no_file_from_outside() {
     let outer =
         folder(&[("secret.c", "hunter2"), ("p/lcov.info", lcov), ("p/a.xml", junit), ("p/unnamed.info", unnamed)]);
     let root = &outer.path().join("p");
-    let decision = &import(root, &["lcov.info", "a.xml", "--out=out"])["criteria"]["decision"];
+    let decision = &import(root, &["lcov.info", "a.xml", "--out=out"])["report"]["criteria"]["decision"];
     assert_eq!((&decision["covered"], &decision["firm"]), (&2.into(), &0.5.into()));
     assert!(!fs::read_to_string(root.join("out/report.html")).unwrap().contains("hunter2"));
     firmcov(root, &["history", "import", "unnamed.info"]).exits(2).says("unnamed.info doesn't say which test");

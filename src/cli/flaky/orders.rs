@@ -64,15 +64,17 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
     };
     let mut report = search_orders(root, &settings, &budget, &Bars::new(output))?;
     for found in &mut report.findings {
-        found.command = found.command.take().or_else(|| replay_command(&found.finding.failing_order(), &settings));
+        found.command =
+            found.command.take().or_else(|| replay_command(root, &found.finding.failing_order(), &settings));
     }
     report.warnings.iter().for_each(|warning| output.note(format_args!("warning: {warning}")));
     output.answer(&report, || text(&report))?;
     Ok(if report.findings.is_empty() { Exit::Done } else { Exit::Finding })
 }
 
-fn replay_command(order: &[String], settings: &Settings) -> Option<String> {
+fn replay_command(root: &Path, order: &[String], settings: &Settings) -> Option<String> {
     let mut words = vec!["firmcov", "flaky", "orders"];
+    words.extend(root.to_str().filter(|root| *root != "."));
     for (flag, values) in [("--replay", order), ("--package", &settings.packages), ("--features", &settings.features)] {
         words.extend(values.iter().flat_map(|value| [flag, value]));
     }

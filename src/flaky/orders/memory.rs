@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::suite::{Number, Suite};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Memory {
     /// Every test that there has been.
     tests: Vec<KnownTest>,

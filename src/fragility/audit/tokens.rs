@@ -1,9 +1,8 @@
 //! Source text without its layout and comments, so that code can be recognised after it has moved.
 
 use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
+use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use crate::coverage::{MeasuredFile, Place};
 use crate::language::Language;
@@ -11,6 +10,9 @@ use crate::syntax::{Token, TokenKind, tokens_and_comments};
 
 /// The operators of two characters that matter here. The lexer gives each character apart.
 const OPERATORS: [&str; 13] = ["+=", "-=", "*=", "/=", "&&", "||", "==", "!=", "<=", ">=", "=>", "->", "::"];
+
+/// Renames aren't looked for among more tokens than this, since the search is quadratic.
+const MOST_COMPARED: usize = 20_000;
 
 /// Brackets nested deeper than this are taken as one operand.
 const DEEPEST: usize = 64;
@@ -48,9 +50,11 @@ impl<'a> Tokens<'a> {
     pub fn follow_renames(&mut self, later: &Self) {
         let (old_words, new_words): (HashSet<_>, HashSet<_>) =
             (self.words.iter().collect(), later.words.iter().collect());
-        let deadline = Some(Instant::now() + Duration::from_secs(5));
+        if self.words.len().max(later.words.len()) > MOST_COMPARED {
+            return;
+        }
         let mut renames: HashMap<&str, &str> = HashMap::new();
-        for step in capture_diff_slices_deadline(Algorithm::Myers, &self.words, &later.words, deadline) {
+        for step in capture_diff_slices(Algorithm::Myers, &self.words, &later.words) {
             if let DiffOp::Replace { old_index, new_index, old_len: 1, new_len: 1 } = step {
                 let (old, new) = (self.words[old_index], later.words[new_index]);
                 // A call of another function, or another constant, is no rename.

@@ -87,7 +87,7 @@ impl Cargo {
             ))),
             _ => {
                 let errors = errors.iter().filter_map(|error| located(error, &root, sandbox)).collect();
-                Ok(Built::Rejected(Rejection { errors, log }))
+                Ok(Built::Rejected(Rejection { errors, log, is_of_tests: false }))
             }
         }
     }

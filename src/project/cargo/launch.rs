@@ -60,14 +60,12 @@ impl Cargo {
         let runner = format!("CARGO_TARGET_{}_RUNNER", platform.to_uppercase().replace(['-', '.'], "_"));
         command.env(runner, toolkit.runner()).env("FIRMCOV_RECORDER", toolkit.recorder());
         command.arg(format!("--config=target.'cfg(all())'.runner='{}'", toolkit.runner()));
-        let (artifacts, mut launches) = match self.record(sandbox, &mut command)? {
-            Built::Done(recorded) => recorded,
-            Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
-        };
-        for launch in launches.iter_mut().filter(|launch| !launch.arguments.is_empty()) {
-            launch.program = launch.arguments.remove(0).into();
-        }
-        Ok(Built::Done((self.units(sandbox, artifacts)?, launches)))
+        self.record(sandbox, &mut command)?.try_map(|(artifacts, mut launches)| {
+            for launch in launches.iter_mut().filter(|launch| !launch.arguments.is_empty()) {
+                launch.program = launch.arguments.remove(0).into();
+            }
+            Ok((self.units(sandbox, artifacts)?, launches))
+        })
     }
 
     /// Builds the libraries, and tells how rustdoc is started on each.
@@ -79,17 +77,15 @@ impl Cargo {
     ) -> Result<Built<(Vec<Unit>, Vec<Launch>)>> {
         let mut command = self.test_command(sandbox, plan, is_ordered)?;
         command.arg("--doc").env("RUSTDOC", self.toolkit()?.recorder());
-        let (artifacts, mut launches) = match self.record(sandbox, &mut command)? {
-            Built::Done(recorded) => recorded,
-            Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
-        };
-        for launch in &mut launches {
-            let runtime = self.toolkit()?.runtime(value_of(&launch.arguments, "--target"));
-            launch.program = Toolchain::program("rustdoc").into();
-            launch.arguments.retain(|it| !it.starts_with("--error-format=") && !it.starts_with("--json="));
-            launch.arguments.push(format!("--extern=__firmcov={}", runtime.display()));
-        }
-        Ok(Built::Done((self.units(sandbox, artifacts)?, launches)))
+        self.record(sandbox, &mut command)?.try_map(|(artifacts, mut launches)| {
+            for launch in &mut launches {
+                let runtime = self.toolkit()?.runtime(value_of(&launch.arguments, "--target"));
+                launch.program = Toolchain::program("rustdoc").into();
+                launch.arguments.retain(|it| !it.starts_with("--error-format=") && !it.starts_with("--json="));
+                launch.arguments.push(format!("--extern=__firmcov={}", runtime.display()));
+            }
+            Ok((self.units(sandbox, artifacts)?, launches))
+        })
     }
 
     fn test_command(&self, sandbox: &Sandbox, plan: &TestPlan, is_ordered: bool) -> Result<Command> {
@@ -121,10 +117,7 @@ impl Cargo {
             // A test may run Cargo on a package of its own that depends on a probed crate.
             environment.insert("RUSTC_WRAPPER".into(), toolkit.wrapper(false).into());
         }
-        Ok(match built? {
-            Built::Done(artifacts) => Built::Done((artifacts, launches)),
-            Built::Rejected(rejection) => Built::Rejected(rejection),
-        })
+        built?.try_map(|artifacts| Ok((artifacts, launches)))
     }
 }
 

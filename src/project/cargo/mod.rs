@@ -119,10 +119,8 @@ impl BuildTool for Cargo {
     }
 
     fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>> {
-        Ok(match self.build(sandbox, &mut self.command("check", sandbox, false)?)? {
-            Built::Done(artifacts) => Built::Done(self.compiled(sandbox, &self.units(sandbox, artifacts)?)?),
-            Built::Rejected(rejection) => Built::Rejected(rejection),
-        })
+        let built = self.build(sandbox, &mut self.command("check", sandbox, false)?)?;
+        built.try_map(|artifacts| self.compiled(sandbox, &self.units(sandbox, artifacts)?))
     }
 
     fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>> {

@@ -68,9 +68,12 @@ impl Builder for Gradle {
     }
 
     /// Gradle has no way to order tests.
-    fn command_for_order(&self, _launch: &Launch, ids: &[&str]) -> Option<String> {
+    fn command_for_order(&self, launch: &Launch, ids: &[&str]) -> Option<String> {
         let [id] = ids else { return None };
         let test = id.replace('#', ".");
-        Some(format!("{} test --tests {}", self.tool.name_in(&self.root), shlex::try_quote(&test).ok()?))
+        // A bare `test` would fail in each subproject that lacks this test.
+        let task = launch.task.as_deref()?;
+        let words = [task, "--tests", &test].into_iter().chain(self.options.arguments.iter().map(String::as_str));
+        Some(format!("{} {}", self.tool.name_in(&self.root), shlex::try_join(words).ok()?))
     }
 }

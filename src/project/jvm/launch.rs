@@ -45,6 +45,8 @@ pub(crate) struct Launch {
     pub isolated: bool,
     /// Maven: the folder with what Surefire gave its fork.
     pub fork: Option<PathBuf>,
+    /// Gradle: the path of the test task, such as `:core:test`.
+    pub task: Option<String>,
     /// What only the runner reads: properties, groups, filters and listeners.
     pub settings: Vec<Record>,
 }
@@ -64,6 +66,7 @@ impl Launch {
             ["class", class] => self.classes.push(class.into()),
             ["isolated"] => self.isolated = true,
             ["fork", folder] => self.fork = Some(folder.into()),
+            ["task", path] => self.task = Some(path.into()),
             _ => self.settings.push(record.clone()),
         }
     }

@@ -120,7 +120,8 @@ impl<B: Builder> JvmProject<B> {
         let Answer { mut description, failure } = self.builder.build(sandbox, goal)?;
         if let Some(log) = failure {
             let errors = javac::compiler_errors(&log, &sandbox.root);
-            return Ok(Built::Rejected(Rejection { errors, log: sandbox.in_users_terms(&self.builder.reason(&log)) }));
+            let log = sandbox.in_users_terms(&self.builder.reason(&log));
+            return Ok(Built::Rejected(Rejection { errors, log, is_of_tests: false }));
         }
         let is_known = |module: &&Module| {
             let same = |known: &Module| known.name == module.name && known.roots.is_superset(&module.roots);
@@ -151,10 +152,7 @@ impl<B: Builder> BuildTool for JvmProject<B> {
     }
 
     fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>> {
-        Ok(match self.build(sandbox, Goal::Compile)? {
-            Built::Done(description) => Built::Done(compiled(&description)),
-            Built::Rejected(rejection) => Built::Rejected(rejection),
-        })
+        self.build(sandbox, Goal::Compile)?.try_map(|description| Ok(compiled(&description)))
     }
 
     fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>> {

@@ -141,7 +141,11 @@ impl Rounds<'_> {
 fn rejection(launch: &Launch, fixture: Option<&str>, outcome: &Outcome) -> Rejection {
     let place = fixture.map_or("outside any test".into(), |name| format!("in {name}"));
     let how = if let Outcome::Failed(how) = outcome { how } else { "the JVM timed out" };
-    Rejection { errors: Vec::new(), log: format!("the tests of {} stopped {place}: {how}", launch.module) }
+    Rejection {
+        errors: Vec::new(),
+        log: format!("the tests of {} stopped {place}: {how}", launch.module),
+        is_of_tests: true,
+    }
 }
 
 /// The tests of this module, without its name.

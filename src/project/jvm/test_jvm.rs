@@ -15,6 +15,7 @@ use crate::files::remove;
 use crate::project::{Outcome, TestPlan};
 use crate::sandbox::{Ended, Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
+const SHOWN_LINES: usize = 30;
 const POLL: Duration = Duration::from_millis(50);
 /// For starting and for finding the tests, however short the time-out of one test is.
 const LEAST_PATIENCE: Duration = Duration::from_secs(120);
@@ -58,9 +59,19 @@ pub(super) fn run(
     } else {
         let log = read_log(&log)?;
         stop_if_disk_is_full(&folder, "")?;
-        Some(Outcome::Failed(format!("the JVM ended with {ended}\n{}", last_lines(&log, 30)).trim_end().into()))
+        Some(Outcome::Failed(format!("the JVM ended with {ended}\n{}", last_words(&log)).trim_end().into()))
     };
     Ok(Finished { journal, cut_short: outcome.map(|outcome| (outcome, silence.as_secs_f64())), leaked: ended.leaked })
+}
+
+/// The end of a JVM's output. Of a long stack trace, that is the line that names the error and its first frames.
+fn last_words(log: &str) -> String {
+    let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("\t... ");
+    let lines: Vec<&str> = log.trim_end().lines().collect();
+    match lines.iter().rposition(|line| !is_frame(line)).filter(|&head| head + 1 < lines.len()) {
+        Some(head) => lines[head..].iter().take(SHOWN_LINES).copied().collect::<Vec<_>>().join("\n"),
+        None => last_lines(log, SHOWN_LINES).into(),
+    }
 }
 
 fn command(sandbox: &Sandbox, launch: &Launch, folder: &Path) -> Result<Command> {

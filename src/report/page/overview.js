@@ -47,7 +47,7 @@ function filesSection(criterion) {
 /** @param {string} criterion */
 function trendSection(criterion) {
   const runs = report.trend.filter((run) => run.criteria[criterion]?.coverage != null);
-  if (runs.length < 2) return section("Trend", "It is drawn once the history holds two runs of the whole project.");
+  if (runs.length < 2) return section("Trend", "It is drawn once the history holds two runs with these rules and sources.");
   /** @param {string} label @param {(figures: Figures) => Fraction} of */
   const series = (label, of) => {
     const points = runs.map((run, at) => [at, of(/** @type {Figures} */ (run.criteria[criterion])) ?? 0]);
@@ -60,8 +60,9 @@ function trendSection(criterion) {
   };
   const across = countAxis("run", runs.length - 1);
   across.ticks = across.ticks.map(([at]) => [at, name(at)]);
-  const all = [series("firm", (it) => it.firm), series("fragility", (it) => it.fragility[report.index]), series("coverage", (it) => it.coverage)];
-  return section("Trend", `The last ${runs.length} runs of the whole project.`, lineChart(all, across, shareAxis("share of elements")));
+  const fragility = report.rules.length > 0 ? [series("fragility", (it) => it.fragility[report.index])] : [];
+  const all = [series("firm", (it) => it.firm), ...fragility, series("coverage", (it) => it.coverage)];
+  return section("Trend", `The last ${runs.length} runs with these rules and sources.`, lineChart(all, across, shareAxis("share of elements")));
 }
 
 function repairSections() {
