@@ -1,4 +1,4 @@
-//! Both engines beside the peer's own coverage run, cold and after a one-line edit.
+//! Both engines beside the peer's own coverage run, cold and after a one-line edit: the best of three.
 //!
 //! `cargo bench --bench peers -- PROJECT...` takes Cargo and Maven projects. Without any it takes two of its own,
 //! whose one test spends its time in a hot loop.
@@ -11,6 +11,7 @@ use std::time::Instant;
 use walkdir::WalkDir;
 
 const JACOCO: &str = "org.jacoco:jacoco-maven-plugin:0.8.16";
+const TRIES: usize = 3;
 
 const RUST: [(&str, &str); 2] = [
     ("Cargo.toml", "[package]\nname = \"hot\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[workspace]\n"),
@@ -84,7 +85,8 @@ fn times(files: &Files, runner: &str) -> [f64; 2] {
     let time = || {
         let start = Instant::now();
         let output = command(runner, is_rust).current_dir(folder.path()).output().unwrap();
-        assert!(output.status.success(), "{runner}: {}", String::from_utf8_lossy(&output.stderr));
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert!(output.status.success(), "{runner}: {said}");
         start.elapsed().as_secs_f64()
     };
     let cold = time();
@@ -108,7 +110,14 @@ fn main() {
         projects = vec![("hot loop in Rust".into(), own(&RUST)), ("hot loop in Java".into(), own(&JAVA))];
     }
     for (name, files) in projects {
-        let [peer, derived, measured] = ["peer", "one-pass", "rerun"].map(|runner| times(&files, runner));
+        let mut best = [[f64::INFINITY; 2]; 3];
+        // By turns, so that a busy machine slows all alike.
+        for _ in 0..TRIES {
+            for (best, runner) in best.iter_mut().zip(["peer", "one-pass", "rerun"]) {
+                best.iter_mut().zip(times(&files, runner)).for_each(|(best, time)| *best = best.min(time));
+            }
+        }
+        let [peer, derived, measured] = best;
         for (turn, when) in ["cold", "after an edit"].into_iter().enumerate() {
             let [derived, measured] = [derived, measured].map(|engine| engine[turn] / peer[turn]);
             println!("{name}, {when}: peer {:.2} s, one-pass {derived:.2}x, rerun {measured:.2}x", peer[turn]);

@@ -14,8 +14,8 @@ use crate::syntax::{Kind, Node, Role, Tree};
 /// The most states that the flags of one guard may be in together.
 const MOST_FLAG_STATES: u32 = 4_096;
 
-/// A flag's index among its guard's conditions, the step at which its value ended, and that value's conditions.
-type FlagEnd = (usize, Step, usize);
+/// Which of a guard's conditions read a flag, the step at which its value ended, and that value's conditions.
+type FlagEnd<'w> = (&'w [usize], Step, usize);
 
 /// How a default rule's variant follows from the original.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,7 +54,7 @@ fn layer(tree: &Tree, derivation: Derivation, file: &Rewritten) -> Layer {
         match (derivation, site.flag_value, site.copied) {
             (Derivation::Flags, Some(value), _) => {
                 let index = guard.conditions().iter().position(|condition| condition.node.id == site.node);
-                layer.flags.entry(guard.id).or_default().extend(index.map(|index| (index, value)));
+                layer.flags.entry(guard.id).or_default().entry(value).or_default().extend(index);
             }
             (Derivation::Copies(choice), _, Some((span, copies))) => {
                 let owner = owner_of(guard);
@@ -83,7 +83,7 @@ pub(super) fn can_derive(derivation: Derivation, sources: &Sources, files: &[Rew
     sources.files.iter().zip(files).all(|(source, file)| {
         let states = |node: usize| Paths::of(source.tree.node(node), false).map_or(u32::MAX, |paths| paths.states());
         let together =
-            |flags: &Vec<(usize, usize)>| flags.iter().map(|(_, value)| states(*value)).fold(1, u32::saturating_mul);
+            |flags: &BTreeMap<usize, Vec<usize>>| flags.keys().copied().map(states).fold(1, u32::saturating_mul);
         rewritten(file).all(|site| guard_of(&source.tree, site).is_some_and(|guard| states(guard.id) < u32::MAX))
             && layer(&source.tree, derivation, file).flags.values().all(|flags| together(flags) <= MOST_FLAG_STATES)
     })
@@ -171,26 +171,31 @@ impl Deriver<'_> {
             return steps.iter().for_each(|(step, slots)| sightings.add_vector(guard.id, step, slots));
         };
         // The context is the state in which each flag's value ended.
-        let mut ends: Vec<(u32, Vec<FlagEnd>)> = vec![(0, Vec::new())];
-        for (index, paths) in
-            flags.iter().filter_map(|&(index, value)| Some((index, Paths::of(self.tree.node(value), false)?)))
+        let mut ends: Vec<(u32, Vec<FlagEnd<'_>>)> = vec![(0, Vec::new())];
+        for (readers, paths) in flags
+            .iter()
+            .filter_map(|(&value, readers)| Some((readers.as_slice(), Paths::of(self.tree.node(value), false)?)))
         {
             let steps: Vec<Step> = paths.steps().into_iter().filter(|step| step.outcome.is_some()).collect();
             let longer = |(context, earlier): &(u32, Vec<_>), step: &Step| {
-                (context * paths.states() + step.state, [&earlier[..], &[(index, *step, paths.conditions())]].concat())
+                (
+                    context * paths.states() + step.state,
+                    [&earlier[..], &[(readers, *step, paths.conditions())]].concat(),
+                )
             };
             ends = ends.iter().flat_map(|earlier| steps.iter().map(move |step| longer(earlier, step))).collect();
         }
         let (mut seen, conditions) = (Vec::new(), origin.conditions().len());
         for (context, flags) in ends {
             for (step, slots) in slots.steps(origin.id, Some((self.layer, context))) {
-                let values =
-                    (0..conditions).flat_map(|condition| match flags.iter().find(|(index, ..)| *index == condition) {
+                let values = (0..conditions).flat_map(|condition| {
+                    match flags.iter().find(|(readers, ..)| readers.contains(&condition)) {
                         Some((_, end, count)) => {
                             (0..*count).map(|inner| step.value(condition).and(end.value(inner))).collect()
                         }
                         None => vec![step.value(condition)],
-                    });
+                    }
+                });
                 seen.extend(step.outcome.map(|_| (values.collect(), slots)));
             }
         }

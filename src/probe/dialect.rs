@@ -7,7 +7,7 @@ use crate::syntax::Tree;
 #[derive(Clone)]
 pub(super) enum Action {
     Set { variable: String, value: String },
-    Hit(String),
+    Hit { slot: String, is_in_loop: bool },
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,9 @@ impl Dialect {
     pub fn statements(self, actions: &[Action]) -> String {
         let statement = |action: &Action| match action {
             Action::Set { variable, value } => format!("{variable} = {value}; "),
-            Action::Hit(slot) => format!("{}{}({slot}); ", self.runtime, if self.is_rust { "hit" } else { "t" }),
+            Action::Hit { slot, .. } if !self.is_rust => format!("{}t({slot}); ", self.runtime),
+            Action::Hit { slot, is_in_loop: true } => format!("{}hit_often({slot}); ", self.runtime),
+            Action::Hit { slot, .. } => format!("{}hit({slot}); ", self.runtime),
         };
         actions.iter().map(statement).collect()
     }
@@ -42,7 +44,7 @@ impl Dialect {
         }
         let operand = |action: &Action| match action {
             Action::Set { variable, value } => format!("{}y({variable} = {value})", self.runtime),
-            Action::Hit(slot) => format!("{}t({slot})", self.runtime),
+            Action::Hit { slot, .. } => format!("{}t({slot})", self.runtime),
         };
         let operands = actions.iter().map(operand).collect::<Vec<_>>().join(" & ");
         match (actions, value) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::dialect::Action;
-use super::instrument::{Prober, Rank, under_cfgs};
+use super::instrument::{Prober, Rank, is_in_loop, under_cfgs};
 use super::java;
 use super::paths::Paths;
 use super::slots::Lanes;
@@ -20,6 +20,7 @@ struct Trail {
     rows: Vec<(u32, Option<String>)>,
     /// Whether steps before the last are recorded.
     every_step: bool,
+    is_in_loop: bool,
 }
 
 impl Trail {
@@ -36,7 +37,8 @@ impl Trail {
         let hit = |(base, row): &(u32, Option<String>)| {
             let slot =
                 state.parse::<u32>().map_or_else(|_| format!("{base} + {state}"), |state| (base + state).to_string());
-            Action::Hit(row.as_ref().map_or(slot.clone(), |row| format!("{slot} + {row}")))
+            let slot = row.as_ref().map_or(slot.clone(), |row| format!("{slot} + {row}"));
+            Action::Hit { slot, is_in_loop: self.is_in_loop }
         };
         self.rows.iter().map(hit).collect()
     }
@@ -82,6 +84,7 @@ impl<'p> Prober<'p> {
             state,
             rows: rows.collect(),
             every_step: self.watch.split.contains(&guard.id),
+            is_in_loop: is_in_loop(guard),
         };
         match guard.kind() {
             Kind::Let => {
@@ -108,7 +111,7 @@ impl<'p> Prober<'p> {
             .enumerate()
             .find_map(|(index, layer)| Some((index, layer.flags.get(&guard.id)?)))?;
         let (mut contexts, mut context) = (1, "0".to_owned());
-        for &(_, value) in flags {
+        for &value in flags.keys() {
             let value = self.tree.node(value);
             let states = Paths::of(value, false)?.states();
             (contexts, context) =
@@ -118,12 +121,15 @@ impl<'p> Prober<'p> {
     }
 
     pub fn flag_values(&mut self) {
-        let flags = self.watch.layers.iter().flat_map(|layer| layer.flags.values()).flatten();
-        for value in flags.map(|(_, value)| *value).collect::<BTreeSet<usize>>() {
+        let flags = self.watch.layers.iter().flat_map(|layer| layer.flags.values());
+        for value in flags.flat_map(|flags| flags.keys().copied()).collect::<BTreeSet<usize>>() {
             let value = self.tree.node(value);
             let Some(paths) = Paths::of(value, false) else { continue };
             let (entries, state) = (paths.sole_entries(), Some(self.variable('s', value)));
-            self.conditions(value, &Trail { paths, entries, state, rows: Vec::new(), every_step: false });
+            self.conditions(
+                value,
+                &Trail { paths, entries, state, rows: Vec::new(), every_step: false, is_in_loop: false },
+            );
         }
     }
 

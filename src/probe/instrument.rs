@@ -60,10 +60,20 @@ pub(super) struct Prober<'p> {
 
 /// The probes use slots from `base` on.
 pub(crate) fn instrument(tree: &Tree, facts: &Facts, inventory: &Inventory, watch: &Watch, base: u32) -> Probed {
-    let (regions, slots, before, inside, variables, edits) = Default::default();
     let dialect = Dialect::of(tree);
-    let mut prober =
-        Prober { tree, facts, watch, dialect, regions, slots, next_slot: base, before, inside, variables, edits };
+    let mut prober = Prober {
+        tree,
+        facts,
+        watch,
+        dialect,
+        regions: Vec::new(),
+        slots: SlotMap::default(),
+        next_slot: base,
+        before: BTreeMap::new(),
+        inside: BTreeMap::new(),
+        variables: HashMap::new(),
+        edits: Vec::new(),
+    };
     prober.lay_out_regions();
     let forking: HashSet<usize> = watch.layers.iter().flat_map(|layer| &layer.forks).map(|fork| fork.guard).collect();
     inventory.guards.iter().for_each(|&guard| prober.guard(tree.node(guard), forking.contains(&guard)));
@@ -142,7 +152,8 @@ impl<'p> Prober<'p> {
     fn hits(&mut self, node: Node<'_>) -> Vec<Action> {
         let (lanes, contexts) = self.allot(node, 1, None);
         let hit = |(lane, context): (&Lane, Option<String>)| {
-            Action::Hit(context.map_or(lane.base.to_string(), |context| format!("{} + {context}", lane.base)))
+            let slot = context.map_or(lane.base.to_string(), |context| format!("{} + {context}", lane.base));
+            Action::Hit { slot, is_in_loop: is_in_loop(node) }
         };
         let hits = lanes.lanes.iter().zip(contexts).map(hit).collect();
         self.slots.points.insert(node.id, lanes);
@@ -315,6 +326,10 @@ impl<'p> Prober<'p> {
         let (text, origins) = apply(&self.tree.text, edits.into_iter().map(|(_, edit)| edit).collect());
         Probed { text, origins, slots: self.slots, start, end: self.next_slot }
     }
+}
+
+pub(super) fn is_in_loop(node: Node<'_>) -> bool {
+    node.lineage().skip(1).take_while(|outer| !outer.is(Kind::Function)).any(Node::is_loop)
 }
 
 fn innermost(regions: &[Region], offset: usize) -> Option<usize> {

@@ -23,8 +23,8 @@ pub(crate) struct Watch {
 pub(crate) struct Layer {
     /// In source order.
     pub forks: Vec<Fork>,
-    /// For a guard: each of its conditions that is a flag, by index, with the node of the flag's value.
-    pub flags: BTreeMap<usize, Vec<(usize, usize)>>,
+    /// For a guard: each of its conditions that is a flag, by index, under the node of the flag's value.
+    pub flags: BTreeMap<usize, BTreeMap<usize, Vec<usize>>>,
 }
 
 /// Code that a variant has several copies of.

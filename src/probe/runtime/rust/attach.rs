@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_int, c_long, c_void};
 use core::ptr::null_mut;
 use core::sync::atomic::Ordering::{Acquire, Release};
 
-use crate::{CELLS, HAS_TRIED, SLOTS};
+use crate::{HAS_TRIED, MAP};
 
 const VARIABLE: &[u8] = b"FIRMCOV_HITS\0";
 const O_RDONLY: c_int = 0;
@@ -43,8 +43,8 @@ pub(crate) extern "C" fn attach() {
             let length = lseek(file, 0, SEEK_END) as usize;
             let cells = mmap(null_mut(), length, PROT_READ_WRITE, MAP_SHARED, file, 0);
             if cells as isize != -1 {
-                CELLS.store(cells.cast(), Release);
-                SLOTS.store(length, Release);
+                MAP.cells.store(cells.cast(), Release);
+                MAP.slots.store(length, Release);
             }
             close(file);
         }

@@ -15,9 +15,14 @@ use core::ptr::null_mut;
 use core::sync::atomic::Ordering::{Acquire, Relaxed};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize};
 
-/// The mapped file, of which `SLOTS` bytes may be used. `SLOTS` is set after it.
-static CELLS: AtomicPtr<AtomicU8> = AtomicPtr::new(null_mut());
-static SLOTS: AtomicUsize = AtomicUsize::new(0);
+/// The mapped file. `slots` is set after `cells`, and says how many of them may be used.
+#[repr(C)]
+struct Map {
+    cells: AtomicPtr<AtomicU8>,
+    slots: AtomicUsize,
+}
+
+static MAP: Map = Map { cells: AtomicPtr::new(null_mut()), slots: AtomicUsize::new(0) };
 static HAS_TRIED: AtomicBool = AtomicBool::new(false);
 
 /// Records that the running test reached `slot`. Outside a test it does nothing.
@@ -29,12 +34,37 @@ pub fn hit(slot: u32) {
     }
 }
 
+/// [`hit`] without the call, for loops. It is slower to compile, and relies on an earlier probe to map the file.
+// Unoptimised code calls a function even for an atomic store, so this is `mark` in assembly.
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+#[inline(always)]
+pub fn hit_often(slot: u32) {
+    // SAFETY: as in `mark`. On x86-64 each of these loads and stores is atomic, and loads keep their order.
+    unsafe {
+        core::arch::asm!(
+            "cmp {slot}, [{map} + 8]",
+            "jae 2f",
+            "mov {map}, [{map}]",
+            "cmp byte ptr [{map} + {slot}], 0",
+            "jne 2f",
+            "mov byte ptr [{map} + {slot}], 1",
+            "2:",
+            slot = in(reg) slot as usize,
+            map = inout(reg) &MAP => _,
+            options(nostack),
+        );
+    }
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64")))]
+pub use hit as hit_often;
+
 #[inline(always)]
 fn mark(slot: u32) -> bool {
-    let is_mapped = (slot as usize) < SLOTS.load(Acquire);
+    let is_mapped = (slot as usize) < MAP.slots.load(Acquire);
     if is_mapped {
-        // SAFETY: the mapping is `SLOTS` long, and is never unmapped.
-        let cell = unsafe { &*CELLS.load(Relaxed).add(slot as usize) };
+        // SAFETY: the mapping is `slots` long, and is never unmapped.
+        let cell = unsafe { &*MAP.cells.load(Relaxed).add(slot as usize) };
         // Threads that only read don't fight over the cache line.
         if cell.load(Relaxed) == 0 {
             cell.store(1, Relaxed);
