@@ -233,6 +233,20 @@ fn a_test_that_fails_on_probed_text_is_left_out_only_if_it_covers_nothing() {
 }
 
 #[test]
+fn a_module_from_outside_the_project_is_listed_and_not_mistaken_for_one_inside() {
+    let library = "#[path = \"../../shared/x.rs\"] pub mod x;\npub fn f() -> u8 { x::g() }\n#[test] fn t() { f(); }";
+    let top = folder(&[
+        ("shared/x.rs", "pub fn g() -> u8 { 1 }"),
+        ("p/shared/x.rs", "pub fn unrelated() -> u8 { 2 }"),
+        ("p/Cargo.toml", MANIFEST),
+        ("p/src/lib.rs", library),
+    ]);
+    let report = firmcov(&top.path().join("p"), &["run", "--json"]).exits(0).json();
+    assert_eq!(report["unmeasured"][0]["path"], "../shared/x.rs");
+    assert_eq!(report["criteria"]["statement"]["total"], 1);
+}
+
+#[test]
 fn a_statement_stands_on_the_line_after_its_attributes() {
     let source = "pub fn f() {\n#[cfg(unix)]\n#[allow(unused)]\nlet x = 1;\n}\n#[test] fn t() { f() }";
     let (project, out) = (folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", source)]), folder(&[]));

@@ -2,14 +2,25 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{finish, firmcov, folder, write};
+use crate::support::{MANIFEST, commit, firmcov, folder, write};
 
-/// The pages whose commands need only a project with some history. The tests of their own topics run the others'.
-const PAGES: [&str; 4] = ["guide.md", "rules.md", "ci.md", "audit.md"];
+/// In the order of reading: later pages use what the commands of earlier ones have left.
+const PAGES: [&str; 11] = [
+    "guide.md",
+    "rules.md",
+    "ci.md",
+    "audit.md",
+    "cargo.md",
+    "comparison-rust.md",
+    "repair.md",
+    "orders.md",
+    "predict.md",
+    "triage.md",
+    "flaky.md",
+];
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(page)).unwrap();
@@ -25,11 +36,6 @@ fn commands(page: &str) -> Vec<Vec<String>> {
     lines.lines().filter_map(|line| shlex::split(line.strip_prefix("firmcov ")?)).collect()
 }
 
-fn git(root: &Path, arguments: &str) {
-    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-    finish(Command::new("git").current_dir(root).args(identity).args(arguments.split(' '))).exits(0);
-}
-
 fn sample() -> tempfile::TempDir {
     folder(&[
         ("Cargo.toml", include_str!("../../corpora/demo/Cargo_demo.toml")),
@@ -38,36 +44,53 @@ fn sample() -> tempfile::TempDir {
     ])
 }
 
-#[test]
-fn the_commands_of_the_guides_run() {
-    let root = sample();
-    ["init -q", "add -A", "commit -qm base", "update-ref refs/remotes/origin/main HEAD"]
-        .iter()
-        .for_each(|step| git(root.path(), step));
+/// The demo, with all that the manual's commands name: a branch, a package, flaky tests, and what CI has written.
+fn sample_with_a_past() -> tempfile::TempDir {
+    let (project, library) = (sample(), include_str!("../../corpora/demo/src/lib.rs"));
+    let root = project.path();
+    let manifest = MANIFEST.replace("sample", "parser") + "[lib]\nname = \"retry\"\n[features]\nserde = []\n";
+    let flaky = ["slow", "late", "racy", "shaky", "lossy"];
+    let tests =
+        flaky.iter().chain(&["steady"]).map(|name| format!("#[test] fn {name}() {{ retry::delay_ms(0, 0); }}\n"));
+    let junit = |job: usize| format!("<testsuite name='{job}'><testcase classname='a' name='b'/></testsuite>");
     write(
-        root.path(),
-        &[(
-            "src/lib.rs",
-            &include_str!("../../corpora/demo/src/lib.rs").replace("retries >= limit", "limit <= retries"),
-        )],
+        root,
+        &[
+            ("Cargo.toml", &manifest),
+            ("tests/api.rs", &tests.collect::<String>()),
+            ("firmcov.toml", "flaky = 'flaky.txt'"),
+            ("flaky.txt", &flaky.join("\n")),
+            (
+                "coverage.json",
+                r#"{"meta": {"format": 3}, "files": {"a.py": {"executed_lines": [1], "missing_lines": [], "contexts": {"1": ["a.py::b|run"]}}}}"#,
+            ),
+        ],
     );
-    git(root.path(), "commit -qam turn");
-    for page in PAGES {
-        assert!(!commands(page).is_empty(), "{page}");
-        for command in commands(page) {
-            // The sample never tries its bound, which is what the gate on changed lines is to catch.
-            firmcov(root.path(), &command).exits(command.contains(&"--diff".into()).into());
-        }
+    for (job, folder) in ["main-jobs/1", "reports", "target/surefire-reports", "ci"].iter().enumerate() {
+        write(root, &[(&format!("{folder}/run1.xml"), &junit(job))]);
+    }
+    commit(root, "origin/main");
+    write(root, &[("src/lib.rs", &library.replace("retries >= limit", "limit <= retries"))]);
+    commit(root, "turned");
+    project
+}
+
+#[test]
+fn every_command_of_the_manual_runs() {
+    let project = sample_with_a_past();
+    for command in PAGES.into_iter().flat_map(commands) {
+        // The sample never tries its bound, which is what the gate on changed lines is to catch.
+        firmcov(project.path(), &command).exits(command.contains(&"--diff".into()).into());
     }
 }
 
 #[test]
-fn every_command_of_every_page_has_valid_arguments() {
+fn no_page_has_a_command_that_is_not_run() {
     for page in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs")).unwrap() {
         let page = page.unwrap().file_name().into_string().unwrap();
-        for command in Some(&page).filter(|page| page.ends_with(".md")).map(|page| commands(page)).unwrap_or_default() {
-            let ran = firmcov(folder(&[]).path(), &command);
-            assert!(ran.code <= 2 && !ran.stderr.contains("try '--help'"), "{page}: {command:?}: {}", ran.stderr);
+        if page.ends_with(".md") {
+            assert_eq!(!commands(&page).is_empty(), PAGES.contains(&page.as_str()), "{page}");
+            assert!(!blocks(&page, "").concat().lines().any(|line| line.starts_with("firmcov ")), "{page}");
         }
     }
 }

@@ -304,3 +304,20 @@ fn shards_and_the_builds_own_filter_choose_among_the_methods() {
     shards.sort();
     assert_eq!(shards, ["ac", "b"]);
 }
+
+#[test]
+fn a_test_jvm_that_cannot_start_is_the_projects_fault_and_a_failing_invocation_is_named() {
+    let test = "class SignsTest { @org.junit.jupiter.params.ParameterizedTest
+        @org.junit.jupiter.params.provider.ValueSource(ints = {1, 5})
+        void each(int n) { org.junit.jupiter.api.Assertions.assertEquals(n, signs.Signs.sign(n)); } }";
+    let project =
+        folder(&[("pom.xml", POM), ("src/main/java/signs/Signs.java", SIGNS), ("src/test/java/SignsTest.java", test)]);
+    firmcov(project.path(), &["run", "--", "-DargLine=-XX:+Unheard"])
+        .exits(3)
+        .says("even without probes")
+        .says("Unheard");
+    firmcov(project.path(), &["run", "--allow-failures"])
+        .exits(0)
+        .says("each (1 of its invocations)")
+        .says("expected: <5>");
+}

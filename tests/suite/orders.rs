@@ -87,6 +87,9 @@ fn java_s_victim_in_another_class_is_found_and_replayed() {
     assert_eq!(finding(&answer, victim)["culprits"], json!([culprit]));
     assert_eq!(answer["pairs"]["on_statics"], json!({"tried": 3, "total": 3}));
     assert_eq!(answer["warnings"], json!([]), "each order ran as it was asked for");
+    let reproduce = finding(&answer, victim)["command"].as_str().unwrap();
+    assert!(reproduce.starts_with("mvn "), "{reproduce}");
+    finish(Command::new("sh").args(["-c", reproduce]).current_dir(root)).exits(1).says("expected: <0> but was: <1>");
     firmcov(root, &["flaky", "orders", "--replay", culprit, "--replay", victim])
         .exits(1)
         .says("expected: <0> but was: <1>");

@@ -165,13 +165,13 @@ impl firmcov::Precondition for Short {
         "short"
     }
 
-    fn check(&self, _: firmcov::Language, arguments: &[&str]) -> Result<(), String> {
-        if arguments[0].len() == 1 { Ok(()) } else { Err("its operand is long".into()) }
+    fn check(&self, call: &firmcov::PreconditionCall) -> Result<(), String> {
+        if call.arguments[0].len() == 1 { Ok(()) } else { Err("its operand is long".into()) }
     }
 }
 
 #[test]
-fn a_program_can_bring_its_own_guard() {
+fn a_program_can_bring_its_own_precondition() {
     let code = SITES.replace("f64::NAN", "1.0");
     let root = folder(&[
         ("Cargo.toml", MANIFEST),
@@ -179,9 +179,19 @@ fn a_program_can_bring_its_own_guard() {
         ("mine/rule.toml", &format!("{CARELESS}where = [\"short($A)\"]")),
     ]);
     let run = firmcov::Run::new(root.path()).unwrap().rule_folder(root.path().join("mine")).rule("careless");
-    let report = run.guard(Short).report().unwrap();
+    let report = run.precondition(Short).report().unwrap();
     assert!(serde_json::to_string(&report).unwrap().contains("its operand is long"));
     assert!(report.fragility(firmcov::Criterion::Decision, "worst") > Some(0.0));
+}
+
+#[test]
+fn only_a_comment_with_a_reason_sets_a_site_aside() {
+    let site = |comment: &str| format!("// firmcov: {comment}\nfn f(a: bool, b: bool) {{ if a && b {{ go(); }} }}\n");
+    let is_left = |comment: &str| rewritten("a.rs", &site(comment), "flatten-and").contains("a && b");
+    assert_eq!(
+        ["ignore: known", "ignore known", "ignore", "ignored", "ignore-file"].map(is_left),
+        [true, true, false, false, false]
+    );
 }
 
 #[test]
