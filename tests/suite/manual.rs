@@ -49,9 +49,9 @@ fn sample_with_a_past() -> tempfile::TempDir {
     let (project, library) = (sample(), include_str!("../../corpora/demo/src/lib.rs"));
     let root = project.path();
     let manifest = MANIFEST.replace("sample", "parser") + "[lib]\nname = \"retry\"\n[features]\nserde = []\n";
-    let flaky = ["slow", "late", "racy", "shaky", "lossy"];
-    let tests =
-        flaky.iter().chain(&["steady"]).map(|name| format!("#[test] fn {name}() {{ retry::delay_ms(0, 0); }}\n"));
+    let flaky: Vec<String> = (1..10).map(|n| format!("slow_{n}")).chain(["slow".into()]).collect();
+    let names = flaky.iter().cloned().chain((0..10).map(|n| format!("steady_{n}")));
+    let tests = names.map(|name| format!("#[test] fn {name}() {{ retry::delay_ms(0, 0); }}\n"));
     let junit = |job: usize| format!("<testsuite name='{job}'><testcase classname='a' name='b'/></testsuite>");
     write(
         root,
