@@ -35,5 +35,9 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     let mut settings = Settings::default();
     arguments.judging.apply(&mut settings.policy);
     let report = engine::run(folder.path(), &settings, &Bars::new(output))?;
-    arguments.judging.conclude(&report, output)
+    let exit = arguments.judging.conclude(&report, output)?;
+    output.note(
+        "\n`firmcov demo --out DIR` shows the sample's source in DIR/report.html; `firmcov run` measures your project.",
+    );
+    Ok(exit)
 }

@@ -192,8 +192,9 @@ impl<'a> Assembly<'a> {
                 self.measurement.warnings.push(format!(
                     "{path}:{line}: this comment has no reason after `firmcov: ignore`, so it sets nothing aside"
                 ));
+            } else {
+                self.measurement.stale_ignores.push(line);
             }
-            self.measurement.stale_ignores.push(line);
         }
         Ok(())
     }

@@ -28,7 +28,10 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         None => progress.note("warning: without --out this shard leaves nothing for `firmcov merge`"),
     }
     let gates = Gates { index: judging.policy.gates.index.clone(), ..Gates::default() };
-    Report::new(&shard.measurement, &ReportSettings { policy: Policy { gates, ..judging.policy }, ..judging })
+    Report::new(
+        &shard.measurement,
+        &ReportSettings { policy: Policy { gates, ..judging.policy }, shard: settings.shard, ..judging },
+    )
 }
 
 /// Judges the union of a run's shards. With a `store`, that keeps the run and adds what it knows of flaky tests.

@@ -25,5 +25,9 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(name: &str, text: &str, known_vers
 /// Names the line of `text` that holds the byte at `offset`.
 pub(crate) fn fault_in(name: &str, text: &str, offset: usize, cause: &str) -> Error {
     let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-    Error::input(format!("{name}:{line}: {}", cause.trim()))
+    // What a word processor or a web page puts in place of a space, a quote or a hyphen.
+    let is_typographic = |letter: &char| matches!(letter, '\u{a0}' | '\u{2000}'..='\u{201f}' | '\u{202f}');
+    let lookalike = text.lines().nth(line - 1).and_then(|line| line.chars().find(is_typographic));
+    let hint = lookalike.map(|letter| format!("; the line has U+{:04X}, which only looks like ASCII", letter as u32));
+    Error::input(format!("{name}:{line}: {}{}", cause.trim(), hint.unwrap_or_default()))
 }

@@ -84,8 +84,12 @@ impl Git {
     }
 
     fn lacks(&self, what: &str) -> Error {
-        let advice = if self.is_shallow() { "; this clone is shallow, so fetch more of its history" } else { "" };
-        Error::input(format!("git knows no {what} in {}{advice}", self.folder.display()))
+        let advice = if self.is_shallow() {
+            "this clone is shallow, so fetch its history (on GitHub, `fetch-depth: 0`)"
+        } else {
+            "check the name, or fetch it"
+        };
+        Error::input(format!("git knows no {what} in {}; {advice}", self.folder.display()))
     }
 
     pub fn is_shallow(&self) -> bool {

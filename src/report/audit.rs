@@ -6,6 +6,7 @@ use crate::text::{clip, columns, counted, percent, printable, some_of};
 
 /// Of the functions that aren't inflated. Those that are, are all shown.
 const FUNCTIONS_SHOWN: usize = 8;
+const ROUNDING: f64 = 1e-11;
 
 pub(crate) fn text(audit: &Audit) -> String {
     let head = ["Criterion", "Before", "After", "Tests", "Shape", "Code added or deleted"].map(String::from).into();
@@ -29,6 +30,13 @@ pub(crate) fn text(audit: &Audit) -> String {
     ];
     let lists = lists.into_iter().filter(|(_, items)| !items.is_empty());
     lines.extend(lists.map(|(title, items)| format!("{title}: {}", some_of(items, 5))));
+    let by_shape = audit.criteria.iter().find(|(_, change)| change.shape > ROUNDING);
+    if let Some((criterion, change)) = by_shape.filter(|_| audit.verdict == Outcome::Clean) {
+        let rise = points(change.shape);
+        lines.push(format!(
+            "Note: shape moved the project's {criterion} coverage by {rise} points, as when untested code shrinks."
+        ));
+    }
     lines.push(match audit.verdict {
         Outcome::Clean => "Verdict: clean. No function's coverage rose through its shape alone.".into(),
         Outcome::Inflated => {
@@ -39,7 +47,7 @@ pub(crate) fn text(audit: &Audit) -> String {
 }
 
 fn points(change: f64) -> String {
-    let sign = if change > 1e-11 { "+" } else { "" };
+    let sign = if change > ROUNDING { "+" } else { "" };
     format!("{sign}{}", percent(Some(change)).trim_end_matches('%'))
 }
 
@@ -56,7 +64,8 @@ fn function(function: &FunctionChange) -> Vec<String> {
     }
     for (criterion, change) in function.criteria.iter().filter(|(_, change)| change.before != change.after) {
         let Change { before, after, tests, shape, code } = change;
-        let parts = [("tests", tests), ("shape", shape), ("code", code)].into_iter().filter(|(_, it)| it.abs() > 1e-11);
+        let parts =
+            [("tests", tests), ("shape", shape), ("code", code)].into_iter().filter(|(_, it)| it.abs() > ROUNDING);
         let parts: String = parts.map(|(name, &part)| format!(", {name} {}", points(part))).collect();
         let counts = format!("{}/{} to {}/{}", before.covered, before.total, after.covered, after.total);
         lines.push(format!("  {criterion:<9} {counts}{parts}"));

@@ -39,6 +39,8 @@ pub(crate) struct ReportSettings {
     pub own_indices: Vec<Arc<dyn FragilityIndex>>,
     /// Under `--diff`, the lines to judge.
     pub changed: Option<ChangedLines>,
+    /// The index and number of shards, if these are the figures of one.
+    pub shard: Option<(u32, u32)>,
     /// The runs before this one, the oldest first.
     pub trend: Vec<RunSummary>,
     /// Pairs of a number of executions and the number of distinct failures that were seen by then.
@@ -74,6 +76,8 @@ pub struct Report {
     /// One for each of the analysis's files.
     #[serde(skip)]
     listings: Vec<Listing>,
+    #[serde(skip)]
+    shard: Option<(u32, u32)>,
     #[serde(skip)]
     trend: Vec<RunSummary>,
     #[serde(skip)]
@@ -116,6 +120,7 @@ impl Report {
             stale_ignores: measurement.stale_ignores.iter().filter(is_judged).cloned().collect(),
             warnings: measurement.warnings.iter().cloned().chain(policy.gates.warnings()).collect(),
             listings,
+            shard: settings.shard,
             trend: settings.trend.clone(),
             discovery: settings.discovery.clone(),
         })

@@ -40,7 +40,10 @@ impl Report {
         }
         let passed = counted(self.tests.iter().filter(|test| test.passes > 0).count(), "passing test");
         let subject = if self.diff { "The changed lines of " } else { "" };
-        format!("{subject}{}, under {passed}.", counted(self.listings.len(), "file"))
+        let part = self.shard.map(|(index, count)| {
+            format!(" Shard {index}/{count}: these figures are partial, and `firmcov merge` judges the gates.")
+        });
+        format!("{subject}{}, under {passed}.{}", counted(self.listings.len(), "file"), part.unwrap_or_default())
     }
 
     /// The pair for each criterion, under a row of headings. A program's own indices get a column each.
@@ -105,7 +108,7 @@ impl Report {
     fn mending(&self, mend: &Mend) -> Vec<String> {
         let mut lines = Vec::new();
         let variant = mend.rule.as_ref().map(|rule| format!("The weakest variant is {rule}."));
-        let needed = mend.elements.map(|elements| format!("It lacks {}.", counted(elements, "covered element")));
+        let needed = mend.elements.map(|elements| format!("It needs {} covered.", counted(elements, "more element")));
         lines.extend(variant.into_iter().chain(needed).reduce(|variant, needed| format!("{variant} {needed}")));
         if mend.infirm > 0 {
             lines.push(format!(
@@ -144,6 +147,7 @@ impl Report {
             .filter_map(|repair| entry(&repair.test))
             .map(|test| format!("{}: {}", test.id, clip(&test.evidence.join("; "), 100)))
             .collect();
+        details.extend((ranking.order.len() > NAMED).then(|| format!("and {} more", ranking.order.len() - NAMED)));
         if let Some(first) = ranking.order.first().filter(|first| first.gain > 0) {
             let gain = counted(first.gain as usize, "statement");
             details.push(format!("Repair {} first: that makes {gain} robust.", first.test));
@@ -186,7 +190,7 @@ impl Report {
             (!sites.is_empty()).then(|| format!("{} {fate}{named}", sites.len()))
         };
         let parts: Vec<String> = ["skipped", "ignored", SetAside::REVERTED].into_iter().filter_map(of).collect();
-        (!parts.is_empty()).then(|| format!("Sites not rewritten: {}; report.html says why.", parts.join(", ")))
+        (!parts.is_empty()).then(|| format!("Sites not rewritten: {}; --out writes the reasons.", parts.join(", ")))
     }
 
     fn stale_remark(&self) -> Option<String> {

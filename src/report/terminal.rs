@@ -13,7 +13,7 @@ impl Display for Report {
         let mut blocks = vec![vec![self.headline()]];
         if !self.is_empty_diff() {
             blocks.push(columns(&self.criteria_table()));
-            if !self.rules.is_empty() {
+            if !self.rules.is_empty() && self.shard.is_none() {
                 let details = self.findings().iter().take(FINDINGS_SHOWN).map(finding_line).collect();
                 blocks.push(columns(&self.loss_table()));
                 blocks.push(indented([Paragraph { head: self.findings_heading(FINDINGS_SHOWN), details }]));

@@ -169,7 +169,7 @@ fn a_failing_gate_says_by_how_much_and_what_mends_it() {
     let text = report.to_string();
     for expected in [
         "Gate fails by 5.0 points: firm coverage (decision) is 75.0%, and must be at least 80%.",
-        "The weakest variant is flatten-and. It lacks 1 covered element.",
+        "The weakest variant is flatten-and. It needs 1 more element covered.",
         "Try a.rs:2: `b` is never false",
         "Cover a.rs: 1 element on line 3",
         "fragility is lowest with no tests",

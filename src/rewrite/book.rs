@@ -41,6 +41,9 @@ impl RuleBook {
         let built_in = DEFAULT.iter().chain(&FURTHER).map(|(file, text)| Rule::load(file, text, &[]).map(Arc::new));
         let mut book = Self { rules: built_in.collect::<Result<_>>()? };
         for folder in folders.iter().map(AsRef::as_ref) {
+            if folder.is_file() {
+                return Err(Error::input(format!("{} is a file; give --rules its folder", folder.display())));
+            }
             let entries = fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
             let mut files: Vec<_> = entries.on("read the rules in", folder)?.iter().map(fs::DirEntry::path).collect();
             files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")));

@@ -1,6 +1,6 @@
 //! `firmcov: ignore` comments.
 
-use crate::syntax::{Span, TokenKind, Tree, tokens_and_comments};
+use crate::syntax::{Role, Span, TokenKind, Tree, tokens_and_comments};
 
 const MARK: &str = "firmcov: ignore";
 
@@ -12,11 +12,20 @@ pub(crate) struct Ignore {
 }
 
 impl Ignore {
-    /// Whether it sets aside the site that begins at `site`: on the site's first line, or on a line of its guard.
+    /// Whether it sets aside `site`: it stands at the site's head, or at that of a guarded statement that the site
+    /// takes in, which is where the site's findings point.
     pub fn covers(&self, tree: &Tree, site: Span) -> bool {
-        let head = site.of(&tree.text).find(['{', ';']).unwrap_or(site.len());
-        let lines = tree.line_of(site.start)..=tree.line_of(site.start + head);
-        !self.reason.is_empty() && (lines.contains(&self.line) || lines.contains(&self.next))
+        let is_at_head = |span: Span| {
+            let head = span.of(&tree.text).find(['{', ';']).unwrap_or(span.len());
+            let lines = tree.line_of(span.start)..=tree.line_of(span.start + head);
+            lines.contains(&self.line) || lines.contains(&self.next)
+        };
+        let first = tree.node_at(site.start).lineage().find(|node| node.is_listed());
+        let later = std::iter::successors(first, |node| node.next_sibling()).skip(1);
+        let mut guarded = later
+            .take_while(|node| site.covers(node.span()))
+            .filter(|node| node.subtree().any(|inner| inner.role() == Role::Guard));
+        !self.reason.is_empty() && (is_at_head(site) || guarded.any(|node| is_at_head(node.span())))
     }
 }
 

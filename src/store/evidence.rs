@@ -136,6 +136,8 @@ impl Case {
         match (self.imported, &job.code) {
             (false, _) => format!("{subject} both passed and failed on the same sources, on {day}."),
             (true, Some(commit)) => {
+                let is_hash = commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+                let commit = if is_hash { &commit[..12] } else { commit };
                 format!("{subject} both passed and failed on commit {commit}, in history imported on {day}.")
             }
             (true, None) => format!("{subject} failed and then passed on a retry, in history imported on {day}."),

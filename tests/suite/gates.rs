@@ -50,7 +50,7 @@ fn shards_add_up_and_a_diff_narrows_the_gate() {
     assert!(whole.stdout.contains("`done` is never true after") && !whole.stdout.contains("`done` is never false"));
     let shards = ["0", "1", "2"].map(|index| repository.path().join(index).display().to_string());
     for (index, out) in shards.iter().enumerate() {
-        firmcov(root, &["run", &format!("--shard={index}/3"), "--out", out]).exits(0);
+        firmcov(root, &["run", &format!("--shard={index}/3"), "--out", out]).exits(0).says(&format!("Shard {index}/3"));
     }
     let merge = |arguments: &[&str]| firmcov(repository.path(), &[&["merge"], arguments].concat());
     let merged = merge(&["2", "0", "1", "--json"]).exits(1).json();
@@ -71,6 +71,27 @@ fn shards_add_up_and_a_diff_narrows_the_gate() {
 
     firmcov(root, &["run", "--shard=1/3", "--out", &shards[1]]).exits(0);
     merge(&["0", "1", "2"]).exits(2).says("different sources");
+}
+
+#[test]
+fn a_comment_on_the_line_of_any_finding_removes_it() {
+    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", LIBRARY), ("tests/suite.rs", TESTS)]);
+    let run = || firmcov(project.path(), &["run", "--json"]).exits(0).json();
+    let findings = run()["findings"].as_array().unwrap().clone();
+    assert_eq!(findings.len(), 3);
+    let mut lines: Vec<String> = LIBRARY.lines().map(Into::into).collect();
+    for finding in findings {
+        lines[finding["line"].as_u64().unwrap() as usize - 1] += " // firmcov: ignore it can't happen";
+    }
+    lines[0] += " // firmcov: ignore nothing is here";
+    lines.insert(1, "let _ = tries; // firmcov: ignore".into());
+    write(project.path(), &[("src/lib.rs", &lines.join("\n"))]);
+    let report = run();
+    assert_eq!(
+        (&report["findings"], &report["stale_ignores"]),
+        (&json!([]), &json!([{"path": "src/lib.rs", "line": 1}]))
+    );
+    assert!(report["warnings"][0].as_str().unwrap().starts_with("src/lib.rs:2: this comment has no reason"));
 }
 
 #[test]

@@ -38,6 +38,7 @@ fn a_faulty_rule_file_is_refused_by_name_line_and_cause() {
         ("pure($A)", "puer($A)", "oops.toml:8: in `shape`: there is no precondition `puer`; the nearest is `pure`"),
         ("pure($A)", "pure($A, $B)", "should have the form `pure($X)`"),
         ("format-version = 1", "format-version = 2\nnovel = true", "oops.toml has format version 2"),
+        ("about =", "about\u{a0}=", "the line has U+00A0"),
         ("split-inequality", "..", "`..` can't name a rule"),
         ("`$CASE`", "`$CAES`", "a finding names `$CAES`"),
         ("split-inequality", "flatten-or", "the name `flatten-or` is taken"),

@@ -27,7 +27,7 @@ pub(crate) enum Outcome {
 pub(crate) struct Audit {
     pub verdict: Outcome,
     pub criteria: BTreeMap<Criterion, Change>,
-    /// Those whose counts changed, the inflated first.
+    /// Those whose counts changed or that have a new case, the inflated first.
     pub functions: Vec<FunctionChange>,
     /// The functions that only the base has, or that couldn't be told from their namesakes.
     pub deleted: Vec<Apart>,
@@ -134,7 +134,8 @@ pub(crate) fn audit(base: &Measurement, head: &Measurement, criteria: &[Criterio
         for (sum, steps) in sums.iter_mut().zip(steps) {
             (0..2).for_each(|side| sum[side].add(steps[side]));
         }
-        functions.extend(function.criteria.values().any(|it| it.before != it.after).then_some(function));
+        let differs = !function.new_cases.is_empty() || function.criteria.values().any(|it| it.before != it.after);
+        functions.extend(differs.then_some(function));
     }
     for (side, units) in [&deleted, &added].into_iter().enumerate() {
         for (sum, &criterion) in sums.iter_mut().zip(criteria) {

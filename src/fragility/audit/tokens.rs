@@ -158,8 +158,19 @@ pub(super) fn operands<'w, 'a>(words: &'w [&'a str]) -> Vec<&'w [&'a str]> {
 
 /// Tokens that were joined by spaces, spaced as people write them.
 pub(super) fn readable(code: &str) -> String {
-    let tight =
-        [(" . ", "."), (" :: ", "::"), (" (", "("), ("( ", "("), (" )", ")"), (" ,", ","), (" :", ":"), ("! ", "!")];
+    let tight = [
+        (" . ", "."),
+        (" :: ", "::"),
+        (" (", "("),
+        ("( ", "("),
+        (" )", ")"),
+        (" ,", ","),
+        (" :", ":"),
+        (" [", "["),
+        ("[ ", "["),
+        (" ]", "]"),
+        ("! ", "!"),
+    ];
     tight.iter().fold(code.to_owned(), |code, (loose, tight)| code.replace(loose, tight))
 }
 

@@ -129,6 +129,7 @@ const shareAxis = (label) => ({ label, most: 1, ticks: [0, 25, 50, 75, 100].map(
 
 /** @param {string} label @param {number} most @returns {Axis} */
 function countAxis(label, most) {
-  const ticks = new Set([0, 1, 2, 3, 4].map((quarter) => Math.round((most * quarter) / 4)));
+  const step = Math.max(1, Math.ceil(most / 5));
+  const ticks = new Set([0, 1, 2, 3, 4].map((at) => at * step).filter((tick) => tick + step / 2 < most).concat(most));
   return { label, most, ticks: [...ticks].map((tick) => [tick, tick.toLocaleString("en")]) };
 }

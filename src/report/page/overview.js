@@ -36,7 +36,7 @@ function findingsSection(title, about, findings) {
 
 /** @param {string} criterion */
 function filesSection(criterion) {
-  const files = report.files.map(({ path, criteria }) => ({ path, ...criteria[criterion] }));
+  const files = report.files.map(({ path, criteria }) => ({ path, ...criteria[criterion] })).filter(({ total }) => total > 0);
   /** @param {FileFigures} file */
   const lacking = ({ total, firm }) => total * (1 - (firm ?? 1));
   const rows = table(["File", "#Elements", "#Coverage", "#Fragility", "#Firm"], files.sort((a, b) => lacking(b) - lacking(a)),
@@ -47,7 +47,7 @@ function filesSection(criterion) {
 /** @param {string} criterion */
 function trendSection(criterion) {
   const runs = report.trend.filter((run) => run.criteria[criterion]?.coverage != null);
-  if (runs.length < 2) return section("Trend", "It is drawn once the history holds two runs with these rules and sources.");
+  if (runs.length < 2) return section("Trend", "It is drawn once the history holds two runs with these rules and this choice of files.");
   /** @param {string} label @param {(figures: Figures) => Fraction} of */
   const series = (label, of) => {
     const points = runs.map((run, at) => [at, of(/** @type {Figures} */ (run.criteria[criterion])) ?? 0]);
@@ -56,13 +56,13 @@ function trendSection(criterion) {
   /** @param {number} at */
   const name = (at) => {
     const { time, commit } = runs[at];
-    return time ? (commit?.slice(0, 7) ?? new Date(time * 1000).toISOString().slice(0, 10)) : "this run";
+    return time ? new Date(time * 1000).toISOString().slice(5, 10) + (commit ? ` ${commit.slice(0, 7)}` : "") : "this run";
   };
   const across = countAxis("run", runs.length - 1);
   across.ticks = across.ticks.map(([at]) => [at, name(at)]);
   const fragility = report.rules.length > 0 ? [series("fragility", (it) => it.fragility[report.index])] : [];
   const all = [series("firm", (it) => it.firm), ...fragility, series("coverage", (it) => it.coverage)];
-  return section("Trend", `The last ${runs.length} runs with these rules and sources.`, lineChart(all, across, shareAxis("share of elements")));
+  return section("Trend", `The last ${runs.length} runs with these rules and this choice of files.`, lineChart(all, across, shareAxis("share of elements")));
 }
 
 function repairSections() {
@@ -71,8 +71,8 @@ function repairSections() {
   const evidence = new Map(report.tests.map((test) => [test.id, test.evidence.join("; ")]));
   const curves = strategies.map(({ name, aucec, curve }) => ({ label: `${name} (AUCEC ${aucec.toFixed(2)})`, points: curve }));
   return [
-    section("Flaky tests", "In the order to repair them. The gain is the statements that then turn robust.",
-      table(["Test", "#Gain", "Evidence"], order, ({ test, gain }) => [html("code", {}, test), gain, evidence.get(test)])),
+    wide(section("Flaky tests", "In the order to repair them. The gain is the statements that then turn robust.",
+      table(["Test", "#Gain", "Evidence"], order, ({ test, gain }) => [html("code", {}, test), gain, evidence.get(test)]))),
     curves.length > 0 && section("Alberg curves", "How soon each order of repair makes the flakily covered statements robust. Higher is better.",
       lineChart(curves, shareAxis("flaky tests repaired"), shareAxis("turned robust"))),
   ];
