@@ -10,6 +10,7 @@ use std::sync::PoisonError;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
 
+use super::toolkit::WRAPPER;
 use super::{Cargo, seed};
 use crate::error::{Error, IoContext, Result};
 use crate::files::{relative, remove, write_if_different};
@@ -36,6 +37,10 @@ impl Cargo {
         command.arg("--config=build.build-dir='{workspace-root}/target'").arg("--target-dir").arg(&target);
         command.env_remove("CARGO_TARGET_DIR").env_remove("CARGO_BUILD_BUILD_DIR").env("FIRMCOV_TARGET", &target);
         command.env("RUSTC_WORKSPACE_WRAPPER", self.toolkit()?.wrapper(is_ordered)).env_remove("FIRMCOV_HITS");
+        // Within a test that another firmcov runs, that one's runtime would stand beside ours.
+        if env::var_os("RUSTC_WRAPPER").is_some_and(|wrapper| Path::new(&wrapper).ends_with(WRAPPER)) {
+            command.env_remove("RUSTC_WRAPPER");
+        }
         for variable in ["DEV", "TEST", "RELEASE"].map(|profile| format!("CARGO_PROFILE_{profile}_DEBUG")) {
             command.env(&variable, env::var_os(&variable).unwrap_or("false".into()));
         }

@@ -18,7 +18,7 @@ const SOURCES: [(&str, &str); 4] = [
     ("probes.rs", include_str!("../../probe/runtime/rust/probes.rs")),
     ("ordered.rs", include_str!("../../probe/runtime/rust/ordered.rs")),
 ];
-const WRAPPER: &str = "firmcov-rustc";
+pub(super) const WRAPPER: &str = "firmcov-rustc";
 /// Cargo keeps apart what it builds through wrappers of different names.
 const ORDERED_WRAPPER: &str = "firmcov-rustc-ordered";
 const BUILDER: &str = "firmcov-build-crate";
