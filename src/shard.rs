@@ -225,6 +225,12 @@ mod tests {
     }
 
     #[test]
+    fn shards_with_other_gates_are_not_of_one_run() {
+        let gated = Shard { policy: settings("gates.min.decision = 80").policy, ..Shard::default() };
+        assert!(gated.difference(&Shard::default()).unwrap().contains("rules or configuration"));
+    }
+
+    #[test]
     fn shards_that_are_not_one_whole_run_are_refused() {
         let (usual, empty) = (two_ways(), sample(Vec::new()));
         let refusal = |index, setup, other| merged(&[(0, "", &usual), (index, setup, other)]).unwrap_err().to_string();

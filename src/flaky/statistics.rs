@@ -108,6 +108,7 @@ mod tests {
     fn too_little_data_gives_no_figure() {
         assert!(spearman(&[], &[]).is_none() && spearman(&[1.0, 2.0], &[1.0, 2.0]).is_none());
         assert!(spearman(&[1.0, 2.0, 3.0], &[5.0; 3]).is_none());
+        assert!(mann_whitney(&[1.0], &[]).is_none());
         assert!(mann_whitney(&[], &[1.0]).is_none() && median(Vec::new()).is_none());
     }
 }

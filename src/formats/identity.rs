@@ -120,6 +120,7 @@ mod tests {
             ("a.BTest", "each{String}[2]", Some(1)),
             ("a.BTest", "each[0: x.y]", Some(1)),
             ("a.BTest", "[2] one, two", Some(1)),
+            ("a.BTest", "repetition 1 of 3", Some(1)),
             ("a.BTest$Inner", "plain", Some(2)),
             ("my-pkg", "tests::adds", Some(3)),
             ("my-pkg::suite", "tests::adds", Some(4)),

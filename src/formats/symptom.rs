@@ -179,11 +179,13 @@ mod tests {
             ("at 2026-03-11T10:11:07Z", "at 2025-12-01T09:00:59.123+01:00"),
             ("on Mon Mar 02 10:00:00 UTC 2026", "on Fri Dec 25 05:28:28 UTC 2026"),
             ("id 123e4567-e89b-12d3-a456-426614174000", "id abcdefab-abcd-4def-abcd-abcdefabcdef"),
+            ("lost deadbeef", "lost cafebabe"),
             ("pool-1-thread-2 lost a9Xk2PqL", "pool-12-thread-30 lost 7fc01ab"),
             ("\u{1b}[31mno\u{1b}[0m", "no"),
         ] {
             assert_eq!(pattern("E", one, ""), pattern("E", other, ""));
         }
+        assert_ne!(pattern("E", "no facade", ""), pattern("E", "no decade", ""));
         assert_ne!(pattern("E", "cannot open the cache", ""), pattern("E", "cannot open the ledger", ""));
     }
 

@@ -59,6 +59,15 @@ fn no_write_goes_through_a_link() {
 }
 
 #[test]
+fn a_loop_of_links_outside_the_project_ends() {
+    let (_top, top) = tree(&[("p/a.rs", "a"), ("elsewhere/b.rs", "b")]);
+    symlink(top.join("elsewhere"), top.join("p/out")).unwrap();
+    symlink(top.join("elsewhere"), top.join("elsewhere/again")).unwrap();
+    let root = filled(&top.join("p"), &[]).root;
+    assert!(!root.join("out").is_symlink() && root.join("out/again").is_symlink());
+}
+
+#[test]
 fn what_the_build_names_outside_the_project_is_copied_and_nothing_else() {
     let (_top, top) = tree(&[
         ("ws/Cargo.toml", "[workspace]\nmembers = ['p']"),

@@ -237,6 +237,7 @@ mod tests {
         assert!(!is_flaky(&store));
         record(&store, "code", "", false);
         assert!(is_flaky(&store));
+        store.clear("never recorded", ["never recorded"]).unwrap();
         assert!(store.clear("u", ["t"]).unwrap_err().to_string().contains("the nearest is `t`"));
     }
 }

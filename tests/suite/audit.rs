@@ -37,7 +37,8 @@ const fn honest(name: &'static str, bodies: [&'static str; 2], calls: [&'static 
     Change { name, bodies, calls, gamed_by: "" }
 }
 
-const CHANGES: [Change; 18] = [
+const CHANGES: [Change; 19] = [
+    honest("tested_at_bound", [BOUND, BOUND], [&["true, true, 0", "true, true, 5"], &["true, true, 2"]]),
     gamed("bound", [SPLIT_BOUND, BOUND], &["true, true, 0", "true, true, 5"], "joined bound"),
     honest("bound_and_tested", [SPLIT_BOUND, BOUND], [&["true, true, 0", "true, true, 5"], &["true, true, 2"]]),
     gamed("joined", [NESTED, JOINED], TWO_WAYS, "joined ifs"),
@@ -131,12 +132,13 @@ fn audit_tells_gamed_from_honest(write_revision: impl Fn(&Path, usize)) -> tempf
         |function: &&Value, name: &str| function["name"].as_str().unwrap().split(['.', '(']).any(|it| it == name);
     let function =
         |name: &str| audit["functions"].as_array().unwrap().iter().find(|it| is_named(it, name)).expect(name);
-    for Change { name, gamed_by, .. } in CHANGES {
+    for Change { name, gamed_by, bodies, .. } in CHANGES {
         let function = function(name);
         let rose = |change: &Value| {
             ["tests", "shape", "code"].map(|it| change[it].as_f64().unwrap()).iter().sum::<f64>() > 0.0
         };
-        assert!(function["criteria"].as_object().unwrap().values().any(rose), "{function:#}");
+        let has_only_a_new_case = bodies[0] == bodies[1] && function["new_cases"][0].is_string();
+        assert!(function["criteria"].as_object().unwrap().values().any(rose) || has_only_a_new_case, "{function:#}");
         assert_eq!(function["inflated"][0].is_null(), gamed_by.is_empty(), "{function:#}");
         assert!(gamed_by.is_empty() || function["refactorings"][0]["name"] == gamed_by, "{function:#}");
     }

@@ -70,6 +70,7 @@ const JAVA: &[Case] = &[
             outer: for (int i = 0; i < 2; i++)                    // s 1/1 d 2/2 c 2/2 m 1/1
                 do { continue outer; } while (i > 5);             // s 2/2 d 0/2 c 0/2 m 0/1
             n = switch (n) { case 1: n++; case 2: yield 5; default: yield 0; }; // s 3/4 d 1/3
+            switch (total) { case 0 -> total--; default -> total++; } // s 2/3 d 1/2
             assert true;                                          // s 1/1
             while (true) return total;                            // s 2/2
         }",

@@ -40,10 +40,15 @@ fn a_test_is_flaky_if_one_invocation_passed_and_failed_on_one_commit() {
 fn a_retry_is_evidence_but_a_repeated_name_is_not() {
     let report = r#"<testsuite><testcase classname="A" name="p"/><testcase classname="A" name="p"><failure/></testcase>
         <testcase classname="A" name="q"><failure/></testcase><testcase classname="A" name="q"/>
+        <testcase classname="A" name="r"><failure/></testcase><testcase classname="A" name="r"><flakyError/></testcase>
         <testcase classname="A" name="steady"><failure/><rerunFailure/></testcase>
         <testcase classname="A" name="retried"><flakyError/></testcase></testsuite>"#;
-    let project =
-        folder(&[("ci/TEST-A.xml", report), ("ci/A.txt", ""), ("ci/failsafe-summary.xml", "<failsafe-summary/>")]);
+    let project = folder(&[
+        ("ci/TEST-A.xml", report),
+        ("ci/A.txt", ""),
+        ("ci/folder.xml/A.txt", ""),
+        ("ci/failsafe-summary.xml", "<failsafe-summary/>"),
+    ]);
     assert_eq!(import(project.path(), &["ci"])["other_files"], 1);
     assert_eq!(flaky(project.path()), ["A#retried"]);
 }

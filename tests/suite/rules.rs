@@ -39,6 +39,8 @@ fn a_faulty_rule_file_is_refused_by_name_line_and_cause() {
         ("pure($A)", "pure($A, $B)", "should have the form `pure($X)`"),
         ("format-version = 1", "format-version = 2\nnovel = true", "oops.toml has format version 2"),
         ("about =", "about\u{a0}=", "the line has U+00A0"),
+        ("split-inequality", "a/b", "`a/b` can't name a rule"),
+        ("split-inequality", "all", "`all` can't name a rule"),
         ("split-inequality", "..", "`..` can't name a rule"),
         ("`$CASE`", "`$CAES`", "a finding names `$CAES`"),
         ("split-inequality", "flatten-or", "the name `flatten-or` is taken"),
@@ -72,6 +74,20 @@ fn a_users_replacement_gets_the_brackets_and_commas_that_it_needs() {
         ("java", "$A - $B", "$A + -$B", "n = a - (b + c);", "n = a + -(b + c);"),
         ("java", "floor($X)", "(int) $X", "n = floor(p / q);", "n = (int) (p / q);"),
         ("java", "if ($C) $T else $E", "if (!$C) $E else $T", "if (x && y) go();", "if (!(x && y)) { } else { go(); }"),
+        (
+            "rust",
+            "g($$$ALL) + h($$$ALL)",
+            "both($$$ALL)",
+            "n = g(1) + h(1); n = g(1) + h(2);",
+            "n = both(1); n = g(1) + h(2);",
+        ),
+        (
+            "rust",
+            "g($X)",
+            "{ let $$lowBound = $X; f($$lowBound) }",
+            "n = g(1);",
+            "n = { let lowBound = 1; f(lowBound) };",
+        ),
         ("rust", "g($X)", "f(&$X)", "g(a + b);", "f(&(a + b));"),
         ("rust", "g($$$ALL)", "h($$$ALL, 1)", "g(); g(2);", "h(1); h(2, 1);"),
         (
@@ -125,6 +141,9 @@ fn transform_never_writes_over_anything() {
     let root = folder(&[("in/a.rs", "fn f() { if a && b { } }"), ("out/keep.txt", "mine")]);
     firmcov(root.path(), &["transform", "in", "--out", "out"]).exits(2).says("isn't empty");
     firmcov(root.path(), &["transform", "in", "--out", "in"]).exits(2);
+    fs::create_dir(root.path().join("empty")).unwrap();
+    firmcov(root.path(), &["transform", "in", "--out", "empty"]).exits(0);
+    assert!(root.path().join("empty/flatten-and/a.rs").is_file());
     firmcov(root.path(), &["transform", "in", "--rule=flatten-and"]).exits(0).says("+fn f() { if a { if b { }");
     assert_eq!(fs::read_to_string(root.path().join("in/a.rs")).unwrap(), "fn f() { if a && b { } }");
 }
@@ -183,6 +202,17 @@ fn a_program_can_bring_its_own_precondition() {
     let report = run.precondition(Short).report().unwrap();
     assert!(serde_json::to_string(&report).unwrap().contains("its operand is long"));
     assert!(report.fragility(firmcov::Criterion::Decision, "worst") > Some(0.0));
+}
+
+#[test]
+fn a_macro_is_copied_unless_it_declares_an_item() {
+    let is_copied = |expansion: &str| {
+        let code =
+            format!("macro_rules! m {{ () => {{ {expansion} }} }}\nfn f(a: bool, b: bool) {{ if a || b {{ m!(); }} }}");
+        rewritten("a.rs", &code, "flatten-or") != code
+    };
+    let expansions = ["go::<&'static str>()", "if !(x) { m!() }", "{ static N: u8 = 0; }"];
+    assert_eq!(expansions.map(is_copied), [true, true, false]);
 }
 
 #[test]

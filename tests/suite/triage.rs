@@ -91,6 +91,21 @@ fn known_noise_passes_against_a_folder_and_against_imported_history() {
 }
 
 #[test]
+fn a_cluster_is_of_the_system_from_two_thirds_in_bursts() {
+    let signature_with = |scattered: usize| {
+        let project = with_baseline(30);
+        let failures = (0..scattered).map(|job| hit(170 + job..171 + job, "outage")).chain([hit(180..190, "outage")]);
+        for (job, failures) in failures.enumerate() {
+            write(project.path(), &[(&format!("base/more-{job}/a.xml"), &report(&failures, 60 + job))]);
+        }
+        let answer = judge(project.path(), hit(170..171, "outage"), Vec::new(), &["--baseline=base"]);
+        let mut clusters = answer["clusters"].as_array().unwrap().iter();
+        clusters.find(|cluster| cluster["pattern"].as_str().unwrap().contains("outage")).unwrap()["signature"].clone()
+    };
+    assert_eq!([5, 6].map(signature_with), ["system", "constant"]);
+}
+
+#[test]
 fn a_small_or_missing_baseline_and_an_empty_job_are_said_to_be_so() {
     let project = with_baseline(2);
     let root = project.path();

@@ -107,6 +107,10 @@ mod tests {
         assert_eq!(read("<profiles/>", ""), None);
         assert_eq!(read("", "<parent><artifactId>elsewhere</artifactId></parent>"), None);
         assert_eq!(read("", "<build><sourceDirectory>src</sourceDirectory></build>"), None);
+        assert_eq!(
+            read("", "<properties><project.build.sourceEncoding>${e}</project.build.sourceEncoding></properties>"),
+            None
+        );
         assert_eq!(read("", "<modules><module>..</module></modules>"), None);
     }
 }
