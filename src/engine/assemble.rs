@@ -8,6 +8,7 @@ use super::one_pass::Deriver;
 use super::original::{Draft, Instrumented};
 use super::rerun::Tested;
 use super::session::Code;
+use super::workers::in_parallel;
 use crate::coverage::{Elements, Engine, Hits, Line, MeasuredFile, Measurement, Site, Unmeasured, Variant};
 use crate::error::Result;
 use crate::project::Compiled;
@@ -21,6 +22,17 @@ pub(super) struct Assembly<'a> {
     kept: Vec<Option<(usize, Regions)>>,
     next_slot: u32,
     pub measurement: Measurement,
+}
+
+/// One variant that is to be added.
+#[derive(Clone, Copy)]
+struct Addition<'l> {
+    /// Of its draft, and so of its layer of probes.
+    index: usize,
+    draft: &'l Draft,
+    tested: Option<&'l Tested>,
+    /// Where the slots of its own build begin, if it had one.
+    first_slot: u32,
 }
 
 impl<'a> Assembly<'a> {
@@ -94,36 +106,41 @@ impl<'a> Assembly<'a> {
         ))
     }
 
-    /// Adds the variant of the draft with this index. `tested` is missing where no variant was built.
-    pub fn add(&mut self, layer: usize, draft: &Draft, tested: Option<&Tested>) -> Result<()> {
-        let files = self.code.each_file(|file| self.variant_file(file, layer, draft, tested))?;
-        let engine = if draft.derivation.is_some() { Engine::OnePass } else { Engine::Rerun };
-        let mut variant = Variant { name: draft.name.clone(), engine, ..Variant::default() };
-        for ((elements, sites), kept) in files.into_iter().zip(&self.kept) {
-            variant.files.extend(kept.as_ref().map(|(number, _)| *number).zip(elements));
-            variant.sites.extend(sites);
+    /// Adds the variant of each draft. `tested` lies beside `drafts`, and is `None` where no variant was built.
+    pub fn add(&mut self, drafts: &[Draft], tested: &[Option<Tested>]) -> Result<()> {
+        let mut additions = Vec::new();
+        for (index, (draft, tested)) in drafts.iter().zip(tested).enumerate() {
+            additions.push(Addition { index, draft, tested: tested.as_ref(), first_slot: self.next_slot });
+            self.next_slot += tested.as_ref().map_or(0, |tested| tested.slots);
         }
-        self.measurement.variants.push(variant);
-        if let Some(Tested { outcomes, slots, .. }) = tested {
-            let shifted = |hits: &Hits| -> Hits { hits.iter().map(|slot| slot + self.next_slot).collect() };
+        for variant in in_parallel(&additions, |addition| self.variant(addition)) {
+            self.measurement.variants.push(variant?);
+        }
+        for (Tested { outcomes, .. }, by) in additions.iter().filter_map(|it| Some((it.tested?, it.first_slot))) {
+            let shifted = |hits: &Hits| -> Hits { hits.iter().map(|slot| slot + by).collect() };
             let hits: BTreeMap<String, Hits> =
                 outcomes.measured().map(|test| (test.id.clone(), shifted(&test.hits()))).collect();
             for test in &mut self.measurement.tests {
                 hits.get(&test.id).into_iter().for_each(|hits| test.passes.iter_mut().for_each(|pass| *pass |= hits));
             }
             self.measurement.outside_tests |= shifted(&outcomes.outside_tests);
-            self.next_slot += slots;
         }
         Ok(())
     }
 
-    fn variant_file(
-        &self,
-        file: usize,
-        layer: usize,
-        draft: &Draft,
-        tested: Option<&Tested>,
-    ) -> Result<(Option<Elements>, Vec<Site>)> {
+    fn variant(&self, addition: &Addition<'_>) -> Result<Variant> {
+        let files = self.code.each_file(|file| self.variant_file(file, addition))?;
+        let engine = if addition.draft.derivation.is_some() { Engine::OnePass } else { Engine::Rerun };
+        let mut variant = Variant { name: addition.draft.name.clone(), engine, ..Variant::default() };
+        for ((elements, sites), kept) in files.into_iter().zip(&self.kept) {
+            variant.files.extend(kept.as_ref().map(|(number, _)| *number).zip(elements));
+            variant.sites.extend(sites);
+        }
+        Ok(variant)
+    }
+
+    fn variant_file(&self, file: usize, addition: &Addition<'_>) -> Result<(Option<Elements>, Vec<Site>)> {
+        let Addition { index: layer, draft, tested, first_slot } = *addition;
         let (Some(origin), Some((number, _))) = (self.origin(file), &self.kept[file]) else {
             return Ok((None, Vec::new()));
         };
@@ -137,7 +154,7 @@ impl<'a> Assembly<'a> {
             )),
             (None, Some((version, probed))) => {
                 let mut sightings = probed.slots.sightings();
-                sightings.shift(self.next_slot);
+                sightings.shift(first_slot);
                 Some((version, sightings))
             }
             (None, None) => None,

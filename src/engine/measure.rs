@@ -70,9 +70,7 @@ pub(super) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress)
         (drafts[at].files, tested[at]) = (settled, Some(variant));
     }
     let mut assembly = Assembly::new(&session.code, &files, &compiled, session.slots, measurement)?;
-    for (at, (draft, tested)) in drafts.iter().zip(tested).enumerate() {
-        assembly.add(at, draft, tested.as_ref())?;
-    }
+    assembly.add(&drafts, &tested)?;
     let plain = book.rules.iter().cloned().map(Recipe::Rule);
     assembly.check_ignores(&plain.chain(drafts.iter().map(|draft| draft.recipe.clone())).collect::<Vec<_>>())?;
     let mut measurement = assembly.measurement;

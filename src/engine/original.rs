@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::one_pass::{self, Derivation};
 use super::session::{Session, unbuildable};
 use super::sources::Source;
+use super::workers::in_parallel;
 use crate::coverage::{Engine, Unmeasured};
 use crate::error::{Error, Result};
 use crate::probe::{Inventory, Probed, Watch, instrument};
@@ -63,8 +64,10 @@ impl Session<'_> {
     ) -> Result<(Vec<Instrumented>, T)> {
         let mut builds_plain = false;
         loop {
-            for draft in drafts.iter_mut() {
-                draft.files = self.code.rewrite(&draft.recipe, &self.code.rulings)?;
+            let code = &self.code;
+            let rewritten = in_parallel(drafts, |draft| code.rewrite(&draft.recipe, &code.rulings));
+            for (draft, files) in drafts.iter_mut().zip(rewritten) {
+                draft.files = files?;
                 draft.derivation = draft
                     .derivation
                     .filter(|derivation| one_pass::can_derive(*derivation, &self.code.sources, &draft.files));

@@ -233,6 +233,14 @@ fn a_test_that_fails_on_probed_text_is_left_out_only_if_it_covers_nothing() {
 }
 
 #[test]
+fn a_test_that_asks_for_a_backtrace_gets_one_as_the_shell_says() {
+    let library = "pub fn f() -> bool { std::backtrace::Backtrace::capture().status() == std::backtrace::BacktraceStatus::Captured }
+        #[test] fn t() { assert!(f() && std::env::var_os(\"RUST_BACKTRACE\").is_none()); }";
+    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library)]);
+    finish(command(project.path()).arg("run").env("RUST_BACKTRACE", "1").env_remove("RUST_LIB_BACKTRACE")).exits(0);
+}
+
+#[test]
 fn a_module_from_outside_the_project_is_listed_and_not_mistaken_for_one_inside() {
     let library = "#[path = \"../../shared/x.rs\"] pub mod x;\npub fn f() -> u8 { x::g() }\n#[test] fn t() { f(); }";
     let top = folder(&[

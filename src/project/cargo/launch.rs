@@ -1,6 +1,7 @@
 //! How Cargo would start each test binary, learnt by letting it start the recorder in their place.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -114,10 +115,21 @@ impl Cargo {
         for environment in launches.iter_mut().map(|launch| &mut launch.environment) {
             let is_for_build = |name: &OsString| name == "FIRMCOV_LAUNCHES" || name == "FIRMCOV_BLANK_HITS";
             environment.retain(|name, value| !is_for_build(name) && !diversions.contains(value));
+            spare_backtraces(environment);
             // A test may run Cargo on a package of its own that depends on a probed crate.
             environment.insert("RUSTC_WRAPPER".into(), toolkit.wrapper(false).into());
         }
         built?.try_map(|artifacts| Ok((artifacts, launches)))
+    }
+}
+
+/// With a process for each test, each expected panic would read the symbols anew, for a trace that no report shows.
+/// `Backtrace::capture` goes on as the user's shell asks, and what Cargo's configuration sets stays.
+fn spare_backtraces(environment: &mut BTreeMap<OsString, OsString>) {
+    let name = OsStr::new("RUST_BACKTRACE");
+    if let Some(style) = env::var_os(name).filter(|style| environment.get(name) == Some(style)) {
+        environment.entry("RUST_LIB_BACKTRACE".into()).or_insert(style);
+        environment.remove(name);
     }
 }
 
