@@ -242,15 +242,15 @@ fn a_test_that_asks_for_a_backtrace_gets_one_as_the_shell_says() {
 
 #[test]
 fn a_module_from_outside_the_project_is_listed_and_not_mistaken_for_one_inside() {
-    let library = "#[path = \"../../shared/x.rs\"] pub mod x;\npub fn f() -> u8 { x::g() }\n#[test] fn t() { f(); }";
+    let library = "#[path = \"../../common/x.rs\"] pub mod x;\npub fn f() -> u8 { x::g() }\n#[test] fn t() { f(); }";
     let top = folder(&[
-        ("shared/x.rs", "pub fn g() -> u8 { 1 }"),
-        ("p/shared/x.rs", "pub fn unrelated() -> u8 { 2 }"),
+        ("common/x.rs", "pub fn g() -> u8 { 1 }"),
+        ("p/common/x.rs", "pub fn unrelated() -> u8 { 2 }"),
         ("p/Cargo.toml", MANIFEST),
         ("p/src/lib.rs", library),
     ]);
     let report = firmcov(&top.path().join("p"), &["run", "--json"]).exits(0).json();
-    assert_eq!(report["unmeasured"][0]["path"], "../shared/x.rs");
+    assert_eq!(report["unmeasured"][0]["path"], "../common/x.rs");
     assert_eq!(report["criteria"]["statement"]["total"], 1);
 }
 
