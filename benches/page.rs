@@ -32,22 +32,34 @@ fn measure(files: usize) -> f64 {
     let folder = tempfile::tempdir().unwrap();
     write_project(folder.path(), files);
     let program = env::var("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into());
-    let ran = Command::new(program).current_dir(&folder).args(["run", "--out=out"]).stdout(Stdio::null()).status();
+    let ran = Command::new(program)
+        .current_dir(&folder)
+        .args(["run", "--out=out"])
+        .stdout(Stdio::null())
+        .status();
     assert!(ran.unwrap().success());
 
     let page = folder.path().join("out/report.html");
     let browser = Browser::open(&page);
     // The second frame begins when the first has been painted.
-    let painted =
-        "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now()))))";
+    let painted = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now()))))";
     let overview = browser.eval(painted).as_f64().unwrap() / 1000.0;
     let overview_cpu = cpu_seconds(&browser);
-    let open_last_line = format!("location.hash = '#file-0-{}'", FUNCTIONS / files * LINES_A_FUNCTION);
-    let source =
-        browser.eval(&format!("(start => ({open_last_line}, {painted}.then(end => end - start)))(performance.now())"));
+    let open_last_line = format!(
+        "location.hash = '#file-0-{}'",
+        FUNCTIONS / files * LINES_A_FUNCTION
+    );
+    let source = browser.eval(&format!(
+        "(start => ({open_last_line}, {painted}.then(end => end - start)))(performance.now())"
+    ));
     assert_eq!(browser.text("document.activeElement.className"), "line");
-    let (source, megabytes) = (source.as_f64().unwrap() / 1000.0, fs::metadata(page).unwrap().len() as f64 / 1e6);
-    println!("{files} files, {megabytes:.1} MB: the overview in {overview:.2} s, the end of a source in {source:.2} s");
+    let (source, megabytes) = (
+        source.as_f64().unwrap() / 1000.0,
+        fs::metadata(page).unwrap().len() as f64 / 1e6,
+    );
+    println!(
+        "{files} files, {megabytes:.1} MB: the overview in {overview:.2} s, the end of a source in {source:.2} s"
+    );
     println!(
         "  the page's process used {overview_cpu:.2} s of CPU for the overview, {:.2} s by now",
         cpu_seconds(&browser)
@@ -58,7 +70,11 @@ fn measure(files: usize) -> f64 {
 fn cpu_seconds(browser: &Browser) -> f64 {
     browser.devtools("Performance.enable", json!({}));
     let answer = browser.devtools("Performance.getMetrics", json!({}));
-    let time = answer["metrics"].as_array().unwrap().iter().find(|metric| metric["name"] == "ProcessTime");
+    let time = answer["metrics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|metric| metric["name"] == "ProcessTime");
     time.unwrap()["value"].as_f64().unwrap()
 }
 
@@ -76,15 +92,22 @@ fn write_project(root: &Path, files: usize) {
         let source: String = (file * each..(file + 1) * each).map(function).collect();
         fs::write(root.join(format!("src/file{file}.rs")), source).unwrap();
     }
-    let modules: String = (0..files).map(|file| format!("pub mod file{file};\n")).collect();
-    let all: String = (0..FUNCTIONS).map(|n| format!("file{}::f{n},", n / each)).collect();
+    let modules: String = (0..files)
+        .map(|file| format!("pub mod file{file};\n"))
+        .collect();
+    let all: String = (0..FUNCTIONS)
+        .map(|n| format!("file{}::f{n},", n / each))
+        .collect();
     let test = |n: usize| {
         let (first, x) = (n * FUNCTIONS / TESTS, n % 2 * 100);
-        format!("#[test] fn t{n}() {{ assert!(ALL.iter().skip({first}).take(200).all(|f| f({x}) > 0)); }}\n")
+        format!(
+            "#[test] fn t{n}() {{ assert!(ALL.iter().skip({first}).take(200).all(|f| f({x}) > 0)); }}\n"
+        )
     };
     let tests: String = (0..TESTS).map(test).collect();
     let table = format!("#[cfg(test)] static ALL: &[fn(u32) -> u32] = &[{all}];\n");
     fs::write(root.join("src/lib.rs"), modules + &table + &tests).unwrap();
-    let manifest = "[package]\nname = \"large\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[workspace]\n";
+    let manifest =
+        "[package]\nname = \"large\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[workspace]\n";
     fs::write(root.join("Cargo.toml"), manifest).unwrap();
 }

@@ -14,7 +14,10 @@ const JACOCO: &str = "org.jacoco:jacoco-maven-plugin:0.8.16";
 const TRIES: usize = 3;
 
 const RUST: [(&str, &str); 2] = [
-    ("Cargo.toml", "[package]\nname = \"hot\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[workspace]\n"),
+    (
+        "Cargo.toml",
+        "[package]\nname = \"hot\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[workspace]\n",
+    ),
     (
         "src/lib.rs",
         "pub fn steps(mut n: u64) -> u64 {
@@ -53,11 +56,21 @@ const JAVA: [(&str, &str); 3] = [
 type Files = Vec<(PathBuf, Vec<u8>)>;
 
 fn files_of(project: &Path) -> Files {
-    let is_source =
-        |entry: &walkdir::DirEntry| !["target", ".firmcov", ".git"].iter().any(|name| entry.file_name() == *name);
-    let entries = WalkDir::new(project).sort_by_file_name().into_iter().filter_entry(is_source).flatten();
+    let is_source = |entry: &walkdir::DirEntry| {
+        !["target", ".firmcov", ".git"]
+            .iter()
+            .any(|name| entry.file_name() == *name)
+    };
+    let entries = WalkDir::new(project)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_source)
+        .flatten();
     let file = |entry: walkdir::DirEntry| {
-        Some((entry.path().strip_prefix(project).ok()?.into(), fs::read(entry.path()).ok()?))
+        Some((
+            entry.path().strip_prefix(project).ok()?.into(),
+            fs::read(entry.path()).ok()?,
+        ))
     };
     entries.filter_map(file).collect()
 }
@@ -65,12 +78,20 @@ fn files_of(project: &Path) -> Files {
 fn command(runner: &str, is_rust: bool) -> Command {
     let firmcov = std::env::var("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into());
     let (program, arguments) = match (runner, is_rust) {
-        ("peer", true) => ("env", "RUSTFLAGS=-Cinstrument-coverage cargo test --tests".into()),
-        ("peer", false) => ("mvn", format!("-B -q {JACOCO}:prepare-agent test {JACOCO}:report")),
+        ("peer", true) => (
+            "env",
+            "RUSTFLAGS=-Cinstrument-coverage cargo test --tests".into(),
+        ),
+        ("peer", false) => (
+            "mvn",
+            format!("-B -q {JACOCO}:prepare-agent test {JACOCO}:report"),
+        ),
         (engine, _) => (firmcov.as_str(), format!("run --engine={engine}")),
     };
     let mut command = Command::new(program);
-    command.args(arguments.split(' ')).env_remove("CARGO_TARGET_DIR");
+    command
+        .args(arguments.split(' '))
+        .env_remove("CARGO_TARGET_DIR");
     command
 }
 
@@ -84,7 +105,10 @@ fn times(files: &Files, runner: &str) -> [f64; 2] {
     let is_rust = folder.path().join("Cargo.toml").exists();
     let time = || {
         let start = Instant::now();
-        let output = command(runner, is_rust).current_dir(folder.path()).output().unwrap();
+        let output = command(runner, is_rust)
+            .current_dir(folder.path())
+            .output()
+            .unwrap();
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         assert!(output.status.success(), "{runner}: {said}");
         start.elapsed().as_secs_f64()
@@ -93,34 +117,60 @@ fn times(files: &Files, runner: &str) -> [f64; 2] {
     let (root, line) = if is_rust {
         ("src", "#[allow(dead_code)] fn edited() -> u8 { 1 }\n")
     } else {
-        ("src/main/java", "class Edited { int one() { return 1; } }\n")
+        (
+            "src/main/java",
+            "class Edited { int one() { return 1; } }\n",
+        )
     };
-    let (path, content) =
-        files.iter().filter(|(path, _)| path.starts_with(root)).max_by_key(|(_, content)| content.len()).unwrap();
-    fs::write(folder.path().join(path), [content, line.as_bytes()].concat()).unwrap();
+    let (path, content) = files
+        .iter()
+        .filter(|(path, _)| path.starts_with(root))
+        .max_by_key(|(_, content)| content.len())
+        .unwrap();
+    fs::write(
+        folder.path().join(path),
+        [content, line.as_bytes()].concat(),
+    )
+    .unwrap();
     [cold, time()]
 }
 
 fn main() {
-    let given = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
-    let mut projects: Vec<(String, Files)> = given.map(|path| (path.clone(), files_of(Path::new(&path)))).collect();
+    let given = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'));
+    let mut projects: Vec<(String, Files)> = given
+        .map(|path| (path.clone(), files_of(Path::new(&path))))
+        .collect();
     if projects.is_empty() {
-        let own =
-            |files: &[(&str, &str)]| files.iter().map(|(path, text)| (path.into(), text.as_bytes().into())).collect();
-        projects = vec![("hot loop in Rust".into(), own(&RUST)), ("hot loop in Java".into(), own(&JAVA))];
+        let own = |files: &[(&str, &str)]| {
+            files
+                .iter()
+                .map(|(path, text)| (path.into(), text.as_bytes().into()))
+                .collect()
+        };
+        projects = vec![
+            ("hot loop in Rust".into(), own(&RUST)),
+            ("hot loop in Java".into(), own(&JAVA)),
+        ];
     }
     for (name, files) in projects {
         let mut best = [[f64::INFINITY; 2]; 3];
         // By turns, so that a busy machine slows all alike.
         for _ in 0..TRIES {
             for (best, runner) in best.iter_mut().zip(["peer", "one-pass", "rerun"]) {
-                best.iter_mut().zip(times(&files, runner)).for_each(|(best, time)| *best = best.min(time));
+                best.iter_mut()
+                    .zip(times(&files, runner))
+                    .for_each(|(best, time)| *best = best.min(time));
             }
         }
         let [peer, derived, measured] = best;
         for (turn, when) in ["cold", "after an edit"].into_iter().enumerate() {
             let [derived, measured] = [derived, measured].map(|engine| engine[turn] / peer[turn]);
-            println!("{name}, {when}: peer {:.2} s, one-pass {derived:.2}x, rerun {measured:.2}x", peer[turn]);
+            println!(
+                "{name}, {when}: peer {:.2} s, one-pass {derived:.2}x, rerun {measured:.2}x",
+                peer[turn]
+            );
         }
     }
 }

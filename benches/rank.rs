@@ -24,7 +24,9 @@ fn main() -> ExitCode {
     if large.cpu_seconds < MOST_SECONDS && large.mib < MOST_MIB && growth < MOST_GROWTH {
         return ExitCode::SUCCESS;
     }
-    eprintln!("the goal is under {MOST_SECONDS} s and {MOST_MIB} MiB, and under {MOST_GROWTH} times as long");
+    eprintln!(
+        "the goal is under {MOST_SECONDS} s and {MOST_MIB} MiB, and under {MOST_GROWTH} times as long"
+    );
     ExitCode::FAILURE
 }
 
@@ -32,21 +34,39 @@ fn main() -> ExitCode {
 fn measure(statements: usize, tests: usize) -> Cost {
     let folder = tempfile::tempdir().unwrap();
     write_reports(folder.path(), statements, tests);
-    let mut all = Cost { cpu_seconds: 0.0, mib: 0.0 };
-    for command in ["history import lcov.info junit.xml", "flaky explain", "flaky rank"] {
+    let mut all = Cost {
+        cpu_seconds: 0.0,
+        mib: 0.0,
+    };
+    for command in [
+        "history import lcov.info junit.xml",
+        "flaky explain",
+        "flaky rank",
+    ] {
         let (cost, answer) = time(folder.path(), command);
         println!(
             "{statements} statements, {tests} tests: {command}: {:.2} s of CPU, {:.0} MiB",
             cost.cpu_seconds, cost.mib
         );
         if command == "flaky rank" {
-            let gains: Vec<u64> =
-                answer["order"].as_array().unwrap().iter().filter_map(|it| it["gain"].as_u64()).collect();
+            let gains: Vec<u64> = answer["order"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter_map(|it| it["gain"].as_u64())
+                .collect();
             assert!(gains.len() == tests / 10 && gains[0] > 0 && gains.iter().rev().is_sorted());
-            println!("  {} flaky tests, {} flakily covered statements", gains.len(), answer["flakily_covered"]);
+            println!(
+                "  {} flaky tests, {} flakily covered statements",
+                gains.len(),
+                answer["flakily_covered"]
+            );
         }
         if command.starts_with("flaky") {
-            all = Cost { cpu_seconds: all.cpu_seconds + cost.cpu_seconds, mib: all.mib.max(cost.mib) };
+            all = Cost {
+                cpu_seconds: all.cpu_seconds + cost.cpu_seconds,
+                mib: all.mib.max(cost.mib),
+            };
         }
     }
     all
@@ -60,7 +80,12 @@ fn write_reports(folder: &Path, statements: usize, tests: usize) {
     for test in 0..tests {
         let flaky = test % 10 == 0;
         for file in random.choose_multiple(0..if flaky { files } else { files * 9 / 10 }, 5) {
-            writeln!(lcov, "TN:test_{test}\nSF:module_{}/file_{file}.c", file / 10).unwrap();
+            writeln!(
+                lcov,
+                "TN:test_{test}\nSF:module_{}/file_{file}.c",
+                file / 10
+            )
+            .unwrap();
             for line in (1..=STATEMENTS_A_FILE).filter(|_| random.bool()) {
                 writeln!(lcov, "DA:{line},1").unwrap();
             }

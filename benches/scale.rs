@@ -36,10 +36,15 @@ fn write_sources(root: &Path, lines: usize) {
         .replace("let odd", "boolean odd")
         .replace("step in 0..3", "(int step = 0; step < 3; step++)");
     let (mut modules, mut tests) = (String::from("#![allow(unused_parens)]\n"), String::new());
-    ["rust/src", "rust/tests", "java"].iter().for_each(|folder| fs::create_dir_all(root.join(folder)).unwrap());
+    ["rust/src", "rust/tests", "java"]
+        .iter()
+        .for_each(|folder| fs::create_dir_all(root.join(folder)).unwrap());
     for file in 0..lines / LINES_A_FUNCTION / FUNCTIONS_A_FILE {
-        let each =
-            |text: &str| (0..FUNCTIONS_A_FILE).map(|number| text.replace('@', &number.to_string())).collect::<String>();
+        let each = |text: &str| {
+            (0..FUNCTIONS_A_FILE)
+                .map(|number| text.replace('@', &number.to_string()))
+                .collect::<String>()
+        };
         fs::write(
             root.join(format!("rust/src/m{file}.rs")),
             each(&format!("pub fn f@(a: i32, b: i32) -> i32 {{\n{BODY}")),
@@ -47,16 +52,27 @@ fn write_sources(root: &Path, lines: usize) {
         .unwrap();
         fs::write(
             root.join(format!("java/M{file}.java")),
-            format!("class M{file} {{ {}}}", each(&format!("int f@(int a, int b) {{\n{java}"))),
+            format!(
+                "class M{file} {{ {}}}",
+                each(&format!("int f@(int a, int b) {{\n{java}"))
+            ),
         )
         .unwrap();
         modules += &format!("pub mod m{file};\n");
         // Each test also runs a whole file that all share.
-        tests += &each(&format!("#[test] fn t{file}_@() {{ shared(); assert!(large::m{file}::f@(1, 2) >= 0); }}\n"));
+        tests += &each(&format!(
+            "#[test] fn t{file}_@() {{ shared(); assert!(large::m{file}::f@(1, 2) >= 0); }}\n"
+        ));
     }
-    let shared: String = (0..FUNCTIONS_A_FILE).map(|number| format!("large::m0::f{number}(2, 1); ")).collect();
+    let shared: String = (0..FUNCTIONS_A_FILE)
+        .map(|number| format!("large::m0::f{number}(2, 1); "))
+        .collect();
     fs::write(root.join("rust/src/lib.rs"), modules).unwrap();
-    fs::write(root.join("rust/tests/all.rs"), format!("fn shared() {{ {shared} }}\n{tests}")).unwrap();
+    fs::write(
+        root.join("rust/tests/all.rs"),
+        format!("fn shared() {{ {shared} }}\n{tests}"),
+    )
+    .unwrap();
     fs::write(
         root.join("rust/Cargo.toml"),
         "[package]\nname = \"large\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[workspace]\n",
@@ -78,19 +94,36 @@ fn measure(root: &Path, lines: usize, arguments: &str) {
     let mut kib = 0;
     while child.try_wait().unwrap().is_none() {
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
+        let peak = status.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .split_whitespace()
+                .next()?
+                .parse()
+                .ok()
+        });
         kib = peak.unwrap_or(kib);
         std::thread::sleep(Duration::from_millis(5));
     }
-    assert!(child.wait().unwrap().success(), "firmcov {arguments} failed");
-    println!("{lines} lines, firmcov {arguments}: {:.2} s, {} MiB", start.elapsed().as_secs_f64(), kib / 1024);
+    assert!(
+        child.wait().unwrap().success(),
+        "firmcov {arguments} failed"
+    );
+    println!(
+        "{lines} lines, firmcov {arguments}: {:.2} s, {} MiB",
+        start.elapsed().as_secs_f64(),
+        kib / 1024
+    );
 }
 
 fn main() {
     for lines in [10_000, 100_000] {
         let root = tempfile::tempdir().unwrap();
         write_sources(root.path(), lines);
-        for arguments in ["transform rust/src --json", "transform java --json", "run rust"] {
+        for arguments in [
+            "transform rust/src --json",
+            "transform java --json",
+            "run rust",
+        ] {
             measure(root.path(), lines, arguments);
         }
     }

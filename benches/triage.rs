@@ -50,13 +50,23 @@ fn main() -> ExitCode {
 fn report(random: &mut fastrand::Rng) -> String {
     let mut report = String::from("<testsuite>\n");
     for test in random.choose_multiple(0..TESTS, TESTS_A_JOB) {
-        write!(report, r#"<testcase classname="com.acme.Area{}Test" name="scenario{test}" time="1.0">"#, test / 20)
-            .unwrap();
+        write!(
+            report,
+            r#"<testcase classname="com.acme.Area{}Test" name="scenario{test}" time="1.0">"#,
+            test / 20
+        )
+        .unwrap();
         if random.f64() < FAILURE_RATE {
             let (cause, port) = (20_000f64.powf(random.f64()) as u32, random.u16(..));
             let message = format!("cannot reach port {port} from /tmp/junit{port}");
-            let trace = format!("java.io.IOException: {message}\n\tat com.acme.Part{cause}.call(Part{cause}.java:7)");
-            write!(report, r#"<failure type="java.io.IOException" message="{message}">{trace}</failure>"#).unwrap();
+            let trace = format!(
+                "java.io.IOException: {message}\n\tat com.acme.Part{cause}.call(Part{cause}.java:7)"
+            );
+            write!(
+                report,
+                r#"<failure type="java.io.IOException" message="{message}">{trace}</failure>"#
+            )
+            .unwrap();
         }
         report += "</testcase>\n";
     }

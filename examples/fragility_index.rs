@@ -14,7 +14,12 @@ impl FragilityIndex for Quadratic {
     }
 
     fn value(&self, losses: &[Loss<'_>]) -> f64 {
-        (losses.iter().map(|loss| loss.value.max(0.0).powi(2)).sum::<f64>() / losses.len() as f64).sqrt()
+        (losses
+            .iter()
+            .map(|loss| loss.value.max(0.0).powi(2))
+            .sum::<f64>()
+            / losses.len() as f64)
+            .sqrt()
     }
 }
 
@@ -22,7 +27,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let project = std::env::args().nth(1).ok_or("name a project's folder")?;
     let report = Run::new(project)?.fragility_index(Quadratic).report()?;
     match report.fragility(Criterion::Decision, "quadratic") {
-        Some(fragility) => println!("quadratic fragility of decision coverage: {:.1}%", fragility * 100.0),
+        Some(fragility) => println!(
+            "quadratic fragility of decision coverage: {:.1}%",
+            fragility * 100.0
+        ),
         None => println!("the project has no decisions"),
     }
     Ok(())

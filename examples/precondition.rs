@@ -24,7 +24,11 @@ impl Precondition for Quiet {
     }
 
     fn check(&self, call: &PreconditionCall) -> Result<(), String> {
-        if call.arguments.iter().any(|code| code.contains("log::")) { Err("a branch logs".into()) } else { Ok(()) }
+        if call.arguments.iter().any(|code| code.contains("log::")) {
+            Err("a branch logs".into())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -32,6 +36,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let rules = tempfile::tempdir()?;
     std::fs::write(rules.path().join("negate-quiet.toml"), RULE)?;
     let project = std::env::args().nth(1).ok_or("name a project's folder")?;
-    println!("{}", Run::new(project)?.rule_folder(rules.path()).precondition(Quiet).rule("negate-quiet").report()?);
+    println!(
+        "{}",
+        Run::new(project)?
+            .rule_folder(rules.path())
+            .precondition(Quiet)
+            .rule("negate-quiet")
+            .report()?
+    );
     Ok(())
 }

@@ -30,34 +30,60 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn input(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Input, message: message.into() }
+        Self {
+            kind: ErrorKind::Input,
+            message: message.into(),
+        }
     }
 
     pub(crate) fn project(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Project, message: message.into() }
+        Self {
+            kind: ErrorKind::Project,
+            message: message.into(),
+        }
     }
 
     pub(crate) fn internal(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Internal, message: message.into() }
+        Self {
+            kind: ErrorKind::Internal,
+            message: message.into(),
+        }
     }
 
     pub(crate) fn interrupted() -> Self {
-        Self { kind: ErrorKind::Interrupted, message: "interrupted".into() }
+        Self {
+            kind: ErrorKind::Interrupted,
+            message: "interrupted".into(),
+        }
     }
 
     /// Refuses `name`, and points to the nearest of the `valid` ones.
-    pub(crate) fn unknown<'a>(what: &str, name: &str, valid: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn unknown<'a>(
+        what: &str,
+        name: &str,
+        valid: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         let valid: Vec<&str> = valid.into_iter().collect();
-        let nearest = valid.iter().min_by_key(|candidate| strsim::damerau_levenshtein(name, candidate));
-        let hint = nearest.map(|nearest| format!("; the nearest is `{nearest}`")).unwrap_or_default();
-        let choices =
-            if (2..=20).contains(&valid.len()) { format!(" (of {})", valid.join(", ")) } else { String::new() };
+        let nearest = valid
+            .iter()
+            .min_by_key(|candidate| strsim::damerau_levenshtein(name, candidate));
+        let hint = nearest
+            .map(|nearest| format!("; the nearest is `{nearest}`"))
+            .unwrap_or_default();
+        let choices = if (2..=20).contains(&valid.len()) {
+            format!(" (of {})", valid.join(", "))
+        } else {
+            String::new()
+        };
         Self::input(format!("there is no {what} `{name}`{hint}{choices}"))
     }
 
     /// The same error, said to have arisen in `what`.
     pub(crate) fn within(self, what: &str) -> Self {
-        Self { message: format!("{what}: {}", self.message), ..self }
+        Self {
+            message: format!("{what}: {}", self.message),
+            ..self
+        }
     }
 
     /// Whose fault it is.
@@ -82,9 +108,19 @@ pub(crate) trait IoContext<T> {
 impl<T> IoContext<T> for io::Result<T> {
     fn on(self, action: &str, path: impl AsRef<Path>) -> Result<T> {
         self.map_err(|cause| {
-            let full = matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded);
-            let advice = if full { "; free some disk space and run again" } else { "" };
-            Error::input(format!("cannot {action} {}: {cause}{advice}", path.as_ref().display()))
+            let full = matches!(
+                cause.kind(),
+                io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
+            );
+            let advice = if full {
+                "; free some disk space and run again"
+            } else {
+                ""
+            };
+            Error::input(format!(
+                "cannot {action} {}: {cause}{advice}",
+                path.as_ref().display()
+            ))
         })
     }
 }

@@ -103,7 +103,9 @@ impl Default for Settings {
 impl Settings {
     /// The folder of the store of the project at `root`.
     pub fn store_folder(&self, root: &Path) -> PathBuf {
-        self.store.clone().unwrap_or_else(|| root.join(RESULTS_FOLDER))
+        self.store
+            .clone()
+            .unwrap_or_else(|| root.join(RESULTS_FOLDER))
     }
 
     pub fn open_store(&self, root: &Path) -> Result<Store> {
@@ -116,17 +118,47 @@ impl Settings {
         if !file.is_file() {
             return Ok(Self::default());
         }
-        let mut settings: Self = parse_toml(&file.display().to_string(), &read_text(&file)?, FORMAT_VERSION)?;
+        let mut settings: Self = parse_toml(
+            &file.display().to_string(),
+            &read_text(&file)?,
+            FORMAT_VERSION,
+        )?;
         if settings.jobs == 0 || settings.timeout == 0 || settings.lapse_days == 0 {
             return Err(Error::input(format!(
                 "{}: `jobs`, `timeout` and `lapse-days` must be at least 1",
                 file.display()
             )));
         }
-        let Self { rule_folders, suspects, flaky, out, store, .. } = &mut settings;
-        let paths = rule_folders.iter_mut().chain(suspects).chain(flaky).chain(out).chain(store);
+        let Self {
+            rule_folders,
+            suspects,
+            flaky,
+            out,
+            store,
+            ..
+        } = &mut settings;
+        let paths = rule_folders
+            .iter_mut()
+            .chain(suspects)
+            .chain(flaky)
+            .chain(out)
+            .chain(store);
         paths.for_each(|path| *path = root.join(&*path));
-        let Self { criteria, weights, gates, scopes, .. } = settings.clone();
-        Ok(Self { policy: Policy { criteria, weights, gates, scopes }, ..settings })
+        let Self {
+            criteria,
+            weights,
+            gates,
+            scopes,
+            ..
+        } = settings.clone();
+        Ok(Self {
+            policy: Policy {
+                criteria,
+                weights,
+                gates,
+                scopes,
+            },
+            ..settings
+        })
     }
 }

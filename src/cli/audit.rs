@@ -43,7 +43,16 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
         settings.policy = Default::default();
         settings.policy.criteria.clone_from(&arguments.criteria);
     }
-    let audit = engine::audit(&arguments.path, &arguments.range, &settings, &Bars::new(output))?;
+    let audit = engine::audit(
+        &arguments.path,
+        &arguments.range,
+        &settings,
+        &Bars::new(output),
+    )?;
     output.answer(&audit, || report::audit::text(&audit))?;
-    Ok(if audit.verdict == Outcome::Clean { Exit::Done } else { Exit::Finding })
+    Ok(if audit.verdict == Outcome::Clean {
+        Exit::Done
+    } else {
+        Exit::Finding
+    })
 }

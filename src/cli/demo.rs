@@ -11,9 +11,15 @@ use crate::error::{IoContext, Result};
 use crate::settings::Settings;
 
 const SAMPLE: [(&str, &str); 3] = [
-    ("Cargo.toml", include_str!("../../corpora/demo/Cargo_demo.toml")),
+    (
+        "Cargo.toml",
+        include_str!("../../corpora/demo/Cargo_demo.toml"),
+    ),
     ("src/lib.rs", include_str!("../../corpora/demo/src/lib.rs")),
-    ("tests/policy.rs", include_str!("../../corpora/demo/tests/policy.rs")),
+    (
+        "tests/policy.rs",
+        include_str!("../../corpora/demo/tests/policy.rs"),
+    ),
 ];
 
 /// Measure a small sample crate whose tests cover every statement and decision. It needs only cargo.
@@ -24,8 +30,10 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
-    let folder =
-        tempfile::Builder::new().prefix("firmcov-demo-").tempdir().on("create a folder in", std::env::temp_dir())?;
+    let folder = tempfile::Builder::new()
+        .prefix("firmcov-demo-")
+        .tempdir()
+        .on("create a folder in", std::env::temp_dir())?;
     for (name, text) in SAMPLE {
         let file = folder.path().join(name);
         fs::create_dir_all(file.parent().unwrap_or(folder.path()))

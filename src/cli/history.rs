@@ -62,8 +62,12 @@ pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result
     let (files, coverage) = sort_inputs(&args.paths)?;
     let mut asked = Policy::default();
     args.judging.apply(&mut asked);
-    if coverage.is_empty() && (asked != Policy::default() || args.judging.out.is_some() || args.flaky.is_some()) {
-        return Err(Error::input("there is no coverage to judge: name a coverage.py JSON or LCOV file as well"));
+    if coverage.is_empty()
+        && (asked != Policy::default() || args.judging.out.is_some() || args.flaky.is_some())
+    {
+        return Err(Error::input(
+            "there is no coverage to judge: name a coverage.py JSON or LCOV file as well",
+        ));
     }
     let mut settings = args.flags.settings_of(&args.project)?;
     args.judging.apply(&mut settings.policy);
@@ -74,8 +78,16 @@ pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result
         Some(named) => Some(full_name(named, git.as_ref())?),
         None => git.as_ref().and_then(Git::clean_head),
     };
-    let named = commit.as_deref().filter(|_| args.commit.is_some()).map(Commit::Named);
-    let ImportedHistory { counts: imported, evidence, measurement, report } = import_history(
+    let named = commit
+        .as_deref()
+        .filter(|_| args.commit.is_some())
+        .map(Commit::Named);
+    let ImportedHistory {
+        counts: imported,
+        evidence,
+        measurement,
+        report,
+    } = import_history(
         &args.project,
         &files,
         &coverage,
@@ -86,7 +98,12 @@ pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result
         other_files: files.len() - imported.files - imported.known_files,
         imported,
         commit,
-        flaky: measurement.tests.iter().filter(|test| test.is_flaky()).count() + evidence.others.len(),
+        flaky: measurement
+            .tests
+            .iter()
+            .filter(|test| test.is_flaky())
+            .count()
+            + evidence.others.len(),
         unmatched: (!measurement.tests.is_empty()).then_some(evidence.unmatched.len()),
         report,
     };
@@ -95,9 +112,18 @@ pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result
             "warning: the commit is unknown, so only retries within a report show a flaky test; give --commit ID",
         );
     }
-    let shown = || answer.report.as_ref().map(|report| format!("\n{report}")).unwrap_or_default();
+    let shown = || {
+        answer
+            .report
+            .as_ref()
+            .map(|report| format!("\n{report}"))
+            .unwrap_or_default()
+    };
     output.answer(&answer, || text(&answer, &evidence) + &shown())?;
-    answer.report.as_ref().map_or(Ok(Exit::Done), |report| args.judging.act_on(report, output))
+    answer
+        .report
+        .as_ref()
+        .map_or(Ok(Exit::Done), |report| args.judging.act_on(report, output))
 }
 
 /// JUnit XML is only listed here, as there may be a great deal of it.
@@ -105,7 +131,10 @@ fn sort_inputs(paths: &[PathBuf]) -> Result<(ReportFiles, Vec<LineCoverage>)> {
     let (mut files, mut coverage) = (ReportFiles::default(), Vec::new());
     for path in paths {
         let before = files.len();
-        match (path.is_file() && !is_xml(path)).then(|| formats::read(path)).transpose()? {
+        match (path.is_file() && !is_xml(path))
+            .then(|| formats::read(path))
+            .transpose()?
+        {
             Some(Content::Coverage(_, lines)) if lines.test_count() > 0 => coverage.push(lines),
             Some(Content::Coverage(..)) => return Err(no_test_names(path)),
             _ => {
@@ -131,26 +160,57 @@ fn no_test_names(path: &Path) -> Error {
 fn full_name(commit: &str, git: Option<&Git>) -> Result<String> {
     let commit = commit.trim();
     if commit.is_empty() || commit.contains(char::is_control) {
-        return Err(Error::input(format!("--commit is {commit:?}; expected the name of a commit")));
+        return Err(Error::input(format!(
+            "--commit is {commit:?}; expected the name of a commit"
+        )));
     }
-    Ok(git.and_then(|git| git.commit(commit).ok()).unwrap_or_else(|| commit.to_owned()))
+    Ok(git
+        .and_then(|git| git.commit(commit).ok())
+        .unwrap_or_else(|| commit.to_owned()))
 }
 
 fn text(answer: &Answer, evidence: &Evidence) -> String {
-    let Imported { files, known_files, jobs, executions, failures } = answer.imported;
-    let commit = answer.commit.as_ref().map(|commit| format!(" for commit {commit}")).unwrap_or_default();
-    let (files, jobs, executions) = (counted(files, "report"), counted(jobs, "job"), counted(executions, "execution"));
-    let mut text = format!("Imported {files}{commit}: {jobs}, {executions}, {}.\n", counted(failures, "failure"));
+    let Imported {
+        files,
+        known_files,
+        jobs,
+        executions,
+        failures,
+    } = answer.imported;
+    let commit = answer
+        .commit
+        .as_ref()
+        .map(|commit| format!(" for commit {commit}"))
+        .unwrap_or_default();
+    let (files, jobs, executions) = (
+        counted(files, "report"),
+        counted(jobs, "job"),
+        counted(executions, "execution"),
+    );
+    let mut text = format!(
+        "Imported {files}{commit}: {jobs}, {executions}, {}.\n",
+        counted(failures, "failure")
+    );
     if known_files > 0 {
         text += &format!("Files left out, as they were imported before: {known_files}.\n");
     }
     if answer.other_files > 0 {
-        text += &format!("Files left out, as they are no JUnit XML: {}.\n", answer.other_files);
+        text += &format!(
+            "Files left out, as they are no JUnit XML: {}.\n",
+            answer.other_files
+        );
     }
     text += &match (answer.unmatched, evidence.unmatched.first()) {
-        (None, _) => "No run is stored yet, so the tests keep the names that the reports give them.\n".into(),
-        (Some(count), Some(example)) => format!("Imported tests that meet none of ours: {count}, such as {example}.\n"),
+        (None, _) => {
+            "No run is stored yet, so the tests keep the names that the reports give them.\n".into()
+        }
+        (Some(count), Some(example)) => {
+            format!("Imported tests that meet none of ours: {count}, such as {example}.\n")
+        }
         (Some(_), None) => "Every imported test meets one of ours.\n".into(),
     };
-    text + &format!("Flaky tests: {}; `firmcov flaky list` gives the evidence.\n", answer.flaky)
+    text + &format!(
+        "Flaky tests: {}; `firmcov flaky list` gives the evidence.\n",
+        answer.flaky
+    )
 }

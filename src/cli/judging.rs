@@ -39,12 +39,16 @@ pub(super) struct Judging {
 }
 
 fn limit(text: &str) -> Result<(Criterion, Percent)> {
-    let parts = text.split_once('=').ok_or_else(|| Error::input("expected CRITERION=PERCENT, such as decision=80"))?;
+    let parts = text
+        .split_once('=')
+        .ok_or_else(|| Error::input("expected CRITERION=PERCENT, such as decision=80"))?;
     Ok((parts.0.parse()?, parts.1.parse()?))
 }
 
 fn weight(text: &str) -> Result<(String, f64)> {
-    let parsed = text.rsplit_once('=').and_then(|(rule, weight)| Some((rule.to_owned(), weight.parse().ok()?)));
+    let parsed = text
+        .rsplit_once('=')
+        .and_then(|(rule, weight)| Some((rule.to_owned(), weight.parse().ok()?)));
     parsed.ok_or_else(|| Error::input("expected RULE=NUMBER, such as flatten-and=2"))
 }
 
@@ -61,7 +65,9 @@ impl Judging {
         gates.min.extend(self.min.iter().copied());
         gates.min_firm.extend(self.min_firm.iter().copied());
         gates.min_net.extend(self.min_net.iter().copied());
-        gates.max_fragility.extend(self.max_fragility.iter().copied());
+        gates
+            .max_fragility
+            .extend(self.max_fragility.iter().copied());
         gates.index = self.index.clone().or(gates.index.take());
     }
 
@@ -80,6 +86,10 @@ impl Judging {
         if let Some(folder) = &self.out {
             report.write_to(folder)?;
         }
-        Ok(if report.gates_hold() { Exit::Done } else { Exit::Finding })
+        Ok(if report.gates_hold() {
+            Exit::Done
+        } else {
+            Exit::Finding
+        })
     }
 }

@@ -32,6 +32,12 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     let mut whole = shard::merge(&arguments.shards)?;
     arguments.judging.apply(&mut whole.policy);
-    let store = arguments.store.as_deref().map(|folder| Store::open(folder, DEFAULT_LAPSE_DAYS)).transpose()?;
-    arguments.judging.conclude(&judge_merged(whole, store.as_ref())?, output)
+    let store = arguments
+        .store
+        .as_deref()
+        .map(|folder| Store::open(folder, DEFAULT_LAPSE_DAYS))
+        .transpose()?;
+    arguments
+        .judging
+        .conclude(&judge_merged(whole, store.as_ref())?, output)
 }

@@ -93,7 +93,9 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
 
 /// Runs the command on threads whose stacks hold the deepest source that is allowed.
 fn dispatch_with_room(command: Command, output: &Output) -> Result<Exit> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .build_global();
     pool.map_err(|cause| Error::input(format!("cannot start a thread: {cause}")))?;
     with_deep_stack(|| dispatch(command, output))
 }
@@ -106,14 +108,16 @@ pub fn main() -> ExitCode {
         Output { json: cli.json }.note("error: interrupted");
         std::process::exit(Exit::Interrupted as i32);
     });
-    let exit = watching.and_then(|()| dispatch_with_room(cli.command, &output)).unwrap_or_else(|error| {
-        output.note(format_args!("error: {error}"));
-        match error.kind() {
-            ErrorKind::Input => Exit::BadInput,
-            ErrorKind::Project => Exit::ProjectFails,
-            ErrorKind::Internal => Exit::Fault,
-            ErrorKind::Interrupted => Exit::Interrupted,
-        }
-    });
+    let exit = watching
+        .and_then(|()| dispatch_with_room(cli.command, &output))
+        .unwrap_or_else(|error| {
+            output.note(format_args!("error: {error}"));
+            match error.kind() {
+                ErrorKind::Input => Exit::BadInput,
+                ErrorKind::Project => Exit::ProjectFails,
+                ErrorKind::Internal => Exit::Fault,
+                ErrorKind::Interrupted => Exit::Interrupted,
+            }
+        });
     ExitCode::from(exit as u8)
 }

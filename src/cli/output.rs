@@ -20,7 +20,11 @@ impl Output {
     }
 
     /// For a text that a program reads, such as a patch.
-    pub fn answer_verbatim(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+    pub fn answer_verbatim(
+        &self,
+        value: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
         let answer = if self.json { versioned(value)? } else { text() };
         match writeln!(io::stdout().lock(), "{}", answer.trim_end_matches('\n')) {
             // A reader such as `head` may stop early.
@@ -31,14 +35,21 @@ impl Output {
 
     /// A remark for people, on standard error.
     pub fn note(&self, text: impl Display) {
-        let _ = writeln!(io::stderr().lock(), "{}", printable_lines(&text.to_string()));
+        let _ = writeln!(
+            io::stderr().lock(),
+            "{}",
+            printable_lines(&text.to_string())
+        );
     }
 }
 
 fn versioned(value: &impl Serialize) -> Result<String> {
-    let mut object = serde_json::to_value(value).map_err(|cause| Error::internal(cause.to_string()))?;
+    let mut object =
+        serde_json::to_value(value).map_err(|cause| Error::internal(cause.to_string()))?;
     if let Some(fields) = object.as_object_mut() {
-        fields.entry("format_version").or_insert(FORMAT_VERSION.into());
+        fields
+            .entry("format_version")
+            .or_insert(FORMAT_VERSION.into());
     }
     Ok(format!("{object:#}"))
 }

@@ -81,14 +81,20 @@ pub(super) fn run(command: Command, output: &Output) -> Result<Exit> {
 fn train(path: &Path, learning: &Learning, output: &Output) -> Result<()> {
     model_file::may_save(path)?;
     let tests = learning.labelled(false, output)?;
-    let model = Model::train(&tests, learning.seed).map_err(|cause| learning.source.blame(cause))?;
+    let model =
+        Model::train(&tests, learning.seed).map_err(|cause| learning.source.blame(cause))?;
     model_file::save(&model, path)?;
     let (tests, flaky, path) = (model.tests, model.flaky, path.display().to_string());
     if flaky < Model::ENOUGH_FLAKY {
-        output.note(format_args!("warning: expect little of a model of under {} flaky tests.", Model::ENOUGH_FLAKY));
+        output.note(format_args!(
+            "warning: expect little of a model of under {} flaky tests.",
+            Model::ENOUGH_FLAKY
+        ));
     }
     let answer = json!({ "model": path, "tests": tests, "flaky": flaky, "code_under_test": model.code_under_test });
-    output.answer(&answer, || format!("Learnt from {tests} tests, {flaky} of them flaky, and wrote {path}."))
+    output.answer(&answer, || {
+        format!("Learnt from {tests} tests, {flaky} of them flaky, and wrote {path}.")
+    })
 }
 
 impl Learning {
@@ -96,7 +102,9 @@ impl Learning {
         let tests = self.source.tests(self.code_under_test, dated, output)?;
         let unlabelled = tests.iter().filter(|test| test.flaky.is_none()).count();
         if unlabelled > 0 {
-            output.note(format_args!("Tests left out for want of a `flaky` label: {unlabelled}."));
+            output.note(format_args!(
+                "Tests left out for want of a `flaky` label: {unlabelled}."
+            ));
         }
         Ok(tests)
     }
@@ -111,16 +119,29 @@ impl Source {
         let found = match &self.data {
             Some(data) => predict::parse_data(&read_text(data)?, data, code_under_test)?,
             None => {
-                let mut project = ProjectTests::find(self.root(), self.store.open_existing(self.root())?.as_ref(), [])?;
-                if dated && let Err(cause) = Git::open_whole(self.root()).and_then(|git| project.date(&git)) {
+                let mut project = ProjectTests::find(
+                    self.root(),
+                    self.store.open_existing(self.root())?.as_ref(),
+                    [],
+                )?;
+                if dated
+                    && let Err(cause) =
+                        Git::open_whole(self.root()).and_then(|git| project.date(&git))
+                {
                     output.note(format_args!("The tests have no dates: {cause}"));
                 }
                 project.describe(code_under_test)
             }
         };
-        found.notes.iter().for_each(|note| output.note(printable(note)));
+        found
+            .notes
+            .iter()
+            .for_each(|note| output.note(printable(note)));
         if found.tests.is_empty() {
-            return Err(Error::input(format!("no Java or Rust test was found in {}", self.root().display())));
+            return Err(Error::input(format!(
+                "no Java or Rust test was found in {}",
+                self.root().display()
+            )));
         }
         Ok(found.tests)
     }
@@ -140,10 +161,22 @@ impl Source {
 
 fn scan_text(tests: &[Suspicion], top: usize) -> String {
     let entry = |test: &Suspicion| {
-        let word = |it: &Word| format!("{}{} +{:.2}", if it.present { "" } else { "no " }, it.word, it.weight);
+        let word = |it: &Word| {
+            format!(
+                "{}{} +{:.2}",
+                if it.present { "" } else { "no " },
+                it.word,
+                it.weight
+            )
+        };
         let words: Vec<String> = test.words.iter().map(word).collect();
         let gap = if words.is_empty() { "" } else { "\n      " };
-        format!("{:.2}  {}{gap}{}\n", test.score, printable(&test.id), printable(&words.join(", ")))
+        format!(
+            "{:.2}  {}{gap}{}\n",
+            test.score,
+            printable(&test.id),
+            printable(&words.join(", "))
+        )
     };
     format!(
         "Suspects, with a score above 0.5: {} of {} tests.\n\n{}\nA suspicion marks no test flaky. \
@@ -156,10 +189,25 @@ fn scan_text(tests: &[Suspicion], top: usize) -> String {
 
 fn evaluation_text(evaluation: &Evaluation) -> String {
     let row = |name: &str, metrics: &Metrics| {
-        let figures = [metrics.precision, metrics.recall, metrics.f1, metrics.mcc, metrics.auc];
+        let figures = [
+            metrics.precision,
+            metrics.recall,
+            metrics.f1,
+            metrics.mcc,
+            metrics.auc,
+        ];
         let [precision, recall, f1, mcc, auc] =
             figures.map(|figure| figure.map_or("-".into(), |it| format!("{it:.2}")));
-        [name.to_owned(), metrics.tests.to_string(), metrics.flaky.to_string(), precision, recall, f1, mcc, auc]
+        [
+            name.to_owned(),
+            metrics.tests.to_string(),
+            metrics.flaky.to_string(),
+            precision,
+            recall,
+            f1,
+            mcc,
+            auc,
+        ]
     };
     let mut rows = Vec::new();
     for outcome in &evaluation.validations {
@@ -170,10 +218,27 @@ fn evaluation_text(evaluation: &Evaluation) -> String {
         };
         rows.push(row(name, &outcome.all));
         if outcome.projects.len() > 1 {
-            rows.extend(outcome.projects.iter().map(|(project, metrics)| row(&format!("  {project}"), metrics)));
+            rows.extend(
+                outcome
+                    .projects
+                    .iter()
+                    .map(|(project, metrics)| row(&format!("  {project}"), metrics)),
+            );
         }
     }
-    let mut text = table(["judged", "tests", "flaky", "precision", "recall", "F1", "MCC", "AUC"], rows);
+    let mut text = table(
+        [
+            "judged",
+            "tests",
+            "flaky",
+            "precision",
+            "recall",
+            "F1",
+            "MCC",
+            "AUC",
+        ],
+        rows,
+    );
     text += "\nA guess has an MCC of 0 and an AUC of 0.5.\n";
     text + &listed("Left out:", &evaluation.left_out)
 }

@@ -19,15 +19,23 @@ pub(super) struct Bars<'o> {
 
 impl<'o> Bars<'o> {
     pub fn new(output: &'o Output) -> Self {
-        Self { output, all: MultiProgress::new(), by_task: Mutex::default() }
+        Self {
+            output,
+            all: MultiProgress::new(),
+            by_task: Mutex::default(),
+        }
     }
 }
 
 impl Progress for Bars<'_> {
     fn advance(&self, task: &str, done: u64, total: Option<u64>) {
-        let Some(mut bars) = self.by_task.lock().ok().filter(|_| !self.all.is_hidden()) else { return };
+        let Some(mut bars) = self.by_task.lock().ok().filter(|_| !self.all.is_hidden()) else {
+            return;
+        };
         let bar = bars.entry(task.into()).or_insert_with(|| {
-            let bar = self.all.add(ProgressBar::no_length().with_prefix(task.to_owned()));
+            let bar = self
+                .all
+                .add(ProgressBar::no_length().with_prefix(task.to_owned()));
             bar.enable_steady_tick(TICK);
             bar
         });
@@ -36,7 +44,9 @@ impl Progress for Bars<'_> {
             (0, None) => "building",
             (_, None) => "{pos} tests",
         };
-        if let Ok(style) = ProgressStyle::with_template(&format!("{{spinner}} {{prefix:20}} {state} {{elapsed}}")) {
+        if let Ok(style) =
+            ProgressStyle::with_template(&format!("{{spinner}} {{prefix:20}} {state} {{elapsed}}"))
+        {
             bar.set_style(style.progress_chars("=> "));
         }
         total.into_iter().for_each(|total| bar.set_length(total));
@@ -44,7 +54,12 @@ impl Progress for Bars<'_> {
     }
 
     fn finish(&self, task: &str) {
-        if let Some(bar) = self.by_task.lock().ok().and_then(|mut bars| bars.remove(task)) {
+        if let Some(bar) = self
+            .by_task
+            .lock()
+            .ok()
+            .and_then(|mut bars| bars.remove(task))
+        {
             bar.finish_and_clear();
         }
     }

@@ -37,22 +37,43 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     let book = RuleBook::load(&folders, &[])?;
     let (mut entries, mut text, mut exit) = (Vec::new(), String::new(), Exit::Done);
     for rule in &book.rules {
-        let results = if arguments.test { try_examples(rule) } else { Vec::new() };
-        let faults: Vec<&String> = results.iter().filter_map(|result| result.as_ref().err()).collect();
+        let results = if arguments.test {
+            try_examples(rule)
+        } else {
+            Vec::new()
+        };
+        let faults: Vec<&String> = results
+            .iter()
+            .filter_map(|result| result.as_ref().err())
+            .collect();
         let said = match (arguments.test, results.len()) {
             (false, _) => format!("{:8} {}", origin(&book, rule), rule.about),
             (true, 0) => "has no example".into(),
             (true, count) => format!("{} of {count} examples hold", count - faults.len()),
         };
         text += &format!("{:20} {said}\n", rule.name);
-        text.extend(faults.iter().map(|fault| format!("  {}: {fault}\n", rule.file)));
-        exit = if faults.is_empty() { exit } else { Exit::Finding };
+        text.extend(
+            faults
+                .iter()
+                .map(|fault| format!("  {}: {fault}\n", rule.file)),
+        );
+        exit = if faults.is_empty() {
+            exit
+        } else {
+            Exit::Finding
+        };
         entries.push(json!({
             "name": rule.name, "about": rule.about, "origin": origin(&book, rule), "languages": rule.languages(),
             "has_inverse": rule.inverse.is_ok(), "examples_tried": results.len(), "faults": faults,
         }));
     }
-    output.answer(&json!({ "rules": entries }), || if arguments.markdown { manual(&book) } else { text })?;
+    output.answer(&json!({ "rules": entries }), || {
+        if arguments.markdown {
+            manual(&book)
+        } else {
+            text
+        }
+    })?;
     Ok(exit)
 }
 
@@ -79,13 +100,21 @@ fn manual(book: &RuleBook) -> String {
         );
         for language in rule.languages() {
             let examples =
-                rule.examples.iter().filter(|(of, _)| *of == language).map(|(_, example)| match &example.after {
-                    Some(after) => format!("{}\n// becomes\n{}\n", example.before.trim(), after.trim()),
-                    None => format!("{}\n// is left alone\n", example.before.trim()),
-                });
+                rule.examples
+                    .iter()
+                    .filter(|(of, _)| *of == language)
+                    .map(|(_, example)| match &example.after {
+                        Some(after) => {
+                            format!("{}\n// becomes\n{}\n", example.before.trim(), after.trim())
+                        }
+                        None => format!("{}\n// is left alone\n", example.before.trim()),
+                    });
             let code = examples.collect::<Vec<_>>().join("\n");
             let fence = "`".repeat(3 + code.matches("```").count() * 3);
-            page.extend((!code.is_empty()).then(|| format!("\n{fence}{}\n{code}{fence}\n", language.name())));
+            page.extend(
+                (!code.is_empty())
+                    .then(|| format!("\n{fence}{}\n{code}{fence}\n", language.name())),
+            );
         }
     }
     page += "\n## Preconditions\n\n| Precondition | Holds when |\n|---|---|\n";

@@ -53,7 +53,9 @@ pub(super) struct Arguments {
 }
 
 fn shard(text: &str) -> Result<(u32, u32)> {
-    let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    let parts = text
+        .split_once('/')
+        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
     parts
         .filter(|(index, count)| index < count)
         .ok_or_else(|| Error::input("expected K/N with K from 0 to N - 1, such as 0/4"))

@@ -26,7 +26,10 @@ impl StoreFlags {
 
     pub fn settings_of(&self, project: &Path) -> Result<Settings> {
         if !project.is_dir() {
-            return Err(Error::input(format!("{} is no folder; name the project's folder", project.display())));
+            return Err(Error::input(format!(
+                "{} is no folder; name the project's folder",
+                project.display()
+            )));
         }
         let mut settings = Settings::of(project)?;
         self.apply(&mut settings);
@@ -52,12 +55,16 @@ pub(super) struct StoreArgs {
 impl StoreArgs {
     /// The store that earlier commands left.
     pub fn existing(&self) -> Result<Store> {
-        self.flags.open_existing(&self.path)?.ok_or_else(|| self.nothing_measured())
+        self.flags
+            .open_existing(&self.path)?
+            .ok_or_else(|| self.nothing_measured())
     }
 
     /// The latest measurement, with the evidence of flakiness as it stands now.
     pub fn latest(&self) -> Result<Measurement> {
-        self.existing()?.latest()?.ok_or_else(|| self.nothing_measured())
+        self.existing()?
+            .latest()?
+            .ok_or_else(|| self.nothing_measured())
     }
 
     fn nothing_measured(&self) -> Error {

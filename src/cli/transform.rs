@@ -50,21 +50,35 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
         write_copies(&arguments.path, out, variants)?;
     }
     for variant in variants {
-        let Sites { found, rewritten, skipped, reverted, .. } = sites(variant);
+        let Sites {
+            found,
+            rewritten,
+            skipped,
+            reverted,
+            ..
+        } = sites(variant);
         output.note(format_args!(
             "{}: {rewritten} of {found} sites rewritten, {skipped} skipped, {reverted} reverted",
             variant.name
         ));
     }
     for file in &transformed.unparsed {
-        output.note(format_args!("warning: {} is left as it is, since {}", file.path, file.reason));
+        output.note(format_args!(
+            "warning: {} is left as it is, since {}",
+            file.path, file.reason
+        ));
     }
-    let (rules, set_aside): (Vec<_>, Vec<_>) =
-        (variants.iter().map(as_json).collect(), variants.iter().flat_map(set_aside).collect());
-    let answer = json!({ "rules": rules, "set_aside": set_aside, "unmeasured": transformed.unparsed });
+    let (rules, set_aside): (Vec<_>, Vec<_>) = (
+        variants.iter().map(as_json).collect(),
+        variants.iter().flat_map(set_aside).collect(),
+    );
+    let answer =
+        json!({ "rules": rules, "set_aside": set_aside, "unmeasured": transformed.unparsed });
     match (arguments.skipped, &arguments.out) {
         (true, _) => output.answer(&answer, || set_aside.iter().map(listed).collect())?,
-        (false, Some(out)) => output.answer(&answer, || format!("The copy is in {}.", out.display()))?,
+        (false, Some(out)) => {
+            output.answer(&answer, || format!("The copy is in {}.", out.display()))?
+        }
         (false, None) => output.answer_verbatim(&answer, || variants.iter().map(diff).collect())?,
     }
     Ok(Exit::Done)
@@ -75,7 +89,10 @@ fn sites(variant: &TransformedVariant) -> Sites {
 }
 
 fn set_aside(variant: &TransformedVariant) -> impl Iterator<Item = SetAside> {
-    variant.sites.iter().filter_map(|(path, line, fate)| SetAside::new(path, *line, &variant.name, fate))
+    variant
+        .sites
+        .iter()
+        .filter_map(|(path, line, fate)| SetAside::new(path, *line, &variant.name, fate))
 }
 
 fn as_json(variant: &TransformedVariant) -> Value {
@@ -83,14 +100,25 @@ fn as_json(variant: &TransformedVariant) -> Value {
     json!({ "name": variant.name, "engine": null, "sites": sites(variant), "changed_files": changed_files })
 }
 
-fn listed(SetAside { path, line, rule, fate, reason }: &SetAside) -> String {
+fn listed(
+    SetAside {
+        path,
+        line,
+        rule,
+        fate,
+        reason,
+    }: &SetAside,
+) -> String {
     format!("{path}:{line}: {rule} {fate}: {reason}\n")
 }
 
 fn diff(variant: &TransformedVariant) -> String {
     let of_file = |file: &engine::ChangedFile| {
         let (before, after) = (format!("a/{}", file.path), format!("b/{}", file.path));
-        TextDiff::from_lines(&file.before, &file.after).unified_diff().header(&before, &after).to_string()
+        TextDiff::from_lines(&file.before, &file.after)
+            .unified_diff()
+            .header(&before, &after)
+            .to_string()
     };
     variant.files.iter().map(of_file).collect()
 }

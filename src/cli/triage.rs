@@ -9,7 +9,9 @@ use super::store_args::StoreFlags;
 use super::{Exit, Output};
 use crate::error::{Error, IoContext, Result};
 use crate::flaky::triage::{self, Cluster, FEWEST_JOBS, Outcome, Signature, Triage};
-use crate::formats::{History, Job, ReportFiles, TestCase, TestReport, Verdict, is_xml, no_reports};
+use crate::formats::{
+    History, Job, ReportFiles, TestCase, TestReport, Verdict, is_xml, no_reports,
+};
 use crate::text::some_of;
 
 /// How many clusters that are no regression the terminal shows.
@@ -42,20 +44,36 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
     let job_reports = reports(&args.job)?;
-    let rerun_reports = args.rerun.as_deref().map(reports).transpose()?.unwrap_or_default();
+    let rerun_reports = args
+        .rerun
+        .as_deref()
+        .map(reports)
+        .transpose()?
+        .unwrap_or_default();
     // The job must not vouch for itself, as it would if it were imported before it is judged.
-    let digests: Vec<_> = job_reports.iter().chain(&rerun_reports).map(|report| report.digest).collect();
+    let digests: Vec<_> = job_reports
+        .iter()
+        .chain(&rerun_reports)
+        .map(|report| report.digest)
+        .collect();
     let (job, rerun) = (cases(job_reports), cases(rerun_reports));
     if job.iter().all(|case| case.verdict == Verdict::Skipped) {
-        return Err(Error::input(format!("no test ran in {}; expected a job's JUnit XML", args.job.display())));
+        return Err(Error::input(format!(
+            "no test ran in {}; expected a job's JUnit XML",
+            args.job.display()
+        )));
     }
     let history = match &args.baseline {
         Some(folder) => read_baseline(folder, args, output)?,
         None => imported_baseline(args, &digests)?,
     };
-    let lists = [(&args.surefire_list, triage::for_surefire as fn(&_) -> _), (&args.nextest_list, triage::for_nextest)];
+    let lists = [
+        (&args.surefire_list, triage::for_surefire as fn(&_) -> _),
+        (&args.nextest_list, triage::for_nextest),
+    ];
     for (path, list) in lists {
-        path.iter().try_for_each(|path| fs::write(path, list(&job[..])).on("write", path))?;
+        path.iter()
+            .try_for_each(|path| fs::write(path, list(&job[..])).on("write", path))?;
     }
     let triage = triage::triage(history, &job, &rerun);
     if triage.baseline.too_small {
@@ -72,7 +90,11 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
         ));
     }
     output.answer(&triage, || text(&triage))?;
-    Ok(if triage.verdict == Outcome::Pass { Exit::Done } else { Exit::Finding })
+    Ok(if triage.verdict == Outcome::Pass {
+        Exit::Done
+    } else {
+        Exit::Finding
+    })
 }
 
 fn reports(path: &Path) -> Result<Vec<TestReport>> {
@@ -80,27 +102,43 @@ fn reports(path: &Path) -> Result<Vec<TestReport>> {
 }
 
 fn cases(reports: Vec<TestReport>) -> Vec<TestCase> {
-    reports.into_iter().flat_map(|report| report.cases).collect()
+    reports
+        .into_iter()
+        .flat_map(|report| report.cases)
+        .collect()
 }
 
 fn read_baseline(folder: &Path, args: &Args, output: &Output) -> Result<History> {
-    let judged: Vec<PathBuf> = [&args.job].into_iter().chain(&args.rerun).flat_map(fs::canonicalize).collect();
-    let is_judged =
-        |path: &Path| fs::canonicalize(path).is_ok_and(|path| judged.iter().any(|part| part.starts_with(&path)));
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let judged: Vec<PathBuf> = [&args.job]
+        .into_iter()
+        .chain(&args.rerun)
+        .flat_map(fs::canonicalize)
+        .collect();
+    let is_judged = |path: &Path| {
+        fs::canonicalize(path).is_ok_and(|path| judged.iter().any(|part| part.starts_with(&path)))
+    };
+    let entries =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.on("list the baseline", folder)?;
     paths.retain(|path| (path.is_dir() || is_xml(path)) && !is_judged(path));
     paths.sort();
     let mut history = History::default();
     for batch in paths.chunks(16) {
-        for job_reports in batch.par_iter().map(|path| reports(path)).collect::<Vec<_>>() {
+        for job_reports in batch
+            .par_iter()
+            .map(|path| reports(path))
+            .collect::<Vec<_>>()
+        {
             let mut job = Job::default();
             history.fill(&mut job, &cases(job_reports?));
             history.jobs.extend((!job.is_empty()).then_some(job));
         }
     }
     if history.jobs.is_empty() {
-        return Err(Error::input(format!("the baseline {}, with a subfolder for each job", no_reports(folder))));
+        return Err(Error::input(format!(
+            "the baseline {}, with a subfolder for each job",
+            no_reports(folder)
+        )));
     }
     if paths.len() > history.jobs.len() {
         output.note(format_args!(
@@ -112,7 +150,11 @@ fn read_baseline(folder: &Path, args: &Args, output: &Output) -> Result<History>
 }
 
 fn imported_baseline(args: &Args, judged: &[[u8; 32]]) -> Result<History> {
-    let history = args.flags.open_existing(&args.project)?.map(|store| store.imported_history(judged)).transpose()?;
+    let history = args
+        .flags
+        .open_existing(&args.project)?
+        .map(|store| store.imported_history(judged))
+        .transpose()?;
     history.filter(|history| !history.jobs.is_empty()).ok_or_else(|| {
         Error::input(
             "there is no baseline: give one with --baseline DIR, or import recent jobs with `firmcov history import`",
@@ -121,9 +163,15 @@ fn imported_baseline(args: &Args, judged: &[[u8; 32]]) -> Result<History> {
 }
 
 fn text(triage: &Triage) -> String {
-    let verdict = if triage.verdict == Outcome::Pass { "Pass" } else { "Regression" };
+    let verdict = if triage.verdict == Outcome::Pass {
+        "Pass"
+    } else {
+        "Regression"
+    };
     let (baseline, new) = (&triage.baseline, &triage.new_clusters);
-    let allowed = new.allowed.map(|allowed| format!(" ({:.1} expected, {allowed} allowed)", new.expected));
+    let allowed = new
+        .allowed
+        .map(|allowed| format!(" ({:.1} expected, {allowed} allowed)", new.expected));
     let mut text = format!(
         "{verdict}: {}\n\nBaseline  jobs {}, executions {}, clusters {}\nJob       clusters {}, new {}{}\n",
         triage.why,
@@ -134,7 +182,12 @@ fn text(triage: &Triage) -> String {
         new.found,
         allowed.unwrap_or_default()
     );
-    let shown = triage.clusters.iter().filter(|cluster| cluster.verdict == Outcome::Regression).count() + SHOWN;
+    let shown = triage
+        .clusters
+        .iter()
+        .filter(|cluster| cluster.verdict == Outcome::Regression)
+        .count()
+        + SHOWN;
     text.extend(triage.clusters.iter().take(shown).map(cluster_text));
     if triage.clusters.len() > shown {
         text += &format!(
@@ -146,7 +199,11 @@ fn text(triage: &Triage) -> String {
 }
 
 fn cluster_text(cluster: &Cluster) -> String {
-    let mark = if cluster.verdict == Outcome::Regression { "REGRESSION" } else { "noise" };
+    let mark = if cluster.verdict == Outcome::Regression {
+        "REGRESSION"
+    } else {
+        "noise"
+    };
     let signature = match cluster.signature {
         Some(Signature::Decreasing) => "decreasing",
         Some(Signature::Constant) => "constant",
@@ -155,5 +212,8 @@ fn cluster_text(cluster: &Cluster) -> String {
         None => "rare",
     };
     let tests = some_of(cluster.tests.iter().cloned(), 3);
-    format!("\n{mark} [{signature}] {}\n  {}\n  In {tests}\n", cluster.example, cluster.why)
+    format!(
+        "\n{mark} [{signature}] {}\n  {}\n  In {tests}\n",
+        cluster.example, cluster.why
+    )
 }

@@ -19,8 +19,12 @@ impl ChangedLines {
     }
 
     pub fn touches(&self, path: &str, first_line: u32, last_line: u32) -> bool {
-        let Some(ranges) = self.0.get(path) else { return false };
+        let Some(ranges) = self.0.get(path) else {
+            return false;
+        };
         let next = ranges.partition_point(|&(_, last)| last < first_line);
-        ranges.get(next).is_some_and(|&(first, _)| first <= last_line)
+        ranges
+            .get(next)
+            .is_some_and(|&(first, _)| first <= last_line)
     }
 }

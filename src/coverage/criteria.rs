@@ -24,7 +24,8 @@ pub enum Criterion {
 }
 
 impl Criterion {
-    pub(crate) const ALL: [Self; 4] = [Self::Statement, Self::Decision, Self::Condition, Self::Mcdc];
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Statement, Self::Decision, Self::Condition, Self::Mcdc];
 
     pub(crate) fn name(self) -> &'static str {
         ["statement", "decision", "condition", "mcdc"][self as usize]
@@ -41,7 +42,9 @@ impl FromStr for Criterion {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = Self::ALL.into_iter().find(|criterion| criterion.name() == name);
+        let found = Self::ALL
+            .into_iter()
+            .find(|criterion| criterion.name() == name);
         found.ok_or_else(|| Error::unknown("criterion", name, Self::ALL.map(Self::name)))
     }
 }
@@ -57,7 +60,15 @@ pub(crate) struct Element {
 impl Elements {
     /// Each element of `criterion` and whether `hits` cover it, always in the same order.
     pub fn judge(&self, criterion: Criterion, hits: &Hits) -> Vec<(Element, bool)> {
-        let point = |point: &Point| (Element { place: point.place, value: None }, point.slots.are_hit(hits));
+        let point = |point: &Point| {
+            (
+                Element {
+                    place: point.place,
+                    value: None,
+                },
+                point.slots.are_hit(hits),
+            )
+        };
         if criterion == Criterion::Statement {
             return self.statements.iter().map(point).collect();
         }
@@ -74,23 +85,48 @@ impl Elements {
 
 impl Guard {
     pub fn judge(&self, criterion: Criterion, hits: &Hits, judged: &mut Vec<(Element, bool)>) {
-        let seen: Vec<&Vector> = self.vectors.iter().filter(|vector| vector.slots.are_hit(hits)).collect();
-        let conditions = self.conditions.iter().enumerate().map(|(index, &place)| (1u128 << index, place));
+        let seen: Vec<&Vector> = self
+            .vectors
+            .iter()
+            .filter(|vector| vector.slots.are_hit(hits))
+            .collect();
+        let conditions = self
+            .conditions
+            .iter()
+            .enumerate()
+            .map(|(index, &place)| (1u128 << index, place));
         match criterion {
             Criterion::Statement => {}
             Criterion::Decision => judged.extend([true, false].map(|outcome| {
                 let taken = seen.iter().any(|vector| vector.outcome == outcome);
-                (Element { place: self.place, value: Some(outcome) }, taken)
+                (
+                    Element {
+                        place: self.place,
+                        value: Some(outcome),
+                    },
+                    taken,
+                )
             })),
             Criterion::Condition => judged.extend(conditions.flat_map(|(bit, place)| {
                 [true, false].map(|value| {
-                    let had = seen.iter().any(|v| v.evaluated & bit != 0 && (v.values & bit != 0) == value);
-                    (Element { place, value: Some(value) }, had)
+                    let had = seen
+                        .iter()
+                        .any(|v| v.evaluated & bit != 0 && (v.values & bit != 0) == value);
+                    (
+                        Element {
+                            place,
+                            value: Some(value),
+                        },
+                        had,
+                    )
                 })
             })),
             Criterion::Mcdc => {
                 let shown = independent_conditions(&seen);
-                judged.extend(conditions.map(|(bit, place)| (Element { place, value: None }, shown & bit != 0)));
+                judged.extend(
+                    conditions
+                        .map(|(bit, place)| (Element { place, value: None }, shown & bit != 0)),
+                );
             }
         }
     }
@@ -100,7 +136,9 @@ impl Guard {
 fn independent_conditions(seen: &[&Vector]) -> u128 {
     let with = |outcome: bool| seen.iter().filter(move |vector| vector.outcome == outcome);
     with(true)
-        .flat_map(|yes| with(false).map(move |no| (yes.values ^ no.values) & yes.evaluated & no.evaluated))
+        .flat_map(|yes| {
+            with(false).map(move |no| (yes.values ^ no.values) & yes.evaluated & no.evaluated)
+        })
         .filter(|differing| differing.count_ones() == 1)
         .fold(0, |shown, bit| shown | bit)
 }

@@ -23,7 +23,9 @@ impl Slots {
 }
 
 /// A stretch of the user's own file, also for an element of a variant: there it is the origin of the copy.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub(crate) struct Place {
     /// Byte offsets into [`super::MeasuredFile::text`].
     pub start: u32,
@@ -36,7 +38,8 @@ pub(crate) struct Place {
 impl Place {
     /// The code at this place of a file's `text`; none if the text is unknown.
     pub fn of(self, text: &str) -> &str {
-        text.get(self.start as usize..self.end as usize).unwrap_or_default()
+        text.get(self.start as usize..self.end as usize)
+            .unwrap_or_default()
     }
 }
 

@@ -45,8 +45,11 @@ impl MeasuredFile {
     /// The index of the innermost function that holds `place`.
     pub fn function_at(&self, place: Place) -> Option<usize> {
         let functions = self.functions.iter().enumerate();
-        let holding = functions.filter(|(_, it)| it.place.start <= place.start && place.start < it.place.end);
-        holding.max_by_key(|(_, function)| function.place.start).map(|(at, _)| at)
+        let holding =
+            functions.filter(|(_, it)| it.place.start <= place.start && place.start < it.place.end);
+        holding
+            .max_by_key(|(_, function)| function.place.start)
+            .map(|(at, _)| at)
     }
 }
 
@@ -202,15 +205,27 @@ impl MeasuredTest {
 impl Measurement {
     /// What the chosen tests hit in any passing execution, with what ran outside tests.
     pub fn hits_of(&self, chosen: impl Fn(&MeasuredTest) -> bool) -> Hits {
-        let passes = self.tests.iter().filter(|test| chosen(test)).flat_map(|test| &test.passes);
+        let passes = self
+            .tests
+            .iter()
+            .filter(|test| chosen(test))
+            .flat_map(|test| &test.passes);
         passes.fold(self.outside_tests.clone(), |all, pass| all | pass)
     }
 
     /// What each rerun hit. A test with fewer passes repeats its last, so that failing never looks unstable.
     pub fn hits_by_rerun(&self) -> Vec<Hits> {
-        let reruns = self.tests.iter().map(|test| test.passes.len()).max().unwrap_or(0);
+        let reruns = self
+            .tests
+            .iter()
+            .map(|test| test.passes.len())
+            .max()
+            .unwrap_or(0);
         let of_rerun = |rerun: usize| {
-            let passes = self.tests.iter().filter_map(|test| test.passes.get(rerun).or(test.passes.last()));
+            let passes = self
+                .tests
+                .iter()
+                .filter_map(|test| test.passes.get(rerun).or(test.passes.last()));
             passes.fold(self.outside_tests.clone(), |all, pass| all | pass)
         };
         (0..reruns).map(of_rerun).collect()

@@ -17,14 +17,22 @@ use crate::settings::Settings;
 const RULES: [&str; 2] = [FLAG_RULE, "extract-boundary"];
 
 /// `range` is `BASE..HEAD`, or `BASE...HEAD` to begin at their merge base.
-pub(crate) fn audit(root: &Path, range: &str, settings: &Settings, progress: &dyn Progress) -> Result<Audit> {
+pub(crate) fn audit(
+    root: &Path,
+    range: &str,
+    settings: &Settings,
+    progress: &dyn Progress,
+) -> Result<Audit> {
     let git = Git::open(root)?;
     let commits = commits_of(&git, range)?;
     let mut own = settings.clone();
     (own.rules, own.policy) = (RULES.map(String::from).into(), Policy::default());
     (own.diff, own.store, own.flaky, own.reruns) = (None, None, None, 0);
 
-    let scratch = tempfile::Builder::new().prefix("firmcov-audit-").tempdir().on("write in", std::env::temp_dir())?;
+    let scratch = tempfile::Builder::new()
+        .prefix("firmcov-audit-")
+        .tempdir()
+        .on("write in", std::env::temp_dir())?;
     let scratch_path = fs::canonicalize(scratch.path()).on("find", scratch.path())?;
     let (copy, sandboxes) = (scratch_path.join("copy"), scratch_path.join("sandboxes"));
     let measure_commit = |side: &str, commit: &str| -> Result<Measurement> {
@@ -35,21 +43,37 @@ pub(crate) fn audit(root: &Path, range: &str, settings: &Settings, progress: &dy
         if sandboxes.exists() && !own_folder.exists() {
             fs::rename(&sandboxes, &own_folder).on("move", &sandboxes)?;
         }
-        let measured = measure(&project, &own, progress).map_err(|error| error.within(&format!("commit {commit}")))?;
+        let measured = measure(&project, &own, progress)
+            .map_err(|error| error.within(&format!("commit {commit}")))?;
         let _ = fs::rename(&own_folder, &sandboxes);
         fs::remove_dir_all(&copy).on("remove", &copy)?;
         Ok(measured.measurement)
     };
     let base = measure_commit("base", &commits[0])?;
-    let head = if commits[0] == commits[1] { base.clone() } else { measure_commit("head", &commits[1])? };
-    Ok(audit::audit(&base, &head, &settings.policy.chosen_criteria()))
+    let head = if commits[0] == commits[1] {
+        base.clone()
+    } else {
+        measure_commit("head", &commits[1])?
+    };
+    Ok(audit::audit(
+        &base,
+        &head,
+        &settings.policy.chosen_criteria(),
+    ))
 }
 
 fn commits_of(git: &Git, range: &str) -> Result<[String; 2]> {
     let Some((base, rest)) = range.split_once("..") else {
-        return Err(Error::input(format!("`{range}` is no range; expected BASE..HEAD, such as main..HEAD")));
+        return Err(Error::input(format!(
+            "`{range}` is no range; expected BASE..HEAD, such as main..HEAD"
+        )));
     };
-    let [base, head] = [base, rest.strip_prefix('.').unwrap_or(rest)].map(|it| if it.is_empty() { "HEAD" } else { it });
-    let base = if rest.starts_with('.') { git.merge_base(base, head)? } else { git.commit(base)? };
+    let [base, head] = [base, rest.strip_prefix('.').unwrap_or(rest)]
+        .map(|it| if it.is_empty() { "HEAD" } else { it });
+    let base = if rest.starts_with('.') {
+        git.merge_base(base, head)?
+    } else {
+        git.commit(base)?
+    };
     Ok([base, git.commit(head)?])
 }

@@ -53,8 +53,14 @@ fn with_value(guard: &Guard, condition: usize, value: Option<bool>) -> Slots {
 
 /// The value of a flag at the end of `branch`, if the last statement that names it assigns a constant to it.
 fn value_left_by(branch: Node<'_>, flag: &str) -> Option<bool> {
-    let statements: Vec<Node<'_>> = if branch.is(Kind::Block) { branch.statements().collect() } else { vec![branch] };
-    let last = statements.into_iter().rfind(|statement| statement.tokens().any(|word| word == flag))?;
+    let statements: Vec<Node<'_>> = if branch.is(Kind::Block) {
+        branch.statements().collect()
+    } else {
+        vec![branch]
+    };
+    let last = statements
+        .into_iter()
+        .rfind(|statement| statement.tokens().any(|word| word == flag))?;
     match last.without_semicolon().tokens().collect::<Vec<_>>()[..] {
         [name, "=", value] if name == flag => value.parse().ok(),
         _ => None,
@@ -67,14 +73,28 @@ fn shortened(message: &str) -> String {
         Some((end, _)) if index % 2 == 1 => format!("{}…", &part[..end]),
         _ => part.to_owned(),
     };
-    message.split('`').enumerate().map(cut).collect::<Vec<_>>().join("`")
+    message
+        .split('`')
+        .enumerate()
+        .map(cut)
+        .collect::<Vec<_>>()
+        .join("`")
 }
 
 impl Comparison<'_> {
     /// By site.
     pub fn cases(&self) -> HashMap<usize, Vec<Case>> {
-        let original_guards = self.original.guards.iter().map(|guard| (guard.place.start, guard)).collect();
-        let mut cases = Cases { of: self, original_guards, found: BTreeMap::new() };
+        let original_guards = self
+            .original
+            .guards
+            .iter()
+            .map(|guard| (guard.place.start, guard))
+            .collect();
+        let mut cases = Cases {
+            of: self,
+            original_guards,
+            found: BTreeMap::new(),
+        };
         cases.of_new_guards();
         cases.of_split_arms();
         if self.rewritten.steps.len() == 1 {
@@ -83,7 +103,10 @@ impl Comparison<'_> {
         }
         let mut by_site: HashMap<usize, Vec<Case>> = HashMap::new();
         for ((site, message), case) in cases.found {
-            by_site.entry(site).or_default().push(Case { message: shortened(&message), ..case });
+            by_site.entry(site).or_default().push(Case {
+                message: shortened(&message),
+                ..case
+            });
         }
         by_site
     }
@@ -91,7 +114,14 @@ impl Comparison<'_> {
 
 impl<'c> Cases<'c> {
     /// `reached` tells that this copy came as far as the case, and `plainly` what the original must show.
-    fn add(&mut self, site: usize, place: Place, message: String, [tried, reached]: [Slots; 2], plainly: Vec<Slots>) {
+    fn add(
+        &mut self,
+        site: usize,
+        place: Place,
+        message: String,
+        [tried, reached]: [Slots; 2],
+        plainly: Vec<Slots>,
+    ) {
         let plainly = [vec![Slots::default()], plainly].concat();
         let case = self.found.entry((site, message)).or_insert(Case {
             place,
@@ -110,35 +140,61 @@ impl<'c> Cases<'c> {
     /// The node of the user's file that a site begins with.
     fn node_of(&self, site: &FoundSite) -> Node<'c> {
         let inner = self.of.tree.node_at(site.origin.start);
-        inner.lineage().take_while(|node| site.origin.covers(node.span()) && node.id > 0).last().unwrap_or(inner)
+        inner
+            .lineage()
+            .take_while(|node| site.origin.covers(node.span()) && node.id > 0)
+            .last()
+            .unwrap_or(inner)
     }
 
     fn original_guard(&self, node: Node<'_>) -> Option<&'c Guard> {
-        self.original_guards.get(&(node.without_semicolon().child(Role::Guard)?.span().start as u32)).copied()
+        self.original_guards
+            .get(&(node.without_semicolon().child(Role::Guard)?.span().start as u32))
+            .copied()
     }
 
     /// Each outcome of a guard that a rule wrote.
     fn of_new_guards(&mut self) {
-        let author =
-            |counted: &CountedGuard<'_>| Some(self.of.rewritten.author_of(owner_of(counted.node).span().start)?.0);
+        let author = |counted: &CountedGuard<'_>| {
+            Some(
+                self.of
+                    .rewritten
+                    .author_of(owner_of(counted.node).span().start)?
+                    .0,
+            )
+        };
         let mut authors: Vec<Author> = self.of.guards.iter().filter_map(author).collect();
         authors.sort();
         authors.dedup();
-        let written: Vec<_> =
-            self.guards().filter_map(|(counted, guard)| Some((author(counted)?, counted, guard))).collect();
+        let written: Vec<_> = self
+            .guards()
+            .filter_map(|(counted, guard)| Some((author(counted)?, counted, guard)))
+            .collect();
         for (author, counted, guard) in written {
             let site = &self.of.rewritten.sites[author.site];
             let ordinal = authors.partition_point(|other| *other < author)
                 - authors.partition_point(|other| other.site < author.site);
             let (node, case) = (self.node_of(site), counted.node.one_line());
-            let case = if case.contains(TEMPORARY) { self.in_users_words(counted, guard) } else { case };
+            let case = if case.contains(TEMPORARY) {
+                self.in_users_words(counted, guard)
+            } else {
+                case
+            };
             for outcome in [false, true] {
                 let (message, needed) = match &site.never {
-                    Some(never) => {
-                        (never[usize::from(outcome)].iter().take(ordinal + 1).next_back().cloned(), vec![outcome])
-                    }
+                    Some(never) => (
+                        never[usize::from(outcome)]
+                            .iter()
+                            .take(ordinal + 1)
+                            .next_back()
+                            .cloned(),
+                        vec![outcome],
+                    ),
                     None => (
-                        Some(format!("`{}` is never tried with `$CASE` {outcome}", quoted_part(node).one_line())),
+                        Some(format!(
+                            "`{}` is never tried with `$CASE` {outcome}",
+                            quoted_part(node).one_line()
+                        )),
                         vec![false, true],
                     ),
                 };
@@ -148,9 +204,12 @@ impl<'c> Cases<'c> {
                 else {
                     continue;
                 };
-                let plainly = self
-                    .original_guard(node)
-                    .map(|original| needed.iter().map(|&outcome| with_outcome(original, outcome)).collect());
+                let plainly = self.original_guard(node).map(|original| {
+                    needed
+                        .iter()
+                        .map(|&outcome| with_outcome(original, outcome))
+                        .collect()
+                });
                 self.add(
                     author.site,
                     guard.place,
@@ -164,29 +223,48 @@ impl<'c> Cases<'c> {
 
     /// A guard's text, with the condition that each temporary stands for in its place.
     fn in_users_words(&self, counted: &CountedGuard<'_>, guard: &Guard) -> String {
-        let stood_for = counted.conditions.iter().zip(&guard.conditions).filter(|(_, place)| **place != guard.place);
+        let stood_for = counted
+            .conditions
+            .iter()
+            .zip(&guard.conditions)
+            .filter(|(_, place)| **place != guard.place);
         stood_for.fold(counted.node.one_line(), |text, (condition, place)| {
             text.replace(condition.text(), &self.quote(*place))
         })
     }
 
     fn quote(&self, place: Place) -> String {
-        crate::syntax::one_line(&self.of.tree.text[place.start as usize..place.end as usize], self.of.tree.language)
+        crate::syntax::one_line(
+            &self.of.tree.text[place.start as usize..place.end as usize],
+            self.of.tree.language,
+        )
     }
 
     /// Each value of each condition of an inlined flag.
     fn of_flags(&mut self) {
-        let Comparison { tree, rewritten, .. } = *self.of;
+        let Comparison {
+            tree, rewritten, ..
+        } = *self.of;
         for (counted, guard) in self.guards() {
-            for (index, (condition, origin)) in counted.conditions.iter().zip(&guard.conditions).enumerate() {
-                let Some(number) = rewritten.steps[0].segment_at(condition.span().start).site else { continue };
-                let (site, Some(original)) = (&rewritten.sites[number], self.original_guards.get(&guard.place.start))
+            for (index, (condition, origin)) in
+                counted.conditions.iter().zip(&guard.conditions).enumerate()
+            {
+                let Some(number) = rewritten.steps[0].segment_at(condition.span().start).site
                 else {
                     continue;
                 };
+                let (site, Some(original)) = (
+                    &rewritten.sites[number],
+                    self.original_guards.get(&guard.place.start),
+                ) else {
+                    continue;
+                };
                 let at = place(tree, site.origin);
-                let Some(read) =
-                    original.conditions.iter().position(|place| *place == at).filter(|_| site.flag_value.is_some())
+                let Some(read) = original
+                    .conditions
+                    .iter()
+                    .position(|place| *place == at)
+                    .filter(|_| site.flag_value.is_some())
                 else {
                     continue;
                 };
@@ -201,7 +279,10 @@ impl<'c> Cases<'c> {
                         number,
                         at,
                         message,
-                        [with_value(guard, index, Some(value)), with_value(guard, index, None)],
+                        [
+                            with_value(guard, index, Some(value)),
+                            with_value(guard, index, None),
+                        ],
                         plainly.to_vec(),
                     );
                 }
@@ -214,24 +295,53 @@ impl<'c> Cases<'c> {
         let origins = &self.of.rewritten.steps[0];
         for (counted, guard) in self.guards() {
             let start = owner_of(counted.node).span().start;
-            let Some(copy) = origins.copies(origins.segment_at(start).context).next() else { continue };
-            let first = self.node_of(&self.of.rewritten.sites[copy.site]);
-            let is_moved = first.next_sibling().is_some_and(|next| {
-                next.span().start == origins.source_of(start) && next.without_semicolon().is(Kind::If)
-            });
-            let Some(original) = self.original_guards.get(&guard.place.start).copied().filter(|_| is_moved) else {
+            let Some(copy) = origins.copies(origins.segment_at(start).context).next() else {
                 continue;
             };
-            let branch = first.without_semicolon().child(if copy.index == 0 { Role::Then } else { Role::Else });
-            let set: Vec<_> = counted.conditions.iter().map(|flag| value_left_by(branch?, flag.text())).collect();
-            let agrees = |vector: &Vector| {
-                let mut evaluated = set.iter().enumerate().filter(|(bit, _)| vector.evaluated >> bit & 1 == 1);
-                evaluated.all(|(bit, set)| set.is_none_or(|value| value == (vector.values >> bit & 1 == 1)))
+            let first = self.node_of(&self.of.rewritten.sites[copy.site]);
+            let is_moved = first.next_sibling().is_some_and(|next| {
+                next.span().start == origins.source_of(start)
+                    && next.without_semicolon().is(Kind::If)
+            });
+            let Some(original) = self
+                .original_guards
+                .get(&guard.place.start)
+                .copied()
+                .filter(|_| is_moved)
+            else {
+                continue;
             };
-            let can_happen = |outcome: &bool| guard.vectors.iter().any(|it| it.outcome == *outcome && agrees(it));
+            let branch = first.without_semicolon().child(if copy.index == 0 {
+                Role::Then
+            } else {
+                Role::Else
+            });
+            let set: Vec<_> = counted
+                .conditions
+                .iter()
+                .map(|flag| value_left_by(branch?, flag.text()))
+                .collect();
+            let agrees = |vector: &Vector| {
+                let mut evaluated = set
+                    .iter()
+                    .enumerate()
+                    .filter(|(bit, _)| vector.evaluated >> bit & 1 == 1);
+                evaluated.all(|(bit, set)| {
+                    set.is_none_or(|value| value == (vector.values >> bit & 1 == 1))
+                })
+            };
+            let can_happen = |outcome: &bool| {
+                guard
+                    .vectors
+                    .iter()
+                    .any(|it| it.outcome == *outcome && agrees(it))
+            };
             for outcome in [false, true].into_iter().filter(can_happen) {
                 let (moved, before) = (self.quote(guard.place), quoted_part(first).one_line());
-                let message = format!("`{moved}` is never {outcome} after `{before}` was {}", copy.index == 0);
+                let message = format!(
+                    "`{moved}` is never {outcome} after `{before}` was {}",
+                    copy.index == 0
+                );
                 self.add(
                     copy.site,
                     guard.place,
@@ -245,7 +355,12 @@ impl<'c> Cases<'c> {
 
     /// Each alternative of an arm that was split.
     fn of_split_arms(&mut self) {
-        let Comparison { tree, rewritten, version, .. } = *self.of;
+        let Comparison {
+            tree,
+            rewritten,
+            version,
+            ..
+        } = *self.of;
         let split: HashMap<Span, usize> = rewritten
             .sites
             .iter()
@@ -253,18 +368,41 @@ impl<'c> Cases<'c> {
             .filter(|(_, site)| site.fate == Fate::Rewritten)
             .map(|(number, site)| (site.origin, number))
             .collect();
-        let taken: HashMap<u32, &Slots> =
-            self.of.original.arms.iter().map(|arm| (arm.place.start, &arm.slots)).collect();
-        for arm in version.inventory.arms.iter().map(|&id| version.tree.node(id)) {
-            let origin =
-                tree.node_at(rewritten.origin_of(arm.span().start)).lineage().find(|origin| origin.is(arm.kind()));
-            let Some((origin, &site)) = origin.and_then(|origin| Some((origin, split.get(&origin.span())?))) else {
+        let taken: HashMap<u32, &Slots> = self
+            .of
+            .original
+            .arms
+            .iter()
+            .map(|arm| (arm.place.start, &arm.slots))
+            .collect();
+        for arm in version
+            .inventory
+            .arms
+            .iter()
+            .map(|&id| version.tree.node(id))
+        {
+            let origin = tree
+                .node_at(rewritten.origin_of(arm.span().start))
+                .lineage()
+                .find(|origin| origin.is(arm.kind()));
+            let Some((origin, &site)) =
+                origin.and_then(|origin| Some((origin, split.get(&origin.span())?)))
+            else {
                 continue;
             };
-            let (Some(label), Some(&whole)) = (arm.children().next(), taken.get(&(origin.span().start as u32))) else {
+            let (Some(label), Some(&whole)) = (
+                arm.children().next(),
+                taken.get(&(origin.span().start as u32)),
+            ) else {
                 continue;
             };
-            let tried = self.of.sightings.points.get(&arm.id).cloned().unwrap_or_default();
+            let tried = self
+                .of
+                .sightings
+                .points
+                .get(&arm.id)
+                .cloned()
+                .unwrap_or_default();
             self.add(
                 site,
                 place_of_head(origin),

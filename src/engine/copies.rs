@@ -10,7 +10,10 @@ use crate::sandbox::copy_project;
 /// The copy must replace nothing, least of all the sources themselves.
 pub(crate) fn require_room(out: &Path) -> Result<()> {
     if out.exists() && fs::read_dir(out).on("read", out)?.next().is_some() {
-        return Err(Error::input(format!("{} isn't empty; give --out a new or empty folder", out.display())));
+        return Err(Error::input(format!(
+            "{} isn't empty; give --out a new or empty folder",
+            out.display()
+        )));
     }
     Ok(())
 }
@@ -22,8 +25,16 @@ pub(crate) fn write_copies(path: &Path, out: &Path, variants: &[TransformedVaria
         Some(name) => drop(fs::copy(path, snapshot.path().join(name)).on("copy", path)?),
         None => copy_project(path, snapshot.path())?,
     }
-    let folder = |variant: &TransformedVariant| if variants.len() > 1 { out.join(&variant.name) } else { out.into() };
-    variants.iter().try_for_each(|variant| write_copy(snapshot.path(), &folder(variant), variant))
+    let folder = |variant: &TransformedVariant| {
+        if variants.len() > 1 {
+            out.join(&variant.name)
+        } else {
+            out.into()
+        }
+    };
+    variants
+        .iter()
+        .try_for_each(|variant| write_copy(snapshot.path(), &folder(variant), variant))
 }
 
 fn write_copy(path: &Path, out: &Path, variant: &TransformedVariant) -> Result<()> {
@@ -32,7 +43,9 @@ fn write_copy(path: &Path, out: &Path, variant: &TransformedVariant) -> Result<(
     for file in &variant.files {
         let target = out.join(&file.path);
         // It may be a link, or read-only.
-        fs::remove_file(&target).and_then(|()| fs::write(&target, &file.bytes)).on("write", &target)?;
+        fs::remove_file(&target)
+            .and_then(|()| fs::write(&target, &file.bytes))
+            .on("write", &target)?;
     }
     Ok(())
 }

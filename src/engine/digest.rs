@@ -23,10 +23,15 @@ pub(super) fn of_project(root: &Path, settings: &Settings) -> String {
             name.is_some_and(|name| is_among(&name.to_string_lossy(), list))
         };
         let matters = is_listed(path.extension(), CODE)
-            || MANIFESTS.iter().chain(&VERSION_FILES).any(|name| entry.file_name() == *name)
+            || MANIFESTS
+                .iter()
+                .chain(&VERSION_FILES)
+                .any(|name| entry.file_name() == *name)
             || path.iter().any(|part| is_listed(Some(part), CODE_FOLDERS));
-        if let Some(size) =
-            fs::metadata(entry.path()).ok().filter(|found| matters && found.is_file()).map(|found| found.len())
+        if let Some(size) = fs::metadata(entry.path())
+            .ok()
+            .filter(|found| matters && found.is_file())
+            .map(|found| found.len())
         {
             digest.update(format!("{}\0{size}\0", path.display()));
             if size <= MOST_BYTES as u64 {

@@ -51,17 +51,37 @@ pub(crate) fn import_history(
     commit: Commit<'_>,
     settings: &Settings,
 ) -> Result<ImportedHistory> {
-    let mut measured = (!coverage.is_empty()).then(|| measurement_to_judge(project, coverage, settings)).transpose()?;
-    measured.iter_mut().try_for_each(|measurement| add_outcomes(measurement, files))?;
+    let mut measured = (!coverage.is_empty())
+        .then(|| measurement_to_judge(project, coverage, settings))
+        .transpose()?;
+    measured
+        .iter_mut()
+        .try_for_each(|measurement| add_outcomes(measurement, files))?;
     let store = settings.open_store(project)?;
-    let mut measurement = if measured.is_some() { measured } else { store.latest_as_saved()? }.unwrap_or_default();
+    let mut measurement = if measured.is_some() {
+        measured
+    } else {
+        store.latest_as_saved()?
+    }
+    .unwrap_or_default();
     let counts = store.import(files.read(), commit)?;
     let evidence = store.refresh_evidence(&mut measurement)?;
-    let report = (!coverage.is_empty()).then(|| judge(&measurement, commit.id(), settings, &store)).transpose()?;
-    Ok(ImportedHistory { counts, evidence, measurement, report })
+    let report = (!coverage.is_empty())
+        .then(|| judge(&measurement, commit.id(), settings, &store))
+        .transpose()?;
+    Ok(ImportedHistory {
+        counts,
+        evidence,
+        measurement,
+        report,
+    })
 }
 
-fn measurement_to_judge(project: &Path, runs: &[LineCoverage], settings: &Settings) -> Result<Measurement> {
+fn measurement_to_judge(
+    project: &Path,
+    runs: &[LineCoverage],
+    settings: &Settings,
+) -> Result<Measurement> {
     let mut measurement = measurement_of(runs, project)?;
     require_figures(&settings.policy.gates, &measurement)?;
     flaky_list::mark(&mut measurement, &flaky_list::read(settings)?, true);
@@ -70,9 +90,19 @@ fn measurement_to_judge(project: &Path, runs: &[LineCoverage], settings: &Settin
 
 /// No gate may pass for want of measuring.
 fn require_figures(gates: &Gates, measurement: &Measurement) -> Result<()> {
-    let has_branches = measurement.files.iter().any(|file| !file.elements.arms.is_empty());
-    let is_given = |criterion| criterion == Criterion::Statement || criterion == Criterion::Decision && has_branches;
-    let missing = match gates.min.keys().chain(gates.min_firm.keys()).find(|&&criterion| !is_given(criterion)) {
+    let has_branches = measurement
+        .files
+        .iter()
+        .any(|file| !file.elements.arms.is_empty());
+    let is_given = |criterion| {
+        criterion == Criterion::Statement || criterion == Criterion::Decision && has_branches
+    };
+    let missing = match gates
+        .min
+        .keys()
+        .chain(gates.min_firm.keys())
+        .find(|&&criterion| !is_given(criterion))
+    {
         Some(criterion) => format!("{criterion} coverage by test"),
         None if gates.min_net.is_empty() && gates.max_fragility.is_empty() => return Ok(()),
         None => "fragility".into(),
@@ -82,7 +112,12 @@ fn require_figures(gates: &Gates, measurement: &Measurement) -> Result<()> {
     )))
 }
 
-fn judge(measurement: &Measurement, commit: Option<&str>, settings: &Settings, store: &Store) -> Result<Report> {
+fn judge(
+    measurement: &Measurement,
+    commit: Option<&str>,
+    settings: &Settings,
+    store: &Store,
+) -> Result<Report> {
     let mut judging = report_settings(settings);
     // They speak of rules, and none is applied.
     judging.policy.weights.clear();

@@ -36,7 +36,11 @@ impl Run {
     ///
     /// If the project's `firmcov.toml` is faulty.
     pub fn new(project: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { root: project.as_ref().into(), settings: Settings::of(project.as_ref())?, rules: Vec::new() })
+        Ok(Self {
+            root: project.as_ref().into(),
+            settings: Settings::of(project.as_ref())?,
+            rules: Vec::new(),
+        })
     }
 
     /// Measures this variant, written as for `--rule`. Without any, the rules of `firmcov.toml` or the default ones.

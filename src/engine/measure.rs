@@ -29,22 +29,47 @@ pub(super) struct Measured {
 }
 
 /// Measures the project at `root` and its variants. What its tests did goes into the store as evidence.
-pub(super) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Measured> {
+pub(super) fn measure(
+    root: &Path,
+    settings: &Settings,
+    progress: &dyn Progress,
+) -> Result<Measured> {
     let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let recipes = book.recipes(&settings.rules)?;
-    settings.policy.check(&recipes.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), &settings.own_indices)?;
+    settings.policy.check(
+        &recipes
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .collect::<Vec<_>>(),
+        &settings.own_indices,
+    )?;
     let listed = flaky_list::read(settings)?;
-    let model = settings.suspects.as_deref().map(model_file::load).transpose()?;
+    let model = settings
+        .suspects
+        .as_deref()
+        .map(model_file::load)
+        .transpose()?;
     let mut session = Session::open(root, settings, progress)?;
     let store = settings.open_store(root)?;
-    let mut drafts: Vec<Draft> =
-        recipes.into_iter().map(|(name, recipe)| Draft::new(name, recipe, settings.engine)).collect();
+    let mut drafts: Vec<Draft> = recipes
+        .into_iter()
+        .map(|(name, recipe)| Draft::new(name, recipe, settings.engine))
+        .collect();
     let mut measurement = session.blank_measurement();
     let (changed, setup) = (session.code.changed.clone(), setup_of(&book, settings));
     if session.has_empty_diff() {
-        let unchanged = |draft: Draft| Variant { name: draft.name, engine: settings.engine, ..Default::default() };
+        let unchanged = |draft: Draft| Variant {
+            name: draft.name,
+            engine: settings.engine,
+            ..Default::default()
+        };
         measurement.variants = drafts.into_iter().map(unchanged).collect();
-        return Ok(Measured { measurement, changed, setup, evidence_of_others: BTreeMap::new() });
+        return Ok(Measured {
+            measurement,
+            changed,
+            setup,
+            evidence_of_others: BTreeMap::new(),
+        });
     }
     let reruns_of_all = if model.is_some() { 0 } else { settings.reruns };
     let (files, compiled, mut outcomes) = session.observe_original(&mut drafts, reruns_of_all)?;
@@ -52,50 +77,97 @@ pub(super) fn measure(root: &Path, settings: &Settings, progress: &dyn Progress)
         session.rerun_suspects(model, &store, &mut outcomes)?;
     }
     store.record_outcomes(&measurement.digest, outcomes.to_record())?;
-    measurement.warnings.extend(session.require_passing(&outcomes)?);
+    measurement
+        .warnings
+        .extend(session.require_passing(&outcomes)?);
     add_tests(&mut measurement, &outcomes);
 
     let built: Vec<usize> = (0..drafts.len())
-        .filter(|&at| drafts[at].derivation.is_none() && drafts[at].files.iter().any(|file| file.text.is_some()))
+        .filter(|&at| {
+            drafts[at].derivation.is_none()
+                && drafts[at].files.iter().any(|file| file.text.is_some())
+        })
         .collect();
     let (baseline, jobs) = (
-        Baseline { files: &files, outcomes: &outcomes, tests: &measurement.tests },
+        Baseline {
+            files: &files,
+            outcomes: &outcomes,
+            tests: &measurement.tests,
+        },
         settings.jobs.div_ceil(built.len().max(1)),
     );
-    let results = side_by_side(&built, settings.jobs, |&at| rerun::measure(&session, &baseline, &drafts[at], jobs));
+    let results = side_by_side(&built, settings.jobs, |&at| {
+        rerun::measure(&session, &baseline, &drafts[at], jobs)
+    });
     let mut tested: Vec<_> = drafts.iter().map(|_| None).collect();
     for (at, result) in built.into_iter().zip(results) {
         let (settled, variant) = result?;
-        measurement.warnings.extend(variant.outcomes.warnings.difference(&outcomes.warnings).cloned());
+        measurement.warnings.extend(
+            variant
+                .outcomes
+                .warnings
+                .difference(&outcomes.warnings)
+                .cloned(),
+        );
         (drafts[at].files, tested[at]) = (settled, Some(variant));
     }
     let mut assembly = Assembly::new(&session.code, &files, &compiled, session.slots, measurement)?;
     assembly.add(&drafts, &tested)?;
     let plain = book.rules.iter().cloned().map(Recipe::Rule);
-    assembly.check_ignores(&plain.chain(drafts.iter().map(|draft| draft.recipe.clone())).collect::<Vec<_>>())?;
+    assembly.check_ignores(
+        &plain
+            .chain(drafts.iter().map(|draft| draft.recipe.clone()))
+            .collect::<Vec<_>>(),
+    )?;
     let mut measurement = assembly.measurement;
     if measurement.files.is_empty() && measurement.unmeasured.is_empty() {
-        return Err(Error::input(format!("the build of {} compiles none of the chosen sources", root.display())));
+        return Err(Error::input(format!(
+            "the build of {} compiles none of the chosen sources",
+            root.display()
+        )));
     }
     flaky_list::mark(&mut measurement, &listed, settings.shard.is_none());
     let evidence = store.refresh_evidence(&mut measurement)?;
     let unmatched = evidence.unmatched.len();
     if unmatched > 0 && settings.shard.is_none() {
-        measurement.warnings.push(format!("tests in the imported history that match none of this run's: {unmatched}"));
+        measurement.warnings.push(format!(
+            "tests in the imported history that match none of this run's: {unmatched}"
+        ));
     }
-    Ok(Measured { measurement, changed, setup, evidence_of_others: evidence.others })
+    Ok(Measured {
+        measurement,
+        changed,
+        setup,
+        evidence_of_others: evidence.others,
+    })
 }
 
 fn setup_of(book: &RuleBook, settings: &Settings) -> String {
     let own_rules: Vec<&str> = book.users().iter().map(|rule| rule.text.as_str()).collect();
-    let Settings { rules, engine, include, exclude, packages, features, doctests, arguments, .. } = settings;
-    digest_of(&(own_rules, rules, engine, include, exclude, packages, features, doctests, arguments))
+    let Settings {
+        rules,
+        engine,
+        include,
+        exclude,
+        packages,
+        features,
+        doctests,
+        arguments,
+        ..
+    } = settings;
+    digest_of(&(
+        own_rules, rules, engine, include, exclude, packages, features, doctests, arguments,
+    ))
 }
 
 fn add_tests(measurement: &mut Measurement, outcomes: &Outcomes) {
     measurement.tests = outcomes.measured().collect();
-    measurement.outside_tests.clone_from(&outcomes.outside_tests);
-    measurement.warnings.extend(outcomes.warnings.iter().cloned());
+    measurement
+        .outside_tests
+        .clone_from(&outcomes.outside_tests);
+    measurement
+        .warnings
+        .extend(outcomes.warnings.iter().cloned());
 }
 
 impl Session<'_> {
@@ -109,9 +181,15 @@ impl Session<'_> {
 
     fn has_empty_diff(&self) -> bool {
         let sources = &self.code.sources;
-        let mut paths =
-            sources.files.iter().map(|file| &file.path).chain(sources.unmeasured.iter().map(|code| &code.path));
-        self.code.changed.as_ref().is_some_and(|changed| !paths.any(|path| changed.touches_file(path)))
+        let mut paths = sources
+            .files
+            .iter()
+            .map(|file| &file.path)
+            .chain(sources.unmeasured.iter().map(|code| &code.path));
+        self.code
+            .changed
+            .as_ref()
+            .is_some_and(|changed| !paths.any(|path| changed.touches_file(path)))
     }
 
     /// Runs the original with its reruns, and tries again what fails.
@@ -127,7 +205,11 @@ impl Session<'_> {
         for _ in 0..RETRIES {
             let failing = outcomes.to_retry();
             if !failing.is_empty() {
-                outcomes.add(self.test_original(Selection::Only(failing))?, true, self.settings.timeout);
+                outcomes.add(
+                    self.test_original(Selection::Only(failing))?,
+                    true,
+                    self.settings.timeout,
+                );
             }
         }
         self.progress.finish(ORIGINAL);
@@ -138,7 +220,13 @@ impl Session<'_> {
     pub(super) fn run_once(&mut self) -> Result<(Measurement, TestRun)> {
         self.progress.advance(ORIGINAL, 0, None);
         let (files, run) = self.run_original(&mut [], 1)?;
-        let assembly = Assembly::new(&self.code, &files, &run.compiled, self.slots, self.blank_measurement())?;
+        let assembly = Assembly::new(
+            &self.code,
+            &files,
+            &run.compiled,
+            self.slots,
+            self.blank_measurement(),
+        )?;
         Ok((assembly.measurement, run))
     }
 }

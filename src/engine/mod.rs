@@ -31,7 +31,9 @@ pub(crate) use copies::{require_room, write_copies};
 pub use import::import_coverage;
 pub(crate) use import::{ImportedHistory, import_history};
 pub use library::Run;
-pub(crate) use orders::{OrderBudget, OrderReport, ReproducibleFinding, replay_order, search_orders};
+pub(crate) use orders::{
+    OrderBudget, OrderReport, ReproducibleFinding, replay_order, search_orders,
+};
 pub(crate) use project_tests::ProjectTests;
 pub(crate) use run::{judge_merged, run};
 pub(crate) use transform::{ChangedFile, TransformedVariant, transform};

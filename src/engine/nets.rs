@@ -23,17 +23,31 @@ impl Fault {
         rejection: &Rejection,
         offset_of: impl Fn(usize, u32, Option<u32>) -> Option<usize>,
     ) -> Self {
-        let rejects =
-            |message: &str| format!("the compiler rejects it: {}", message.lines().next().unwrap_or_default());
+        let rejects = |message: &str| {
+            format!(
+                "the compiler rejects it: {}",
+                message.lines().next().unwrap_or_default()
+            )
+        };
         let errors = rejection.errors.iter().filter_map(|error| {
             let file = code.sources.index_of(&error.path)?;
-            Some((file, files[file].origin_of(offset_of(file, error.line, error.column)?), rejects(&error.message)))
+            Some((
+                file,
+                files[file].origin_of(offset_of(file, error.line, error.column)?),
+                rejects(&error.message),
+            ))
         });
         let reason = match rejection.errors.first() {
-            None if rejection.is_of_tests => format!("with it {}", rejection.log.lines().next().unwrap_or_default()),
+            None if rejection.is_of_tests => format!(
+                "with it {}",
+                rejection.log.lines().next().unwrap_or_default()
+            ),
             first => rejects(first.map_or(&rejection.log, |error| &error.message)),
         };
-        Self { reason, errors: errors.collect() }
+        Self {
+            reason,
+            errors: errors.collect(),
+        }
     }
 
     /// For a variant that was built without probes.
@@ -65,10 +79,15 @@ pub(super) fn settle<T>(
         let mut culprits: Vec<(Key, String)> = fault
             .errors
             .iter()
-            .filter_map(|(file, offset, reason)| Some((blamed(code, &files, *file, *offset)?, reason.clone())))
+            .filter_map(|(file, offset, reason)| {
+                Some((blamed(code, &files, *file, *offset)?, reason.clone()))
+            })
             .collect();
         if culprits.is_empty() {
-            culprits.push((bisect(code, recipe, &files, &rulings, &mut attempt, &fault.reason)?, fault.reason));
+            culprits.push((
+                bisect(code, recipe, &files, &rulings, &mut attempt, &fault.reason)?,
+                fault.reason,
+            ));
         }
         for ((file, site), reason) in culprits {
             rulings[file].reverted.entry(site).or_insert(reason);
@@ -87,11 +106,23 @@ fn rewritten_sites(file: usize, rewritten: &Rewritten) -> impl Iterator<Item = K
 
 /// The site that an error is due to, if only one can be: the only one that holds it, or else the only one in its function.
 fn blamed(code: &Code, files: &[Rewritten], file: usize, offset: usize) -> Option<Key> {
-    let function = code.sources.files[file].tree.node_at(offset).member().span();
-    let near: Vec<Key> =
-        rewritten_sites(file, &files[file]).filter(|(_, (_, origin))| function.covers(*origin)).collect();
-    let round: Vec<Key> = near.iter().filter(|(_, (_, origin))| origin.holds(offset)).cloned().collect();
-    [round, near].into_iter().find(|sites| sites.len() == 1)?.pop()
+    let function = code.sources.files[file]
+        .tree
+        .node_at(offset)
+        .member()
+        .span();
+    let near: Vec<Key> = rewritten_sites(file, &files[file])
+        .filter(|(_, (_, origin))| function.covers(*origin))
+        .collect();
+    let round: Vec<Key> = near
+        .iter()
+        .filter(|(_, (_, origin))| origin.holds(offset))
+        .cloned()
+        .collect();
+    [round, near]
+        .into_iter()
+        .find(|sites| sites.len() == 1)?
+        .pop()
 }
 
 /// The first site with which the fault appears, when sites are added in order.
@@ -103,20 +134,31 @@ fn bisect<T>(
     attempt: &mut impl FnMut(&[Rewritten], bool) -> Tried<T>,
     reason: &str,
 ) -> Result<Key> {
-    let sites: Vec<Key> =
-        files.iter().enumerate().flat_map(|(file, rewritten)| rewritten_sites(file, rewritten)).collect();
+    let sites: Vec<Key> = files
+        .iter()
+        .enumerate()
+        .flat_map(|(file, rewritten)| rewritten_sites(file, rewritten))
+        .collect();
     let mut is_faulty = |kept: usize| -> Result<bool> {
         let mut rulings = rulings.to_vec();
-        sites[kept..].iter().for_each(|(file, site)| drop(rulings[*file].reverted.insert(site.clone(), String::new())));
+        sites[kept..].iter().for_each(|(file, site)| {
+            drop(rulings[*file].reverted.insert(site.clone(), String::new()))
+        });
         Ok(attempt(&code.rewrite(recipe, &rulings)?, true)?.is_err())
     };
     let (mut sound, mut faulty) = (0, sites.len());
     while faulty - sound > 1 {
         let middle = (sound + faulty) / 2;
-        *(if is_faulty(middle)? { &mut faulty } else { &mut sound }) = middle;
+        *(if is_faulty(middle)? {
+            &mut faulty
+        } else {
+            &mut sound
+        }) = middle;
     }
     if sound == 0 && (faulty == 0 || is_faulty(0)?) {
-        return Err(Error::project(format!("a fresh copy of the project fails with no site rewritten: {reason}")));
+        return Err(Error::project(format!(
+            "a fresh copy of the project fails with no site rewritten: {reason}"
+        )));
     }
     Ok(sites[sound].clone())
 }

@@ -70,21 +70,37 @@ pub(crate) fn search_orders(
     let suite = suite_of(&session, &measurement, &usual)?;
 
     let live = store.order_dependent_tests()?;
-    let is_stale =
-        memory.digest != measurement.digest || memory.findings.iter().any(|finding| !live.contains(&finding.test));
+    let is_stale = memory.digest != measurement.digest
+        || memory
+            .findings
+            .iter()
+            .any(|finding| !live.contains(&finding.test));
     memory.digest.clone_from(&measurement.digest);
     let mut search = Search::new(&suite, &session, memory);
     // After each step, so that an interruption costs only the round under way.
     let save = |search: &Search| {
-        let evidence: Vec<_> =
-            search.memory().findings.iter().map(|finding| (finding.test.as_str(), finding.sentence())).collect();
+        let evidence: Vec<_> = search
+            .memory()
+            .findings
+            .iter()
+            .map(|finding| (finding.test.as_str(), finding.sentence()))
+            .collect();
         store.save_order_search(search.memory(), &evidence, is_stale)?;
         let erratic = search.erratic();
-        let outcomes =
-            erratic.iter().flat_map(|test| [true, false].map(|passed| TestOutcome { test, invocation: "", passed }));
+        let outcomes = erratic.iter().flat_map(|test| {
+            [true, false].map(|passed| TestOutcome {
+                test,
+                invocation: "",
+                passed,
+            })
+        });
         store.record_outcomes(&measurement.digest, outcomes)
     };
-    let fixed = if is_stale { search.recheck()? } else { Vec::new() };
+    let fixed = if is_stale {
+        search.recheck()?
+    } else {
+        Vec::new()
+    };
     search.observe(&outcomes(usual.executions.iter()))?;
     save(&search)?;
 
@@ -99,12 +115,16 @@ pub(crate) fn search_orders(
         }
         save(&search)?;
     }
-    [ORIGINAL, ROUNDS].into_iter().for_each(|task| progress.finish(task));
+    [ORIGINAL, ROUNDS]
+        .into_iter()
+        .for_each(|task| progress.finish(task));
 
     let mut warnings = usual.warnings;
     if search.deviations() > 0 {
         let count = search.deviations();
-        warnings.push(format!("orders that the test framework didn't run as asked: {count}; they count as they ran"));
+        warnings.push(format!(
+            "orders that the test framework didn't run as asked: {count}; they count as they ran"
+        ));
     }
     let reproducible = |finding: &Finding| ReproducibleFinding {
         command: session.tool.command_for_order(&finding.failing_order()),
@@ -135,12 +155,18 @@ pub(crate) fn replay_order(
     let mut session = Session::open(root, settings, progress)?;
     let selection = Selection::Orders(vec![order.to_vec()]);
     progress.advance(ORIGINAL, 0, None);
-    let (_, run) = session.build_original(&mut [], true, |session| session.try_original(selection.clone(), 1))?;
+    let (_, run) = session.build_original(&mut [], true, |session| {
+        session.try_original(selection.clone(), 1)
+    })?;
     progress.finish(ORIGINAL);
-    match order.iter().find(|id| run.executions.iter().all(|execution| execution.test != **id)) {
-        Some(unknown) => {
-            Err(Error::input(format!("there is no test `{unknown}`; give its whole id, as `firmcov flaky list` does")))
-        }
+    match order.iter().find(|id| {
+        run.executions
+            .iter()
+            .all(|execution| execution.test != **id)
+    }) {
+        Some(unknown) => Err(Error::input(format!(
+            "there is no test `{unknown}`; give its whole id, as `firmcov flaky list` does"
+        ))),
         None => Ok(run.executions),
     }
 }
@@ -148,13 +174,24 @@ pub(crate) fn replay_order(
 /// The hits of a failing test count too: it may be a victim in the usual order, or brittle.
 fn suite_of(session: &Session, measurement: &Measurement, run: &TestRun) -> Result<Suite> {
     let mut hits: BTreeMap<String, Hits> = BTreeMap::new();
-    for execution in run.executions.iter().filter(|execution| execution.outcome != Outcome::Skipped) {
+    for execution in run
+        .executions
+        .iter()
+        .filter(|execution| execution.outcome != Outcome::Skipped)
+    {
         *hits.entry(execution.test.clone()).or_default() |= &execution.hits;
     }
     if hits.is_empty() {
-        return Err(Error::input(format!("no test of {} ran, so there is nothing to order", session.root.display())));
+        return Err(Error::input(format!(
+            "no test of {} ran, so there is nothing to order",
+            session.root.display()
+        )));
     }
-    Ok(Suite::new(session.tool.language(), &measurement.files, &hits))
+    Ok(Suite::new(
+        session.tool.language(),
+        &measurement.files,
+        &hits,
+    ))
 }
 
 /// A test passes if all of its invocations do.
@@ -173,7 +210,13 @@ fn outcomes<'a>(executions: impl Iterator<Item = &'a Execution>) -> Ran {
 impl Runner for Session<'_> {
     fn run(&self, orders: &[Vec<String>]) -> Result<Vec<Ran>> {
         let run = self.test_original(Selection::Orders(orders.to_vec()))?;
-        let of_order = |index: u32| outcomes(run.executions.iter().filter(|execution| execution.round == index));
+        let of_order = |index: u32| {
+            outcomes(
+                run.executions
+                    .iter()
+                    .filter(|execution| execution.round == index),
+            )
+        };
         Ok((0..orders.len() as u32).map(of_order).collect())
     }
 }

@@ -41,17 +41,29 @@ impl Baseline<'_> {
     /// The passing tests that can reach a changed file. No other can add to its coverage, or notice the change.
     fn tests_reaching(&self, files: &[Rewritten]) -> BTreeSet<String> {
         let mut changed = Hits::new();
-        for (original, _) in self.files.iter().zip(files).filter(|(_, rewritten)| rewritten.text.is_some()) {
+        for (original, _) in self
+            .files
+            .iter()
+            .zip(files)
+            .filter(|(_, rewritten)| rewritten.text.is_some())
+        {
             changed.insert_range(original.probed.start..original.probed.end);
         }
         let is_shared = !changed.is_disjoint(&self.outcomes.outside_tests);
-        let reaching =
-            self.tests.iter().filter(|test| test.passes.iter().any(|hits| is_shared || !hits.is_disjoint(&changed)));
+        let reaching = self.tests.iter().filter(|test| {
+            test.passes
+                .iter()
+                .any(|hits| is_shared || !hits.is_disjoint(&changed))
+        });
         reaching.map(|test| test.id.clone()).collect()
     }
 
     fn passing(&self) -> BTreeSet<String> {
-        self.tests.iter().filter(|test| !test.passes.is_empty()).map(|test| test.id.clone()).collect()
+        self.tests
+            .iter()
+            .filter(|test| !test.passes.is_empty())
+            .map(|test| test.id.clone())
+            .collect()
     }
 }
 
@@ -76,11 +88,22 @@ pub(super) fn measure(
     let timeout = ((baseline.outcomes.slowest_seconds() * TIMEOUT_FACTOR) as u64)
         .max(TIMEOUT_FLOOR_SECONDS)
         .min(session.settings.timeout);
-    let sandbox = session.workshop.sandbox(&format!("variant {}", draft.name))?;
-    let mut trial =
-        VariantRun { session, baseline, name: &draft.name, sandbox, jobs, timeout, witnesses: BTreeSet::new() };
+    let sandbox = session
+        .workshop
+        .sandbox(&format!("variant {}", draft.name))?;
+    let mut trial = VariantRun {
+        session,
+        baseline,
+        name: &draft.name,
+        sandbox,
+        jobs,
+        timeout,
+        witnesses: BTreeSet::new(),
+    };
     let files = session.code.rewrite(&draft.recipe, &session.code.rulings)?;
-    let settled = settle(&session.code, &draft.recipe, files, |files, is_narrow| trial.attempt(files, is_narrow));
+    let settled = settle(&session.code, &draft.recipe, files, |files, is_narrow| {
+        trial.attempt(files, is_narrow)
+    });
     session.progress.finish(&draft.name);
     settled
 }
@@ -91,7 +114,13 @@ impl VariantRun<'_> {
         let versions = code.each_file(|file| RewrittenTree::of(code, file, &files[file]))?;
         let (probed, slots) = in_ranges(self.session, |file, base| {
             versions[file].as_ref().map(|version| {
-                instrument(&version.tree, &code.sources.facts, &version.inventory, &Watch::default(), base)
+                instrument(
+                    &version.tree,
+                    &code.sources.facts,
+                    &version.inventory,
+                    &Watch::default(),
+                    base,
+                )
             })
         })?;
         let changed: Vec<_> = code
@@ -102,14 +131,20 @@ impl VariantRun<'_> {
             .filter_map(|(source, probed)| Some(source.file_with(&probed.as_ref()?.text)))
             .collect();
         self.sandbox.fill(&changed)?;
-        let chosen = if is_narrow { self.witnesses.clone() } else { self.baseline.tests_reaching(files) };
+        let chosen = if is_narrow {
+            self.witnesses.clone()
+        } else {
+            self.baseline.tests_reaching(files)
+        };
         let mut outcomes = match self.run(chosen.clone(), slots)? {
             Built::Done(outcomes) => outcomes,
             Built::Rejected(rejection) => {
                 let offset_of = |file: usize, line, column| {
-                    probed[file]
-                        .as_ref()
-                        .map(|probed| probed.origins.source_of(Source::offset_in(&probed.text, line, column)))
+                    probed[file].as_ref().map(|probed| {
+                        probed
+                            .origins
+                            .source_of(Source::offset_in(&probed.text, line, column))
+                    })
                 };
                 self.witnesses.retain(|_| is_narrow);
                 return Ok(Err(Fault::of_compiler(code, files, &rejection, offset_of)));
@@ -119,7 +154,8 @@ impl VariantRun<'_> {
         if !is_narrow && !failing.is_empty() {
             let mut again = Outcomes::default();
             again.add(
-                self.session.test_original(Selection::Only(failing.keys().cloned().collect()))?,
+                self.session
+                    .test_original(Selection::Only(failing.keys().cloned().collect()))?,
                 false,
                 self.timeout,
             );
@@ -145,8 +181,16 @@ impl VariantRun<'_> {
                 "{test} fails on the variant {name}, and now on the original too, so it adds nothing there"
             ));
         }
-        let files = versions.into_iter().zip(probed).map(|(version, probed)| version.zip(probed)).collect();
-        Ok(Ok(Tested { files, slots, outcomes }))
+        let files = versions
+            .into_iter()
+            .zip(probed)
+            .map(|(version, probed)| version.zip(probed))
+            .collect();
+        Ok(Ok(Tested {
+            files,
+            slots,
+            outcomes,
+        }))
     }
 
     /// Runs the tests, and again those that fail.
@@ -156,13 +200,24 @@ impl VariantRun<'_> {
             let progress = &|done, total| self.session.progress.advance(self.name, done, total);
             let (timeout, jobs) = (Duration::from_secs(self.timeout), self.jobs);
             progress(0, None);
-            let plan = TestPlan { selection: Selection::Only(tests), rounds: 1, slots, timeout, jobs, progress };
+            let plan = TestPlan {
+                selection: Selection::Only(tests),
+                rounds: 1,
+                slots,
+                timeout,
+                jobs,
+                progress,
+            };
             match self.session.tool.test(&self.sandbox, &plan)? {
                 Built::Done(run) => outcomes.add(run, attempt > 0, self.timeout),
                 Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
             }
             let failing = outcomes.failing(Some(self.baseline.outcomes));
-            tests = outcomes.to_retry().into_iter().filter(|test| failing.contains_key(test)).collect();
+            tests = outcomes
+                .to_retry()
+                .into_iter()
+                .filter(|test| failing.contains_key(test))
+                .collect();
             if tests.is_empty() {
                 break;
             }

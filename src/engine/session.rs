@@ -11,7 +11,9 @@ use crate::coverage::ChangedLines;
 use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
 use crate::layout::holds_manifest;
-use crate::project::{self, BuildOptions, BuildTool, Built, Rejection, Selection, TestPlan, TestRun};
+use crate::project::{
+    self, BuildOptions, BuildTool, Built, Rejection, Selection, TestPlan, TestRun,
+};
 use crate::rewrite::{Recipe, Rewritten, Rulings, Subject, rewrite};
 use crate::sandbox::{Sandbox, Workshop};
 use crate::settings::Settings;
@@ -42,26 +44,58 @@ pub(super) struct Code {
 
 impl Code {
     pub fn new(sources: Sources, changed: Option<ChangedLines>, has_compiler: bool) -> Self {
-        Self { rulings: vec![Rulings::default(); sources.files.len()], sources, changed, has_compiler }
+        Self {
+            rulings: vec![Rulings::default(); sources.files.len()],
+            sources,
+            changed,
+            has_compiler,
+        }
     }
 
     /// Does `work` for each file, by index.
     pub fn each_file<R: Send>(&self, work: impl Fn(usize) -> Result<R> + Sync) -> Result<Vec<R>> {
-        in_parallel(&(0..self.sources.files.len()).collect::<Vec<_>>(), |&file| work(file)).into_iter().collect()
+        in_parallel(
+            &(0..self.sources.files.len()).collect::<Vec<_>>(),
+            |&file| work(file),
+        )
+        .into_iter()
+        .collect()
     }
 
-    pub fn with_subject<R>(&self, file: usize, rulings: &Rulings, work: impl FnOnce(&Subject<'_>) -> R) -> R {
+    pub fn with_subject<R>(
+        &self,
+        file: usize,
+        rulings: &Rulings,
+        work: impl FnOnce(&Subject<'_>) -> R,
+    ) -> R {
         let source = &self.sources.files[file];
         let wants = |first: u32, last: u32| {
-            self.changed.as_ref().is_none_or(|changed| changed.touches(&source.path, first, last))
+            self.changed
+                .as_ref()
+                .is_none_or(|changed| changed.touches(&source.path, first, last))
         };
-        let (path, tree, facts, left_out) = (&source.path, &source.tree, &self.sources.facts, &source.left_out);
-        work(&Subject { path, tree, facts, left_out, rulings, has_compiler: self.has_compiler, wants: &wants })
+        let (path, tree, facts, left_out) = (
+            &source.path,
+            &source.tree,
+            &self.sources.facts,
+            &source.left_out,
+        );
+        work(&Subject {
+            path,
+            tree,
+            facts,
+            left_out,
+            rulings,
+            has_compiler: self.has_compiler,
+            wants: &wants,
+        })
     }
 
     /// Each file as `recipe` rewrites it.
     pub fn rewrite(&self, recipe: &Recipe, rulings: &[Rulings]) -> Result<Vec<Rewritten>> {
-        self.each_file(|file| self.with_subject(file, &rulings[file], |subject| rewrite(subject, recipe)))
+        self.each_file(|file| {
+            self.with_subject(file, &rulings[file], |subject| rewrite(subject, recipe))
+        })
     }
 }
 
@@ -79,15 +113,38 @@ impl<'s> Session<'s> {
             return Err(project::no_project(root));
         }
         let root = root.canonicalize().on("open", root)?;
-        let changed = settings.diff.as_ref().map(|revision| Git::open(&root)?.changed_since(revision)).transpose()?;
+        let changed = settings
+            .diff
+            .as_ref()
+            .map(|revision| Git::open(&root)?.changed_since(revision))
+            .transpose()?;
         let workshop = Workshop::open(&root, &|| {
             progress.note("another firmcov is at work on this project; waiting for it to end")
         })?;
         let original = workshop.original()?;
         original.fill_around_probes()?;
-        let Settings { arguments, packages, features, doctests, .. } = settings.clone();
-        let tool = project::open(&root, &BuildOptions { arguments, packages, features, doctests }, &original)?;
-        let code = Code::new(Sources::read(&root, tool.sources(), true, settings)?, changed, true);
+        let Settings {
+            arguments,
+            packages,
+            features,
+            doctests,
+            ..
+        } = settings.clone();
+        let tool = project::open(
+            &root,
+            &BuildOptions {
+                arguments,
+                packages,
+                features,
+                doctests,
+            },
+            &original,
+        )?;
+        let code = Code::new(
+            Sources::read(&root, tool.sources(), true, settings)?,
+            changed,
+            true,
+        );
         if code.sources.files.is_empty() && code.sources.unmeasured.is_empty() {
             let chosen = if settings.include.is_empty() && settings.exclude.is_empty() {
                 ""
@@ -100,19 +157,46 @@ impl<'s> Session<'s> {
                 tool.language().name()
             )));
         }
-        Ok(Self { root, settings, progress, tool, code, original: Mutex::new(original), slots: 0, workshop })
+        Ok(Self {
+            root,
+            settings,
+            progress,
+            tool,
+            code,
+            original: Mutex::new(original),
+            slots: 0,
+            workshop,
+        })
     }
 
     pub(super) fn in_original<R>(&self, work: impl FnOnce(&Sandbox) -> R) -> R {
-        work(&self.original.lock().unwrap_or_else(std::sync::PoisonError::into_inner))
+        work(
+            &self
+                .original
+                .lock()
+                .unwrap_or_else(std::sync::PoisonError::into_inner),
+        )
     }
 
     /// Builds the original's sandbox as it stands, and runs tests there.
     pub(super) fn try_original(&self, selection: Selection, rounds: u32) -> Result<Built<TestRun>> {
-        let (timeout, jobs) = (Duration::from_secs(self.settings.timeout), self.settings.jobs);
+        let (timeout, jobs) = (
+            Duration::from_secs(self.settings.timeout),
+            self.settings.jobs,
+        );
         let progress = &|done, total| self.progress.advance(ORIGINAL, done, total);
         self.in_original(|sandbox| {
-            self.tool.test(sandbox, &TestPlan { selection, rounds, slots: self.slots, timeout, jobs, progress })
+            self.tool.test(
+                sandbox,
+                &TestPlan {
+                    selection,
+                    rounds,
+                    slots: self.slots,
+                    timeout,
+                    jobs,
+                    progress,
+                },
+            )
         })
     }
 
@@ -124,9 +208,10 @@ impl<'s> Session<'s> {
     pub(super) fn repeat_original(&self, selection: Selection, rounds: u32) -> Result<TestRun> {
         match self.try_original(selection, rounds)? {
             Built::Done(run) => Ok(run),
-            Built::Rejected(rejection) => {
-                Err(Error::project(format!("the project no longer builds\n{}", rejection.log)))
-            }
+            Built::Rejected(rejection) => Err(Error::project(format!(
+                "the project no longer builds\n{}",
+                rejection.log
+            ))),
         }
     }
 }

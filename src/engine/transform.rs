@@ -39,14 +39,22 @@ pub(crate) struct ChangedFile {
     pub bytes: Vec<u8>,
 }
 
-pub(crate) fn transform(path: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Transformed> {
+pub(crate) fn transform(
+    path: &Path,
+    settings: &Settings,
+    progress: &dyn Progress,
+) -> Result<Transformed> {
     let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let recipes = book.recipes(&settings.rules)?;
     if holds_manifest(path) {
         return checked(Session::open(path, settings, progress)?, recipes);
     }
     let (root, entries) = loose_sources(path)?;
-    let code = Code::new(Sources::read(&root, &entries, false, settings)?, None, false);
+    let code = Code::new(
+        Sources::read(&root, &entries, false, settings)?,
+        None,
+        false,
+    );
     if let ([], [first, ..]) = (&code.sources.files[..], &code.sources.unmeasured[..]) {
         return Err(Error::input(format!(
             "{}: {}; mend it and run again",
@@ -59,7 +67,10 @@ pub(crate) fn transform(path: &Path, settings: &Settings, progress: &dyn Progres
         // No compiler checks what a user's rule writes here.
         if !book.users().is_empty() {
             code.each_file(|file| {
-                code.with_subject(file, &code.rulings[file], |subject| files[file].parse(subject)).map(drop)
+                code.with_subject(file, &code.rulings[file], |subject| {
+                    files[file].parse(subject)
+                })
+                .map(drop)
             })?;
         }
         Ok(describe(&code, name, &files))
@@ -72,18 +83,26 @@ pub(crate) fn transform(path: &Path, settings: &Settings, progress: &dyn Progres
 
 /// The variants of a project, without the sites that its compiler rejects.
 fn checked(mut session: Session<'_>, recipes: Vec<(String, Recipe)>) -> Result<Transformed> {
-    let mut drafts: Vec<Draft> =
-        recipes.into_iter().map(|(name, recipe)| Draft::new(name, recipe, Engine::Rerun)).collect();
-    let (_, compiled) = session
-        .build_original(&mut drafts, false, |session| session.in_original(|sandbox| session.tool.check(sandbox)))?;
+    let mut drafts: Vec<Draft> = recipes
+        .into_iter()
+        .map(|(name, recipe)| Draft::new(name, recipe, Engine::Rerun))
+        .collect();
+    let (_, compiled) = session.build_original(&mut drafts, false, |session| {
+        session.in_original(|sandbox| session.tool.check(sandbox))
+    })?;
     // No compiler has seen what this build leaves out.
     for source in &mut session.code.sources.files {
         let disabled = source
             .disabled_in(&compiled)
-            .map_or(vec![source.tree.root().span()], |disabled| disabled.spans().collect());
+            .map_or(vec![source.tree.root().span()], |disabled| {
+                disabled.spans().collect()
+            });
         source.leave_out(disabled);
     }
-    let (code, sandbox) = (&session.code, session.workshop.sandbox("transform")?.with_lints());
+    let (code, sandbox) = (
+        &session.code,
+        session.workshop.sandbox("transform")?.with_lints(),
+    );
     let attempt = |files: &[Rewritten], is_narrow: bool| {
         let changed: Vec<_> = code
             .sources
@@ -102,24 +121,49 @@ fn checked(mut session: Session<'_>, recipes: Vec<(String, Recipe)>) -> Result<T
         })
     };
     let variant = |draft: Draft| {
-        let (files, ()) = settle(code, &draft.recipe, code.rewrite(&draft.recipe, &code.rulings)?, attempt)?;
+        let (files, ()) = settle(
+            code,
+            &draft.recipe,
+            code.rewrite(&draft.recipe, &code.rulings)?,
+            attempt,
+        )?;
         Ok(describe(code, draft.name, &files))
     };
-    let unparsed = code.sources.unmeasured.iter().filter(|code| code.unparsed).cloned().collect();
-    Ok(Transformed { variants: drafts.into_iter().map(variant).collect::<Result<_>>()?, unparsed })
+    let unparsed = code
+        .sources
+        .unmeasured
+        .iter()
+        .filter(|code| code.unparsed)
+        .cloned()
+        .collect();
+    Ok(Transformed {
+        variants: drafts.into_iter().map(variant).collect::<Result<_>>()?,
+        unparsed,
+    })
 }
 
 fn describe(code: &Code, name: String, files: &[Rewritten]) -> TransformedVariant {
-    let mut variant = TransformedVariant { name, files: Vec::new(), sites: Vec::new() };
+    let mut variant = TransformedVariant {
+        name,
+        files: Vec::new(),
+        sites: Vec::new(),
+    };
     for (source, file) in code.sources.files.iter().zip(files) {
-        variant.sites.extend(
-            file.sites
-                .iter()
-                .map(|site| (source.path.clone(), source.tree.line_of(site.origin.start), site.fate.clone())),
-        );
+        variant.sites.extend(file.sites.iter().map(|site| {
+            (
+                source.path.clone(),
+                source.tree.line_of(site.origin.start),
+                site.fate.clone(),
+            )
+        }));
         if let Some(after) = file.text.clone() {
             let (path, bytes) = source.file_with(&after);
-            variant.files.push(ChangedFile { path, before: source.tree.text.clone(), after, bytes });
+            variant.files.push(ChangedFile {
+                path,
+                before: source.tree.text.clone(),
+                after,
+                bytes,
+            });
         }
     }
     variant
@@ -127,15 +171,28 @@ fn describe(code: &Code, name: String, files: &[Rewritten]) -> TransformedVarian
 
 /// The folder that paths are relative to, and the sources at or below `path`.
 fn loose_sources(path: &Path) -> Result<(PathBuf, Vec<SourceEntry>)> {
-    let root = if path.metadata().on("open", path)?.is_dir() { path } else { path.parent().unwrap_or(Path::new("")) };
+    let root = if path.metadata().on("open", path)?.is_dir() {
+        path
+    } else {
+        path.parent().unwrap_or(Path::new(""))
+    };
     let mut entries = Vec::new();
     for entry in walk_inputs(path) {
         let entry = entry.map_err(std::io::Error::from).on("read", path)?;
         if let Some(language) = Language::of_file(entry.path()).filter(|_| entry.path().is_file()) {
-            let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy().into_owned();
+            let path = entry
+                .path()
+                .strip_prefix(root)
+                .unwrap_or(entry.path())
+                .to_string_lossy()
+                .into_owned();
             entries.push(SourceEntry {
                 path,
-                edition: if language == Language::Rust { ASSUMED_EDITION } else { 0 },
+                edition: if language == Language::Rust {
+                    ASSUMED_EDITION
+                } else {
+                    0
+                },
                 encoding: None,
             });
         }

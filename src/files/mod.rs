@@ -17,7 +17,10 @@ pub(crate) use versions::{fault_in, parse_toml, require_version};
 
 /// Writes beside the file and then renames, so that a kill or a full disk never leaves half of one.
 pub(crate) fn write_whole(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let (folder, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default());
+    let (folder, name) = (
+        path.parent().unwrap_or(path),
+        path.file_name().unwrap_or_default(),
+    );
     fs::create_dir_all(folder).on("make the folder", folder)?;
     let draft = folder.join(format!(".{}.{}", name.display(), std::process::id()));
     let written = fs::write(&draft, content).and_then(|()| fs::rename(&draft, path));
@@ -47,13 +50,24 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
 /// What vanished meanwhile, or what the user may not read, is of no use to their build either.
 pub(crate) fn readable<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
-        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => Ok(None),
+        Err(cause)
+            if matches!(
+                cause.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
+            ) =>
+        {
+            Ok(None)
+        }
         other => other.map(Some),
     }
 }
 
 pub(crate) fn entries_of(folder: &Path) -> Result<BTreeMap<OsString, FileType>> {
-    let entries = readable(fs::read_dir(folder)).on("read", folder)?.into_iter().flatten();
-    let typed = entries.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?))));
+    let entries = readable(fs::read_dir(folder))
+        .on("read", folder)?
+        .into_iter()
+        .flatten();
+    let typed =
+        entries.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?))));
     typed.collect::<io::Result<_>>().on("read", folder)
 }

@@ -8,7 +8,9 @@ pub(crate) fn normalized(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() || plain.has_root() => drop(plain.pop()),
+            Component::ParentDir if plain.file_name().is_some() || plain.has_root() => {
+                drop(plain.pop())
+            }
             name => plain.push(name),
         }
     }
@@ -17,7 +19,13 @@ pub(crate) fn normalized(path: &Path) -> PathBuf {
 
 /// `path` as seen from the folder `root`, if it lies within.
 pub(crate) fn relative(root: &Path, path: impl AsRef<Path>) -> Option<String> {
-    Some(normalized(&root.join(path)).strip_prefix(root).ok()?.to_string_lossy().into_owned())
+    Some(
+        normalized(&root.join(path))
+            .strip_prefix(root)
+            .ok()?
+            .to_string_lossy()
+            .into_owned(),
+    )
 }
 
 /// The relative path that leads from the folder `start` to `target`.
@@ -30,5 +38,9 @@ pub(crate) fn path_between(start: &Path, target: &Path) -> PathBuf {
         }
         way_up.push("..");
     }
-    if way_up.as_os_str().is_empty() { ".".into() } else { way_up }
+    if way_up.as_os_str().is_empty() {
+        ".".into()
+    } else {
+        way_up
+    }
 }

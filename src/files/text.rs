@@ -19,10 +19,14 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     if size <= limit {
         bytes.reserve(size as usize);
         // A pipe tells no size beforehand.
-        file.take(limit + 1).read_to_end(&mut bytes).on("read", path)?;
+        file.take(limit + 1)
+            .read_to_end(&mut bytes)
+            .on("read", path)?;
     }
     if size.max(bytes.len() as u64) > limit {
-        return Err(refusal(&format!("it is larger than the limit of {LIMIT_MIB} MiB; split it")));
+        return Err(refusal(&format!(
+            "it is larger than the limit of {LIMIT_MIB} MiB; split it"
+        )));
     }
     if bytes.starts_with(b"\x1f\x8b") || bytes.starts_with(b"PK\x03\x04") {
         return Err(refusal("it is compressed; unpack it first"));
@@ -47,7 +51,12 @@ fn decode(mut bytes: Vec<u8>) -> String {
         Some(encoding) => encoding.decode(invalid.as_bytes()).0.into_owned(),
         // Chunk by chunk, so that a stray byte in a test's output doesn't garble the names around it.
         None => (invalid.as_bytes().utf8_chunks())
-            .flat_map(|chunk| [chunk.valid().into(), WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0])
+            .flat_map(|chunk| {
+                [
+                    chunk.valid().into(),
+                    WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0,
+                ]
+            })
             .collect(),
     })
 }
@@ -56,6 +65,10 @@ fn decode(mut bytes: Vec<u8>) -> String {
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
     let (declaration, _) = head.trim_start().strip_prefix("<?xml")?.split_once("?>")?;
-    let label = declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
+    let label = declaration
+        .split_once("encoding")?
+        .1
+        .split(['"', '\''])
+        .nth(1)?;
     Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.output_encoding() != UTF_8)
 }

@@ -29,7 +29,10 @@ pub(super) fn spearman(x: &[f64], y: &[f64]) -> Option<Correlation> {
     (spread > 0.0).then(|| {
         let rho = ((&x).covariance(&y) / spread).clamp(-1.0, 1.0);
         let t = rho.abs() * (freedom / (1.0 - rho * rho)).sqrt();
-        Correlation { rho, p: 2.0 * student.sf(t) }
+        Correlation {
+            rho,
+            p: 2.0 * student.sf(t),
+        }
     })
 }
 
@@ -56,8 +59,16 @@ pub(super) fn mann_whitney(x: &[f64], y: &[f64]) -> Option<Difference> {
     // The variance of the ranks themselves allows for ties.
     let deviation = (pairs / ranks.len() as f64 * (&ranks).variance()).sqrt();
     let z = ((u - pairs / 2.0).abs() - 0.5) / deviation;
-    let p = if z > 0.0 { 2.0 * Normal::standard().sf(z) } else { 1.0 };
-    Some(Difference { u, p, delta: 2.0 * u / pairs - 1.0 })
+    let p = if z > 0.0 {
+        2.0 * Normal::standard().sf(z)
+    } else {
+        1.0
+    };
+    Some(Difference {
+        u,
+        p,
+        delta: 2.0 * u / pairs - 1.0,
+    })
 }
 
 #[cfg(test)]
@@ -72,7 +83,10 @@ mod tests {
 
     #[track_caller]
     fn assert_close(got: f64, want: f64) {
-        assert!((got - want).abs() <= 1e-8 * want.abs(), "{got} is not {want}");
+        assert!(
+            (got - want).abs() <= 1e-8 * want.abs(),
+            "{got} is not {want}"
+        );
     }
 
     #[test]
@@ -82,8 +96,16 @@ mod tests {
             assert_close(found.rho, rho);
             assert_close(found.p, p);
         };
-        check(&[1, 2, 2, 3, 5, 5, 5, 9], &[2, 1, 4, 4, 4, 7, 3, 8], 0.7295741778686101, 0.03995549761272628);
-        let (x, y) = ([0, 0, 0, 1, 1, 4, 0, 2, 7, 0], [9, 3, 3, 1, 0, 0, 5, 2, 2, 8]);
+        check(
+            &[1, 2, 2, 3, 5, 5, 5, 9],
+            &[2, 1, 4, 4, 4, 7, 3, 8],
+            0.7295741778686101,
+            0.03995549761272628,
+        );
+        let (x, y) = (
+            [0, 0, 0, 1, 1, 4, 0, 2, 7, 0],
+            [9, 3, 3, 1, 0, 0, 5, 2, 2, 8],
+        );
         check(&x, &y, -0.7693059887909197, 0.00927998385175809);
         check(&[1, 2, 3], &[4, 5, 9], 1.0, 0.0);
     }
@@ -96,11 +118,23 @@ mod tests {
             assert_close(found.p, p);
             assert_close(found.delta, delta);
         };
-        let (x, y) = ([1, 2, 2, 3, 5, 5, 5, 9], [2, 4, 4, 5, 7, 7, 8, 9, 9, 12, 15]);
+        let (x, y) = (
+            [1, 2, 2, 3, 5, 5, 5, 9],
+            [2, 4, 4, 5, 7, 7, 8, 9, 9, 12, 15],
+        );
         check(&x, &y, 20.5, 0.055359460823317025, -0.5340909090909091);
-        let (x, y) = ([&[3; 30][..], &[4; 50], &[9; 40]].concat(), [&[1; 90][..], &[3; 70], &[4; 10]].concat());
+        let (x, y) = (
+            [&[3; 30][..], &[4; 50], &[9; 40]].concat(),
+            [&[1; 90][..], &[3; 70], &[4; 10]].concat(),
+        );
         check(&x, &y, 18800.0, 2.6246517000214804e-37, 0.8431372549019608);
-        check(&[19, 22, 16, 29, 24], &[20, 11, 17, 12], 17.0, 0.11134688653314041, 0.7);
+        check(
+            &[19, 22, 16, 29, 24],
+            &[20, 11, 17, 12],
+            17.0,
+            0.11134688653314041,
+            0.7,
+        );
         check(&[2, 2, 2], &[2, 2], 3.0, 1.0, 0.0);
     }
 

@@ -52,7 +52,9 @@ pub(super) fn parse(text: &str) -> Result<LineCoverage, Flaw> {
             let point = coverage.line(path, line);
             match file.contexts_of(line) {
                 [] => coverage.cover_outside_tests(point),
-                contexts => contexts.iter().for_each(|context| coverage.cover_in(context.test(), point)),
+                contexts => contexts
+                    .iter()
+                    .for_each(|context| coverage.cover_in(context.test(), point)),
             }
         }
         for &(from, to) in &file.missing_branches {
@@ -70,7 +72,11 @@ impl<'a> File<'a> {
     /// Python may trace a statement of several lines on one of the later ones only.
     fn contexts_of(&self, statement: u32) -> &[Context<'a>] {
         let is_its = |line: u32| line == statement || !self.executed_lines.contains(&line);
-        self.contexts.range(statement..).next().filter(|(line, _)| is_its(**line)).map_or(&[], |(_, contexts)| contexts)
+        self.contexts
+            .range(statement..)
+            .next()
+            .filter(|(line, _)| is_its(**line))
+            .map_or(&[], |(_, contexts)| contexts)
     }
 }
 
@@ -78,7 +84,10 @@ impl Context<'_> {
     /// pytest-cov writes `tests/test_a.py::test_b[case]|run`, after any static context and a bar.
     fn test(&self) -> &str {
         let name = without_invocation(&self.0);
-        let name = ["|run", "|setup", "|teardown"].iter().find_map(|phase| name.strip_suffix(phase)).unwrap_or(name);
+        let name = ["|run", "|setup", "|teardown"]
+            .iter()
+            .find_map(|phase| name.strip_suffix(phase))
+            .unwrap_or(name);
         name.rsplit('|').next().unwrap_or(name)
     }
 }

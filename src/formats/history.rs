@@ -43,7 +43,8 @@ impl Job {
     /// A name that a report repeats may be another invocation, so it is no sign of a retry: the failure stands.
     pub fn add(&mut self, number: u32, case: &TestCase, symptom: Option<u32>) {
         if symptom.is_some() {
-            let failed_outright = self.failed.contains_key(&number) && !self.passed.contains(number);
+            let failed_outright =
+                self.failed.contains_key(&number) && !self.passed.contains(number);
             self.failed.entry(number).or_insert(symptom);
             if case.passed_on_retry && !failed_outright {
                 self.passed.insert(number);

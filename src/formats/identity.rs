@@ -18,19 +18,31 @@ struct OurTest<'a> {
 }
 
 impl<'a> OurTests<'a> {
-    pub fn new(ids: impl IntoIterator<Item = &'a str>, is_parameterised: impl Fn(&str) -> bool) -> Self {
-        let mut tests = Self { by_name: HashMap::new(), parameterised: HashMap::new() };
+    pub fn new(
+        ids: impl IntoIterator<Item = &'a str>,
+        is_parameterised: impl Fn(&str) -> bool,
+    ) -> Self {
+        let mut tests = Self {
+            by_name: HashMap::new(),
+            parameterised: HashMap::new(),
+        };
         for id in ids {
             let java = java_class_and_method(id);
             let parts = match java {
-                Some((class, method)) => parts_of(class).chain([without_invocation(method)]).collect(),
+                Some((class, method)) => parts_of(class)
+                    .chain([without_invocation(method)])
+                    .collect(),
                 None => parts_of(id).collect::<Vec<_>>(),
             };
             if let Some((class, _)) = java.filter(|_| is_parameterised(id)) {
                 tests.parameterised.entry(class).or_default().push(id);
             }
             if let Some(last) = parts.last() {
-                tests.by_name.entry(last).or_default().push(OurTest { id, parts });
+                tests
+                    .by_name
+                    .entry(last)
+                    .or_default()
+                    .push(OurTest { id, parts });
             }
         }
         tests
@@ -40,20 +52,34 @@ impl<'a> OurTests<'a> {
     pub fn meet(&self, class: &str, name: &str) -> Vec<&'a str> {
         if name.starts_with('[') || name.starts_with("repetition ") {
             // Gradle names an invocation by its arguments alone, which leaves only the class to go by.
-            return self.parameterised.get(class).filter(|tests| tests.len() == 1).cloned().unwrap_or_default();
+            return self
+                .parameterised
+                .get(class)
+                .filter(|tests| tests.len() == 1)
+                .cloned()
+                .unwrap_or_default();
         }
         let name = without_invocation(name);
         let theirs: Vec<&str> = parts_of(class).chain(parts_of(name)).collect();
-        let Some(namesakes) = theirs.last().and_then(|last| self.by_name.get(last)) else { return Vec::new() };
+        let Some(namesakes) = theirs.last().and_then(|last| self.by_name.get(last)) else {
+            return Vec::new();
+        };
         let those = |fits: &dyn Fn(&OurTest) -> bool| -> Vec<&'a str> {
-            namesakes.iter().filter(|test| fits(test)).map(|test| test.id).collect()
+            namesakes
+                .iter()
+                .filter(|test| fits(test))
+                .map(|test| test.id)
+                .collect()
         };
         let equal = those(&|test| test.parts == theirs);
         if !equal.is_empty() {
             return equal;
         }
         let nearly = [
-            those(&|test| nextest_target(test.id, class, name).is_some_and(|(ours, theirs)| same_target(ours, theirs))),
+            those(&|test| {
+                nextest_target(test.id, class, name)
+                    .is_some_and(|(ours, theirs)| same_target(ours, theirs))
+            }),
             // A library may be named unlike its package, and nextest doesn't say how.
             those(&|test| !class.contains("::") && nextest_target(test.id, class, name).is_some()),
             // Python names a test from the root folder or from the import path, as the tool pleases.
@@ -62,14 +88,23 @@ impl<'a> OurTests<'a> {
                     && (test.parts.ends_with(&theirs) || theirs.ends_with(&test.parts))
             }),
         ];
-        nearly.into_iter().find(|found| found.len() == 1).unwrap_or_default()
+        nearly
+            .into_iter()
+            .find(|found| found.len() == 1)
+            .unwrap_or_default()
     }
 }
 
 /// How an imported test is named while it meets none of ours. Its invocations share the name.
 pub(crate) fn imported_id(class: &str, name: &str) -> String {
-    let name = Some(without_invocation(name)).filter(|bare| !bare.is_empty()).unwrap_or(name);
-    if class.is_empty() { name.to_owned() } else { format!("{class}#{name}") }
+    let name = Some(without_invocation(name))
+        .filter(|bare| !bare.is_empty())
+        .unwrap_or(name);
+    if class.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{class}#{name}")
+    }
 }
 
 fn java_class_and_method(id: &str) -> Option<(&str, &str)> {
@@ -78,20 +113,33 @@ fn java_class_and_method(id: &str) -> Option<(&str, &str)> {
 }
 
 fn parts_of(name: &str) -> impl Iterator<Item = &str> {
-    let pieces = name.split("::").map(|piece| piece.strip_suffix(".py").unwrap_or(piece));
-    pieces.flat_map(|piece| piece.split(['.', '/', '\\', '$', '#'])).filter(|part| !part.is_empty())
+    let pieces = name
+        .split("::")
+        .map(|piece| piece.strip_suffix(".py").unwrap_or(piece));
+    pieces
+        .flat_map(|piece| piece.split(['.', '/', '\\', '$', '#']))
+        .filter(|part| !part.is_empty())
 }
 
 /// Our target and nextest's, if the package and the test's path agree. Its class is `package`, `package::target`
 /// or `package::kind/target`.
 fn nextest_target<'t>(id: &'t str, class: &'t str, name: &str) -> Option<(&'t str, &'t str)> {
     let (package, target) = class.split_once("::").unwrap_or((class, class));
-    let (ours, path) = id.strip_prefix(package)?.strip_prefix("::")?.split_once("::")?;
+    let (ours, path) = id
+        .strip_prefix(package)?
+        .strip_prefix("::")?
+        .split_once("::")?;
     (path == name).then_some((if ours == "lib" { package } else { ours }, target))
 }
 
 fn same_target(ours: &str, theirs: &str) -> bool {
-    let bare = |target: &str| target.rsplit('/').next().unwrap_or(target).replace('-', "_");
+    let bare = |target: &str| {
+        target
+            .rsplit('/')
+            .next()
+            .unwrap_or(target)
+            .replace('-', "_")
+    };
     bare(ours) == bare(theirs) && (!ours.contains('/') || theirs.contains('/'))
 }
 
@@ -131,7 +179,11 @@ mod tests {
             ("my-pkg::other", "tests::adds", None),
             ("a.BTest$Inner", "[1] x", None),
         ] {
-            assert_eq!(tests.meet(class, name), Vec::from_iter(expected.map(|index| ours[index])), "{class} {name}");
+            assert_eq!(
+                tests.meet(class, name),
+                Vec::from_iter(expected.map(|index| ours[index])),
+                "{class} {name}"
+            );
         }
     }
 }

@@ -37,7 +37,8 @@ impl TestCase {
 
 /// Drops `[1]`, `(String)[1]`, `{String}[1]` and `()` from a test's name.
 pub(crate) fn without_invocation(name: &str) -> &str {
-    name.find(['[', '(', '{']).map_or(name, |start| name[..start].trim_end())
+    name.find(['[', '(', '{'])
+        .map_or(name, |start| name[..start].trim_end())
 }
 
 pub(super) fn parse(text: &str) -> Result<Vec<TestCase>, Flaw> {
@@ -52,15 +53,23 @@ pub(super) fn parse(text: &str) -> Result<Vec<TestCase>, Flaw> {
             }
             (Node::Close("testsuite"), None) => drop(suites.pop()),
             (Node::Open(tag), None) if tag.name() == "testcase" => {
-                open = Some(OpenCase::new(&tag, depth, suites.last().map_or("", String::as_str))?);
+                open = Some(OpenCase::new(
+                    &tag,
+                    depth,
+                    suites.last().map_or("", String::as_str),
+                )?);
             }
             (Node::Open(tag), Some(_)) if tag.name() == "testcase" => {
-                return Err("a <testcase> lies inside another, which JUnit XML doesn't allow".into());
+                return Err(
+                    "a <testcase> lies inside another, which JUnit XML doesn't allow".into(),
+                );
             }
             (Node::Open(tag), Some(case)) if depth == case.depth + 1 => case.open_child(&tag)?,
             (Node::Open(tag), Some(case)) => case.in_output = tag.name().starts_with("system-"),
             (Node::Text(text), Some(case)) if depth > case.depth => case.add_text(text),
-            (Node::Close(_), Some(case)) if depth == case.depth => cases.extend(open.take().map(OpenCase::finish)),
+            (Node::Close(_), Some(case)) if depth == case.depth => {
+                cases.extend(open.take().map(OpenCase::finish))
+            }
             _ => {}
         }
         Ok(())
@@ -89,9 +98,12 @@ enum Attempt {
 
 impl OpenCase {
     fn new(tag: &Tag, depth: usize, suite: &str) -> Result<Self, Flaw> {
-        let [class, name, time, status] = tag.attributes(["classname", "name", "time", "status"])?;
+        let [class, name, time, status] =
+            tag.attributes(["classname", "name", "time", "status"])?;
         let name = name.unwrap_or_default();
-        let class = class.as_deref().unwrap_or(if name.starts_with(suite) { "" } else { suite });
+        let class = class
+            .as_deref()
+            .unwrap_or(if name.starts_with(suite) { "" } else { suite });
         let not_run = matches!(status.as_deref(), Some("notrun" | "disabled"));
         let case = TestCase {
             class: without_controls(class.trim()),
@@ -99,10 +111,18 @@ impl OpenCase {
             seconds: time
                 .and_then(|time| time.trim().parse().ok())
                 .filter(|time: &f64| time.is_finite() && *time >= 0.0),
-            verdict: if not_run { Verdict::Skipped } else { Verdict::Passed },
+            verdict: if not_run {
+                Verdict::Skipped
+            } else {
+                Verdict::Passed
+            },
             ..TestCase::default()
         };
-        Ok(Self { case, depth, ..Self::default() })
+        Ok(Self {
+            case,
+            depth,
+            ..Self::default()
+        })
     }
 
     fn open_child(&mut self, tag: &Tag) -> Result<(), Flaw> {
@@ -114,8 +134,17 @@ impl OpenCase {
         };
         (self.in_failure, self.in_output) = (attempt.is_some(), tag.name() == "system-err");
         if let Some(attempt) = attempt {
-            let [kind, message] = tag.attributes(["type", "message"])?.map(|value| value.unwrap_or_default().into());
-            self.failures.push((attempt, Failure { kind, message, ..Failure::default() }));
+            let [kind, message] = tag
+                .attributes(["type", "message"])?
+                .map(|value| value.unwrap_or_default().into());
+            self.failures.push((
+                attempt,
+                Failure {
+                    kind,
+                    message,
+                    ..Failure::default()
+                },
+            ));
         } else if tag.name() == "skipped" {
             self.case.verdict = Verdict::Skipped;
         }
@@ -126,20 +155,37 @@ impl OpenCase {
         let failure = if self.in_failure {
             self.failures.last_mut()
         } else {
-            self.failures.iter_mut().find(|(attempt, _)| *attempt == Attempt::Reported && self.in_output)
+            self.failures
+                .iter_mut()
+                .find(|(attempt, _)| *attempt == Attempt::Reported && self.in_output)
         };
         if let Some((_, failure)) = failure {
-            if self.in_output { &mut failure.output } else { &mut failure.trace }.push_str(text);
+            if self.in_output {
+                &mut failure.output
+            } else {
+                &mut failure.trace
+            }
+            .push_str(text);
         }
     }
 
     fn finish(self) -> TestCase {
         let symptoms = |wanted: Attempt| {
-            self.failures.iter().filter(move |(attempt, _)| *attempt == wanted).map(|(_, failure)| Symptom::of(failure))
+            self.failures
+                .iter()
+                .filter(move |(attempt, _)| *attempt == wanted)
+                .map(|(_, failure)| Symptom::of(failure))
         };
-        let (reported, before_a_pass) = (symptoms(Attempt::Reported).next(), symptoms(Attempt::BeforeAPass).next());
+        let (reported, before_a_pass) = (
+            symptoms(Attempt::Reported).next(),
+            symptoms(Attempt::BeforeAPass).next(),
+        );
         TestCase {
-            verdict: if reported.is_some() { Verdict::Failed } else { self.case.verdict },
+            verdict: if reported.is_some() {
+                Verdict::Failed
+            } else {
+                self.case.verdict
+            },
             passed_on_retry: before_a_pass.is_some(),
             symptom: before_a_pass.or(reported),
             retry_symptoms: symptoms(Attempt::Retry).collect(),

@@ -53,7 +53,11 @@ impl LineCoverage {
     /// Counts a branch that leaves a line. `name` tells it from that line's other branches.
     pub fn branch(&mut self, path: &str, line: u32, name: &str) -> CoveragePoint {
         let branches = &mut entry(&mut self.files, path).branches;
-        CoveragePoint(*branches.entry((line, name.to_owned())).or_insert_with(|| next(&mut self.points)))
+        CoveragePoint(
+            *branches
+                .entry((line, name.to_owned()))
+                .or_insert_with(|| next(&mut self.points)),
+        )
     }
 
     /// Notes that `test` covered `point`. Name the test as its JUnit XML does, by class and name, so that imported
@@ -72,9 +76,17 @@ impl LineCoverage {
         self.cover_all_in(test, [point].into_iter());
     }
 
-    pub(super) fn cover_all_in(&mut self, test: &str, points: impl ExactSizeIterator<Item = CoveragePoint>) {
+    pub(super) fn cover_all_in(
+        &mut self,
+        test: &str,
+        points: impl ExactSizeIterator<Item = CoveragePoint>,
+    ) {
         if points.len() > 0 {
-            let hits = if test.is_empty() { &mut self.outside_tests } else { entry(&mut self.tests, test) };
+            let hits = if test.is_empty() {
+                &mut self.outside_tests
+            } else {
+                entry(&mut self.tests, test)
+            };
             hits.extend(points.map(|point| point.0));
         }
     }
@@ -89,9 +101,19 @@ impl LineCoverage {
 
     /// Covered and total, of lines and of branches.
     pub(crate) fn counts(&self) -> [[usize; 2]; 2] {
-        let covered = self.tests.values().fold(self.outside_tests.clone(), |all, hits| all | hits);
-        let count =
-            |points: Vec<&u32>| [points.iter().filter(|&&&point| covered.contains(point)).count(), points.len()];
+        let covered = self
+            .tests
+            .values()
+            .fold(self.outside_tests.clone(), |all, hits| all | hits);
+        let count = |points: Vec<&u32>| {
+            [
+                points
+                    .iter()
+                    .filter(|&&&point| covered.contains(point))
+                    .count(),
+                points.len(),
+            ]
+        };
         let files = || self.files.values();
         [
             count(files().flat_map(|file| file.lines.values()).collect()),
@@ -115,12 +137,23 @@ fn next(counter: &mut u32) -> u32 {
 
 pub(super) fn whole_number(what: &str, text: Option<&str>) -> Result<u32, Flaw> {
     let text = text.ok_or_else(|| format!("{what} is missing"))?;
-    text.trim().parse().map_err(|_| format!("{what} is `{text}`; expected a whole number"))
+    text.trim()
+        .parse()
+        .map_err(|_| format!("{what} is `{text}`; expected a whole number"))
 }
 
 /// Counts overflow and go negative in real files, and some tools write them as floats.
 pub(super) fn is_hit(count: Option<&str>) -> Result<bool, Flaw> {
     let count = count.ok_or("a count of hits is missing")?.trim();
-    let number = if count == "-" { Some(0.0) } else { count.parse::<f64>().ok().filter(|number| number.is_finite()) };
-    number.map(|number| number != 0.0).ok_or_else(|| format!("a count of hits is `{count}`; expected a number"))
+    let number = if count == "-" {
+        Some(0.0)
+    } else {
+        count
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite())
+    };
+    number
+        .map(|number| number != 0.0)
+        .ok_or_else(|| format!("a count of hits is `{count}`; expected a number"))
 }

@@ -38,7 +38,13 @@ pub(crate) enum Format {
 
 impl Format {
     pub fn title(self) -> &'static str {
-        ["JUnit XML", "JaCoCo XML", "Cobertura XML", "LCOV", "coverage.py JSON"][self as usize]
+        [
+            "JUnit XML",
+            "JaCoCo XML",
+            "Cobertura XML",
+            "LCOV",
+            "coverage.py JSON",
+        ][self as usize]
     }
 }
 
@@ -58,7 +64,11 @@ pub(crate) fn read(path: &Path) -> Result<Content> {
 }
 
 fn refusal(path: &Path, flaw: &str) -> Error {
-    Error::input(format!("cannot read {}: {}", path.display(), without_controls(flaw)))
+    Error::input(format!(
+        "cannot read {}: {}",
+        path.display(),
+        without_controls(flaw)
+    ))
 }
 
 fn parse(text: &str) -> std::result::Result<Content, Flaw> {

@@ -11,7 +11,13 @@ use crate::error::{Error, IoContext, Result};
 use crate::files::read_text;
 
 /// The root elements of files that build tools write beside their JUnit XML.
-const COMPANIONS: [&str; 5] = ["failsafe-summary", "testng-results", "suite", "report", "coverage"];
+const COMPANIONS: [&str; 5] = [
+    "failsafe-summary",
+    "testng-results",
+    "suite",
+    "report",
+    "coverage",
+];
 
 /// How many files are in memory at once.
 const BATCH: usize = 32;
@@ -39,7 +45,10 @@ impl ReportFiles {
             return Ok(());
         }
         for entry in WalkDir::new(path).sort_by_file_name() {
-            let file = entry.map_err(std::io::Error::from).on("list", path)?.into_path();
+            let file = entry
+                .map_err(std::io::Error::from)
+                .on("list", path)?
+                .into_path();
             if is_xml(&file) && file.is_file() {
                 self.files.push((file, false));
             }
@@ -59,19 +68,30 @@ impl ReportFiles {
     /// Reads them in order, a few at a time. A companion file found in a folder yields nothing.
     pub fn read(&self) -> impl Iterator<Item = Result<TestReport>> {
         self.files.chunks(BATCH).flat_map(|batch| {
-            batch.par_iter().filter_map(|(path, named)| read_report(path, *named).transpose()).collect::<Vec<_>>()
+            batch
+                .par_iter()
+                .filter_map(|(path, named)| read_report(path, *named).transpose())
+                .collect::<Vec<_>>()
         })
     }
 }
 
 pub(crate) fn is_xml(path: &Path) -> bool {
     // macOS leaves a `._` twin of each file in archives.
-    let is_twin = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
-    !is_twin && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"))
+    let is_twin = path
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
+    !is_twin
+        && path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("xml"))
 }
 
 pub(crate) fn no_reports(path: &Path) -> Error {
-    Error::input(format!("{} holds no test; expected JUnit XML, in files named *.xml", path.display()))
+    Error::input(format!(
+        "{} holds no test; expected JUnit XML, in files named *.xml",
+        path.display()
+    ))
 }
 
 fn read_report(path: &Path, named: bool) -> Result<Option<TestReport>> {
@@ -80,8 +100,15 @@ fn read_report(path: &Path, named: bool) -> Result<Option<TestReport>> {
         return Ok(None);
     }
     match parse(&text).map_err(|flaw| refusal(path, &flaw))? {
-        Content::Tests(cases) => Ok(Some(TestReport { path: path.to_owned(), digest: digest(&text), cases })),
-        Content::Coverage(format, _) => Err(refusal(path, &format!("it is {}; expected JUnit XML", format.title()))),
+        Content::Tests(cases) => Ok(Some(TestReport {
+            path: path.to_owned(),
+            digest: digest(&text),
+            cases,
+        })),
+        Content::Coverage(format, _) => Err(refusal(
+            path,
+            &format!("it is {}; expected JUnit XML", format.title()),
+        )),
     }
 }
 

@@ -20,19 +20,31 @@ pub(super) fn jacoco(text: &str) -> Result<LineCoverage, Flaw> {
             Node::Close("group" | "package" | "sourcefile") => drop(path.pop()),
             Node::Close("sessioninfo" | "counter") => is_jacoco = true,
             Node::Open(tag) if tag.name() == "line" => {
-                let [line, instructions, missed, covered] = tag.attributes(["nr", "ci", "mb", "cb"])?;
+                let [line, instructions, missed, covered] =
+                    tag.attributes(["nr", "ci", "mb", "cb"])?;
                 let count = |what, text: Option<&str>| whole_number(what, text.or(Some("0")));
-                let (missed, covered) = (count("mb", missed.as_deref())?, count("cb", covered.as_deref())?);
+                let (missed, covered) = (
+                    count("mb", missed.as_deref())?,
+                    count("cb", covered.as_deref())?,
+                );
                 let hit = is_hit(instructions.as_deref().or(Some("0")))?;
                 let line = whole_number("nr", line.as_deref())?;
-                add_line(&mut coverage, &path.join("/"), line, hit, [covered, covered.saturating_add(missed)])?;
+                add_line(
+                    &mut coverage,
+                    &path.join("/"),
+                    line,
+                    hit,
+                    [covered, covered.saturating_add(missed)],
+                )?;
                 is_jacoco = true;
             }
             _ => {}
         }
         Ok(())
     })?;
-    is_jacoco.then_some(coverage).ok_or_else(|| "its <report> has no lines or counters; expected JaCoCo XML".into())
+    is_jacoco
+        .then_some(coverage)
+        .ok_or_else(|| "its <report> has no lines or counters; expected JaCoCo XML".into())
 }
 
 pub(super) fn cobertura(text: &str) -> Result<LineCoverage, Flaw> {
@@ -49,7 +61,8 @@ pub(super) fn cobertura(text: &str) -> Result<LineCoverage, Flaw> {
             }
             // A method repeats its class's lines, which then count once.
             ("line", Some(path)) => {
-                let [line, hits, conditions] = tag.attributes(["number", "hits", "condition-coverage"])?;
+                let [line, hits, conditions] =
+                    tag.attributes(["number", "hits", "condition-coverage"])?;
                 let branches = conditions.as_deref().map_or(Ok([0, 0]), branches)?;
                 add_line(
                     &mut coverage,
@@ -63,20 +76,32 @@ pub(super) fn cobertura(text: &str) -> Result<LineCoverage, Flaw> {
         }
         Ok(())
     })?;
-    is_cobertura.then_some(coverage).ok_or_else(|| "its <coverage> has no <packages>; expected Cobertura XML".into())
+    is_cobertura
+        .then_some(coverage)
+        .ok_or_else(|| "its <coverage> has no <packages>; expected Cobertura XML".into())
 }
 
 /// Reads `50% (1/2)`. A bare percentage gives no count.
 fn branches(conditions: &str) -> Result<[u32; 2], Flaw> {
-    let Some((_, counts)) = conditions.split_once('(') else { return Ok([0, 0]) };
+    let Some((_, counts)) = conditions.split_once('(') else {
+        return Ok([0, 0]);
+    };
     let mut counts = counts.split(['/', ')']);
     let mut count = || whole_number("a count in condition-coverage", counts.next());
     Ok([count()?, count()?])
 }
 
-fn add_line(coverage: &mut LineCoverage, path: &str, line: u32, hit: bool, [taken, all]: [u32; 2]) -> Result<(), Flaw> {
+fn add_line(
+    coverage: &mut LineCoverage,
+    path: &str,
+    line: u32,
+    hit: bool,
+    [taken, all]: [u32; 2],
+) -> Result<(), Flaw> {
     if all > BRANCHES_A_LINE {
-        return Err(format!("a line has {all} branches, which is past the limit of {BRANCHES_A_LINE}"));
+        return Err(format!(
+            "a line has {all} branches, which is past the limit of {BRANCHES_A_LINE}"
+        ));
     }
     let point = coverage.line(path, line);
     if hit {

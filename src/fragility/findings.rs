@@ -67,16 +67,22 @@ impl Findings {
             let tried = |hits: &Hits| sightings.iter().any(|it| it.case.tried.are_hit(hits));
             // Where reruns differ, a variant may have missed the case by chance.
             let hidden = |hits: &Hits| {
-                let plain = |case: &Case, hits| case.plainly.iter().all(|slots| slots.are_hit(hits));
-                sightings
-                    .iter()
-                    .any(|it| plain(it.case, hits) && witnesses.reruns.iter().all(|run| plain(it.case, run)))
+                let plain =
+                    |case: &Case, hits| case.plainly.iter().all(|slots| slots.are_hit(hits));
+                sightings.iter().any(|it| {
+                    plain(it.case, hits) && witnesses.reruns.iter().all(|run| plain(it.case, run))
+                })
             };
             let file = &measurement.files[file];
             if !tried(&witnesses.all) {
-                findings.untried.extend(hidden(&witnesses.all).then(|| describe(file, &sightings)));
+                findings
+                    .untried
+                    .extend(hidden(&witnesses.all).then(|| describe(file, &sightings)));
             } else if !tried(&witnesses.robust) && hidden(&witnesses.robust) {
-                let trying = measurement.tests.iter().filter(|test| test.is_flaky() && test.passes.iter().any(tried));
+                let trying = measurement
+                    .tests
+                    .iter()
+                    .filter(|test| test.is_flaky() && test.passes.iter().any(tried));
                 let mut finding = describe(file, &sightings);
                 finding.message = format!("without flaky tests, {}", finding.message);
                 finding.tests = trying.map(|test| test.id.clone()).collect();
@@ -84,7 +90,10 @@ impl Findings {
             }
         }
         let weakest = analysis.weakest_rule();
-        Self { untried: rank(findings.untried, weakest), flakily_tried: rank(findings.flakily_tried, weakest) }
+        Self {
+            untried: rank(findings.untried, weakest),
+            flakily_tried: rank(findings.flakily_tried, weakest),
+        }
     }
 }
 
@@ -93,15 +102,39 @@ fn sightings<'a>(
     measurement: &'a Measurement,
     changed: Option<&ChangedLines>,
 ) -> BTreeMap<(usize, Place, &'a str), Vec<Sighting<'a>>> {
-    let selections: Vec<_> = measurement.files.iter().map(|file| Selection::of(file, changed)).collect();
+    let selections: Vec<_> = measurement
+        .files
+        .iter()
+        .map(|file| Selection::of(file, changed))
+        .collect();
     let mut sightings: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for variant in &measurement.variants {
-        for site in variant.sites.iter().filter(|site| site.fate == Fate::Rewritten) {
-            let Some(selection) = &selections[site.file] else { continue };
-            let head_is_selected = selection.has(Place { last_line: site.place.line, ..site.place });
-            for case in site.cases.iter().filter(|case| head_is_selected || selection.has(case.place)) {
-                let sighting = Sighting { rule: &variant.name, site, case };
-                sightings.entry((site.file, case.place, case.message.as_str())).or_default().push(sighting);
+        for site in variant
+            .sites
+            .iter()
+            .filter(|site| site.fate == Fate::Rewritten)
+        {
+            let Some(selection) = &selections[site.file] else {
+                continue;
+            };
+            let head_is_selected = selection.has(Place {
+                last_line: site.place.line,
+                ..site.place
+            });
+            for case in site
+                .cases
+                .iter()
+                .filter(|case| head_is_selected || selection.has(case.place))
+            {
+                let sighting = Sighting {
+                    rule: &variant.name,
+                    site,
+                    case,
+                };
+                sightings
+                    .entry((site.file, case.place, case.message.as_str()))
+                    .or_default()
+                    .push(sighting);
             }
         }
     }
@@ -110,7 +143,11 @@ fn sightings<'a>(
 
 fn describe(file: &MeasuredFile, sightings: &[Sighting]) -> Finding {
     let Sighting { rule, site, case } = sightings[0];
-    let mut also: Vec<String> = sightings.iter().filter(|it| it.rule != rule).map(|it| it.rule.to_owned()).collect();
+    let mut also: Vec<String> = sightings
+        .iter()
+        .filter(|it| it.rule != rule)
+        .map(|it| it.rule.to_owned())
+        .collect();
     also.dedup();
     let function = file.function_at(case.place).map(|at| &file.functions[at]);
     let code = function.map(|it| it.place.of(&file.text));

@@ -24,11 +24,20 @@ pub(crate) enum Gate {
 impl Gate {
     /// What it puts a limit on.
     pub fn subject(self) -> &'static str {
-        ["coverage", "firm coverage", "coverage minus fragility", "fragility"][self as usize]
+        [
+            "coverage",
+            "firm coverage",
+            "coverage minus fragility",
+            "fragility",
+        ][self as usize]
     }
 
     pub fn bound(self) -> &'static str {
-        if self == Self::MaxFragility { "at most" } else { "at least" }
+        if self == Self::MaxFragility {
+            "at most"
+        } else {
+            "at least"
+        }
     }
 }
 
@@ -68,7 +77,12 @@ pub(crate) struct Gap {
     pub lines: Vec<u32>,
 }
 
-pub(crate) fn judge_gates(gates: &Gates, analysis: &Analysis, findings: &[Finding], all_parsed: bool) -> Vec<Verdict> {
+pub(crate) fn judge_gates(
+    gates: &Gates,
+    analysis: &Analysis,
+    findings: &[Finding],
+    all_parsed: bool,
+) -> Vec<Verdict> {
     let tables = [
         (Gate::Min, &gates.min),
         (Gate::MinFirm, &gates.min_firm),
@@ -83,10 +97,19 @@ pub(crate) fn judge_gates(gates: &Gates, analysis: &Analysis, findings: &[Findin
             let value = match gate {
                 Gate::Min => figures.coverage,
                 Gate::MinFirm => figures.firm,
-                Gate::MinNet => figures.coverage.zip(fragility).map(|(coverage, fragility)| coverage - fragility),
+                Gate::MinNet => figures
+                    .coverage
+                    .zip(fragility)
+                    .map(|(coverage, fragility)| coverage - fragility),
                 Gate::MaxFragility => fragility,
             };
-            let past = value.map(|value| if gate == Gate::MaxFragility { value - limit } else { limit - value });
+            let past = value.map(|value| {
+                if gate == Gate::MaxFragility {
+                    value - limit
+                } else {
+                    limit - value
+                }
+            });
             let shortfall = past.filter(|&past| past > ROUNDING);
             verdicts.push(Verdict {
                 gate,
@@ -102,7 +125,13 @@ pub(crate) fn judge_gates(gates: &Gates, analysis: &Analysis, findings: &[Findin
     verdicts
 }
 
-fn mend(gate: Gate, criterion: Criterion, limit: f64, analysis: &Analysis, findings: &[Finding]) -> Mend {
+fn mend(
+    gate: Gate,
+    criterion: Criterion,
+    limit: f64,
+    analysis: &Analysis,
+    findings: &[Finding],
+) -> Mend {
     let figures = &analysis.criteria[&criterion];
     let rule = weakest_rule(gate, figures);
     let count = count_on(figures, rule);
@@ -111,7 +140,11 @@ fn mend(gate: Gate, criterion: Criterion, limit: f64, analysis: &Analysis, findi
         .filter_map(|file| {
             let figures = &file.criteria[&criterion];
             // What is uncovered in the original as well is no part of a loss.
-            let known: &[u32] = if gate == Gate::MaxFragility { &figures.count.uncovered_lines } else { &[] };
+            let known: &[u32] = if gate == Gate::MaxFragility {
+                &figures.count.uncovered_lines
+            } else {
+                &[]
+            };
             gap(&file.path, &count_on(figures, rule).uncovered_lines, known)
         })
         .collect();
@@ -123,8 +156,14 @@ fn mend(gate: Gate, criterion: Criterion, limit: f64, analysis: &Analysis, findi
             Gate::MinFirm => Some(needed.saturating_sub(count.firmly_covered)),
             Gate::MinNet | Gate::MaxFragility => None,
         },
-        infirm: if gate == Gate::MinFirm { count.covered - count.firmly_covered } else { 0 },
-        findings: (0..findings.len()).filter(|&at| rule.is_some_and(|rule| findings[at].is_of(rule))).collect(),
+        infirm: if gate == Gate::MinFirm {
+            count.covered - count.firmly_covered
+        } else {
+            0
+        },
+        findings: (0..findings.len())
+            .filter(|&at| rule.is_some_and(|rule| findings[at].is_of(rule)))
+            .collect(),
         uncovered,
     }
 }
@@ -143,7 +182,9 @@ fn weakest_rule(gate: Gate, figures: &Figures) -> Option<&str> {
         };
         Some((rule.as_str(), loss.filter(|&loss| loss > 0.0)?))
     });
-    losses.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(rule, _)| rule)
+    losses
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(rule, _)| rule)
 }
 
 /// The elements on `lines`, less as many on each line as are `known`.
@@ -153,9 +194,15 @@ fn gap(path: &str, lines: &[u32], known: &[u32]) -> Option<Gap> {
         *by_line.entry(line).or_default() += 1;
     }
     for &line in known {
-        by_line.entry(line).and_modify(|count| *count = count.saturating_sub(1));
+        by_line
+            .entry(line)
+            .and_modify(|count| *count = count.saturating_sub(1));
     }
     by_line.retain(|_, count| *count > 0);
     let elements = by_line.values().sum();
-    (elements > 0).then(|| Gap { path: path.to_owned(), elements, lines: by_line.into_keys().collect() })
+    (elements > 0).then(|| Gap {
+        path: path.to_owned(),
+        elements,
+        lines: by_line.into_keys().collect(),
+    })
 }

@@ -67,7 +67,12 @@ struct Weighted(BTreeMap<String, f64>);
 impl Weighted {
     fn new(given: &BTreeMap<String, f64>, rules: &[&str]) -> Result<Self> {
         if given.is_empty() {
-            return Ok(Self(rules.iter().map(|&rule| (rule.to_owned(), 1.0 / rules.len() as f64)).collect()));
+            return Ok(Self(
+                rules
+                    .iter()
+                    .map(|&rule| (rule.to_owned(), 1.0 / rules.len() as f64))
+                    .collect(),
+            ));
         }
         for (rule, weight) in given {
             if !rules.contains(&rule.as_str()) {
@@ -75,14 +80,23 @@ impl Weighted {
                 return Err(Error::input(format!("a weight is given, but {unknown}")));
             }
             if !weight.is_finite() || *weight < 0.0 {
-                return Err(Error::input(format!("the weight of `{rule}` is {weight}; give a number from 0 up")));
+                return Err(Error::input(format!(
+                    "the weight of `{rule}` is {weight}; give a number from 0 up"
+                )));
             }
         }
         let sum: f64 = given.values().sum();
         if !sum.is_normal() {
-            return Err(Error::input(format!("the weights sum to {sum}, so they can't be scaled to sum to 1")));
+            return Err(Error::input(format!(
+                "the weights sum to {sum}, so they can't be scaled to sum to 1"
+            )));
         }
-        Ok(Self(given.iter().map(|(rule, weight)| (rule.clone(), weight / sum)).collect()))
+        Ok(Self(
+            given
+                .iter()
+                .map(|(rule, weight)| (rule.clone(), weight / sum))
+                .collect(),
+        ))
     }
 }
 
@@ -92,7 +106,9 @@ impl FragilityIndex for Weighted {
     }
 
     fn value(&self, losses: &[Loss<'_>]) -> f64 {
-        let weighted = losses.iter().map(|loss| self.0.get(loss.rule).unwrap_or(&0.0) * positive(loss.value));
+        let weighted = losses
+            .iter()
+            .map(|loss| self.0.get(loss.rule).unwrap_or(&0.0) * positive(loss.value));
         weighted.sum::<f64>().min(1.0)
     }
 }
@@ -105,7 +121,10 @@ impl FragilityIndex for Worst {
     }
 
     fn value(&self, losses: &[Loss<'_>]) -> f64 {
-        losses.iter().map(|loss| positive(loss.value)).fold(0.0, f64::max)
+        losses
+            .iter()
+            .map(|loss| positive(loss.value))
+            .fold(0.0, f64::max)
     }
 }
 
@@ -124,18 +143,29 @@ pub(crate) struct Indices {
 impl Indices {
     pub fn new(policy: &Policy, rules: &[&str], own: &[Arc<dyn FragilityIndex>]) -> Result<Self> {
         let weighted = Weighted::new(&policy.weights, rules)?;
-        let mut all: Vec<Arc<dyn FragilityIndex>> = vec![Arc::new(Averaged), Arc::new(weighted), Arc::new(Worst)];
+        let mut all: Vec<Arc<dyn FragilityIndex>> =
+            vec![Arc::new(Averaged), Arc::new(weighted), Arc::new(Worst)];
         for index in own {
             if all.iter().any(|other| other.name() == index.name()) {
-                return Err(Error::input(format!("two fragility indices are named `{}`", index.name())));
+                return Err(Error::input(format!(
+                    "two fragility indices are named `{}`",
+                    index.name()
+                )));
             }
             all.push(Arc::clone(index));
         }
         let chosen = policy.gates.index.as_deref().unwrap_or(Worst.name());
         if all.iter().all(|index| index.name() != chosen) {
-            return Err(Error::unknown("fragility index", chosen, all.iter().map(|index| index.name())));
+            return Err(Error::unknown(
+                "fragility index",
+                chosen,
+                all.iter().map(|index| index.name()),
+            ));
         }
-        Ok(Self { all, chosen: chosen.to_owned() })
+        Ok(Self {
+            all,
+            chosen: chosen.to_owned(),
+        })
     }
 
     /// The value of each index, by name. Without `losses`, as for a criterion with no elements or for coverage
@@ -143,10 +173,13 @@ impl Indices {
     pub fn values(&self, losses: Option<&[Loss<'_>]>) -> Result<BTreeMap<String, Option<f64>>> {
         let value = |index: &Arc<dyn FragilityIndex>| {
             let name = index.name().to_owned();
-            match losses.filter(|losses| !losses.is_empty()).map(|losses| index.value(losses)) {
-                Some(value) if !(0.0..=1.0).contains(&value) => {
-                    Err(Error::input(format!("the fragility index `{name}` gives {value}, not a figure from 0 to 1")))
-                }
+            match losses
+                .filter(|losses| !losses.is_empty())
+                .map(|losses| index.value(losses))
+            {
+                Some(value) if !(0.0..=1.0).contains(&value) => Err(Error::input(format!(
+                    "the fragility index `{name}` gives {value}, not a figure from 0 to 1"
+                ))),
                 value => Ok((name, value)),
             }
         };

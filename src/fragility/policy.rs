@@ -68,7 +68,9 @@ impl FromStr for Percent {
 
     fn from_str(text: &str) -> Result<Self> {
         let number = text.strip_suffix('%').unwrap_or(text).parse::<f64>();
-        number.map_err(|_| Error::input(format!("`{text}` is no percentage from 0 to 100")))?.try_into()
+        number
+            .map_err(|_| Error::input(format!("`{text}` is no percentage from 0 to 100")))?
+            .try_into()
     }
 }
 
@@ -81,11 +83,21 @@ impl Policy {
 
     /// Those asked for, and those that a gate needs.
     pub fn chosen_criteria(&self) -> Vec<Criterion> {
-        let Gates { min, min_firm, min_net, max_fragility, .. } = &self.gates;
-        let gated =
-            |criterion| [min, min_firm, min_net, max_fragility].iter().any(|gate| gate.contains_key(&criterion));
-        let chosen =
-            |&criterion: &Criterion| self.criteria.is_empty() || self.criteria.contains(&criterion) || gated(criterion);
+        let Gates {
+            min,
+            min_firm,
+            min_net,
+            max_fragility,
+            ..
+        } = &self.gates;
+        let gated = |criterion| {
+            [min, min_firm, min_net, max_fragility]
+                .iter()
+                .any(|gate| gate.contains_key(&criterion))
+        };
+        let chosen = |&criterion: &Criterion| {
+            self.criteria.is_empty() || self.criteria.contains(&criterion) || gated(criterion)
+        };
         Criterion::ALL.into_iter().filter(chosen).collect()
     }
 }
@@ -94,7 +106,10 @@ impl Gates {
     /// Remarks on gates that can't do what was probably meant.
     pub fn warnings(&self) -> Vec<String> {
         let minima = || self.min.iter().chain(&self.min_firm).chain(&self.min_net);
-        let alone = self.max_fragility.keys().filter(|&criterion| minima().all(|(other, _)| other != criterion));
+        let alone = self
+            .max_fragility
+            .keys()
+            .filter(|&criterion| minima().all(|(other, _)| other != criterion));
         let alone = alone.map(|criterion| {
             format!(
                 "--max-fragility for {criterion} has no minimum beside it, and fragility is lowest with no tests at \
@@ -111,9 +126,15 @@ impl Gates {
 impl Scopes {
     /// The scope of each test, in order.
     pub fn of(&self, tests: &[MeasuredTest]) -> Result<Vec<Scope>> {
-        let globs = [(compile(&self.integration)?, Scope::Integration), (compile(&self.unit)?, Scope::Unit)];
+        let globs = [
+            (compile(&self.integration)?, Scope::Integration),
+            (compile(&self.unit)?, Scope::Unit),
+        ];
         let scope = |test: &MeasuredTest| {
-            globs.iter().find(|(set, _)| set.is_match(&test.id)).map_or(test.scope, |&(_, scope)| scope)
+            globs
+                .iter()
+                .find(|(set, _)| set.is_match(&test.id))
+                .map_or(test.scope, |&(_, scope)| scope)
         };
         Ok(tests.iter().map(scope).collect())
     }
@@ -123,7 +144,12 @@ fn compile(globs: &[String]) -> Result<GlobSet> {
     let refuse = |cause: globset::Error| Error::input(format!("[scopes] in firmcov.toml: {cause}"));
     let mut set = GlobSetBuilder::new();
     for glob in globs {
-        set.add(GlobBuilder::new(glob).backslash_escape(true).build().map_err(refuse)?);
+        set.add(
+            GlobBuilder::new(glob)
+                .backslash_escape(true)
+                .build()
+                .map_err(refuse)?,
+        );
     }
     set.build().map_err(refuse)
 }

@@ -14,38 +14,66 @@ pub(crate) struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// `None` for a file that the change doesn't touch.
     pub fn of(file: &'a MeasuredFile, changed: Option<&'a ChangedLines>) -> Option<Self> {
-        let mut selection = Self { path: &file.path, changed, guards: Vec::new() };
+        let mut selection = Self {
+            path: &file.path,
+            changed,
+            guards: Vec::new(),
+        };
         if let Some(changed) = changed {
             if !changed.touches_file(&file.path) {
                 return None;
             }
-            let touched = file.elements.guards.iter().filter(|guard| selection.has_guard(guard));
+            let touched = file
+                .elements
+                .guards
+                .iter()
+                .filter(|guard| selection.has_guard(guard));
             selection.guards = touched.map(|guard| guard.place).collect();
         }
         Some(selection)
     }
 
     fn touches(&self, place: Place) -> bool {
-        self.changed.is_none_or(|changed| changed.touches(self.path, place.line, place.last_line))
+        self.changed
+            .is_none_or(|changed| changed.touches(self.path, place.line, place.last_line))
     }
 
     /// Whether `place` has a changed line, or is part of a guard that has one.
     pub fn has(&self, place: Place) -> bool {
-        self.touches(place) || self.guards.iter().any(|guard| guard.start <= place.start && place.end <= guard.end)
+        self.touches(place)
+            || self
+                .guards
+                .iter()
+                .any(|guard| guard.start <= place.start && place.end <= guard.end)
     }
 
     fn has_guard(&self, guard: &Guard) -> bool {
-        self.has(guard.place) || guard.conditions.iter().any(|&condition| self.has(condition))
+        self.has(guard.place)
+            || guard
+                .conditions
+                .iter()
+                .any(|&condition| self.has(condition))
     }
 
     pub fn narrow<'e>(&self, elements: &'e Elements) -> Cow<'e, Elements> {
         if self.changed.is_none() {
             return Cow::Borrowed(elements);
         }
-        let points = |points: &[Point]| points.iter().filter(|point| self.touches(point.place)).cloned().collect();
+        let points = |points: &[Point]| {
+            points
+                .iter()
+                .filter(|point| self.touches(point.place))
+                .cloned()
+                .collect()
+        };
         Cow::Owned(Elements {
             statements: points(&elements.statements),
-            guards: elements.guards.iter().filter(|guard| self.has_guard(guard)).cloned().collect(),
+            guards: elements
+                .guards
+                .iter()
+                .filter(|guard| self.has_guard(guard))
+                .cloned()
+                .collect(),
             arms: points(&elements.arms),
         })
     }

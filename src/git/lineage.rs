@@ -50,29 +50,48 @@ impl Lineage {
         let head = git.commit("HEAD")?;
         let (commits, numbers) = read_commits(git, &head)?;
         let prefix = git.text(["rev-parse", "--show-prefix"])?;
-        let sources: Vec<(String, &str)> =
-            texts.iter().map(|(path, text)| (format!("{prefix}{path}"), *text)).collect();
+        let sources: Vec<(String, &str)> = texts
+            .iter()
+            .map(|(path, text)| (format!("{prefix}{path}"), *text))
+            .collect();
         let in_head = |(file, (path, text)): (usize, &(String, &str))| {
-            let committed = git.text(["cat-file", "blob", &format!("{head}:{path}")]).ok()?;
+            let committed = git
+                .text(["cat-file", "blob", &format!("{head}:{path}")])
+                .ok()?;
             Some((path.clone(), committed_lines(&committed, text, file)))
         };
         let trails: Trails = sources.par_iter().enumerate().filter_map(in_head).collect();
-        let mut changes: Vec<Vec<Vec<usize>>> =
-            texts.values().map(|text| vec![Vec::new(); text.lines().count()]).collect();
+        let mut changes: Vec<Vec<Vec<usize>>> = texts
+            .values()
+            .map(|text| vec![Vec::new(); text.lines().count()])
+            .collect();
         if !trails.is_empty() {
             walk(git, &head, trails, |commit, trail| {
                 changes[trail.file][trail.final_line].extend(numbers.get(commit))
             })?;
         }
-        Ok(Self { commits, files: texts.keys().map(|&path| path.to_owned()).zip(changes).collect() })
+        Ok(Self {
+            commits,
+            files: texts
+                .keys()
+                .map(|&path| path.to_owned())
+                .zip(changes)
+                .collect(),
+        })
     }
 
     /// The commits that changed any of these lines, the oldest first. Lines count from 1.
     pub fn of(&self, path: &str, line: u32, last_line: u32) -> Vec<&Commit> {
         let lines = self.files.get(path).map_or(&[][..], Vec::as_slice);
-        let lines = lines.iter().take(last_line as usize).skip((line as usize).saturating_sub(1));
+        let lines = lines
+            .iter()
+            .take(last_line as usize)
+            .skip((line as usize).saturating_sub(1));
         let numbers: BTreeSet<usize> = lines.flatten().copied().collect();
-        numbers.into_iter().map(|number| &self.commits[number]).collect()
+        numbers
+            .into_iter()
+            .map(|number| &self.commits[number])
+            .collect()
     }
 }
 
@@ -82,21 +101,42 @@ fn read_commits(git: &Git, head: &str) -> Result<(Vec<Commit>, HashMap<String, u
     let (mut commits, mut numbers) = (Vec::new(), HashMap::new());
     let mut authors: HashMap<String, (String, u32)> = HashMap::new();
     for line in log.lines() {
-        let [id, time, address, name] = line.splitn(4, '\0').collect::<Vec<_>>()[..] else { continue };
-        let (author, made) = authors.entry(address.to_lowercase()).or_insert((format!("{name} <{address}>"), 0));
+        let [id, time, address, name] = line.splitn(4, '\0').collect::<Vec<_>>()[..] else {
+            continue;
+        };
+        let (author, made) = authors
+            .entry(address.to_lowercase())
+            .or_insert((format!("{name} <{address}>"), 0));
         numbers.insert(id.to_owned(), commits.len());
-        commits.push(Commit { author: author.clone(), time: time.parse().unwrap_or(0), experience: *made });
+        commits.push(Commit {
+            author: author.clone(),
+            time: time.parse().unwrap_or(0),
+            experience: *made,
+        });
         *made += 1;
     }
     Ok((commits, numbers))
 }
 
 fn committed_lines(committed: &str, text: &str, file: usize) -> Vec<Trail> {
-    let [old, new] = [committed, text].map(|text| text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
+    let [old, new] = [committed, text].map(|text| {
+        text.trim_start_matches('\u{feff}')
+            .lines()
+            .collect::<Vec<_>>()
+    });
     let mut trails = Vec::new();
     for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-        if let DiffOp::Equal { old_index, new_index, len } = operation {
-            trails.extend((0..len).map(|step| Trail { line: old_index + step, file, final_line: new_index + step }));
+        if let DiffOp::Equal {
+            old_index,
+            new_index,
+            len,
+        } = operation
+        {
+            trails.extend((0..len).map(|step| Trail {
+                line: old_index + step,
+                file,
+                final_line: new_index + step,
+            }));
         }
     }
     trails
@@ -105,31 +145,64 @@ fn committed_lines(committed: &str, text: &str, file: usize) -> Vec<Trail> {
 /// Tells `changed` of each commit that changed a line of `trails`.
 fn walk(git: &Git, head: &str, trails: Trails, mut changed: impl FnMut(&str, Trail)) -> Result<()> {
     // Whole kinds of file are compared, so that renames are seen.
-    let kind = |path: &String| match path.rsplit_once('.').filter(|(_, end)| end.chars().all(char::is_alphanumeric)) {
+    let kind = |path: &String| match path
+        .rsplit_once('.')
+        .filter(|(_, end)| end.chars().all(char::is_alphanumeric))
+    {
         Some((_, extension)) => format!(":(top)*.{extension}"),
         None => format!(":(top,literal){path}"),
     };
     let kinds: BTreeSet<String> = trails.keys().map(kind).collect();
-    let listing = ["--no-literal-pathspecs", "rev-list", "--topo-order", "--parents", head, "--"];
+    let listing = [
+        "--no-literal-pathspecs",
+        "rev-list",
+        "--topo-order",
+        "--parents",
+        head,
+        "--",
+    ];
     let graph = git.finish(git.command().args(listing).args(&kinds))?;
     let graph = String::from_utf8_lossy(&graph);
-    let graph: Vec<Vec<&str>> = graph.lines().map(|line| line.split(' ').collect()).collect();
+    let graph: Vec<Vec<&str>> = graph
+        .lines()
+        .map(|line| line.split(' ').collect())
+        .collect();
 
     let pairs = write_pairs(&graph).on("write to", std::env::temp_dir())?;
     let mut diff = git.command();
-    diff.env_remove("GIT_DIFF_OPTS").args(["--no-literal-pathspecs", "diff-tree", "--stdin", "--always", "-r"]);
-    diff.args(PLAIN_PATCH).arg("--").args(&kinds).stdin(pairs).stdout(Stdio::piped()).stderr(Stdio::null());
+    diff.env_remove("GIT_DIFF_OPTS").args([
+        "--no-literal-pathspecs",
+        "diff-tree",
+        "--stdin",
+        "--always",
+        "-r",
+    ]);
+    diff.args(PLAIN_PATCH)
+        .arg("--")
+        .args(&kinds)
+        .stdin(pairs)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     let mut child = diff.spawn().on("run", "git")?;
-    let followed =
-        child.stdout.take().map_or(Ok(()), |patches| follow(&graph, BufReader::new(patches), trails, &mut changed));
+    let followed = child.stdout.take().map_or(Ok(()), |patches| {
+        follow(&graph, BufReader::new(patches), trails, &mut changed)
+    });
     let status = child.wait().on("wait for", "git")?;
     followed.on("read the patches of", "git")?;
-    if status.success() { Ok(()) } else { Err(Error::input(format!("git diff-tree fails ({status})"))) }
+    if status.success() {
+        Ok(())
+    } else {
+        Err(Error::input(format!("git diff-tree fails ({status})")))
+    }
 }
 
 /// A line for each commit and each of its parents, as `git diff-tree --stdin` takes them.
 fn write_pairs(graph: &[Vec<&str>]) -> io::Result<std::fs::File> {
-    let pairs = graph.iter().flat_map(|ids| ids[1..].iter().map(|parent| format!("{} {parent}\n", ids[0])));
+    let pairs = graph.iter().flat_map(|ids| {
+        ids[1..]
+            .iter()
+            .map(|parent| format!("{} {parent}\n", ids[0]))
+    });
     let mut file = tempfile::tempfile()?;
     file.write_all(pairs.collect::<String>().as_bytes())?;
     file.rewind()?;
@@ -143,30 +216,54 @@ fn follow(
     trails: Trails,
     changed: &mut impl FnMut(&str, Trail),
 ) -> io::Result<()> {
-    let Some(newest) = graph.first() else { return Ok(()) };
+    let Some(newest) = graph.first() else {
+        return Ok(());
+    };
     let mut waiting: HashMap<&str, Trails> = [(newest[0], trails)].into();
     // The name of the first commit; each patch then ends at the name of the next.
     patches.skip_until(b'\n')?;
     for ids in graph {
         let (commit, parents) = (ids[0], &ids[1..]);
-        let patches: Vec<Patch> = parents.iter().map(|_| read_patch(&mut patches)).collect::<io::Result<_>>()?;
+        let patches: Vec<Patch> = parents
+            .iter()
+            .map(|_| read_patch(&mut patches))
+            .collect::<io::Result<_>>()?;
         let mut trails = waiting.remove(commit).unwrap_or_default();
         let Some(first) = patches.first() else {
-            trails.into_values().flatten().for_each(|trail| changed(commit, trail));
+            trails
+                .into_values()
+                .flatten()
+                .for_each(|trail| changed(commit, trail));
             continue;
         };
-        for (path, touched) in first.keys().filter_map(|path| trails.remove_entry(path)).collect::<Vec<_>>() {
+        for (path, touched) in first
+            .keys()
+            .filter_map(|path| trails.remove_entry(path))
+            .collect::<Vec<_>>()
+        {
             for trail in touched {
-                let mut origins =
-                    patches.iter().zip(parents).map(|(patch, &parent)| (parent, origin(patch, &path, trail.line)));
-                let unchanged = origins.clone().find(|(_, origin)| origin.is_some_and(|origin| origin.unchanged));
+                let mut origins = patches
+                    .iter()
+                    .zip(parents)
+                    .map(|(patch, &parent)| (parent, origin(patch, &path, trail.line)));
+                let unchanged = origins
+                    .clone()
+                    .find(|(_, origin)| origin.is_some_and(|origin| origin.unchanged));
                 if unchanged.is_none() {
                     changed(commit, trail);
                 }
-                if let Some((parent, Some(origin))) = unchanged.or_else(|| origins.find(|(_, origin)| origin.is_some()))
+                if let Some((parent, Some(origin))) =
+                    unchanged.or_else(|| origins.find(|(_, origin)| origin.is_some()))
                 {
-                    let lines = waiting.entry(parent).or_default().entry(origin.path.to_owned()).or_default();
-                    lines.push(Trail { line: origin.line, ..trail });
+                    let lines = waiting
+                        .entry(parent)
+                        .or_default()
+                        .entry(origin.path.to_owned())
+                        .or_default();
+                    lines.push(Trail {
+                        line: origin.line,
+                        ..trail
+                    });
                 }
             }
         }
@@ -179,7 +276,8 @@ fn unite(all: &mut Trails, mut more: Trails) {
     if more.len() > all.len() {
         std::mem::swap(all, &mut more);
     }
-    more.into_iter().for_each(|(path, lines)| all.entry(path).or_default().extend(lines));
+    more.into_iter()
+        .for_each(|(path, lines)| all.entry(path).or_default().extend(lines));
 }
 
 #[cfg(test)]
@@ -191,12 +289,22 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let project = folder.path().join("sub");
         std::fs::create_dir(&project).unwrap();
-        let git = Git { folder: project.clone() };
-        let run = |author: &str, line: &str| {
-            git.text(format!("-c user.name={author} -c user.email={author}@example.com {line}").split(' ')).unwrap()
+        let git = Git {
+            folder: project.clone(),
         };
-        let text =
-            |words: &str| words.split(' ').map(|word| format!("a long enough line: {word}\n")).collect::<String>();
+        let run = |author: &str, line: &str| {
+            git.text(
+                format!("-c user.name={author} -c user.email={author}@example.com {line}")
+                    .split(' '),
+            )
+            .unwrap()
+        };
+        let text = |words: &str| {
+            words
+                .split(' ')
+                .map(|word| format!("a long enough line: {word}\n"))
+                .collect::<String>()
+        };
         let commit = |author: &str, name: &str, words: &str| {
             std::fs::write(project.join(name), text(words)).unwrap();
             run(author, "add -A");
@@ -215,11 +323,27 @@ mod tests {
         commit("d", "notes.txt", "no source");
 
         let now = text("uncommitted 0 one 2 3 5 6 7 EIGHT 9");
-        let lineage = Lineage::read(&git, &[("né w.rs", now.as_str()), ("untracked.rs", "x")].into()).unwrap();
-        let authors =
-            |line| lineage.of("né w.rs", line, line).iter().map(|commit| &commit.author[..1]).collect::<String>();
-        assert_eq!((1..=10).map(authors).collect::<Vec<_>>(), ["", "ac", "c", "a", "a", "a", "a", "a", "aba", "a"]);
-        let experience: Vec<u32> = lineage.of("né w.rs", 8, 10).iter().map(|commit| commit.experience).collect();
+        let lineage = Lineage::read(
+            &git,
+            &[("né w.rs", now.as_str()), ("untracked.rs", "x")].into(),
+        )
+        .unwrap();
+        let authors = |line| {
+            lineage
+                .of("né w.rs", line, line)
+                .iter()
+                .map(|commit| &commit.author[..1])
+                .collect::<String>()
+        };
+        assert_eq!(
+            (1..=10).map(authors).collect::<Vec<_>>(),
+            ["", "ac", "c", "a", "a", "a", "a", "a", "aba", "a"]
+        );
+        let experience: Vec<u32> = lineage
+            .of("né w.rs", 8, 10)
+            .iter()
+            .map(|commit| commit.experience)
+            .collect();
         assert_eq!(experience, [0, 0, 1]);
         assert!(lineage.of("untracked.rs", 1, 1).is_empty());
     }

@@ -20,7 +20,9 @@ pub(crate) struct Git {
 impl Git {
     /// Fails, with git's own words, where git is missing or `folder` is in no work tree.
     pub fn open(folder: &Path) -> Result<Self> {
-        let git = Self { folder: folder.to_owned() };
+        let git = Self {
+            folder: folder.to_owned(),
+        };
         git.bytes(["rev-parse", "--show-toplevel"])?;
         Ok(git)
     }
@@ -29,7 +31,9 @@ impl Git {
     pub fn open_whole(folder: &Path) -> Result<Self> {
         let git = Self::open(folder)?;
         if git.is_shallow() {
-            return Err(Error::input("this clone is shallow; `git fetch --unshallow` brings its history"));
+            return Err(Error::input(
+                "this clone is shallow; `git fetch --unshallow` brings its history",
+            ));
         }
         Ok(git)
     }
@@ -38,8 +42,15 @@ impl Git {
     pub fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.arg("-C").arg(&self.folder);
-        command.args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.quotePath=false"]);
-        command.args(["-c", "diff.autoRefreshIndex=false", "-c", "color.ui=never"]).stdin(Stdio::null());
+        command.args([
+            "--no-optional-locks",
+            "--literal-pathspecs",
+            "-c",
+            "core.quotePath=false",
+        ]);
+        command
+            .args(["-c", "diff.autoRefreshIndex=false", "-c", "color.ui=never"])
+            .stdin(Stdio::null());
         command
     }
 
@@ -56,26 +67,45 @@ impl Git {
 
     /// Runs what [`Self::command`] began.
     pub fn finish(&self, command: &mut Command) -> Result<Vec<u8>> {
-        let Output { status, stdout, stderr } =
-            command.output().map_err(|cause| Error::input(format!("cannot run git: {cause}; is it installed?")))?;
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = command
+            .output()
+            .map_err(|cause| Error::input(format!("cannot run git: {cause}; is it installed?")))?;
         if status.success() {
             return Ok(stdout);
         }
         let said = String::from_utf8_lossy(&stderr);
-        Err(Error::input(format!("git fails in {} ({status}): {}", self.folder.display(), said.trim())))
+        Err(Error::input(format!(
+            "git fails in {} ({status}): {}",
+            self.folder.display(),
+            said.trim()
+        )))
     }
 
     /// The id of the commit that `revision` names.
     pub fn commit(&self, revision: &str) -> Result<String> {
-        let found =
-            self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        let found = self.text([
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ]);
         found.map_err(|_| self.lacks(&format!("commit `{revision}`")))
     }
 
     /// The id of `HEAD`, unless a tracked file is changed: the code is then that of no commit.
     pub fn clean_head(&self) -> Option<String> {
-        let changes = self.text(["status", "--porcelain", "--untracked-files=no"]).ok()?;
-        changes.trim().is_empty().then(|| self.commit("HEAD").ok())?
+        let changes = self
+            .text(["status", "--porcelain", "--untracked-files=no"])
+            .ok()?;
+        changes
+            .trim()
+            .is_empty()
+            .then(|| self.commit("HEAD").ok())?
     }
 
     pub fn merge_base(&self, one: &str, other: &str) -> Result<String> {
@@ -89,10 +119,14 @@ impl Git {
         } else {
             "check the name, or fetch it"
         };
-        Error::input(format!("git knows no {what} in {}; {advice}", self.folder.display()))
+        Error::input(format!(
+            "git knows no {what} in {}; {advice}",
+            self.folder.display()
+        ))
     }
 
     pub fn is_shallow(&self) -> bool {
-        self.text(["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true")
+        self.text(["rev-parse", "--is-shallow-repository"])
+            .is_ok_and(|answer| answer == "true")
     }
 }

@@ -13,10 +13,17 @@ pub(crate) use neighbours::parts_of;
 pub(crate) const RESULTS_FOLDER: &str = ".firmcov";
 /// Marks a folder as one that a program can make again (<https://bford.info/cachedir/>).
 pub(crate) const CACHE_TAG: &str = "CACHEDIR.TAG";
-pub(crate) const MANIFESTS: [&str; 6] =
-    ["Cargo.toml", "pom.xml", GRADLE_SETTINGS[0], GRADLE_SETTINGS[1], GRADLE_BUILDS[0], GRADLE_BUILDS[1]];
+pub(crate) const MANIFESTS: [&str; 6] = [
+    "Cargo.toml",
+    "pom.xml",
+    GRADLE_SETTINGS[0],
+    GRADLE_SETTINGS[1],
+    GRADLE_BUILDS[0],
+    GRADLE_BUILDS[1],
+];
 /// Beside the manifests, these choose what a build depends on.
-pub(crate) const VERSION_FILES: [&str; 3] = ["Cargo.lock", "gradle.properties", "libs.versions.toml"];
+pub(crate) const VERSION_FILES: [&str; 3] =
+    ["Cargo.lock", "gradle.properties", "libs.versions.toml"];
 pub(crate) const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 
@@ -29,16 +36,27 @@ fn holds_one_of(folder: &Path, names: &[&str]) -> bool {
 }
 
 /// All at or below `root` that isn't [left out](is_left_out), by name.
-pub(crate) fn walk_inputs(root: &Path) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> + use<> {
+pub(crate) fn walk_inputs(
+    root: &Path,
+) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> + use<> {
     let is_input = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.path().parent().is_some_and(|folder| is_left_out(folder, entry.file_name()))
+        entry.depth() == 0
+            || !entry
+                .path()
+                .parent()
+                .is_some_and(|folder| is_left_out(folder, entry.file_name()))
     };
-    WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_input)
+    WalkDir::new(root)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_input)
 }
 
 /// Whether an entry of `folder` is version control, firmcov's results or build output.
 pub(crate) fn is_left_out(folder: &Path, name: &OsStr) -> bool {
-    [".git", ".hg", ".jj", ".svn", RESULTS_FOLDER].iter().any(|other| name == *other)
+    [".git", ".hg", ".jj", ".svn", RESULTS_FOLDER]
+        .iter()
+        .any(|other| name == *other)
         || is_output(folder, name)
         || folder.join(name).join(CACHE_TAG).is_file()
 }
@@ -49,7 +67,8 @@ fn is_output(folder: &Path, name: &OsStr) -> bool {
     let is_placed_as_output = match name.to_str() {
         Some("target") => holds_one_of(folder, &["Cargo.toml", "pom.xml"]),
         Some("build" | ".gradle" | ".kotlin") => {
-            let is_bare_subproject = || folder.join("src/main").is_dir() && folder.ancestors().any(is_gradle_root);
+            let is_bare_subproject =
+                || folder.join("src/main").is_dir() && folder.ancestors().any(is_gradle_root);
             holds_one_of(folder, &GRADLE_BUILDS) || is_gradle_root(folder) || is_bare_subproject()
         }
         _ => false,

@@ -24,14 +24,20 @@ impl Dialect {
             (Language::Rust, 2015) => "__firmcov::",
             (Language::Rust, _) => "::__firmcov::",
         };
-        Self { is_rust: tree.language == Language::Rust, runtime }
+        Self {
+            is_rust: tree.language == Language::Rust,
+            runtime,
+        }
     }
 
     pub fn statements(self, actions: &[Action]) -> String {
         let statement = |action: &Action| match action {
             Action::Set { variable, value } => format!("{variable} = {value}; "),
             Action::Hit { slot, .. } if !self.is_rust => format!("{}t({slot}); ", self.runtime),
-            Action::Hit { slot, is_in_loop: true } => format!("{}hit_often({slot}); ", self.runtime),
+            Action::Hit {
+                slot,
+                is_in_loop: true,
+            } => format!("{}hit_often({slot}); ", self.runtime),
             Action::Hit { slot, .. } => format!("{}hit({slot}); ", self.runtime),
         };
         actions.iter().map(statement).collect()
@@ -55,8 +61,15 @@ impl Dialect {
     }
 
     /// What goes round a condition to act on its value. The Java form keeps definite assignment either way.
-    pub fn around_condition(self, if_true: &[Action], if_false: &[Action]) -> (&'static str, String) {
-        let (if_true, if_false) = (self.expression(if_true, true), self.expression(if_false, false));
+    pub fn around_condition(
+        self,
+        if_true: &[Action],
+        if_false: &[Action],
+    ) -> (&'static str, String) {
+        let (if_true, if_false) = (
+            self.expression(if_true, true),
+            self.expression(if_false, false),
+        );
         match self.is_rust {
             true => ("(if (", format!(") {if_true} else {if_false})")),
             false => ("((", format!(") && {if_true} || {if_false})")),
@@ -66,20 +79,38 @@ impl Dialect {
     /// What goes round the two sides of a bound, to put its result in `variable` and tell whether it holds.
     pub fn around_bound(self, variable: &str, function: &str) -> (String, String) {
         match self.is_rust {
-            true => (format!("{{ {variable} = {}{function}(", self.runtime), format!("); {variable} != 0 }}")),
-            false => (format!("({variable} = {}{function}(", self.runtime), ")) != 0".into()),
+            true => (
+                format!("{{ {variable} = {}{function}(", self.runtime),
+                format!("); {variable} != 0 }}"),
+            ),
+            false => (
+                format!("({variable} = {}{function}(", self.runtime),
+                ")) != 0".into(),
+            ),
         }
     }
 
     pub fn variable(self, name: &str) -> String {
-        if self.is_rust { format!("let mut {name} = 0u32; ") } else { format!("int {name} = 0; ") }
+        if self.is_rust {
+            format!("let mut {name} = 0u32; ")
+        } else {
+            format!("int {name} = 0; ")
+        }
     }
 
     pub fn context(self, name: &str, arguments: &str) -> String {
-        format!("{} {name} = {}context({arguments}); ", if self.is_rust { "let" } else { "final int" }, self.runtime)
+        format!(
+            "{} {name} = {}context({arguments}); ",
+            if self.is_rust { "let" } else { "final int" },
+            self.runtime
+        )
     }
 
     pub fn context_value(self, name: &str) -> String {
-        if self.is_rust { format!("(*{name})") } else { name.into() }
+        if self.is_rust {
+            format!("(*{name})")
+        } else {
+            name.into()
+        }
     }
 }

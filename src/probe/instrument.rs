@@ -59,7 +59,13 @@ pub(super) struct Prober<'p> {
 }
 
 /// The probes use slots from `base` on.
-pub(crate) fn instrument(tree: &Tree, facts: &Facts, inventory: &Inventory, watch: &Watch, base: u32) -> Probed {
+pub(crate) fn instrument(
+    tree: &Tree,
+    facts: &Facts,
+    inventory: &Inventory,
+    watch: &Watch,
+    base: u32,
+) -> Probed {
     let dialect = Dialect::of(tree);
     let mut prober = Prober {
         tree,
@@ -75,12 +81,26 @@ pub(crate) fn instrument(tree: &Tree, facts: &Facts, inventory: &Inventory, watc
         edits: Vec::new(),
     };
     prober.lay_out_regions();
-    let forking: HashSet<usize> = watch.layers.iter().flat_map(|layer| &layer.forks).map(|fork| fork.guard).collect();
-    inventory.guards.iter().for_each(|&guard| prober.guard(tree.node(guard), forking.contains(&guard)));
+    let forking: HashSet<usize> = watch
+        .layers
+        .iter()
+        .flat_map(|layer| &layer.forks)
+        .map(|fork| fork.guard)
+        .collect();
+    inventory
+        .guards
+        .iter()
+        .for_each(|&guard| prober.guard(tree.node(guard), forking.contains(&guard)));
     prober.flag_values();
     prober.declare_contexts();
-    inventory.arms.iter().for_each(|&arm| prober.arm(tree.node(arm)));
-    inventory.statements.iter().for_each(|&statement| prober.statement(tree.node(statement)));
+    inventory
+        .arms
+        .iter()
+        .for_each(|&arm| prober.arm(tree.node(arm)));
+    inventory
+        .statements
+        .iter()
+        .for_each(|&statement| prober.statement(tree.node(statement)));
     prober.proofs();
     if !inventory.statements.is_empty() {
         prober.initialisers();
@@ -95,8 +115,14 @@ impl<'p> Prober<'p> {
             for fork in &layer.forks {
                 let span = Span::new(self.tree.node(fork.first).span().start, fork.end);
                 let outer = innermost(&regions, span.start);
-                let contexts = fork.copies as u32 * outer.map_or(1, |outer| regions[outer].contexts);
-                regions.push(Region { span, outer, contexts, name: format!("__fcp_c{index}_{}", fork.first) });
+                let contexts =
+                    fork.copies as u32 * outer.map_or(1, |outer| regions[outer].contexts);
+                regions.push(Region {
+                    span,
+                    outer,
+                    contexts,
+                    name: format!("__fcp_c{index}_{}", fork.first),
+                });
             }
             self.regions.push(regions);
         }
@@ -105,14 +131,22 @@ impl<'p> Prober<'p> {
     fn declare_contexts(&mut self) {
         for (index, layer) in self.watch.layers.iter().enumerate() {
             for (at, fork) in layer.forks.iter().enumerate() {
-                let Some((paths, _)) = self.slots.guards.get(&fork.guard) else { continue };
+                let Some((paths, _)) = self.slots.guards.get(&fork.guard) else {
+                    continue;
+                };
                 let (guard, first) = (self.tree.node(fork.guard), self.tree.node(fork.first));
                 let copies = std::iter::once(0).chain(fork.copy_after(guard, &paths.steps()));
                 let letters: String = copies.map(|copy| char::from(b'A' + copy as u8)).collect();
                 let state = self.variable('s', guard);
                 let (regions, dialect) = (&self.regions[index], self.dialect);
-                let outer = regions[at].outer.map_or("0".into(), |outer| dialect.context_value(&regions[outer].name));
-                let arguments = format!("{outer}, {}, \"{}\", {state}", fork.copies, letters.replace('\\', "\\\\"));
+                let outer = regions[at].outer.map_or("0".into(), |outer| {
+                    dialect.context_value(&regions[outer].name)
+                });
+                let arguments = format!(
+                    "{outer}, {}, \"{}\", {state}",
+                    fork.copies,
+                    letters.replace('\\', "\\\\")
+                );
                 let declaration = dialect.context(&regions[at].name, &arguments);
                 if first.is_listed() {
                     self.put_before(first, Rank::Context, &declaration)
@@ -132,28 +166,52 @@ impl<'p> Prober<'p> {
     ) -> (Lanes, Vec<Option<String>>) {
         let region = |(layer, regions): (usize, &Vec<Region>)| {
             let region = &regions[innermost(regions, node.span().start)?];
-            Some((Some(layer), region.contexts, Some(self.dialect.context_value(&region.name))))
+            Some((
+                Some(layer),
+                region.contexts,
+                Some(self.dialect.context_value(&region.name)),
+            ))
         };
         let mut wanted: Vec<_> = self.regions.iter().enumerate().filter_map(region).collect();
-        wanted.extend(more.map(|(layer, contexts, context)| (Some(layer), contexts, Some(context))));
+        wanted
+            .extend(more.map(|(layer, contexts, context)| (Some(layer), contexts, Some(context))));
         if wanted.is_empty() {
             wanted.push((None, 1, None));
         }
         // Recursion can disturb a state that is no local. It then strays no further than this.
-        let room = if states > 1 && self.home_of_locals(node).is_none() { 2 * states } else { 0 };
-        let mut lanes = Lanes { lanes: Default::default(), states };
+        let room = if states > 1 && self.home_of_locals(node).is_none() {
+            2 * states
+        } else {
+            0
+        };
+        let mut lanes = Lanes {
+            lanes: Default::default(),
+            states,
+        };
         for (layer, contexts, _) in &wanted {
-            lanes.lanes.push(Lane { layer: *layer, base: self.next_slot, contexts: *contexts });
+            lanes.lanes.push(Lane {
+                layer: *layer,
+                base: self.next_slot,
+                contexts: *contexts,
+            });
             self.next_slot += contexts * states + room;
         }
-        (lanes, wanted.into_iter().map(|(_, _, context)| context).collect())
+        (
+            lanes,
+            wanted.into_iter().map(|(_, _, context)| context).collect(),
+        )
     }
 
     fn hits(&mut self, node: Node<'_>) -> Vec<Action> {
         let (lanes, contexts) = self.allot(node, 1, None);
         let hit = |(lane, context): (&Lane, Option<String>)| {
-            let slot = context.map_or(lane.base.to_string(), |context| format!("{} + {context}", lane.base));
-            Action::Hit { slot, is_in_loop: is_in_loop(node) }
+            let slot = context.map_or(lane.base.to_string(), |context| {
+                format!("{} + {context}", lane.base)
+            });
+            Action::Hit {
+                slot,
+                is_in_loop: is_in_loop(node),
+            }
         };
         let hits = lanes.lanes.iter().zip(contexts).map(hit).collect();
         self.slots.points.insert(node.id, lanes);
@@ -165,9 +223,13 @@ impl<'p> Prober<'p> {
         let frame = node.frame();
         let body = frame.child(Role::Body)?;
         let mut between = node.lineage().take_while(|outer| *outer != frame);
-        let is_barred = between.any(|outer| matches!(outer.kind(), Kind::ConstructorCall | Kind::CaseLabel));
+        let is_barred =
+            between.any(|outer| matches!(outer.kind(), Kind::ConstructorCall | Kind::CaseLabel));
         let has_block = !java::is_bare_lambda_body(body)
-            || matches!(Lambda::of(body, self.facts), Some(Lambda::Returns | Lambda::Void));
+            || matches!(
+                Lambda::of(body, self.facts),
+                Some(Lambda::Returns | Lambda::Void)
+            );
         (has_block && !is_barred).then_some(body)
     }
 
@@ -192,8 +254,14 @@ impl<'p> Prober<'p> {
     }
 
     fn put_before(&mut self, statement: Node<'_>, rank: Rank, text: &str) {
-        let labels = statement.lineage().take_while(|node| node.is_in(Kind::Labelled)).last().and_then(Node::parent);
-        self.before.entry(labels.unwrap_or(statement).id).or_default()[rank as usize] += text;
+        let labels = statement
+            .lineage()
+            .take_while(|node| node.is_in(Kind::Labelled))
+            .last()
+            .and_then(Node::parent);
+        self.before
+            .entry(labels.unwrap_or(statement).id)
+            .or_default()[rank as usize] += text;
     }
 
     /// Makes `text` the first thing that a branch or a body does.
@@ -210,16 +278,26 @@ impl<'p> Prober<'p> {
 
     fn statement(&mut self, statement: Node<'p>) {
         let hits = self.hits(statement);
-        let lambda = java::is_bare_lambda_body(statement).then(|| Lambda::of(statement, self.facts)).flatten();
+        let lambda = java::is_bare_lambda_body(statement)
+            .then(|| Lambda::of(statement, self.facts))
+            .flatten();
         let carrier = match lambda {
             Some(Lambda::Rides(operand)) => Some(operand),
-            _ => statement.is(Kind::ConstructorCall).then(|| java::carrier(statement)).flatten(),
+            _ => statement
+                .is(Kind::ConstructorCall)
+                .then(|| java::carrier(statement))
+                .flatten(),
         };
         let text = self.dialect.statements(&hits);
         match carrier {
-            Some(operand) => {
-                self.edit(statement, java::ride(operand, &self.dialect.expression(&hits, true), self.dialect.runtime))
-            }
+            Some(operand) => self.edit(
+                statement,
+                java::ride(
+                    operand,
+                    &self.dialect.expression(&hits, true),
+                    self.dialect.runtime,
+                ),
+            ),
             None if statement.is(Kind::ConstructorCall) => {
                 self.edit(statement, Edit::around(statement.span(), "", text))
             }
@@ -232,23 +310,38 @@ impl<'p> Prober<'p> {
         let mut text = self.dialect.statements(&hits);
         let Some(switch) = arm.parent() else { return };
         if arm.is(Kind::Arm) {
-            return arm.children().last().into_iter().for_each(|body| self.lead(body, Rank::Outcome, &text));
+            return arm
+                .children()
+                .last()
+                .into_iter()
+                .for_each(|body| self.lead(body, Rank::Outcome, &text));
         }
         let is_known = self.variables.contains_key(&('s', switch.id));
-        let mut earlier = switch.children().filter(|group| group.is(Kind::Group) && group.next_sibling().is_some());
+        let mut earlier = switch
+            .children()
+            .filter(|group| group.is(Kind::Group) && group.next_sibling().is_some());
         let is_first = switch.child_of_kind(Kind::Group) == Some(arm);
         if is_known || is_first && earlier.any(|group| completes(group, self.facts)) {
             // Falling into an arm isn't taking it.
             let taken = self.variable('s', switch);
-            if let Some(selector) = switch.child(Role::Value).filter(|_| is_first && !java::is_switch_statement(switch))
+            if let Some(selector) = switch
+                .child(Role::Value)
+                .filter(|_| is_first && !java::is_switch_statement(switch))
             {
                 let runtime = self.dialect.runtime;
                 self.edit(
                     switch,
-                    Edit::around(selector.span(), format!("{runtime}first("), format!(", {runtime}y({taken} = 0))")),
+                    Edit::around(
+                        selector.span(),
+                        format!("{runtime}first("),
+                        format!(", {runtime}y({taken} = 0))"),
+                    ),
                 );
             } else if is_first {
-                let statement = switch.parent().filter(|outer| outer.is(Kind::Statement)).unwrap_or(switch);
+                let statement = switch
+                    .parent()
+                    .filter(|outer| outer.is(Kind::Statement))
+                    .unwrap_or(switch);
                 self.put_before(statement, Rank::Hits, &format!("{taken} = 0; "));
             }
             text = format!("if ({taken} == 0) {{ {taken} = 1; {text}}} ");
@@ -261,16 +354,27 @@ impl<'p> Prober<'p> {
 
     fn proofs(&mut self) {
         let mut seen = HashSet::new();
-        for &(span, proof) in self.watch.proofs.iter().filter(|proof| seen.insert(**proof)) {
+        for &(span, proof) in self
+            .watch
+            .proofs
+            .iter()
+            .filter(|proof| seen.insert(**proof))
+        {
             let function = proof.function();
-            self.edits.push((usize::MAX, Edit::around(span, format!("{}{function}(", self.dialect.runtime), ")")));
+            self.edits.push((
+                usize::MAX,
+                Edit::around(span, format!("{}{function}(", self.dialect.runtime), ")"),
+            ));
         }
     }
 
     fn initialisers(&mut self) {
         let runtime = self.dialect.runtime;
-        for member in
-            self.tree.root().subtree().filter(|node| node.is_in(Kind::Members) && java::initialises_class(*node))
+        for member in self
+            .tree
+            .root()
+            .subtree()
+            .filter(|node| node.is_in(Kind::Members) && java::initialises_class(*node))
         {
             self.edit(
                 member,
@@ -288,8 +392,13 @@ impl<'p> Prober<'p> {
         let yields = !statement.is_rust()
             && statement.is(Kind::Statement)
             && statement.is_in(Kind::Arm)
-            && statement.lineage().nth(2).is_some_and(|switch| !java::is_switch_statement(switch));
-        let (open, close) = match java::is_bare_lambda_body(statement).then(|| Lambda::of(statement, self.facts)) {
+            && statement
+                .lineage()
+                .nth(2)
+                .is_some_and(|switch| !java::is_switch_statement(switch));
+        let (open, close) = match java::is_bare_lambda_body(statement)
+            .then(|| Lambda::of(statement, self.facts))
+        {
             Some(Some(Lambda::Returns)) => ("return ", "; }"),
             Some(_) => ("", "; }"),
             None if statement.is_listed() => return Edit::around(statement.span(), prelude, ""),
@@ -308,32 +417,55 @@ impl<'p> Prober<'p> {
                 .filter(|_| !self.tree.node(id).is_listed())
                 .map(std::mem::take)
                 .unwrap_or_default();
-            let merged: String = inner.iter().zip(prelude).flat_map(|(inner, outer)| [inner.as_str(), outer]).collect();
+            let merged: String = inner
+                .iter()
+                .zip(prelude)
+                .flat_map(|(inner, outer)| [inner.as_str(), outer])
+                .collect();
             edits.push((id, self.around_statement(self.tree.node(id), &merged)));
         }
         for (&id, prelude) in &self.inside {
             let block = self.tree.node(id);
-            let must_be_first =
-                block.children().take_while(|first| matches!(first.kind(), Kind::Attribute | Kind::ConstructorCall));
+            let must_be_first = block.children().take_while(|first| {
+                matches!(first.kind(), Kind::Attribute | Kind::ConstructorCall)
+            });
             let brace = Span::new(block.span().start, block.span().start + 1);
             edits.push((
                 id,
-                Edit::around(must_be_first.last().map_or(brace, Node::span), "", format!(" {}", prelude.concat())),
+                Edit::around(
+                    must_be_first.last().map_or(brace, Node::span),
+                    "",
+                    format!(" {}", prelude.concat()),
+                ),
             ));
         }
         edits.append(&mut self.edits);
         edits.sort_by_key(|(node, _)| *node);
-        let (text, origins) = apply(&self.tree.text, edits.into_iter().map(|(_, edit)| edit).collect());
-        Probed { text, origins, slots: self.slots, start, end: self.next_slot }
+        let (text, origins) = apply(
+            &self.tree.text,
+            edits.into_iter().map(|(_, edit)| edit).collect(),
+        );
+        Probed {
+            text,
+            origins,
+            slots: self.slots,
+            start,
+            end: self.next_slot,
+        }
     }
 }
 
 pub(super) fn is_in_loop(node: Node<'_>) -> bool {
-    node.lineage().skip(1).take_while(|outer| !outer.is(Kind::Function)).any(Node::is_loop)
+    node.lineage()
+        .skip(1)
+        .take_while(|outer| !outer.is(Kind::Function))
+        .any(Node::is_loop)
 }
 
 fn innermost(regions: &[Region], offset: usize) -> Option<usize> {
-    let last = regions.partition_point(|region| region.span.start <= offset).checked_sub(1);
+    let last = regions
+        .partition_point(|region| region.span.start <= offset)
+        .checked_sub(1);
     std::iter::successors(last, |&at| regions[at].outer).find(|&at| regions[at].span.holds(offset))
 }
 
@@ -344,5 +476,9 @@ pub(super) fn under_cfgs(statement: Node<'_>, probe: String) -> String {
         .filter(|attribute| attribute.tokens().nth(2) == Some("cfg"))
         .map(Node::one_line)
         .collect();
-    if cfgs.is_empty() { probe } else { format!("{cfgs} {{ {probe}}} ") }
+    if cfgs.is_empty() {
+        probe
+    } else {
+        format!("{cfgs} {{ {probe}}} ")
+    }
 }

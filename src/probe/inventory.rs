@@ -17,7 +17,10 @@ pub(crate) struct Inventory {
 
 /// The `if`, loop or other construct that a guard belongs to.
 pub(crate) fn owner_of(guard: Node<'_>) -> Node<'_> {
-    guard.parent().filter(|_| !guard.is(Kind::Let)).unwrap_or(guard)
+    guard
+        .parent()
+        .filter(|_| !guard.is(Kind::Let))
+        .unwrap_or(guard)
 }
 
 impl Inventory {
@@ -37,7 +40,9 @@ impl Inventory {
                 continue;
             }
             id += 1;
-            inventory.unmeasured.extend(hidden_code(node).map(|reason| (node.span(), reason)));
+            inventory
+                .unmeasured
+                .extend(hidden_code(node).map(|reason| (node.span(), reason)));
             inventory.add(node, facts, &|node| is_scaffolding(node.span().start));
         }
         inventory
@@ -53,8 +58,11 @@ impl Inventory {
                     && !block.parent().is_some_and(is_scaffolding)
             };
             let counts = is_stand_in(node)
-                || is_statement(node) && !is_scaffolding(node) && !node.parent().is_some_and(is_stand_in);
-            if counts && java::is_bare_lambda_body(node) && java::Lambda::of(node, facts).is_none() {
+                || is_statement(node)
+                    && !is_scaffolding(node)
+                    && !node.parent().is_some_and(is_stand_in);
+            if counts && java::is_bare_lambda_body(node) && java::Lambda::of(node, facts).is_none()
+            {
                 self.unmeasured.push((
                     node.span(),
                     "nothing shows whether this lambda returns a value, and no operand of it can take a probe",
@@ -63,13 +71,23 @@ impl Inventory {
                 self.statements.push(node.id);
             }
         }
-        let is_guard = node.role() == Role::Guard || node.is(Kind::Let) && node.child(Role::Else).is_some();
-        if is_guard && node.is_run_time() && !is_scaffolding(owner_of(node)) && !facts.is_constant(node) {
+        let is_guard =
+            node.role() == Role::Guard || node.is(Kind::Let) && node.child(Role::Else).is_some();
+        if is_guard
+            && node.is_run_time()
+            && !is_scaffolding(owner_of(node))
+            && !facts.is_constant(node)
+        {
             if node.is_in(Kind::Arm) && node.subtree().any(|part| part.is(Kind::LetTest)) {
-                self.unmeasured.push((node.span(), "an `if let` guard of a match arm has no room for a probe"));
+                self.unmeasured.push((
+                    node.span(),
+                    "an `if let` guard of a match arm has no room for a probe",
+                ));
             } else if Paths::of(node, false).is_none() {
-                self.unmeasured
-                    .push((node.span(), "a guard with more than 128 conditions or about 4,000 ways through them"));
+                self.unmeasured.push((
+                    node.span(),
+                    "a guard with more than 128 conditions or about 4,000 ways through them",
+                ));
             } else {
                 self.guards.push(node.id);
             }
@@ -81,12 +99,16 @@ impl Inventory {
 
     /// The innermost counted statement that holds `offset`.
     pub fn statement_at<'t>(&self, tree: &'t Tree, offset: usize) -> Option<Node<'t>> {
-        tree.node_at(offset).lineage().find(|node| self.statements.binary_search(&node.id).is_ok())
+        tree.node_at(offset)
+            .lineage()
+            .find(|node| self.statements.binary_search(&node.id).is_ok())
     }
 }
 
 fn stands_as_statement(node: Node<'_>) -> bool {
-    let Some(parent) = node.parent() else { return false };
+    let Some(parent) = node.parent() else {
+        return false;
+    };
     match parent.kind() {
         Kind::Block | Kind::Group => node.is_listed(),
         Kind::If => node.role() != Role::Guard && !node.is(Kind::Attribute),
@@ -102,9 +124,9 @@ fn is_statement(node: Node<'_>) -> bool {
         Kind::Function | Kind::Class | Kind::Item | Kind::Module | Kind::MacroRules => false,
         Kind::Let => {
             node.child(Role::Value).is_some()
-                || node
-                    .children()
-                    .any(|declarator| declarator.is(Kind::Declarator) && declarator.child(Role::Value).is_some())
+                || node.children().any(|declarator| {
+                    declarator.is(Kind::Declarator) && declarator.child(Role::Value).is_some()
+                })
         }
         _ => true,
     }
@@ -113,12 +135,17 @@ fn is_statement(node: Node<'_>) -> bool {
 /// Why the Rust code in `node` can't carry probes, if it has code that would be counted.
 fn hidden_code(node: Node<'_>) -> Option<&'static str> {
     let has_word = |words: &[&str]| node.tokens().any(|word| words.contains(&word));
-    let has_code = || node.subtree().any(|inner| inner.is_listed() && !inner.is_run_time() || inner.is(Kind::Arm));
+    let has_code = || {
+        node.subtree()
+            .any(|inner| inner.is_listed() && !inner.is_run_time() || inner.is(Kind::Arm))
+    };
     match node.kind() {
         Kind::Function if node.is_compile_time() => Some("a `const fn` can't carry a probe"),
         Kind::Const if has_code() => Some("the compiler evaluates this constant"),
         Kind::MacroRules => Some("the body of a `macro_rules!` can't carry a probe"),
-        Kind::Macro if has_word(&["fn", "if", "match", "while"]) && !node.member().is_compile_time() => {
+        Kind::Macro
+            if has_word(&["fn", "if", "match", "while"]) && !node.member().is_compile_time() =>
+        {
             Some("the arguments of a macro can't carry a probe")
         }
         _ => None,

@@ -4,11 +4,13 @@ use crate::rewrite::{Edit, Piece};
 use crate::syntax::{Facts, Kind, Node, Role, is_among};
 
 /// Methods whose lambda without parameters returns a value.
-const SUPPLIED: &str =
-    "collect generate or orElseGet orElseThrow requireNonNullElseGet supplyAsync toCollection withInitial";
+const SUPPLIED: &str = "collect generate or orElseGet orElseThrow requireNonNullElseGet supplyAsync toCollection withInitial";
 
 pub(super) fn is_bare_lambda_body(node: Node<'_>) -> bool {
-    !node.is_rust() && node.is_in(Kind::Closure) && node.role() == Role::Body && !node.is(Kind::Block)
+    !node.is_rust()
+        && node.is_in(Kind::Closure)
+        && node.role() == Role::Body
+        && !node.is(Kind::Block)
 }
 
 /// How a lambda's bare body takes a probe. A block needs to know whether the lambda returns a value.
@@ -25,11 +27,20 @@ impl<'t> Lambda<'t> {
         if !matches!(body.kind(), Kind::Call | Kind::New | Kind::Assign) {
             return Some(Self::Returns);
         }
-        let user = body.lineage().skip(2).find(|user| user.role() != Role::Arguments && !user.is(Kind::Declarator))?;
-        let declared =
-            user.child(Role::Type).or_else(|| user.frame().child(Role::Type).filter(|_| user.is(Kind::Return)));
-        let declared = declared.and_then(|declared| declared.text().split('<').next()).filter(|_| !user.is(Kind::New));
-        let supplies = declared.is_some_and(|name| name.ends_with("Supplier") || name.ends_with("Callable"))
+        let user = body
+            .lineage()
+            .skip(2)
+            .find(|user| user.role() != Role::Arguments && !user.is(Kind::Declarator))?;
+        let declared = user.child(Role::Type).or_else(|| {
+            user.frame()
+                .child(Role::Type)
+                .filter(|_| user.is(Kind::Return))
+        });
+        let declared = declared
+            .and_then(|declared| declared.text().split('<').next())
+            .filter(|_| !user.is(Kind::New));
+        let supplies = declared
+            .is_some_and(|name| name.ends_with("Supplier") || name.ends_with("Callable"))
             || user.is(Kind::Call) && user.name().is_some_and(|name| is_among(name, SUPPLIED));
         let own = body
             .name()
@@ -38,7 +49,9 @@ impl<'t> Lambda<'t> {
         match carrier(body) {
             Some(operand) => Some(Self::Rides(operand)),
             None if supplies => Some(Self::Returns),
-            None if own.is_some_and(|types| types == ["void"]) || declared == Some("Runnable") => Some(Self::Void),
+            None if own.is_some_and(|types| types == ["void"]) || declared == Some("Runnable") => {
+                Some(Self::Void)
+            }
             None => None,
         }
     }
@@ -47,18 +60,26 @@ impl<'t> Lambda<'t> {
 /// An operand of a call or assignment, early in its evaluation, that a probe can ride on.
 pub(super) fn carrier(node: Node<'_>) -> Option<Node<'_>> {
     let is_value = |receiver: &Node<'_>| match receiver.kind() {
-        Kind::Name => receiver.resolve().is_some() || receiver.text().starts_with(char::is_lowercase),
-        Kind::Member => receiver.name().is_some_and(|name| name.starts_with(char::is_lowercase)),
+        Kind::Name => {
+            receiver.resolve().is_some() || receiver.text().starts_with(char::is_lowercase)
+        }
+        Kind::Member => receiver
+            .name()
+            .is_some_and(|name| name.starts_with(char::is_lowercase)),
         _ => receiver.text() != "super",
     };
     let target = node.child(Role::Left).unwrap_or(node);
     let is_qualified_super = target.children().any(|part| part.text() == "super");
-    let receiver = target
-        .child(Role::Receiver)
-        .filter(|receiver| is_value(receiver) && !is_qualified_super && !node.is(Kind::ConstructorCall));
+    let receiver = target.child(Role::Receiver).filter(|receiver| {
+        is_value(receiver) && !is_qualified_super && !node.is(Kind::ConstructorCall)
+    });
     let can_be_doubled = |operand: &Node<'_>| {
-        let is_typed_by_its_place =
-            |inner: Node<'_>| matches!(inner.kind(), Kind::Members | Kind::Closure | Kind::Switch | Kind::Binding);
+        let is_typed_by_its_place = |inner: Node<'_>| {
+            matches!(
+                inner.kind(),
+                Kind::Members | Kind::Closure | Kind::Switch | Kind::Binding
+            )
+        };
         !operand.text().contains(['\n', '\r'])
             && !operand.text().contains("::")
             && !operand.subtree().any(is_typed_by_its_place)
@@ -67,11 +88,17 @@ pub(super) fn carrier(node: Node<'_>) -> Option<Node<'_>> {
     let may_narrow = |value: &Node<'_>| {
         let is_number = !is_among(value.text(), "true false") && !value.text().ends_with('"');
         is_number
-            && node.operation().is_some_and(|(_, operator, _)| operator == "=")
+            && node
+                .operation()
+                .is_some_and(|(_, operator, _)| operator == "=")
             && Facts::default().is_constant(*value)
     };
     let assigned = node.child(Role::Right).filter(|value| !may_narrow(value));
-    let mut operands = node.child(Role::Arguments).into_iter().flat_map(Node::children).chain(assigned);
+    let mut operands = node
+        .child(Role::Arguments)
+        .into_iter()
+        .flat_map(Node::children)
+        .chain(assigned);
     receiver.or_else(|| operands.find(can_be_doubled))
 }
 
@@ -89,12 +116,18 @@ pub(super) fn ride(operand: Node<'_>, probe: &str, runtime: &str) -> Edit {
         Piece::Copy(span),
         text("))".into()),
     ];
-    Edit { span, pieces, site: 0 }
+    Edit {
+        span,
+        pieces,
+        site: 0,
+    }
 }
 
 /// Whether a `switch` is a statement, whose arms yield nothing.
 pub(super) fn is_switch_statement(switch: Node<'_>) -> bool {
-    let Some(parent) = switch.parent() else { return false };
+    let Some(parent) = switch.parent() else {
+        return false;
+    };
     match parent.kind() {
         Kind::Statement => !parent.is_in(Kind::Arm),
         Kind::Labelled => true,
@@ -109,9 +142,14 @@ pub(super) fn is_switch_statement(switch: Node<'_>) -> bool {
 /// Whether a member runs code as its class is initialised, and `static { }` blocks may stand round it.
 pub(super) fn initialises_class(member: Node<'_>) -> bool {
     let class = member.parent().and_then(Node::parent);
-    let keyword =
-        class.and_then(|class| class.child(Role::Name)).map(|name| member.tree.text[..name.span().start].trim_end());
-    let runs_code = || member.subtree().any(|part| matches!(part.kind(), Kind::Call | Kind::New));
+    let keyword = class
+        .and_then(|class| class.child(Role::Name))
+        .map(|name| member.tree.text[..name.span().start].trim_end());
+    let runs_code = || {
+        member
+            .subtree()
+            .any(|part| matches!(part.kind(), Kind::Call | Kind::New))
+    };
     member.is(Kind::Initialiser)
         || member.is(Kind::Field)
             && member.has_modifier("static")
@@ -128,9 +166,15 @@ pub(super) fn test_alone(test: Node<'_>) -> Option<String> {
                 text += &format!("{}__fcp_", &test.tree.text[done..binding.span().start]);
                 done = binding.span().start;
             }
-            crate::syntax::one_line(&(text + &test.tree.text[done..pattern.span().end]), test.tree.language)
+            crate::syntax::one_line(
+                &(text + &test.tree.text[done..pattern.span().end]),
+                test.tree.language,
+            )
         }
-        None => test.child_of_kind(Kind::Binding).and(test.child(Role::Right))?.one_line(),
+        None => test
+            .child_of_kind(Kind::Binding)
+            .and(test.child(Role::Right))?
+            .one_line(),
     };
     Some(format!("__fcp -> __fcp instanceof {pattern}"))
 }

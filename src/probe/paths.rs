@@ -39,12 +39,20 @@ impl Paths {
     pub fn of(guard: Node<'_>, of_bounds: bool) -> Option<Self> {
         let next: Vec<[Next; 2]> = match guard.kind() {
             Kind::Let => vec![[Next::Outcome(false), Next::Outcome(true)]],
-            _ => guard.conditions().iter().map(|condition| condition.next).collect(),
+            _ => guard
+                .conditions()
+                .iter()
+                .map(|condition| condition.next)
+                .collect(),
         };
-        let mut paths = Self { below: vec![0; next.len()], next, of_bounds };
+        let mut paths = Self {
+            below: vec![0; next.len()],
+            next,
+            of_bounds,
+        };
         for condition in (0..paths.next.len()).rev() {
-            paths.below[condition] =
-                Some(paths.offset(condition, paths.results()) - 1).filter(|states| *states < MOST_STATES)?;
+            paths.below[condition] = Some(paths.offset(condition, paths.results()) - 1)
+                .filter(|states| *states < MOST_STATES)?;
         }
         (paths.next.len() <= MOST_CONDITIONS).then_some(paths)
     }
@@ -64,7 +72,11 @@ impl Paths {
     /// What a result of a condition adds to the state. Result 0 is false.
     pub fn offset(&self, condition: usize, result: usize) -> u32 {
         let size = |earlier: usize| {
-            if let Next::Condition(next) = self.after(condition, earlier) { 1 + self.below[next] } else { 1 }
+            if let Next::Condition(next) = self.after(condition, earlier) {
+                1 + self.below[next]
+            } else {
+                1
+            }
         };
         1 + (0..result).map(size).sum::<u32>()
     }
@@ -75,10 +87,15 @@ impl Paths {
         entries[0].push(Some(0));
         let mut sole = Vec::new();
         for condition in 0..self.next.len() {
-            sole.push(if let [only] = entries[condition][..] { only } else { None });
+            sole.push(if let [only] = entries[condition][..] {
+                only
+            } else {
+                None
+            });
             for result in 0..self.results() {
                 if let Next::Condition(next) = self.after(condition, result) {
-                    entries[next].push(sole[condition].map(|state| state + self.offset(condition, result)));
+                    entries[next]
+                        .push(sole[condition].map(|state| state + self.offset(condition, result)));
                 }
             }
         }
@@ -100,8 +117,17 @@ impl Paths {
                 state: before.state + self.offset(condition, result),
                 evaluated: before.evaluated | bit,
                 values: before.values | if result > 0 { bit } else { 0 },
-                at_bound: before.at_bound | if self.of_bounds && result == 1 { bit } else { 0 },
-                outcome: if let Next::Outcome(outcome) = next { Some(outcome) } else { None },
+                at_bound: before.at_bound
+                    | if self.of_bounds && result == 1 {
+                        bit
+                    } else {
+                        0
+                    },
+                outcome: if let Next::Outcome(outcome) = next {
+                    Some(outcome)
+                } else {
+                    None
+                },
             };
             steps.push(step);
             if let Next::Condition(next) = next {
@@ -123,6 +149,9 @@ impl Paths {
             step.values |= u128::from(value) << condition;
             next = self.after(condition, value.into());
         }
-        Some(Step { outcome: Some(next == Next::Outcome(true)), ..step })
+        Some(Step {
+            outcome: Some(next == Next::Outcome(true)),
+            ..step
+        })
     }
 }

@@ -28,11 +28,19 @@ impl Lanes {
     /// The slots that record `state`: in one context of a layer, or else in any.
     fn slots(&self, state: u32, within: Option<(usize, u32)>) -> Slots {
         let slot = |lane: &Lane, context: u32| lane.base + context * self.states + state;
-        let own = within
-            .and_then(|(layer, context)| Some((self.lanes.iter().find(|lane| lane.layer == Some(layer))?, context)));
+        let own = within.and_then(|(layer, context)| {
+            Some((
+                self.lanes.iter().find(|lane| lane.layer == Some(layer))?,
+                context,
+            ))
+        });
         match (own, self.lanes.iter().min_by_key(|lane| lane.contexts)) {
             (Some((lane, context)), _) => Slots::one(slot(lane, context)),
-            (None, Some(lane)) => Slots((0..lane.contexts).map(|context| slot(lane, context)).collect()),
+            (None, Some(lane)) => Slots(
+                (0..lane.contexts)
+                    .map(|context| slot(lane, context))
+                    .collect(),
+            ),
             (None, None) => Slots::default(),
         }
     }
@@ -48,20 +56,38 @@ pub(crate) struct SlotMap {
 impl SlotMap {
     /// Of a statement or an arm. `within` is a layer and one of its contexts.
     pub fn point(&self, node: usize, within: Option<(usize, u32)>) -> Slots {
-        self.points.get(&node).map(|lanes| lanes.slots(0, within)).unwrap_or_default()
+        self.points
+            .get(&node)
+            .map(|lanes| lanes.slots(0, within))
+            .unwrap_or_default()
     }
 
     pub fn steps(&self, guard: usize, within: Option<(usize, u32)>) -> Vec<(Step, Slots)> {
-        let Some((paths, lanes)) = self.guards.get(&guard) else { return Vec::new() };
-        paths.steps().into_iter().map(|step| (step, lanes.slots(step.state, within))).collect()
+        let Some((paths, lanes)) = self.guards.get(&guard) else {
+            return Vec::new();
+        };
+        paths
+            .steps()
+            .into_iter()
+            .map(|step| (step, lanes.slots(step.state, within)))
+            .collect()
     }
 
     /// What shows each element of the file itself.
     pub fn sightings(&self) -> Sightings {
-        let points = self.points.keys().map(|&node| (node, self.point(node, None))).collect();
-        let mut sightings = Sightings { points, ..Sightings::default() };
+        let points = self
+            .points
+            .keys()
+            .map(|&node| (node, self.point(node, None)))
+            .collect();
+        let mut sightings = Sightings {
+            points,
+            ..Sightings::default()
+        };
         for &guard in self.guards.keys() {
-            self.steps(guard, None).iter().for_each(|(step, slots)| sightings.add_vector(guard, step, slots));
+            self.steps(guard, None)
+                .iter()
+                .for_each(|(step, slots)| sightings.add_vector(guard, step, slots));
         }
         sightings
     }
@@ -77,12 +103,19 @@ pub(crate) struct Sightings {
 impl Sightings {
     pub fn add_vector(&mut self, guard: usize, step: &Step, slots: &Slots) {
         if step.outcome.is_some() {
-            self.vectors.entry((guard, step.evaluated, step.values)).or_default().0.extend_from_slice(&slots.0);
+            self.vectors
+                .entry((guard, step.evaluated, step.values))
+                .or_default()
+                .0
+                .extend_from_slice(&slots.0);
         }
     }
 
     pub fn vector(&self, guard: usize, step: &Step) -> Slots {
-        self.vectors.get(&(guard, step.evaluated, step.values)).cloned().unwrap_or_default()
+        self.vectors
+            .get(&(guard, step.evaluated, step.values))
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// Moves every slot up, to lie past those of other builds.

@@ -51,8 +51,14 @@ pub(crate) enum Choice {
 impl Fork {
     /// For each step of the guard, the copy that would run after it. Copies are numbered in the order of the text.
     pub(super) fn copy_after(&self, guard: Node<'_>, steps: &[Step]) -> Vec<usize> {
-        let operands = if let Choice::Operand(operator) = self.choice { guard.operands(operator) } else { Vec::new() };
-        let of_operand = |(index, operand): (usize, &Node<'_>)| std::iter::repeat_n(index, operand.conditions().len());
+        let operands = if let Choice::Operand(operator) = self.choice {
+            guard.operands(operator)
+        } else {
+            Vec::new()
+        };
+        let of_operand = |(index, operand): (usize, &Node<'_>)| {
+            std::iter::repeat_n(index, operand.conditions().len())
+        };
         let operand_of: Vec<usize> = operands.iter().enumerate().flat_map(of_operand).collect();
         let copy = |step: &Step| match self.choice {
             Choice::Operand(Kind::Or) => operand_of[step.evaluated.ilog2() as usize],

@@ -57,16 +57,28 @@ pub(crate) trait BuildTool: Send + Sync {
 }
 
 /// Opens the project at `root`, without writing to it. `sandbox` is a filled copy in which the tool may be asked.
-pub(crate) fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Result<Box<dyn BuildTool>> {
+pub(crate) fn open(
+    root: &Path,
+    options: &BuildOptions,
+    sandbox: &Sandbox,
+) -> Result<Box<dyn BuildTool>> {
     if root.join("Cargo.toml").is_file() {
         return Ok(Box::new(cargo::Cargo::open(root, options, sandbox)?));
     }
     if root.join("pom.xml").is_file() {
         return maven::open(root, options, sandbox);
     }
-    if holds_manifest(root) { gradle::open(root, options, sandbox) } else { Err(no_project(root)) }
+    if holds_manifest(root) {
+        gradle::open(root, options, sandbox)
+    } else {
+        Err(no_project(root))
+    }
 }
 
 pub(crate) fn no_project(root: &Path) -> Error {
-    Error::input(format!("{} is no project: it holds none of {}", root.display(), MANIFESTS.join(", ")))
+    Error::input(format!(
+        "{} is no project: it holds none of {}",
+        root.display(),
+        MANIFESTS.join(", ")
+    ))
 }

@@ -131,7 +131,9 @@ pub(crate) enum Outcome {
 
 /// The shard that a test belongs to: Java's `String.hashCode` of its id, so that the Java runtime agrees.
 pub(crate) fn shard_of(test: &str, count: u32) -> u32 {
-    let hash = test.encode_utf16().fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    let hash = test.encode_utf16().fold(0_i32, |hash, unit| {
+        hash.wrapping_mul(31).wrapping_add(unit.into())
+    });
     i64::from(hash).rem_euclid(count.max(1).into()) as u32
 }
 

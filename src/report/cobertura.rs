@@ -20,10 +20,22 @@ pub(super) fn document(listings: &[Listing]) -> String {
     ];
     let mut folders: BTreeMap<&str, Vec<&Listing>> = BTreeMap::new();
     for listing in listings {
-        folders.entry(listing.path.rsplit_once('/').map_or(".", |(folder, _)| folder)).or_default().push(listing);
+        folders
+            .entry(
+                listing
+                    .path
+                    .rsplit_once('/')
+                    .map_or(".", |(folder, _)| folder),
+            )
+            .or_default()
+            .push(listing);
     }
     for (folder, files) in folders {
-        xml.push(format!(r#"<package name="{}" {}><classes>"#, escape(&folder.replace('/', ".")), rates(&files)));
+        xml.push(format!(
+            r#"<package name="{}" {}><classes>"#,
+            escape(&folder.replace('/', ".")),
+            rates(&files)
+        ));
         xml.extend(files.into_iter().flat_map(class));
         xml.push("</classes></package>".into());
     }
@@ -32,13 +44,22 @@ pub(super) fn document(listings: &[Listing]) -> String {
 
 fn class(listing: &Listing) -> Vec<String> {
     let path = escape(&listing.path);
-    let mut xml = vec![format!(r#"<class name="{path}" filename="{path}" {}><methods/><lines>"#, rates(&[listing]))];
+    let mut xml = vec![format!(
+        r#"<class name="{path}" filename="{path}" {}><methods/><lines>"#,
+        rates(&[listing])
+    )];
     for (line, facts) in listing.executable_lines() {
         let branches = match covered_of(facts.branches.iter().copied()) {
             [_, 0] => r#"branch="false""#.to_owned(),
-            [taken, all] => format!(r#"branch="true" condition-coverage="{}% ({taken}/{all})""#, 100 * taken / all),
+            [taken, all] => format!(
+                r#"branch="true" condition-coverage="{}% ({taken}/{all})""#,
+                100 * taken / all
+            ),
         };
-        xml.push(format!(r#"<line number="{line}" hits="{}" {branches}/>"#, u8::from(facts.hit)));
+        xml.push(format!(
+            r#"<line number="{line}" hits="{}" {branches}/>"#,
+            u8::from(facts.hit)
+        ));
     }
     xml.push("</lines></class>".into());
     xml
@@ -47,15 +68,28 @@ fn class(listing: &Listing) -> Vec<String> {
 /// Covered and all, of lines and of branches.
 fn counts(listings: &[&Listing]) -> ([usize; 2], [usize; 2]) {
     let sum = |of: fn(&Listing) -> [usize; 2]| {
-        listings.iter().map(|listing| of(listing)).fold([0, 0], |sum, part| [sum[0] + part[0], sum[1] + part[1]])
+        listings
+            .iter()
+            .map(|listing| of(listing))
+            .fold([0, 0], |sum, part| [sum[0] + part[0], sum[1] + part[1]])
     };
     (sum(Listing::line_counts), sum(Listing::branch_counts))
 }
 
 fn rates(listings: &[&Listing]) -> String {
-    let rate = |[covered, total]: [usize; 2]| if total == 0 { 1.0 } else { covered as f64 / total as f64 };
+    let rate = |[covered, total]: [usize; 2]| {
+        if total == 0 {
+            1.0
+        } else {
+            covered as f64 / total as f64
+        }
+    };
     let (lines, branches) = counts(listings);
-    format!(r#"line-rate="{:.4}" branch-rate="{:.4}" complexity="0""#, rate(lines), rate(branches))
+    format!(
+        r#"line-rate="{:.4}" branch-rate="{:.4}" complexity="0""#,
+        rate(lines),
+        rate(branches)
+    )
 }
 
 fn escape(text: &str) -> String {

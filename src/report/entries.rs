@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use crate::coverage::{ChangedLines, Criterion, Engine, Fate, MeasuredTest, Measurement, Scope, Unmeasured, Variant};
+use crate::coverage::{
+    ChangedLines, Criterion, Engine, Fate, MeasuredTest, Measurement, Scope, Unmeasured, Variant,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct RuleEntry {
@@ -24,7 +26,11 @@ pub(crate) struct Sites {
 impl RuleEntry {
     pub fn of(variant: &Variant) -> Self {
         let sites = Sites::count(variant.sites.iter().map(|site| &site.fate));
-        Self { name: variant.name.clone(), engine: variant.engine, sites }
+        Self {
+            name: variant.name.clone(),
+            engine: variant.engine,
+            sites,
+        }
     }
 }
 
@@ -65,14 +71,25 @@ impl SetAside {
             Fate::Ignored(reason) => ("ignored", reason),
             Fate::Reverted(reason) => (Self::REVERTED, reason),
         };
-        Some(Self { path: path.into(), line, rule: rule.into(), fate, reason: reason.clone() })
+        Some(Self {
+            path: path.into(),
+            line,
+            rule: rule.into(),
+            fate,
+            reason: reason.clone(),
+        })
     }
 
     pub fn all(measurement: &Measurement) -> Vec<Self> {
         let mut all = Vec::new();
         for variant in &measurement.variants {
             for site in &variant.sites {
-                all.extend(Self::new(&measurement.files[site.file].path, site.place.line, &variant.name, &site.fate));
+                all.extend(Self::new(
+                    &measurement.files[site.file].path,
+                    site.place.line,
+                    &variant.name,
+                    &site.fate,
+                ));
             }
         }
         all.sort();
@@ -123,11 +140,23 @@ pub(super) struct UnstableElement {
 }
 
 /// Under `--diff`, only what the change touches.
-pub(super) fn unmeasured(measurement: &Measurement, changed: Option<&ChangedLines>) -> Vec<Unmeasured> {
+pub(super) fn unmeasured(
+    measurement: &Measurement,
+    changed: Option<&ChangedLines>,
+) -> Vec<Unmeasured> {
     let is_judged = |code: &&Unmeasured| match changed {
         None => true,
         Some(changed) if code.unparsed => changed.touches_file(&code.path),
-        Some(changed) => changed.touches(&code.path, code.line, code.line + code.lines.saturating_sub(1)),
+        Some(changed) => changed.touches(
+            &code.path,
+            code.line,
+            code.line + code.lines.saturating_sub(1),
+        ),
     };
-    measurement.unmeasured.iter().filter(is_judged).cloned().collect()
+    measurement
+        .unmeasured
+        .iter()
+        .filter(is_judged)
+        .cloned()
+        .collect()
 }

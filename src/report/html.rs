@@ -18,16 +18,30 @@ const SCRIPTS: [&str; 4] = [
 
 pub(super) fn page(report: &Report) -> String {
     // Each source is a block of its own, which isn't parsed until it is opened.
-    let sources =
-        report.listings.iter().enumerate().map(|(at, listing)| block(&format!("source-{at}"), &source(listing)));
-    let data: String = [block("overview", &overview(report))].into_iter().chain(sources).collect();
+    let sources = report
+        .listings
+        .iter()
+        .enumerate()
+        .map(|(at, listing)| block(&format!("source-{at}"), &source(listing)));
+    let data: String = [block("overview", &overview(report))]
+        .into_iter()
+        .chain(sources)
+        .collect();
     let script = SCRIPTS.concat();
-    format!(include_str!("page/page.html"), style = STYLE, data = data, script = script)
+    format!(
+        include_str!("page/page.html"),
+        style = STYLE,
+        data = data,
+        script = script
+    )
 }
 
 /// Without a `<`, nothing in the JSON can end its element.
 fn block(id: &str, data: &Value) -> String {
-    format!("<script type=\"application/json\" id=\"{id}\">{}</script>\n", data.to_string().replace('<', r"\u003c"))
+    format!(
+        "<script type=\"application/json\" id=\"{id}\">{}</script>\n",
+        data.to_string().replace('<', r"\u003c")
+    )
 }
 
 fn overview(report: &Report) -> Value {
@@ -46,7 +60,10 @@ fn overview(report: &Report) -> Value {
         let Paragraph { head, details } = report.gate_paragraph(verdict);
         json!({"holds": verdict.holds, "head": head, "details": details})
     });
-    let tests = report.tests.iter().map(|test| json!({"id": test.id, "evidence": test.evidence}));
+    let tests = report
+        .tests
+        .iter()
+        .map(|test| json!({"id": test.id, "evidence": test.evidence}));
     json!({
         "headline": report.headline(),
         "index": analysis.index,
@@ -69,11 +86,12 @@ fn overview(report: &Report) -> Value {
 
 /// The stored runs, and then this one. A run of changed lines isn't comparable with them.
 fn trend(report: &Report) -> Vec<Value> {
-    let stored = report
-        .trend
-        .iter()
-        .map(|run| json!({"time": run.time, "commit": run.commit, "criteria": run.summary["criteria"]}));
-    stored.chain((!report.diff).then(|| json!({"criteria": report.summary()["criteria"]}))).collect()
+    let stored = report.trend.iter().map(
+        |run| json!({"time": run.time, "commit": run.commit, "criteria": run.summary["criteria"]}),
+    );
+    stored
+        .chain((!report.diff).then(|| json!({"criteria": report.summary()["criteria"]})))
+        .collect()
 }
 
 /// Neighbouring lines mostly have the same tests, so each list of tests is written once.
@@ -86,7 +104,13 @@ fn source(listing: &Listing) -> Value {
             lists.push(&facts.tests);
             lists.len() - 1
         });
-        lines.push(json!([line, state(facts), list, facts.test_count, facts.gaps]));
+        lines.push(json!([
+            line,
+            state(facts),
+            list,
+            facts.test_count,
+            facts.gaps
+        ]));
     }
     json!({"text": listing.text, "lines": lines, "lists": lists})
 }

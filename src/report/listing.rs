@@ -6,7 +6,9 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::entries::UnstableElement;
-use crate::coverage::{ChangedLines, Criterion, Elements, Function, Hits, MeasuredFile, MeasuredTest, Measurement};
+use crate::coverage::{
+    ChangedLines, Criterion, Elements, Function, Hits, MeasuredFile, MeasuredTest, Measurement,
+};
 use crate::fragility::{Selection, Standing, Witnesses};
 use crate::text::clip;
 
@@ -49,7 +51,10 @@ pub(super) struct Facts {
 impl Listing {
     /// The lines that other tools' formats have a record for.
     pub fn executable_lines(&self) -> impl Iterator<Item = (u32, &Facts)> + Clone {
-        self.lines.iter().filter(|(_, facts)| facts.is_executable).map(|(&line, facts)| (line, facts))
+        self.lines
+            .iter()
+            .filter(|(_, facts)| facts.is_executable)
+            .map(|(&line, facts)| (line, facts))
     }
 
     pub fn line_counts(&self) -> [usize; 2] {
@@ -57,12 +62,27 @@ impl Listing {
     }
 
     pub fn branch_counts(&self) -> [usize; 2] {
-        covered_of(self.lines.values().flat_map(|facts| facts.branches.iter().copied()))
+        covered_of(
+            self.lines
+                .values()
+                .flat_map(|facts| facts.branches.iter().copied()),
+        )
     }
 
-    fn new(file: &MeasuredFile, elements: &Elements, witnesses: &Witnesses, chosen: &[Criterion]) -> Self {
+    fn new(
+        file: &MeasuredFile,
+        elements: &Elements,
+        witnesses: &Witnesses,
+        chosen: &[Criterion],
+    ) -> Self {
         let (path, text) = (file.path.clone(), file.text.clone());
-        let mut listing = Self { path, text, lines: BTreeMap::new(), functions: Vec::new(), unstable: Vec::new() };
+        let mut listing = Self {
+            path,
+            text,
+            lines: BTreeMap::new(),
+            functions: Vec::new(),
+            unstable: Vec::new(),
+        };
         for criterion in Criterion::ALL {
             let standings = witnesses.standings(elements, criterion);
             if criterion == Criterion::Statement {
@@ -72,30 +92,59 @@ impl Listing {
                 listing.record(criterion, standing, chosen.contains(&criterion));
             }
         }
-        let points = elements.statements.iter().chain(&elements.arms).map(|point| (point.place, &point.slots));
-        let vectors = elements.guards.iter().flat_map(|guard| guard.vectors.iter().map(|it| (guard.place, &it.slots)));
+        let points = elements
+            .statements
+            .iter()
+            .chain(&elements.arms)
+            .map(|point| (point.place, &point.slots));
+        let vectors = elements
+            .guards
+            .iter()
+            .flat_map(|guard| guard.vectors.iter().map(|it| (guard.place, &it.slots)));
         for (place, slots) in points.chain(vectors) {
-            listing.lines.entry(place.line).or_default().slots.extend_from_slice(&slots.0);
+            listing
+                .lines
+                .entry(place.line)
+                .or_default()
+                .slots
+                .extend_from_slice(&slots.0);
         }
-        listing.lines.values_mut().filter(|facts| !facts.hit).for_each(|facts| facts.gaps = Vec::new());
+        listing
+            .lines
+            .values_mut()
+            .filter(|facts| !facts.hit)
+            .for_each(|facts| facts.gaps = Vec::new());
         listing
     }
 
     fn record(&mut self, criterion: Criterion, standing: Standing, is_chosen: bool) {
-        let Standing { element, covered, robust, unstable } = standing;
+        let Standing {
+            element,
+            covered,
+            robust,
+            unstable,
+        } = standing;
         let (line, value) = (element.place.line, element.value);
         let code = || clip(element.place.of(&self.text), EXCERPT_WIDTH);
         let facts = self.lines.entry(line).or_default();
         facts.hit |= covered;
         facts.is_executable |= criterion <= Criterion::Decision;
-        facts.branches.extend((criterion == Criterion::Decision).then_some(covered));
+        facts
+            .branches
+            .extend((criterion == Criterion::Decision).then_some(covered));
         if !is_chosen {
             return;
         }
         facts.flaky |= covered && !robust;
         facts.unstable |= unstable;
         if unstable {
-            self.unstable.push(UnstableElement { path: self.path.clone(), line, criterion, code: code(), value });
+            self.unstable.push(UnstableElement {
+                path: self.path.clone(),
+                line,
+                criterion,
+                code: code(),
+                value,
+            });
         }
         if !covered {
             let subject = format!("`{}` ", code());
@@ -116,15 +165,21 @@ impl Listing {
 
 /// How many are true, and how many there are.
 pub(super) fn covered_of(flags: impl Iterator<Item = bool>) -> [usize; 2] {
-    flags.fold([0, 0], |[covered, total], flag| [covered + usize::from(flag), total + 1])
+    flags.fold([0, 0], |[covered, total], flag| {
+        [covered + usize::from(flag), total + 1]
+    })
 }
 
 fn entered_functions(file: &MeasuredFile, statements: &[Standing]) -> Vec<(Function, bool)> {
-    let mut starts: Vec<(u32, bool)> = statements.iter().map(|it| (it.element.place.start, it.covered)).collect();
+    let mut starts: Vec<(u32, bool)> = statements
+        .iter()
+        .map(|it| (it.element.place.start, it.covered))
+        .collect();
     starts.sort_unstable();
     let entered = |function: &Function| {
         let first_from = |offset: u32| starts.partition_point(|&(start, _)| start < offset);
-        let inside = starts.get(first_from(function.place.start)..first_from(function.place.end))?;
+        let inside =
+            starts.get(first_from(function.place.start)..first_from(function.place.end))?;
         (!inside.is_empty()).then(|| (function.clone(), inside.iter().any(|&(_, covered)| covered)))
     };
     file.functions.iter().filter_map(entered).collect()
@@ -137,14 +192,25 @@ pub(super) fn list(
     changed: Option<&ChangedLines>,
 ) -> Vec<Listing> {
     let listing = |file: &MeasuredFile| {
-        Some(Listing::new(file, &Selection::of(file, changed)?.narrow(&file.elements), witnesses, chosen))
+        Some(Listing::new(
+            file,
+            &Selection::of(file, changed)?.narrow(&file.elements),
+            witnesses,
+            chosen,
+        ))
     };
     measurement.files.par_iter().filter_map(listing).collect()
 }
 
-pub(super) fn name_covering_tests<'a>(listings: &mut [Listing], tests: impl Iterator<Item = &'a MeasuredTest>) {
-    let mut lines: Vec<&mut Facts> =
-        listings.iter_mut().flat_map(|listing| listing.lines.values_mut()).filter(|facts| facts.hit).collect();
+pub(super) fn name_covering_tests<'a>(
+    listings: &mut [Listing],
+    tests: impl Iterator<Item = &'a MeasuredTest>,
+) {
+    let mut lines: Vec<&mut Facts> = listings
+        .iter_mut()
+        .flat_map(|listing| listing.lines.values_mut())
+        .filter(|facts| facts.hit)
+        .collect();
     let most_names = (NAMES_IN_ALL / lines.len().max(1)).max(LEAST_NAMES_A_LINE);
     let mut lines_by_slot: Vec<SmallVec<[u32; 2]>> = Vec::new();
     for (line, facts) in (0..).zip(&lines) {
@@ -155,11 +221,16 @@ pub(super) fn name_covering_tests<'a>(listings: &mut [Listing], tests: impl Iter
     }
     let mut last_test = vec![None; lines.len()];
     for (test, hits) in (0u32..).zip(tests.map(MeasuredTest::hits)) {
-        for &line in Hits::iter(&hits).map_while(|slot| lines_by_slot.get(slot as usize)).flatten() {
+        for &line in Hits::iter(&hits)
+            .map_while(|slot| lines_by_slot.get(slot as usize))
+            .flatten()
+        {
             if last_test[line as usize].replace(test) != Some(test) {
                 let facts = &mut lines[line as usize];
                 facts.test_count += 1;
-                facts.tests.extend((facts.tests.len() < most_names).then_some(test));
+                facts
+                    .tests
+                    .extend((facts.tests.len() < most_names).then_some(test));
             }
         }
     }

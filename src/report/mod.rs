@@ -23,7 +23,9 @@ use crate::coverage::{ChangedLines, Criterion, Line, Measurement, RunSummary, Un
 use crate::error::{Error, Result};
 use crate::files::write_whole;
 use crate::flaky::rank::{Costs, Ranking, rank};
-use crate::fragility::{Analysis, Finding, Findings, FragilityIndex, Indices, Policy, Verdict, Witnesses, judge_gates};
+use crate::fragility::{
+    Analysis, Finding, Findings, FragilityIndex, Indices, Policy, Verdict, Witnesses, judge_gates,
+};
 use crate::language::Language;
 use entries::{RuleEntry, TestEntry, UnstableElement};
 pub(crate) use entries::{SetAside, Sites};
@@ -87,7 +89,11 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(measurement: &Measurement, settings: &ReportSettings) -> Result<Self> {
         let (policy, changed) = (&settings.policy, settings.changed.as_ref());
-        let rules: Vec<&str> = measurement.variants.iter().map(|variant| variant.name.as_str()).collect();
+        let rules: Vec<&str> = measurement
+            .variants
+            .iter()
+            .map(|variant| variant.name.as_str())
+            .collect();
         let indices = Indices::new(policy, &rules, &settings.own_indices)?;
         let criteria = policy.chosen_criteria();
         let scopes = policy.scopes.of(&measurement.tests)?;
@@ -102,7 +108,9 @@ impl Report {
         let mut listings = listing::list(measurement, &witnesses, &criteria, changed);
         listing::name_covering_tests(&mut listings, tests.iter().map(|&(test, _)| test));
         let any_flaky = tests.iter().any(|(test, _)| test.is_flaky());
-        let is_judged = |at: &&Line| changed.is_none_or(|changed| changed.touches(&at.path, at.line, at.line + 1));
+        let is_judged = |at: &&Line| {
+            changed.is_none_or(|changed| changed.touches(&at.path, at.line, at.line + 1))
+        };
         Ok(Self {
             format_version: FORMAT_VERSION,
             language: measurement.language,
@@ -111,14 +119,30 @@ impl Report {
             gates: judge_gates(&policy.gates, &analysis, &findings.untried, all_parsed),
             analysis,
             rules: measurement.variants.iter().map(RuleEntry::of).collect(),
-            tests: tests.into_iter().map(|(test, scope)| TestEntry::of(test, scope)).collect(),
+            tests: tests
+                .into_iter()
+                .map(|(test, scope)| TestEntry::of(test, scope))
+                .collect(),
             findings,
             repair: any_flaky.then(|| rank(measurement, Criterion::Statement, &Costs::Equal)),
-            unstable: listings.iter_mut().flat_map(|listing| std::mem::take(&mut listing.unstable)).collect(),
+            unstable: listings
+                .iter_mut()
+                .flat_map(|listing| std::mem::take(&mut listing.unstable))
+                .collect(),
             set_aside: SetAside::all(measurement),
             unmeasured,
-            stale_ignores: measurement.stale_ignores.iter().filter(is_judged).cloned().collect(),
-            warnings: measurement.warnings.iter().cloned().chain(policy.gates.warnings()).collect(),
+            stale_ignores: measurement
+                .stale_ignores
+                .iter()
+                .filter(is_judged)
+                .cloned()
+                .collect(),
+            warnings: measurement
+                .warnings
+                .iter()
+                .cloned()
+                .chain(policy.gates.warnings())
+                .collect(),
             listings,
             shard: settings.shard,
             trend: settings.trend.clone(),
@@ -133,7 +157,12 @@ impl Report {
 
     /// The value of the fragility index of that name: `averaged`, `weighted`, `worst` or a [`FragilityIndex`]'s.
     pub fn fragility(&self, criterion: Criterion, index: &str) -> Option<f64> {
-        *self.analysis.criteria.get(&criterion)?.fragility.get(index)?
+        *self
+            .analysis
+            .criteria
+            .get(&criterion)?
+            .fragility
+            .get(index)?
     }
 
     /// The lowest coverage among the project and its variants, counting only tests that aren't flaky.
@@ -155,13 +184,20 @@ impl Report {
     /// `folder`, which is made if need be.
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
-        let json = serde_json::to_string_pretty(self).map_err(|cause| Error::internal(cause.to_string()))?;
+        let json = serde_json::to_string_pretty(self)
+            .map_err(|cause| Error::internal(cause.to_string()))?;
         write_whole(&folder.join("report.json"), json + "\n")?;
         write_whole(&folder.join("report.html"), html::page(self))?;
         write_whole(&folder.join("report.md"), markdown::comment(self))?;
-        write_whole(&folder.join("report.sarif"), format!("{:#}\n", sarif::log(self)))?;
+        write_whole(
+            &folder.join("report.sarif"),
+            format!("{:#}\n", sarif::log(self)),
+        )?;
         write_whole(&folder.join("lcov.info"), lcov::tracefile(&self.listings))?;
-        write_whole(&folder.join("cobertura.xml"), cobertura::document(&self.listings))
+        write_whole(
+            &folder.join("cobertura.xml"),
+            cobertura::document(&self.listings),
+        )
     }
 
     /// The few figures that the store keeps of each run, for the trend.

@@ -15,9 +15,19 @@ macro_rules! built_in {
     };
 }
 
-const DEFAULT: [(&str, &str); 5] =
-    built_in!("inline-flag", "extract-boundary", "flatten-and", "flatten-or", "duplicate-fragment");
-const FURTHER: [(&str, &str); 4] = built_in!("strict-bound", "expand-boolean", "split-arm", "flatten-loop");
+const DEFAULT: [(&str, &str); 5] = built_in!(
+    "inline-flag",
+    "extract-boundary",
+    "flatten-and",
+    "flatten-or",
+    "duplicate-fragment"
+);
+const FURTHER: [(&str, &str); 4] = built_in!(
+    "strict-bound",
+    "expand-boolean",
+    "split-arm",
+    "flatten-loop"
+);
 
 const MOST_NESTED_RECIPES: usize = 32;
 
@@ -37,22 +47,48 @@ pub(crate) struct RuleBook {
 
 impl RuleBook {
     /// The built-in rules, and those of each `*.toml` file in `folders`.
-    pub fn load(folders: &[impl AsRef<Path>], preconditions: &[Arc<dyn Precondition>]) -> Result<Self> {
-        let built_in = DEFAULT.iter().chain(&FURTHER).map(|(file, text)| Rule::load(file, text, &[]).map(Arc::new));
-        let mut book = Self { rules: built_in.collect::<Result<_>>()? };
+    pub fn load(
+        folders: &[impl AsRef<Path>],
+        preconditions: &[Arc<dyn Precondition>],
+    ) -> Result<Self> {
+        let built_in = DEFAULT
+            .iter()
+            .chain(&FURTHER)
+            .map(|(file, text)| Rule::load(file, text, &[]).map(Arc::new));
+        let mut book = Self {
+            rules: built_in.collect::<Result<_>>()?,
+        };
         for folder in folders.iter().map(AsRef::as_ref) {
             if folder.is_file() {
-                return Err(Error::input(format!("{} is a file; give --rules its folder", folder.display())));
+                return Err(Error::input(format!(
+                    "{} is a file; give --rules its folder",
+                    folder.display()
+                )));
             }
-            let entries = fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-            let mut files: Vec<_> = entries.on("read the rules in", folder)?.iter().map(fs::DirEntry::path).collect();
-            files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")));
+            let entries =
+                fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+            let mut files: Vec<_> = entries
+                .on("read the rules in", folder)?
+                .iter()
+                .map(fs::DirEntry::path)
+                .collect();
+            files.retain(|file| {
+                file.extension()
+                    .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+            });
             files.sort();
             if files.is_empty() {
-                return Err(Error::input(format!("{} holds no rule file; expected *.toml", folder.display())));
+                return Err(Error::input(format!(
+                    "{} holds no rule file; expected *.toml",
+                    folder.display()
+                )));
             }
             for file in files {
-                book.add(Rule::load(&file.display().to_string(), &read_text(&file)?, preconditions)?)?;
+                book.add(Rule::load(
+                    &file.display().to_string(),
+                    &read_text(&file)?,
+                    preconditions,
+                )?)?;
             }
         }
         Ok(book)
@@ -61,7 +97,9 @@ impl RuleBook {
     fn add(&mut self, rule: Rule) -> Result<()> {
         if let Some(taken) = self.rules.iter().find(|other| other.name == rule.name) {
             let (file, name, other) = (&rule.file, &rule.name, &taken.file);
-            return Err(Error::input(format!("{file}: the name `{name}` is taken by {other}; choose another")));
+            return Err(Error::input(format!(
+                "{file}: the name `{name}` is taken by {other}; choose another"
+            )));
         }
         self.rules.push(Arc::new(rule));
         Ok(())
@@ -97,10 +135,18 @@ impl RuleBook {
     }
 
     fn recipe(&self, text: &str, inverted: bool, depth: usize) -> Result<Recipe> {
-        let malformed =
-            || Error::input(format!("`{text}` is no rule; expected a name, seq(a,b), fix(a,b) or inverse(a)"));
-        let Some((operator, rest)) = text.trim().split_once('(') else { return self.named(text.trim(), inverted) };
-        let inside = rest.strip_suffix(')').filter(|_| depth < MOST_NESTED_RECIPES).ok_or_else(malformed)?;
+        let malformed = || {
+            Error::input(format!(
+                "`{text}` is no rule; expected a name, seq(a,b), fix(a,b) or inverse(a)"
+            ))
+        };
+        let Some((operator, rest)) = text.trim().split_once('(') else {
+            return self.named(text.trim(), inverted);
+        };
+        let inside = rest
+            .strip_suffix(')')
+            .filter(|_| depth < MOST_NESTED_RECIPES)
+            .ok_or_else(malformed)?;
         let mut open = 0;
         let mut arguments: Vec<&str> = inside
             .split(|c| {
@@ -111,8 +157,12 @@ impl RuleBook {
         if inverted {
             arguments.reverse();
         }
-        let steps =
-            || arguments.iter().map(|argument| self.recipe(argument, inverted, depth + 1)).collect::<Result<_>>();
+        let steps = || {
+            arguments
+                .iter()
+                .map(|argument| self.recipe(argument, inverted, depth + 1))
+                .collect::<Result<_>>()
+        };
         match (operator.trim(), &arguments[..]) {
             ("seq", _) => steps().map(Recipe::Sequence),
             ("fix", _) => steps().map(Recipe::Fixpoint),
@@ -123,16 +173,24 @@ impl RuleBook {
 
     fn named(&self, name: &str, inverted: bool) -> Result<Recipe> {
         if name == "all" {
-            let steps = self.rules.iter().map(|rule| self.named(&rule.name, inverted));
+            let steps = self
+                .rules
+                .iter()
+                .map(|rule| self.named(&rule.name, inverted));
             return steps.collect::<Result<_>>().map(Recipe::Sequence);
         }
         let names = self.rules.iter().map(|rule| rule.name.as_str());
-        let rule =
-            self.rules.iter().find(|rule| rule.name == name).ok_or_else(|| Error::unknown("rule", name, names))?;
+        let rule = self
+            .rules
+            .iter()
+            .find(|rule| rule.name == name)
+            .ok_or_else(|| Error::unknown("rule", name, names))?;
         match (&rule.inverse, inverted) {
             (_, false) => Ok(Recipe::Rule(rule.clone())),
             (Ok(inverse), true) => Ok(Recipe::Rule(inverse.clone())),
-            (Err(why), true) => Err(Error::input(format!("the rule `{name}` has no inverse: {why}"))),
+            (Err(why), true) => Err(Error::input(format!(
+                "the rule `{name}` has no inverse: {why}"
+            ))),
         }
     }
 }

@@ -19,11 +19,19 @@ pub(crate) enum Piece {
 
 impl Piece {
     pub fn text(text: impl Into<String>) -> Self {
-        Self::Text { text: text.into(), scaffolding: false, stands_for: None }
+        Self::Text {
+            text: text.into(),
+            scaffolding: false,
+            stands_for: None,
+        }
     }
 
     pub fn scaffolding(text: impl Into<String>) -> Self {
-        Self::Text { text: text.into(), scaffolding: true, stands_for: None }
+        Self::Text {
+            text: text.into(),
+            scaffolding: true,
+            stands_for: None,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -52,7 +60,15 @@ pub(crate) struct Edit {
 
 impl Edit {
     pub fn around(span: Span, before: impl Into<String>, after: impl Into<String>) -> Self {
-        Self { span, pieces: vec![Piece::scaffolding(before), Piece::Copy(span), Piece::scaffolding(after)], site: 0 }
+        Self {
+            span,
+            pieces: vec![
+                Piece::scaffolding(before),
+                Piece::Copy(span),
+                Piece::scaffolding(after),
+            ],
+            site: 0,
+        }
     }
 }
 
@@ -96,22 +112,33 @@ pub(crate) struct Origins {
 
 impl Origins {
     pub fn segment_at(&self, offset: usize) -> &Segment {
-        &self.segments[self.segments.partition_point(|segment| segment.start <= offset).saturating_sub(1)]
+        &self.segments[self
+            .segments
+            .partition_point(|segment| segment.start <= offset)
+            .saturating_sub(1)]
     }
 
     /// Where the byte at `offset` came from.
     pub fn source_of(&self, offset: usize) -> usize {
         let segment = self.segment_at(offset);
-        segment.source.start + if segment.made.is_some() { 0 } else { offset - segment.start }
+        segment.source.start
+            + if segment.made.is_some() {
+                0
+            } else {
+                offset - segment.start
+            }
     }
 
     /// The source that `span` is a copy of, or stands for.
     pub fn copied_from(&self, span: Span) -> Option<Span> {
         let (first, last) = (self.segment_at(span.start), self.segment_at(span.end - 1));
         match (first.made, last.made) {
-            (Some(made), _) => (made.stands_in && first.start == last.start).then_some(first.source),
+            (Some(made), _) => {
+                (made.stands_in && first.start == last.start).then_some(first.source)
+            }
             (None, None) => {
-                let source = Span::new(self.source_of(span.start), self.source_of(span.end - 1) + 1);
+                let source =
+                    Span::new(self.source_of(span.start), self.source_of(span.end - 1) + 1);
                 (source.start < source.end && first.site == last.site).then_some(source)
             }
             (None, Some(_)) => None,
@@ -128,7 +155,12 @@ impl Origins {
 /// Of two edits of one span, the earlier goes round the later.
 pub(crate) fn apply(source: &str, mut edits: Vec<Edit>) -> (String, Origins) {
     edits.sort_by_key(|edit| (edit.span.start, Reverse(edit.span.end)));
-    let mut writer = Writer { source, edits: &edits, text: String::new(), origins: Origins::default() };
+    let mut writer = Writer {
+        source,
+        edits: &edits,
+        text: String::new(),
+        origins: Origins::default(),
+    };
     writer.copy(Span::new(0, source.len()), 0, None, 0);
     (writer.text, writer.origins)
 }
@@ -141,9 +173,22 @@ struct Writer<'e> {
 }
 
 impl Writer<'_> {
-    fn push(&mut self, text: &str, source: Span, made: Option<Made>, site: Option<usize>, context: usize) {
+    fn push(
+        &mut self,
+        text: &str,
+        source: Span,
+        made: Option<Made>,
+        site: Option<usize>,
+        context: usize,
+    ) {
         if !text.is_empty() {
-            self.origins.segments.push(Segment { start: self.text.len(), source, made, site, context });
+            self.origins.segments.push(Segment {
+                start: self.text.len(),
+                source,
+                made,
+                site,
+                context,
+            });
             self.text.push_str(text);
         }
     }
@@ -172,16 +217,36 @@ impl Writer<'_> {
         let edit = &self.edits[index];
         for (at, piece) in edit.pieces.iter().enumerate() {
             match piece {
-                Piece::Text { text, scaffolding, stands_for } => {
-                    let made = Made { piece: at, scaffolding: *scaffolding, stands_in: stands_for.is_some() };
-                    self.push(text, stands_for.unwrap_or(edit.span), Some(made), Some(edit.site), context);
+                Piece::Text {
+                    text,
+                    scaffolding,
+                    stands_for,
+                } => {
+                    let made = Made {
+                        piece: at,
+                        scaffolding: *scaffolding,
+                        stands_in: stands_for.is_some(),
+                    };
+                    self.push(
+                        text,
+                        stands_for.unwrap_or(edit.span),
+                        Some(made),
+                        Some(edit.site),
+                        context,
+                    );
                 }
                 Piece::Copy(span) => {
-                    let among = |pieces: &[Piece]| pieces.iter().filter(|other| *other == piece).count();
+                    let among =
+                        |pieces: &[Piece]| pieces.iter().filter(|other| *other == piece).count();
                     let (earlier, count) = (among(&edit.pieces[..at]), among(&edit.pieces));
                     let mut inner = context;
                     if count > 1 {
-                        self.origins.contexts.push(CopyOf { outer: context, site: edit.site, index: earlier, count });
+                        self.origins.contexts.push(CopyOf {
+                            outer: context,
+                            site: edit.site,
+                            index: earlier,
+                            count,
+                        });
                         inner = self.origins.contexts.len();
                     }
                     self.copy(*span, index + 1, Some(edit.site), inner);

@@ -20,7 +20,10 @@ impl Ignore {
             let lines = tree.line_of(span.start)..=tree.line_of(span.start + head);
             lines.contains(&self.line) || lines.contains(&self.next)
         };
-        let first = tree.node_at(site.start).lineage().find(|node| node.is_listed());
+        let first = tree
+            .node_at(site.start)
+            .lineage()
+            .find(|node| node.is_listed());
         let later = std::iter::successors(first, |node| node.next_sibling()).skip(1);
         let mut guarded = later
             .take_while(|node| site.covers(node.span()))
@@ -35,17 +38,48 @@ pub(crate) fn ignores(tree: &Tree) -> Vec<Ignore> {
         return found;
     }
     let tokens: Vec<_> = tokens_and_comments(&tree.text, tree.language).collect();
-    for (at, comment) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Comment) {
-        let Some(rest) = comment.text.trim_start_matches(['/', '*']).trim_start().strip_prefix(MARK) else { continue };
+    for (at, comment) in tokens
+        .iter()
+        .enumerate()
+        .filter(|(_, token)| token.kind == TokenKind::Comment)
+    {
+        let Some(rest) = comment
+            .text
+            .trim_start_matches(['/', '*'])
+            .trim_start()
+            .strip_prefix(MARK)
+        else {
+            continue;
+        };
         // After `ignored` or `ignore-file` stands no reason, so such a comment draws a warning.
-        let rest = rest.strip_prefix(|c: char| c.is_whitespace() || ":,—".contains(c)).unwrap_or_default();
-        let reason = rest.trim_end_matches("*/").trim_matches(|c: char| c.is_whitespace() || "-:,—".contains(c));
+        let rest = rest
+            .strip_prefix(|c: char| c.is_whitespace() || ":,—".contains(c))
+            .unwrap_or_default();
+        let reason = rest
+            .trim_end_matches("*/")
+            .trim_matches(|c: char| c.is_whitespace() || "-:,—".contains(c));
         let line = tree.line_of(comment.span.start);
-        let next_code = tokens[at..].iter().find(|token| token.kind != TokenKind::Comment);
-        let mut before = tokens[..at].iter().rev().take_while(|token| tree.line_of(token.span.start) == line);
-        let has_site = before.any(|token| matches!(token.text, "if" | "while" | "return" | "case" | "=" | "&" | "|"));
-        let next = next_code.filter(|_| !has_site).map_or(line, |token| tree.line_of(token.span.start));
-        found.push(Ignore { line, next, reason: reason.into() });
+        let next_code = tokens[at..]
+            .iter()
+            .find(|token| token.kind != TokenKind::Comment);
+        let mut before = tokens[..at]
+            .iter()
+            .rev()
+            .take_while(|token| tree.line_of(token.span.start) == line);
+        let has_site = before.any(|token| {
+            matches!(
+                token.text,
+                "if" | "while" | "return" | "case" | "=" | "&" | "|"
+            )
+        });
+        let next = next_code
+            .filter(|_| !has_site)
+            .map_or(line, |token| tree.line_of(token.span.start));
+        found.push(Ignore {
+            line,
+            next,
+            reason: reason.into(),
+        });
     }
     found
 }

@@ -44,13 +44,22 @@ impl Placement {
         sites: &mut [FoundSite],
     ) -> Result<(), String> {
         let (first, span) = (trial.first(), trial.span());
-        let pieces = form.template.fill(first, &trial.bindings, &trial.suffix(first))?;
+        let pieces = form
+            .template
+            .fill(first, &trial.bindings, &trial.suffix(first))?;
         let copies_of = |pieces: &[Piece], span: Span| {
-            pieces.iter().filter_map(Piece::copied).filter(|copied| copied.covers(span)).count()
+            pieces
+                .iter()
+                .filter_map(Piece::copied)
+                .filter(|copied| copied.covers(span))
+                .count()
         };
         let mut own_copies = 1;
         for value in trial.bindings.all() {
-            let Some((inner, count)) = value.span().map(|inner| (inner, copies_of(&pieces, inner))) else { continue };
+            let Some((inner, count)) = value.span().map(|inner| (inner, copies_of(&pieces, inner)))
+            else {
+                continue;
+            };
             let is_code = !matches!(value, Value::Node(node) if !node.is_listed() && node.role() != Role::Then && node.role() != Role::Else);
             if count > 1 && is_code {
                 copyable(value.nodes(), trial.facts())?;
@@ -62,12 +71,20 @@ impl Placement {
                     .map(|copied| (copied, count));
             }
         }
-        self.open.retain(|&outer| self.edits[outer].span.holds(span.start));
-        let outer_copies: usize =
-            self.open.iter().map(|&outer| copies_of(&self.edits[outer].pieces, first.span())).product();
+        self.open
+            .retain(|&outer| self.edits[outer].span.holds(span.start));
+        let outer_copies: usize = self
+            .open
+            .iter()
+            .map(|&outer| copies_of(&self.edits[outer].pieces, first.span()))
+            .product();
         // A site that begins with the statement that another one moves is moved along whole.
-        let outgrown: Vec<usize> =
-            self.open.iter().copied().filter(|&outer| self.edits[outer].span.end < span.end).collect();
+        let outgrown: Vec<usize> = self
+            .open
+            .iter()
+            .copied()
+            .filter(|&outer| self.edits[outer].span.end < span.end)
+            .collect();
         if outer_copies == 0 || !outgrown.is_empty() && trial.declares {
             return Err("it overlaps another site".into());
         }
@@ -75,10 +92,14 @@ impl Placement {
             copyable(&trial.nodes[1..], trial.facts())?;
         }
         if self.open.len() >= MOST_NESTED_SITES {
-            return Err(format!("the cap on growth: no more than {MOST_NESTED_SITES} sites are nested"));
+            return Err(format!(
+                "the cap on growth: no more than {MOST_NESTED_SITES} sites are nested"
+            ));
         }
         if outer_copies * own_copies > MOST_COPIES {
-            return Err(format!("the cap on growth: no code is copied more than {MOST_COPIES} times"));
+            return Err(format!(
+                "the cap on growth: no code is copied more than {MOST_COPIES} times"
+            ));
         }
         let member = first.member();
         let growth = self.growth.entry(member.id).or_default();
@@ -87,18 +108,28 @@ impl Placement {
         } else {
             (outer_copies - 1) * first.span().len() + span.len()
         };
-        let added = (outer_copies * pieces.iter().map(Piece::len).sum::<usize>()).saturating_sub(before);
-        if *growth + added > MOST_BYTES.saturating_sub(member.span().len()).max(LEAST_ROOM) {
-            return Err(format!("the cap on growth: no function grows past {MOST_BYTES} bytes"));
+        let added =
+            (outer_copies * pieces.iter().map(Piece::len).sum::<usize>()).saturating_sub(before);
+        if *growth + added
+            > MOST_BYTES
+                .saturating_sub(member.span().len())
+                .max(LEAST_ROOM)
+        {
+            return Err(format!(
+                "the cap on growth: no function grows past {MOST_BYTES} bytes"
+            ));
         }
         *growth += added;
         for outer in outgrown {
             let edit = &mut self.edits[outer];
             let copied = sites[edit.site].copied.iter_mut().map(|(copied, _)| copied);
-            let spans = edit
-                .pieces
-                .iter_mut()
-                .filter_map(|piece| if let Piece::Copy(copied) = piece { Some(copied) } else { None });
+            let spans = edit.pieces.iter_mut().filter_map(|piece| {
+                if let Piece::Copy(copied) = piece {
+                    Some(copied)
+                } else {
+                    None
+                }
+            });
             spans
                 .chain(copied)
                 .chain([&mut edit.span])
@@ -107,12 +138,22 @@ impl Placement {
         }
         describe(site, form, &trial, &pieces);
         for edit in trial.side_edits {
-            if self.has_side_edit.insert((edit.span, spelled(&edit.pieces[..1], first.tree))) {
-                self.side_edits.push(Edit { site: sites.len(), ..edit });
+            if self
+                .has_side_edit
+                .insert((edit.span, spelled(&edit.pieces[..1], first.tree)))
+            {
+                self.side_edits.push(Edit {
+                    site: sites.len(),
+                    ..edit
+                });
             }
         }
         self.open.push(self.edits.len());
-        self.edits.push(Edit { span, pieces, site: sites.len() });
+        self.edits.push(Edit {
+            span,
+            pieces,
+            site: sites.len(),
+        });
         Ok(())
     }
 }
@@ -121,7 +162,8 @@ fn describe(site: &mut FoundSite, form: &Form, trial: &Trial<'_>, pieces: &[Piec
     let first = trial.first();
     site.rewrite = spelled(pieces, first.tree);
     if site.rewrite.len() > MOST_SHOWN_BYTES {
-        site.rewrite.truncate(site.rewrite.floor_char_boundary(MOST_SHOWN_BYTES));
+        site.rewrite
+            .truncate(site.rewrite.floor_char_boundary(MOST_SHOWN_BYTES));
         site.rewrite.push('…');
     }
     let filled = |message: &String| -> String {
@@ -134,10 +176,16 @@ fn describe(site: &mut FoundSite, form: &Form, trial: &Trial<'_>, pieces: &[Piec
             };
             shown + &word[name.len()..]
         };
-        message.split_inclusive(|c| !is_word_part(c)).map(fill).collect()
+        message
+            .split_inclusive(|c| !is_word_part(c))
+            .map(fill)
+            .collect()
     };
-    site.never =
-        form.never.as_ref().map(|never| never.each_ref().map(|messages| messages.iter().map(filled).collect()));
+    site.never = form.never.as_ref().map(|never| {
+        never
+            .each_ref()
+            .map(|messages| messages.iter().map(filled).collect())
+    });
     site.proofs.clone_from(&trial.proofs);
     site.flag_value = trial.flag_value;
 }

@@ -100,29 +100,52 @@ struct Loader<'f> {
 }
 
 impl Rule {
-    pub(super) fn load(file: &str, text: &str, own_preconditions: &[Arc<dyn Precondition>]) -> Result<Self> {
-        let loader = Loader { file, text, own_preconditions };
+    pub(super) fn load(
+        file: &str,
+        text: &str,
+        own_preconditions: &[Arc<dyn Precondition>],
+    ) -> Result<Self> {
+        let loader = Loader {
+            file,
+            text,
+            own_preconditions,
+        };
         let read: RuleFile = parse_toml(file, text, FORMAT_VERSION)?;
         let name = read.name.get_ref();
         let is_plain = name.starts_with(char::is_alphanumeric)
-            && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'));
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'));
         if !is_plain || matches!(name.as_str(), "all" | "seq" | "fix" | "inverse") {
             let rule = "use letters, digits and inner `-`, and none of all, seq, fix and inverse";
-            return Err(loader.fault(read.name.span().start, &format!("`{name}` can't name a rule: {rule}")));
+            return Err(loader.fault(
+                read.name.span().start,
+                &format!("`{name}` can't name a rule: {rule}"),
+            ));
         }
         let tables = by_language(read.java, read.rust);
         if tables.is_empty() {
-            return Err(loader.fault(0, "a rule needs a [[java]] or [[rust]] table with `match` and `replace`"));
+            return Err(loader.fault(
+                0,
+                "a rule needs a [[java]] or [[rust]] table with `match` and `replace`",
+            ));
         }
         let inverse_name = format!("inverse({name})");
         let inverse = match read.inverse {
-            Some(given) => Ok(loader.rule(&inverse_name, "", &by_language(given.java, given.rust))?),
+            Some(given) => {
+                Ok(loader.rule(&inverse_name, "", &by_language(given.java, given.rust))?)
+            }
             None => exchanged(&tables).and_then(|tables| {
                 let lost = "its `replace` can't be matched, or lacks a variable of its `match`";
-                loader.rule(&inverse_name, "", &tables).map_err(|_| lost.into())
+                loader
+                    .rule(&inverse_name, "", &tables)
+                    .map_err(|_| lost.into())
             }),
         };
-        Ok(Self { inverse: inverse.map(Arc::new), ..loader.rule(name, &read.about, &tables)? })
+        Ok(Self {
+            inverse: inverse.map(Arc::new),
+            ..loader.rule(name, &read.about, &tables)?
+        })
     }
 
     pub fn languages(&self) -> Vec<Language> {
@@ -135,19 +158,38 @@ impl Rule {
 
 fn by_language(java: Vec<FormTable>, rust: Vec<FormTable>) -> Vec<(Language, FormTable)> {
     let java = java.into_iter().map(|table| (Language::Java, table));
-    java.chain(rust.into_iter().map(|table| (Language::Rust, table))).collect()
+    java.chain(rust.into_iter().map(|table| (Language::Rust, table)))
+        .collect()
 }
 
 /// The paper's inverse: `match` and `replace` change places.
-fn exchanged(tables: &[(Language, FormTable)]) -> std::result::Result<Vec<(Language, FormTable)>, String> {
+fn exchanged(
+    tables: &[(Language, FormTable)],
+) -> std::result::Result<Vec<(Language, FormTable)>, String> {
     let exchange = |(language, table): &(Language, FormTable)| {
         if !table.shape.is_empty() || as_code(table.replace.get_ref()) != *table.replace.get_ref() {
-            return Err("its `replace` rests on more than its `match`, and it has no [inverse] table".to_owned());
+            return Err(
+                "its `replace` rests on more than its `match`, and it has no [inverse] table"
+                    .to_owned(),
+            );
         }
         let (pattern, replace) = (table.replace.clone(), table.pattern.clone());
         let silent = Some(Vec::new());
-        let table = FormTable { pattern, replace, repeat: None, example: Vec::new(), ..table.clone() };
-        Ok((*language, FormTable { never_true: silent.clone(), never_false: silent, ..table }))
+        let table = FormTable {
+            pattern,
+            replace,
+            repeat: None,
+            example: Vec::new(),
+            ..table.clone()
+        };
+        Ok((
+            *language,
+            FormTable {
+                never_true: silent.clone(),
+                never_false: silent,
+                ..table
+            },
+        ))
     };
     tables.iter().map(exchange).collect()
 }
@@ -158,10 +200,16 @@ impl Loader<'_> {
     }
 
     fn rule(&self, name: &str, about: &str, tables: &[(Language, FormTable)]) -> Result<Rule> {
-        let forms = tables.iter().map(|(language, table)| self.form(*language, table)).collect::<Result<_>>()?;
-        let examples = tables
+        let forms = tables
             .iter()
-            .flat_map(|(language, table)| table.example.iter().map(|example| (*language, example.clone())));
+            .map(|(language, table)| self.form(*language, table))
+            .collect::<Result<_>>()?;
+        let examples = tables.iter().flat_map(|(language, table)| {
+            table
+                .example
+                .iter()
+                .map(|example| (*language, example.clone()))
+        });
         let (name, about, file) = (name.into(), about.into(), self.file.into());
         Ok(Rule {
             name,
@@ -179,41 +227,87 @@ impl Loader<'_> {
             self.fault(value.span().start, &format!("in `{key}`: {cause}"))
         };
         let examples = table.example.iter().map(|example| &example.before);
-        for code in [table.pattern.get_ref(), table.replace.get_ref()].into_iter().chain(examples) {
+        for code in [table.pattern.get_ref(), table.replace.get_ref()]
+            .into_iter()
+            .chain(examples)
+        {
             within_limits(self.file, code)?;
         }
-        let pattern =
-            Pattern::parse(table.pattern.get_ref(), language).map_err(|cause| at("match", &table.pattern, cause))?;
+        let pattern = Pattern::parse(table.pattern.get_ref(), language)
+            .map_err(|cause| at("match", &table.pattern, cause))?;
         let mut bound = pattern.variables.clone();
         let mut calls = |key: &str, texts: &[Spanned<String>]| -> Result<Vec<Call>> {
             let call = |text: &Spanned<String>| {
-                Call::parse(text.get_ref(), &mut bound, self.own_preconditions).map_err(|cause| at(key, text, cause))
+                Call::parse(text.get_ref(), &mut bound, self.own_preconditions)
+                    .map_err(|cause| at(key, text, cause))
             };
             texts.iter().map(call).collect()
         };
-        let (shape, preconditions) = (calls("shape", &table.shape)?, calls("where", &table.preconditions)?);
+        let (shape, preconditions) = (
+            calls("shape", &table.shape)?,
+            calls("where", &table.preconditions)?,
+        );
         let replace = table.replace.get_ref();
         let in_replace = |cause: String| at("replace", &table.replace, cause);
         let mut used = tokens(replace, language).filter(|token| variable(token).is_some());
-        if let Some(unbound) = used.find(|token| !bound.iter().any(|name| name == token.trim_start_matches('$'))) {
-            return Err(in_replace(format!("`{unbound}` isn't bound by `match`, which binds ${}", bound.join(", $"))));
+        if let Some(unbound) = used.find(|token| {
+            !bound
+                .iter()
+                .any(|name| name == token.trim_start_matches('$'))
+        }) {
+            return Err(in_replace(format!(
+                "`{unbound}` isn't bound by `match`, which binds ${}",
+                bound.join(", $")
+            )));
         }
         // A precondition may bind an operator or half a statement, which no name can stand in for.
         if bound.len() == pattern.variables.len() {
             parse_with_holes(&as_code(replace), language).map_err(in_replace)?;
         }
-        let template = Template::parse(replace, table.repeat.as_deref(), language).map_err(in_replace)?;
+        let template =
+            Template::parse(replace, table.repeat.as_deref(), language).map_err(in_replace)?;
         let never = [&table.never_false, &table.never_true];
-        if let Some(taken) = bound.iter().find(|name| MESSAGE_VARIABLES.contains(&name.as_str())) {
-            return Err(at("match", &table.pattern, format!("`${taken}` is kept for findings; choose another name")));
+        if let Some(taken) = bound
+            .iter()
+            .find(|name| MESSAGE_VARIABLES.contains(&name.as_str()))
+        {
+            return Err(at(
+                "match",
+                &table.pattern,
+                format!("`${taken}` is kept for findings; choose another name"),
+            ));
         }
-        let words = never.iter().copied().flatten().flatten().flat_map(|message| message.split(|c| !is_word_part(c)));
-        let is_unbound = |name: &&str| !MESSAGE_VARIABLES.contains(name) && !bound.iter().any(|bound| bound == name);
-        if let Some(unbound) = words.filter_map(|word| Some(variable(word)?.0)).find(is_unbound) {
-            return Err(at("match", &table.pattern, format!("a finding names `${unbound}`, which isn't bound")));
+        let words = never
+            .iter()
+            .copied()
+            .flatten()
+            .flatten()
+            .flat_map(|message| message.split(|c| !is_word_part(c)));
+        let is_unbound = |name: &&str| {
+            !MESSAGE_VARIABLES.contains(name) && !bound.iter().any(|bound| bound == name)
+        };
+        if let Some(unbound) = words
+            .filter_map(|word| Some(variable(word)?.0))
+            .find(is_unbound)
+        {
+            return Err(at(
+                "match",
+                &table.pattern,
+                format!("a finding names `${unbound}`, which isn't bound"),
+            ));
         }
-        let never =
-            never.iter().any(|given| given.is_some()).then(|| never.map(|given| given.clone().unwrap_or_default()));
-        Ok(Form { language, pattern, template, chains: table.repeat.is_some(), shape, preconditions, never })
+        let never = never
+            .iter()
+            .any(|given| given.is_some())
+            .then(|| never.map(|given| given.clone().unwrap_or_default()));
+        Ok(Form {
+            language,
+            pattern,
+            template,
+            chains: table.repeat.is_some(),
+            shape,
+            preconditions,
+            never,
+        })
     }
 }

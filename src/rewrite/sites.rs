@@ -48,12 +48,20 @@ pub(super) fn find(
     surroundings: &dyn Surroundings,
     sites: &mut Vec<FoundSite>,
 ) -> Vec<Edit> {
-    let forms: Vec<&Form> = rule.forms.iter().filter(|form| form.language == tree.language).collect();
+    let forms: Vec<&Form> = rule
+        .forms
+        .iter()
+        .filter(|form| form.language == tree.language)
+        .collect();
     let generation = tree.text.matches(TEMPORARY).count();
     let mut placement = Placement::default();
     for node in tree.root().subtree() {
-        let Some((form, trial, verdict)) = try_forms(&forms, node, surroundings, generation) else { continue };
-        let Some(origin) = surroundings.origin(node, trial.span()) else { continue };
+        let Some((form, trial, verdict)) = try_forms(&forms, node, surroundings, generation) else {
+            continue;
+        };
+        let Some(origin) = surroundings.origin(node, trial.span()) else {
+            continue;
+        };
         let read = trial.flag_value.map(|value| tree.node(value).span());
         if !surroundings.is_wanted(&[trial.span()].into_iter().chain(read).collect::<Vec<_>>()) {
             continue;
@@ -87,13 +95,18 @@ fn try_forms<'f, 't>(
 ) -> Option<(&'f Form, Trial<'t>, Result<(), String>)> {
     let mut refused = None;
     for &form in forms {
-        let Some((nodes, bindings)) = form.pattern.matches(node, form.chains) else { continue };
+        let Some((nodes, bindings)) = form.pattern.matches(node, form.chains) else {
+            continue;
+        };
         let mut trial = Trial::new(nodes, bindings, surroundings, generation);
         if form.shape.iter().any(|call| call.run(&mut trial).is_err()) {
             continue;
         }
-        let verdict =
-            is_plain(&trial).and_then(|()| form.preconditions.iter().try_for_each(|call| call.run(&mut trial)));
+        let verdict = is_plain(&trial).and_then(|()| {
+            form.preconditions
+                .iter()
+                .try_for_each(|call| call.run(&mut trial))
+        });
         if verdict.is_ok() {
             return Some((form, trial, verdict));
         }
@@ -105,7 +118,11 @@ fn try_forms<'f, 't>(
 /// What holds for the sites of every rule.
 fn is_plain(trial: &Trial<'_>) -> Result<(), String> {
     let first = trial.first();
-    if trial.nodes.iter().any(|node| node.attributes().next().is_some()) {
+    if trial
+        .nodes
+        .iter()
+        .any(|node| node.attributes().next().is_some())
+    {
         return Err("it has attributes".into());
     }
     if first.tree.has_escape_in(first.member().span()) {
@@ -120,6 +137,10 @@ fn is_plain(trial: &Trial<'_>) -> Result<(), String> {
 /// What a message about the site at `node` quotes.
 pub(crate) fn quoted_part(node: Node<'_>) -> Node<'_> {
     let node = node.without_semicolon();
-    let part = if node.is(Kind::Arm) { node.children().next() } else { node.child(Role::Guard) };
+    let part = if node.is(Kind::Arm) {
+        node.children().next()
+    } else {
+        node.child(Role::Guard)
+    };
     part.unwrap_or(node).without_parens()
 }

@@ -48,18 +48,28 @@ impl Template {
         let parts = match repeat {
             None => parts(text, language),
             Some(repeat) => {
-                let (before, after) = text.split_once(repeat).ok_or("`repeat` must be a part of `replace`")?;
+                let (before, after) = text
+                    .split_once(repeat)
+                    .ok_or("`repeat` must be a part of `replace`")?;
                 let mut all = parts(before, language);
                 all.push(Part::Repeat(parts(repeat, language)));
                 all.extend(parts(after, language));
                 all
             }
         };
-        Ok(Self { parts, is_single: is_single(&as_code(text), language) })
+        Ok(Self {
+            parts,
+            is_single: is_single(&as_code(text), language),
+        })
     }
 
     /// What replaces `site`. `suffix` makes its temporaries unique.
-    pub fn fill(&self, site: Node<'_>, bindings: &Bindings<'_>, suffix: &str) -> Result<Vec<Piece>, String> {
+    pub fn fill(
+        &self,
+        site: Node<'_>,
+        bindings: &Bindings<'_>,
+        suffix: &str,
+    ) -> Result<Vec<Piece>, String> {
         let mut filler = Filler {
             template: self,
             bindings,
@@ -73,17 +83,23 @@ impl Template {
         filler.text(open);
         filler.parts(&self.parts, 0);
         filler.text(close);
-        if filler.strands_let { Err("its `let` would stand outside a guard".into()) } else { Ok(filler.pieces) }
+        if filler.strands_let {
+            Err("its `let` would stand outside a guard".into())
+        } else {
+            Ok(filler.pieces)
+        }
     }
 
     fn brackets(&self, site: Node<'_>, bindings: &Bindings<'_>) -> (&'static str, &'static str) {
         let is_statement = match site.kind() {
-            Kind::If | Kind::Statement | Kind::Block | Kind::Return | Kind::Throw | Kind::Try => true,
+            Kind::If | Kind::Statement | Kind::Block | Kind::Return | Kind::Throw | Kind::Try => {
+                true
+            }
             _ => site.is_loop(),
         };
-        let is_operand = site
-            .parent()
-            .is_some_and(|parent| tightness(parent) > 1 || parent.is(Kind::Ternary) || site.role() == Role::Receiver);
+        let is_operand = site.parent().is_some_and(|parent| {
+            tightness(parent) > 1 || parent.is(Kind::Ternary) || site.role() == Role::Receiver
+        });
         let is_atom = match &self.parts[..] {
             [Part::Variable { name, .. }] => {
                 matches!(bindings.get(name), Value::Node(node) if tightness(node.without_parens()) == 0)
@@ -102,50 +118,83 @@ impl Template {
 
 /// `text` as plain code with variables: without the marks of scaffolding and temporaries.
 pub(super) fn as_code(text: &str) -> String {
-    text.replace("$[", "").replace("]$", "").replace("$$$", "\0").replace("$$", TEMPORARY).replace('\0', "$$$")
+    text.replace("$[", "")
+        .replace("]$", "")
+        .replace("$$$", "\0")
+        .replace("$$", TEMPORARY)
+        .replace('\0', "$$$")
 }
 
 fn is_single(code: &str, language: Language) -> bool {
     let tokens = code_tokens(code, language);
     let mut depth = 0;
     let ends_early = tokens.windows(2).any(|pair| {
-        depth += i32::from(matches!(pair[0].text, "{" | "(")) - i32::from(matches!(pair[0].text, "}" | ")"));
+        depth += i32::from(matches!(pair[0].text, "{" | "("))
+            - i32::from(matches!(pair[0].text, "}" | ")"));
         depth == 0 && matches!(pair[0].text, "}" | ";") && pair[1].text != "else"
     });
-    !ends_early && tokens.first().is_some_and(|first| matches!(first.text, "if" | "{" | "while" | "for"))
+    !ends_early
+        && tokens
+            .first()
+            .is_some_and(|first| matches!(first.text, "if" | "{" | "while" | "for"))
 }
 
 fn parts(text: &str, language: Language) -> Vec<Part> {
     let tokens = code_tokens(text, language);
     let word = |at: usize| tokens.get(at).map_or("", |token| token.text);
-    let run_at =
-        |at: usize| variable(word(at + 1)).filter(|(_, is_run)| *is_run && word(at) == "{" && word(at + 2) == "}");
+    let run_at = |at: usize| {
+        variable(word(at + 1))
+            .filter(|(_, is_run)| *is_run && word(at) == "{" && word(at + 2) == "}")
+    };
     let (mut parts, mut done, mut at) = (Vec::new(), 0, 0);
     while at < tokens.len() {
         let before = word(at.wrapping_sub(1));
         let otherwise = |name: &str, length: usize| {
-            (Part::Else { name: name.into(), before_else: word(at + length) == "else" }, length)
+            (
+                Part::Else {
+                    name: name.into(),
+                    before_else: word(at + length) == "else",
+                },
+                length,
+            )
         };
         let (part, length) = match (word(at), word(at + 1)) {
             ("$", "[") => (Part::Scaffolding(true), 2),
             ("]", "$") => (Part::Scaffolding(false), 2),
             ("else", _) if let Some((name, _)) = run_at(at + 1) => otherwise(name, 4),
             ("else", next) if let Some((name, _)) = variable(next) => otherwise(name, 2),
-            ("{", _) if let Some((name, _)) = run_at(at) => {
-                (Part::Braced { name: name.into(), optional: before == "{" }, 3)
-            }
+            ("{", _) if let Some((name, _)) = run_at(at) => (
+                Part::Braced {
+                    name: name.into(),
+                    optional: before == "{",
+                },
+                3,
+            ),
             (token, _) if let Some((name, _)) = variable(token) => {
                 let binding = binding_beside(&tokens, at);
-                let in_guard = language == Language::Rust && matches!(before, "if" | "while" | "match");
-                (Part::Variable { name: name.into(), binding, in_guard }, 1)
+                let in_guard =
+                    language == Language::Rust && matches!(before, "if" | "while" | "match");
+                (
+                    Part::Variable {
+                        name: name.into(),
+                        binding,
+                        in_guard,
+                    },
+                    1,
+                )
             }
-            (token, _) if let Some(name) = token.strip_prefix("$$") => (Part::Temporary(name.into()), 1),
+            (token, _) if let Some(name) = token.strip_prefix("$$") => {
+                (Part::Temporary(name.into()), 1)
+            }
             _ => {
                 at += 1;
                 continue;
             }
         };
-        parts.extend((done < tokens[at].span.start).then(|| Part::Text(text[done..tokens[at].span.start].into())));
+        parts.extend(
+            (done < tokens[at].span.start)
+                .then(|| Part::Text(text[done..tokens[at].span.start].into())),
+        );
         parts.push(part);
         at += length;
         done = tokens[at - 1].span.end;
@@ -168,10 +217,17 @@ struct Filler<'f, 't> {
 
 impl<'t> Filler<'_, 't> {
     fn text(&mut self, text: &str) {
-        let text = text.strip_prefix(',').filter(|_| self.drops_comma).unwrap_or(text);
+        let text = text
+            .strip_prefix(',')
+            .filter(|_| self.drops_comma)
+            .unwrap_or(text);
         self.drops_comma = false;
         if !text.is_empty() {
-            self.pieces.push(Piece::Text { text: text.into(), scaffolding: self.scaffolding, stands_for: None });
+            self.pieces.push(Piece::Text {
+                text: text.into(),
+                scaffolding: self.scaffolding,
+                stands_for: None,
+            });
         }
     }
 
@@ -190,16 +246,22 @@ impl<'t> Filler<'_, 't> {
                 Part::Text(text) => self.text(text),
                 Part::Scaffolding(on) => self.scaffolding = *on,
                 Part::Temporary(name) => self.text(&format!("{TEMPORARY}{name}{}", self.suffix)),
-                Part::Variable { name, binding, in_guard } => {
-                    self.variable(&self.value(name, step), *binding, *in_guard)
-                }
+                Part::Variable {
+                    name,
+                    binding,
+                    in_guard,
+                } => self.variable(&self.value(name, step), *binding, *in_guard),
                 Part::Braced { name, optional } => match self.value(name, step) {
                     Value::Absent if *optional => {}
                     value => self.braced(&value),
                 },
-                Part::Else { name, before_else } => self.otherwise(&self.value(name, step), *before_else),
+                Part::Else { name, before_else } => {
+                    self.otherwise(&self.value(name, step), *before_else)
+                }
                 Part::Repeat(last) => match &self.bindings.chain {
-                    Some(chain) if step + 2 < chain.items.len() => self.parts(&self.template.parts, step + 1),
+                    Some(chain) if step + 2 < chain.items.len() => {
+                        self.parts(&self.template.parts, step + 1)
+                    }
                     _ => self.parts(last, step),
                 },
             }
@@ -209,41 +271,62 @@ impl<'t> Filler<'_, 't> {
     fn variable(&mut self, value: &Value<'_>, binding: u8, in_guard: bool) {
         let is_branch = |node: Node<'_>| {
             matches!(node.role(), Role::Then | Role::Else | Role::Body)
-                && node.parent().is_some_and(|owner| owner.is(Kind::If) || owner.is_loop())
+                && node
+                    .parent()
+                    .is_some_and(|owner| owner.is(Kind::If) || owner.is_loop())
         };
         match value {
             Value::Node(node) if is_branch(*node) => self.braced(value),
             Value::Node(node) if node.is_listed() => self.pieces.push(Piece::Copy(node.span())),
             Value::Node(node) => {
                 let node = node.without_parens();
-                let has_let = node.operands(Kind::And).iter().any(|operand| operand.is(Kind::LetTest));
+                let has_let = node
+                    .operands(Kind::And)
+                    .iter()
+                    .any(|operand| operand.is(Kind::LetTest));
                 self.strands_let |= has_let && !in_guard && binding != level("&&");
-                let opens_block =
-                    in_guard && node.subtree().any(|inner| inner.is(Kind::New)) && !node.is(Kind::LetTest);
+                let opens_block = in_guard
+                    && node.subtree().any(|inner| inner.is(Kind::New))
+                    && !node.is(Kind::LetTest);
                 let bracketed = (1..=binding).contains(&tightness(node)) || opens_block;
                 self.text(if bracketed { "(" } else { "" });
                 self.pieces.push(Piece::Copy(node.span()));
                 self.text(if bracketed { ")" } else { "" });
             }
-            Value::Made(pieces) => self.pieces.extend(pieces.iter().cloned().map(|piece| match piece {
-                Piece::Text { text, scaffolding, stands_for } => {
-                    Piece::Text { text, scaffolding: scaffolding || self.scaffolding, stands_for }
-                }
-                copy => copy,
-            })),
+            Value::Made(pieces) => {
+                self.pieces
+                    .extend(pieces.iter().cloned().map(|piece| match piece {
+                        Piece::Text {
+                            text,
+                            scaffolding,
+                            stands_for,
+                        } => Piece::Text {
+                            text,
+                            scaffolding: scaffolding || self.scaffolding,
+                            stands_for,
+                        },
+                        copy => copy,
+                    }))
+            }
             Value::Absent => self.text("{ }"),
             Value::Run { nodes, .. } if nodes.is_empty() => {
-                let before = self.pieces.pop_if(|last| matches!(last, Piece::Text { text, .. } if text.trim() == ","));
+                let before = self
+                    .pieces
+                    .pop_if(|last| matches!(last, Piece::Text { text, .. } if text.trim() == ","));
                 self.drops_comma = before.is_none();
             }
-            other => self.pieces.extend(other.span().filter(|span| span.len() > 0).map(Piece::Copy)),
+            other => self
+                .pieces
+                .extend(other.span().filter(|span| span.len() > 0).map(Piece::Copy)),
         }
     }
 
     fn braced(&mut self, value: &Value<'_>) {
         match (value, value.nodes()) {
             (Value::Run { whole: None, .. }, _) | (_, []) => {}
-            (_, [block]) if block.is(Kind::Block) => return self.pieces.push(Piece::Copy(block.span())),
+            (_, [block]) if block.is(Kind::Block) => {
+                return self.pieces.push(Piece::Copy(block.span()));
+            }
             _ => {}
         }
         self.text("{ ");

@@ -26,7 +26,11 @@ impl<'t> Value<'t> {
 
     pub fn nodes(&self) -> &[Node<'t>] {
         match self {
-            Self::Node(node) | Self::Part(node, _) | Self::Run { whole: Some(node), .. } => std::slice::from_ref(node),
+            Self::Node(node)
+            | Self::Part(node, _)
+            | Self::Run {
+                whole: Some(node), ..
+            } => std::slice::from_ref(node),
             Self::Run { nodes, .. } => nodes,
             Self::Absent | Self::Made(_) => &[],
         }
@@ -44,10 +48,15 @@ impl<'t> Value<'t> {
     pub fn span(&self) -> Option<Span> {
         match self {
             Self::Part(_, span) => Some(*span),
-            Self::Run { whole: Some(block), .. } if block.is(Kind::Block) || block.role() == Role::Arguments => {
+            Self::Run {
+                whole: Some(block), ..
+            } if block.is(Kind::Block) || block.role() == Role::Arguments => {
                 Some(Span::new(block.span().start + 1, block.span().end - 1))
             }
-            _ => Some(Span::new(self.nodes().first()?.span().start, self.nodes().last()?.span().end)),
+            _ => Some(Span::new(
+                self.nodes().first()?.span().start,
+                self.nodes().last()?.span().end,
+            )),
         }
     }
 
@@ -69,7 +78,11 @@ impl<'t> Value<'t> {
     fn reads_as(&self, other: &Self) -> bool {
         let words = |value: &Self| -> Option<Vec<&'t str>> {
             let tree = value.nodes().first()?.tree;
-            let span = if let Self::Node(node) = value { node.without_parens().span() } else { value.span()? };
+            let span = if let Self::Node(node) = value {
+                node.without_parens().span()
+            } else {
+                value.span()?
+            };
             Some(tokens(span.of(&tree.text), tree.language).collect())
         };
         words(self) == words(other)
@@ -101,7 +114,10 @@ pub(super) struct Bindings<'t> {
 
 impl<'t> Bindings<'t> {
     pub fn get(&self, name: &str) -> &Value<'t> {
-        self.values.iter().find(|(bound, _)| bound == name).map_or(&Value::Absent, |(_, value)| value)
+        self.values
+            .iter()
+            .find(|(bound, _)| bound == name)
+            .map_or(&Value::Absent, |(_, value)| value)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Value<'t>> {
@@ -119,8 +135,18 @@ impl<'t> Bindings<'t> {
 
     pub fn bind_chain(&mut self, first: &str, rest: &str, items: Vec<Node<'t>>) -> bool {
         let bound = self.bind(first, Value::Node(items[0]))
-            && self.bind(rest, Value::Run { nodes: items[1..].to_vec(), whole: None });
-        self.chain = Some(Chain { first: first.into(), rest: rest.into(), items });
+            && self.bind(
+                rest,
+                Value::Run {
+                    nodes: items[1..].to_vec(),
+                    whole: None,
+                },
+            );
+        self.chain = Some(Chain {
+            first: first.into(),
+            rest: rest.into(),
+            items,
+        });
         bound
     }
 }

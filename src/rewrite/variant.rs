@@ -57,12 +57,18 @@ pub(crate) struct Author {
 impl Rewritten {
     /// The place in the user's file that the byte at `offset` copies or replaces.
     pub fn origin_of(&self, offset: usize) -> usize {
-        self.steps.iter().rev().fold(offset, |offset, step| step.source_of(offset))
+        self.steps
+            .iter()
+            .rev()
+            .fold(offset, |offset, step| step.source_of(offset))
     }
 
     /// The span of the user's file that `span` is a copy of, if it is one.
     pub fn copied_from(&self, span: Span) -> Option<Span> {
-        self.steps.iter().rev().try_fold(span, |span, step| step.copied_from(span))
+        self.steps
+            .iter()
+            .rev()
+            .try_fold(span, |span, step| step.copied_from(span))
     }
 
     /// For text that a rule wrote: who did, and whether it is scaffolding.
@@ -70,7 +76,14 @@ impl Rewritten {
         for step in self.steps.iter().rev() {
             let segment = step.segment_at(offset);
             if let Some((made, site)) = segment.made.zip(segment.site) {
-                return Some((Author { site, piece: made.piece, offset: offset - segment.start }, made.scaffolding));
+                return Some((
+                    Author {
+                        site,
+                        piece: made.piece,
+                        offset: offset - segment.start,
+                    },
+                    made.scaffolding,
+                ));
             }
             offset = step.source_of(offset);
         }
@@ -78,12 +91,15 @@ impl Rewritten {
     }
 
     pub fn is_scaffolding(&self, offset: usize) -> bool {
-        self.author_of(offset).is_some_and(|(_, scaffolding)| scaffolding)
+        self.author_of(offset)
+            .is_some_and(|(_, scaffolding)| scaffolding)
     }
 
     /// Parses the rewritten text.
     pub fn parse(&self, subject: &Subject<'_>) -> Result<Option<Tree>> {
-        let Some(text) = &self.text else { return Ok(None) };
+        let Some(text) = &self.text else {
+            return Ok(None);
+        };
         let parsed = syntax::parse(text.clone(), subject.tree.language, subject.tree.edition);
         parsed.map(Some).map_err(|error| {
             let start = syntax::line_starts(text).get(error.line as usize - 1).copied().unwrap_or(0);
@@ -99,7 +115,12 @@ impl Rewritten {
 
 /// Applies `recipe` at all of its sites.
 pub(crate) fn rewrite(subject: &Subject<'_>, recipe: &Recipe) -> Result<Rewritten> {
-    let mut run = Rewriter { subject, ignores: ignores(subject.tree), done: Rewritten::default(), tree: None };
+    let mut run = Rewriter {
+        subject,
+        ignores: ignores(subject.tree),
+        done: Rewritten::default(),
+        tree: None,
+    };
     run.follow(recipe)?;
     Ok(run.done)
 }
@@ -125,9 +146,17 @@ impl Rewriter<'_> {
                         return Ok(());
                     }
                 }
-                let last = self.done.sites.iter().rfind(|site| site.fate == Fate::Rewritten);
-                let (rule, line) =
-                    last.map_or(("", 1), |site| (&site.rule.name, self.subject.tree.line_of(site.origin.start)));
+                let last = self
+                    .done
+                    .sites
+                    .iter()
+                    .rfind(|site| site.fate == Fate::Rewritten);
+                let (rule, line) = last.map_or(("", 1), |site| {
+                    (
+                        &site.rule.name,
+                        self.subject.tree.line_of(site.origin.start),
+                    )
+                });
                 Err(Error::input(format!(
                     "{}:{line}: the fixpoint never ends: `{rule}` still rewrites this after {MOST_ROUNDS} rounds; \
                      use seq(...), or leave out the rule that undoes or feeds it",
@@ -148,8 +177,15 @@ impl Rewriter<'_> {
         if edits.is_empty() {
             // The last round of a fixpoint meets again what the earlier ones skipped.
             let fresh = sites.split_off(known);
-            let met: HashSet<_> = sites.iter().map(|site| (site.rule.name.clone(), site.origin)).collect();
-            sites.extend(fresh.into_iter().filter(|site| !met.contains(&(site.rule.name.clone(), site.origin))));
+            let met: HashSet<_> = sites
+                .iter()
+                .map(|site| (site.rule.name.clone(), site.origin))
+                .collect();
+            sites.extend(
+                fresh
+                    .into_iter()
+                    .filter(|site| !met.contains(&(site.rule.name.clone(), site.origin))),
+            );
         } else {
             let (text, origins) = edit::apply(&tree.text, edits);
             self.done.text = Some(text);
@@ -163,8 +199,16 @@ impl Rewriter<'_> {
     fn origin_of(&self, span: Span) -> Span {
         self.done.copied_from(span).unwrap_or_else(|| {
             let start = self.done.origin_of(span.start);
-            let same_start = self.subject.tree.node_at(start).lineage().take_while(|node| node.span().start == start);
-            same_start.take_while(|node| node.id > 0).last().map_or(Span::new(start, start + 1), Node::span)
+            let same_start = self
+                .subject
+                .tree
+                .node_at(start)
+                .lineage()
+                .take_while(|node| node.span().start == start);
+            same_start
+                .take_while(|node| node.id > 0)
+                .last()
+                .map_or(Span::new(start, start + 1), Node::span)
         })
     }
 }
@@ -181,9 +225,21 @@ impl Surroundings for Rewriter<'_> {
     }
 
     fn ruling(&self, rule: &str, origin: Span) -> Option<Fate> {
-        let ignore = self.ignores.iter().find(|ignore| ignore.covers(self.subject.tree, origin));
-        let reverted = || self.subject.rulings.reverted.get(&(rule.into(), origin)).cloned().map(Fate::Reverted);
-        ignore.map(|ignore| Fate::Ignored(ignore.reason.clone())).or_else(reverted)
+        let ignore = self
+            .ignores
+            .iter()
+            .find(|ignore| ignore.covers(self.subject.tree, origin));
+        let reverted = || {
+            self.subject
+                .rulings
+                .reverted
+                .get(&(rule.into(), origin))
+                .cloned()
+                .map(Fate::Reverted)
+        };
+        ignore
+            .map(|ignore| Fate::Ignored(ignore.reason.clone()))
+            .or_else(reverted)
     }
 
     fn is_wanted(&self, spans: &[Span]) -> bool {
@@ -193,10 +249,17 @@ impl Surroundings for Rewriter<'_> {
     }
 
     fn prove(&self, span: Span, proof: Proof) -> std::result::Result<Span, String> {
-        match self.done.copied_from(span).filter(|_| self.subject.has_compiler) {
+        match self
+            .done
+            .copied_from(span)
+            .filter(|_| self.subject.has_compiler)
+        {
             None => Err(format!("nothing shows that it compares {}", proof.plural())),
             Some(origin) if self.subject.rulings.refuted.contains(&(origin, proof)) => {
-                Err(format!("the compiler says that it doesn't compare {}", proof.plural()))
+                Err(format!(
+                    "the compiler says that it doesn't compare {}",
+                    proof.plural()
+                ))
             }
             Some(origin) => Ok(origin),
         }

@@ -15,11 +15,23 @@ use crate::language::Language;
 use crate::layout::{holds_manifest, is_left_out, is_made_by_build};
 
 /// What makes a repository, but for its objects, which the copy borrows.
-const GIT_STATE: [&str; 7] = ["HEAD", "config", "index", "packed-refs", "refs", "reftable", "shallow"];
+const GIT_STATE: [&str; 7] = [
+    "HEAD",
+    "config",
+    "index",
+    "packed-refs",
+    "refs",
+    "reftable",
+    "shallow",
+];
 
 pub(super) enum Purpose<'a> {
     /// A copy of firmcov's own, from which all strays are removed. The paths are those in the copy.
-    Sandbox { changed: BTreeMap<PathBuf, &'a [u8]>, kept: BTreeSet<PathBuf>, spares_probed: bool },
+    Sandbox {
+        changed: BTreeMap<PathBuf, &'a [u8]>,
+        kept: BTreeSet<PathBuf>,
+        spares_probed: bool,
+    },
     /// A copy for the user, in a folder of theirs.
     Export,
 }
@@ -34,7 +46,12 @@ pub(super) struct Copier<'a> {
 
 impl<'a> Copier<'a> {
     pub fn new(originals: &'a Originals, copies: &'a Path, purpose: Purpose<'a>) -> Self {
-        Self { originals, copies, purpose, followed: Vec::new() }
+        Self {
+            originals,
+            copies,
+            purpose,
+            followed: Vec::new(),
+        }
     }
 
     pub fn copy(mut self) -> Result<()> {
@@ -43,7 +60,9 @@ impl<'a> Copier<'a> {
             self.make_way_to(&to)?;
             self.entry(part, &to)?;
         }
-        let Purpose::Sandbox { changed, .. } = &self.purpose else { return Ok(()) };
+        let Purpose::Sandbox { changed, .. } = &self.purpose else {
+            return Ok(());
+        };
         for (path, content) in changed {
             self.make_way_to(path)?;
             put(path, content)?;
@@ -53,15 +72,27 @@ impl<'a> Copier<'a> {
 
     /// Makes real folders of all above `path`, so that writing it can't go through a link.
     fn make_way_to(&self, path: &Path) -> Result<()> {
-        let above = path.ancestors().skip(1).take_while(|folder| folder.starts_with(self.copies));
-        above.collect::<Vec<_>>().into_iter().rev().try_for_each(make_folder)
+        let above = path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| folder.starts_with(self.copies));
+        above
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+            .try_for_each(make_folder)
     }
 
     fn entry(&mut self, from: &Path, to: &Path) -> Result<()> {
-        let Some(metadata) = readable(fs::symlink_metadata(from)).on("read", from)? else { return Ok(()) };
+        let Some(metadata) = readable(fs::symlink_metadata(from)).on("read", from)? else {
+            return Ok(());
+        };
         match &self.purpose {
             Purpose::Sandbox { changed, .. } if changed.contains_key(to) => Ok(()),
-            Purpose::Sandbox { spares_probed: true, .. } if is_probed(to) => Ok(()),
+            Purpose::Sandbox {
+                spares_probed: true,
+                ..
+            } if is_probed(to) => Ok(()),
             _ if metadata.is_symlink() => self.link(from, to),
             _ if metadata.is_dir() => self.folder(from, to),
             _ if metadata.is_file() => copy_file(from, &metadata, to),
@@ -76,9 +107,13 @@ impl<'a> Copier<'a> {
         let mut entries = entries_of(from)?;
         entries.retain(|name, _| !is_left_out(from, name) && from.join(name) != self.copies);
         if let Purpose::Sandbox { changed, kept, .. } = &self.purpose {
-            for name in entries_of(to)?.into_keys().filter(|name| !entries.contains_key(name)) {
+            for name in entries_of(to)?
+                .into_keys()
+                .filter(|name| !entries.contains_key(name))
+            {
                 let stray = to.join(&name);
-                let is_wanted = holds_any(changed, &stray) || kept.iter().any(|path| path.starts_with(&stray));
+                let is_wanted =
+                    holds_any(changed, &stray) || kept.iter().any(|path| path.starts_with(&stray));
                 if !is_wanted && !outlasts_fills(from, &name) {
                     remove(&stray)?;
                 }
@@ -87,32 +122,46 @@ impl<'a> Copier<'a> {
                 self.repository(&from.join(".git"), &to.join(".git"))?;
             }
         }
-        entries.keys().try_for_each(|name| self.entry(&from.join(name), &to.join(name)))
+        entries
+            .keys()
+            .try_for_each(|name| self.entry(&from.join(name), &to.join(name)))
     }
 
     /// Gives the copy a repository of its own, so that a build can ask git and can't change the user's.
     fn repository(&mut self, from: &Path, to: &Path) -> Result<()> {
         let alternates = to.join("objects/info/alternates");
         self.make_way_to(&alternates)?;
-        put(&alternates, &[from.join("objects").as_os_str().as_bytes(), b"\n"].concat())?;
-        GIT_STATE.iter().try_for_each(|name| self.entry(&from.join(name), &to.join(name)))
+        put(
+            &alternates,
+            &[from.join("objects").as_os_str().as_bytes(), b"\n"].concat(),
+        )?;
+        GIT_STATE
+            .iter()
+            .try_for_each(|name| self.entry(&from.join(name), &to.join(name)))
     }
 
     /// A link to what is copied leads to the copy. What it leads to elsewhere is copied in its place, unless that
     /// is a folder without sources, which may be huge.
     fn link(&mut self, from: &Path, to: &Path) -> Result<()> {
-        let Ok(target) = from.canonicalize() else { return put_link(to, &fs::read_link(from).on("read", from)?) };
-        let holds_changes = matches!(&self.purpose, Purpose::Sandbox { changed, .. } if holds_any(changed, to));
+        let Ok(target) = from.canonicalize() else {
+            return put_link(to, &fs::read_link(from).on("read", from)?);
+        };
+        let holds_changes =
+            matches!(&self.purpose, Purpose::Sandbox { changed, .. } if holds_any(changed, to));
         if !holds_changes && self.is_copied(&target) {
             return put_link(
                 to,
-                &path_between(to.parent().unwrap_or(to), &self.originals.place_in(self.copies, &target)),
+                &path_between(
+                    to.parent().unwrap_or(to),
+                    &self.originals.place_in(self.copies, &target),
+                ),
             );
         }
         if !target.is_dir() {
             return self.entry(&target, to);
         }
-        let is_loop = self.originals.project.starts_with(&target) || self.followed.contains(&target);
+        let is_loop =
+            self.originals.project.starts_with(&target) || self.followed.contains(&target);
         if holds_changes || (!is_loop && holds_sources(&target)) {
             self.followed.push(target.clone());
             self.folder(&target, to)?;
@@ -123,14 +172,28 @@ impl<'a> Copier<'a> {
     }
 
     fn is_copied(&self, path: &Path) -> bool {
-        let Some(part) = self.originals.parts.iter().find(|part| path.starts_with(part)) else { return false };
+        let Some(part) = self
+            .originals
+            .parts
+            .iter()
+            .find(|part| path.starts_with(part))
+        else {
+            return false;
+        };
         let mut steps = path.ancestors().take_while(|step| step != part);
-        !steps.any(|step| step.parent().zip(step.file_name()).is_some_and(|(folder, name)| is_left_out(folder, name)))
+        !steps.any(|step| {
+            step.parent()
+                .zip(step.file_name())
+                .is_some_and(|(folder, name)| is_left_out(folder, name))
+        })
     }
 }
 
 fn holds_any(changed: &BTreeMap<PathBuf, &[u8]>, folder: &Path) -> bool {
-    changed.range(folder.to_owned()..).next().is_some_and(|(path, _)| path.starts_with(folder))
+    changed
+        .range(folder.to_owned()..)
+        .next()
+        .is_some_and(|(path, _)| path.starts_with(folder))
 }
 
 fn is_source(path: &Path) -> bool {
@@ -138,11 +201,16 @@ fn is_source(path: &Path) -> bool {
 }
 
 fn is_probed(copy: &Path) -> bool {
-    is_source(copy) && copy.is_file() && fs::read_to_string(copy).is_ok_and(|text| text.contains("__firmcov"))
+    is_source(copy)
+        && copy.is_file()
+        && fs::read_to_string(copy).is_ok_and(|text| text.contains("__firmcov"))
 }
 
 fn holds_sources(folder: &Path) -> bool {
-    let mut near = walkdir::WalkDir::new(folder).into_iter().flatten().take(2000);
+    let mut near = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .take(2000);
     holds_manifest(folder) || near.any(|entry| is_source(entry.path()))
 }
 
@@ -153,16 +221,25 @@ fn outlasts_fills(folder: &Path, name: &OsStr) -> bool {
 
 /// The copy gets a fresh time stamp: with the original's, a build tool could take older output for current.
 fn copy_file(from: &Path, metadata: &Metadata, to: &Path) -> Result<()> {
-    let Some(original) = readable(File::open(from)).on("read", from)? else { return Ok(()) };
-    let is_alike =
-        |copy: Metadata| copy.is_file() && copy.len() == metadata.len() && copy.permissions() == metadata.permissions();
-    if fs::symlink_metadata(to).is_ok_and(is_alike) && has_content(to, BufReader::new(&original)).unwrap_or(false) {
+    let Some(original) = readable(File::open(from)).on("read", from)? else {
+        return Ok(());
+    };
+    let is_alike = |copy: Metadata| {
+        copy.is_file()
+            && copy.len() == metadata.len()
+            && copy.permissions() == metadata.permissions()
+    };
+    if fs::symlink_metadata(to).is_ok_and(is_alike)
+        && has_content(to, BufReader::new(&original)).unwrap_or(false)
+    {
         return Ok(());
     }
     remove(to)?;
     fs::copy(from, to).on("write", to)?;
     // Some systems carry the time stamp over.
-    File::open(to).and_then(|copy| copy.set_modified(std::time::SystemTime::now())).on("write", to)
+    File::open(to)
+        .and_then(|copy| copy.set_modified(std::time::SystemTime::now()))
+        .on("write", to)
 }
 
 fn has_content(path: &Path, mut content: impl BufRead) -> io::Result<bool> {
@@ -179,7 +256,8 @@ fn has_content(path: &Path, mut content: impl BufRead) -> io::Result<bool> {
 }
 
 fn put(path: &Path, content: &[u8]) -> Result<()> {
-    if fs::symlink_metadata(path).is_ok_and(|present| present.is_file()) && has_content(path, content).unwrap_or(false)
+    if fs::symlink_metadata(path).is_ok_and(|present| present.is_file())
+        && has_content(path, content).unwrap_or(false)
     {
         return Ok(());
     }

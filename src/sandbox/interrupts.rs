@@ -33,7 +33,10 @@ for group in $groups; do kill -s KILL -- "-$group"; done
 "#;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-static CHILDREN: Mutex<Children> = Mutex::new(Children { groups: BTreeSet::new(), watchdog: None });
+static CHILDREN: Mutex<Children> = Mutex::new(Children {
+    groups: BTreeSet::new(),
+    watchdog: None,
+});
 
 struct Children {
     groups: BTreeSet<i32>,
@@ -46,7 +49,11 @@ impl Children {
     }
 
     fn tell_watchdog(&mut self, change: char, group: i32) {
-        if let Some(input) = self.watchdog.as_mut().and_then(|watchdog| watchdog.stdin.as_mut()) {
+        if let Some(input) = self
+            .watchdog
+            .as_mut()
+            .and_then(|watchdog| watchdog.stdin.as_mut())
+        {
             // Without its watchdog a run is still right, and still cleans up unless it is killed.
             let _ = input.write_all(format!("{change} {group}\n").as_bytes());
         }
@@ -61,7 +68,12 @@ pub(crate) fn watch_for_interrupts(give_up: impl Fn() + Send + 'static) -> Resul
     let is_under_nohup = ignore_hangups() == libc::SIG_IGN;
     ctrlc::set_handler(move || {
         INTERRUPTED.store(true, Ordering::SeqCst);
-        let groups: Vec<Pid> = Children::lock().groups.iter().copied().filter_map(Pid::from_raw).collect();
+        let groups: Vec<Pid> = Children::lock()
+            .groups
+            .iter()
+            .copied()
+            .filter_map(Pid::from_raw)
+            .collect();
         end_groups(&groups, GRACE);
         thread::sleep(UNWINDING);
         give_up();
@@ -75,7 +87,11 @@ pub(crate) fn watch_for_interrupts(give_up: impl Fn() + Send + 'static) -> Resul
 
 /// For long work to call now and then.
 pub(crate) fn stop_if_interrupted() -> Result<()> {
-    if INTERRUPTED.load(Ordering::SeqCst) { Err(Error::interrupted()) } else { Ok(()) }
+    if INTERRUPTED.load(Ordering::SeqCst) {
+        Err(Error::interrupted())
+    } else {
+        Ok(())
+    }
 }
 
 /// Starts `command` as the leader of a new process group, which is watched until it is [`release`]d.
@@ -100,15 +116,27 @@ fn start_watchdog() {
     let mut children = Children::lock();
     if children.watchdog.is_none() {
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", WATCHDOG, "firmcov-watchdog"]).current_dir("/").process_group(0);
-        children.watchdog = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
+        shell
+            .args(["-c", WATCHDOG, "firmcov-watchdog"])
+            .current_dir("/")
+            .process_group(0);
+        children.watchdog = shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok();
     }
 }
 
 /// Asks all processes of the groups to end, and kills those that are still there after `grace`.
 pub(super) fn end_groups(groups: &[Pid], grace: Duration) {
     // A group that has already ended is no error.
-    let send = |signal| groups.iter().for_each(|group| _ = kill_process_group(*group, signal));
+    let send = |signal| {
+        groups
+            .iter()
+            .for_each(|group| _ = kill_process_group(*group, signal))
+    };
     send(Signal::TERM);
     if !empty_within(groups, grace) {
         send(Signal::KILL);
@@ -118,7 +146,10 @@ pub(super) fn end_groups(groups: &[Pid], grace: Duration) {
 /// Whether the groups have no process left, now or within `patience`.
 pub(super) fn empty_within(groups: &[Pid], patience: Duration) -> bool {
     let start = Instant::now();
-    while groups.iter().any(|group| test_kill_process_group(*group).is_ok()) {
+    while groups
+        .iter()
+        .any(|group| test_kill_process_group(*group).is_ok())
+    {
         if start.elapsed() >= patience {
             return false;
         }

@@ -54,17 +54,39 @@ impl Workshop {
         let lock = lock(&results.join("lock"), on_wait)?;
         let folder = results.join("sandboxes");
         fs::create_dir_all(&folder).on("create", &folder)?;
-        write_if_different(&folder.join(CACHE_TAG), b"Signature: 8a477f597d28d172789f06886806bc55\n")?;
+        write_if_different(
+            &folder.join(CACHE_TAG),
+            b"Signature: 8a477f597d28d172789f06886806bc55\n",
+        )?;
         let parts = layout::parts_of(&project)?;
-        let above_all = |above: &&Path| parts.iter().all(|part| part.starts_with(above) && part != above);
-        let base = project.ancestors().find(above_all).unwrap_or(Path::new("/")).to_owned();
+        let above_all = |above: &&Path| {
+            parts
+                .iter()
+                .all(|part| part.starts_with(above) && part != above)
+        };
+        let base = project
+            .ancestors()
+            .find(above_all)
+            .unwrap_or(Path::new("/"))
+            .to_owned();
         let folder = folder.canonicalize().on("open", &folder)?;
-        Ok(Self { folder, originals: Arc::new(Originals { project, parts, base }), _lock: lock })
+        Ok(Self {
+            folder,
+            originals: Arc::new(Originals {
+                project,
+                parts,
+                base,
+            }),
+            _lock: lock,
+        })
     }
 
     /// The sandbox that every run builds, and whose compiled dependencies the others take.
     pub fn original(&self) -> Result<Sandbox> {
-        Ok(Sandbox { is_original: true, ..self.sandbox("original")? })
+        Ok(Sandbox {
+            is_original: true,
+            ..self.sandbox("original")?
+        })
     }
 
     /// The sandbox of that name (any text), at the same path in every run. It is empty until it is filled.
@@ -94,7 +116,11 @@ impl Originals {
 }
 
 fn lock(path: &Path, on_wait: &dyn Fn()) -> Result<File> {
-    let file = File::options().create(true).append(true).open(path).on("create", path)?;
+    let file = File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .on("create", path)?;
     let mut on_wait = Some(on_wait);
     loop {
         match file.try_lock() {
@@ -111,7 +137,11 @@ fn lock(path: &Path, on_wait: &dyn Fn()) -> Result<File> {
 fn folder_name(name: &str) -> String {
     let is_plain = |c: &char| c.is_ascii_lowercase() || c.is_ascii_digit() || *c == '-';
     let plain: String = name.chars().filter(is_plain).take(40).collect();
-    if plain == name && !name.is_empty() { plain } else { format!("{plain}.{}", short_digest(name.as_bytes())) }
+    if plain == name && !name.is_empty() {
+        plain
+    } else {
+        format!("{plain}.{}", short_digest(name.as_bytes()))
+    }
 }
 
 /// One copy of the project.
@@ -132,7 +162,10 @@ pub(crate) struct Sandbox {
 
 impl Sandbox {
     pub fn with_lints(self) -> Self {
-        Self { keeps_lints: true, ..self }
+        Self {
+            keeps_lints: true,
+            ..self
+        }
     }
 
     /// Makes the copy equal to the project, but for `changed` (relative path, content). Only files that differ
@@ -148,8 +181,12 @@ impl Sandbox {
     }
 
     fn copy(&self, changed: &[(String, Vec<u8>)], spares_probed: bool) -> Result<()> {
-        let changed = changed.iter().map(|(path, content)| Ok((self.place_of(path)?, content.as_slice())));
-        let kept = fs::read(self.kept_list()).ok().and_then(|list| serde_json::from_slice(&list).ok());
+        let changed = changed
+            .iter()
+            .map(|(path, content)| Ok((self.place_of(path)?, content.as_slice())));
+        let kept = fs::read(self.kept_list())
+            .ok()
+            .and_then(|list| serde_json::from_slice(&list).ok());
         let purpose = Purpose::Sandbox {
             changed: changed.collect::<Result<BTreeMap<_, _>>>()?,
             kept: kept.unwrap_or_default(),
@@ -161,21 +198,31 @@ impl Sandbox {
     /// Names the files that the build itself wrote among the sources. [`Self::fill`] leaves them, since the build
     /// would not write them again.
     pub fn keep(&self, generated: &[PathBuf]) -> Result<()> {
-        write_if_different(&self.kept_list(), &serde_json::to_vec(generated).unwrap_or_default())
+        write_if_different(
+            &self.kept_list(),
+            &serde_json::to_vec(generated).unwrap_or_default(),
+        )
     }
 
     /// Where this sandbox holds its copy of a file or folder of the user's, if it does.
     pub fn copy_of(&self, original: &Path) -> Option<PathBuf> {
-        let is_copied = self.originals.parts.iter().any(|part| original.starts_with(part));
+        let is_copied = self
+            .originals
+            .parts
+            .iter()
+            .any(|part| original.starts_with(part));
         is_copied.then(|| self.originals.place_in(&self.copies, original))
     }
 
     /// `text` with the user's own paths in place of the sandbox's, for people to read.
     pub fn in_users_terms(&self, text: &str) -> String {
         let as_folder = |path: &Path| path.join("").to_string_lossy().into_owned();
-        let (base, seen_from_project) =
-            (as_folder(&self.originals.base), path_between(&self.originals.project, &self.copies));
-        text.replace(&as_folder(&self.copies), &base).replace(&as_folder(&seen_from_project), &base)
+        let (base, seen_from_project) = (
+            as_folder(&self.originals.base),
+            path_between(&self.originals.project, &self.copies),
+        );
+        text.replace(&as_folder(&self.copies), &base)
+            .replace(&as_folder(&seen_from_project), &base)
     }
 
     fn kept_list(&self) -> PathBuf {
@@ -199,9 +246,16 @@ pub(crate) fn copy_project(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to).on("create", to)?;
     let to = to.canonicalize().on("open", to)?;
     if project.starts_with(&to) {
-        return Err(Error::input(format!("cannot copy {} over itself: choose another folder", from.display())));
+        return Err(Error::input(format!(
+            "cannot copy {} over itself: choose another folder",
+            from.display()
+        )));
     }
-    let originals = Originals { parts: vec![project.clone()], base: project.clone(), project };
+    let originals = Originals {
+        parts: vec![project.clone()],
+        base: project.clone(),
+        project,
+    };
     Copier::new(&originals, &to, Purpose::Export).copy()
 }
 

@@ -12,7 +12,9 @@ use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
-use super::interrupts::{GRACE, empty_within, end_groups, release, spawn_watched, stop_if_interrupted};
+use super::interrupts::{
+    GRACE, empty_within, end_groups, release, spawn_watched, stop_if_interrupted,
+};
 use crate::error::{Error, IoContext, Result};
 
 /// A process that is still there this long after its leader has ended was left behind.
@@ -40,7 +42,11 @@ impl Process {
     /// Starts `command` with no input, and with both of its outputs in the file `log`.
     pub fn spawn(command: &mut Command, log: &Path) -> Result<Self> {
         let file = File::create(log).on("create", log)?;
-        Self::start(command.stdout(file.try_clone().on("open", log)?).stderr(file))
+        Self::start(
+            command
+                .stdout(file.try_clone().on("open", log)?)
+                .stderr(file),
+        )
     }
 
     /// Like [`Self::spawn`], with a file for each output.
@@ -57,15 +63,23 @@ impl Process {
         let mut child = loop {
             match spawn_watched(command) {
                 // A child that another thread is starting holds, for a moment, the files that we have just written.
-                Err(cause) if cause.kind() == io::ErrorKind::ExecutableFileBusy && start.elapsed() < GRACE => {
+                Err(cause)
+                    if cause.kind() == io::ErrorKind::ExecutableFileBusy
+                        && start.elapsed() < GRACE =>
+                {
                     thread::sleep(Duration::from_millis(2));
                 }
                 spawned => break spawned.map_err(|cause| not_started(command, &cause))?,
             }
         };
         let (sender, exit) = mpsc::channel();
-        let process = Self { group: Pid::from_child(&child), exit, ended: None };
-        let waiter = thread::Builder::new().spawn(move || drop(sender.send((child.wait(), start.elapsed()))));
+        let process = Self {
+            group: Pid::from_child(&child),
+            exit,
+            ended: None,
+        };
+        let waiter = thread::Builder::new()
+            .spawn(move || drop(sender.send((child.wait(), start.elapsed()))));
         waiter.map_err(|cause| not_started(command, &cause))?;
         stop_if_interrupted()?;
         Ok(process)
@@ -81,10 +95,20 @@ impl Process {
                         end_groups(&[self.group], LINGERING);
                     }
                     release(self.group);
-                    self.ended = Some(Ended { status, killed: false, leaked, seconds: took.as_secs_f64() });
+                    self.ended = Some(Ended {
+                        status,
+                        killed: false,
+                        leaked,
+                        seconds: took.as_secs_f64(),
+                    });
                 }
                 Err(RecvTimeoutError::Timeout) => {}
-                _ => return Err(Error::internal(format!("lost track of process {}", self.group.as_raw_pid()))),
+                _ => {
+                    return Err(Error::internal(format!(
+                        "lost track of process {}",
+                        self.group.as_raw_pid()
+                    )));
+                }
             }
         }
         stop_if_interrupted()?;
@@ -107,7 +131,11 @@ impl Process {
             return Ok(ended);
         }
         end_groups(&[self.group], GRACE);
-        Ok(Ended { killed: true, leaked: false, ..self.wait()? })
+        Ok(Ended {
+            killed: true,
+            leaked: false,
+            ..self.wait()?
+        })
     }
 }
 
@@ -124,7 +152,10 @@ fn not_started(command: &Command, cause: &io::Error) -> Error {
     let program = Path::new(command.get_program());
     let is_missing = cause.kind() == io::ErrorKind::NotFound && program.components().count() == 1;
     if is_missing && command.get_current_dir().is_none_or(Path::is_dir) {
-        Error::input(format!("cannot find the program `{}`: install it, or add its folder to PATH", program.display()))
+        Error::input(format!(
+            "cannot find the program `{}`: install it, or add its folder to PATH",
+            program.display()
+        ))
     } else {
         Error::input(format!("cannot start {}: {cause}", program.display()))
     }
@@ -140,7 +171,9 @@ impl Display for Ended {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.status.code() {
             Some(code) => write!(f, "exit code {code}"),
-            None if self.status.signal().is_some() => f.write_str(&self.status.to_string().replacen(':', "", 1)),
+            None if self.status.signal().is_some() => {
+                f.write_str(&self.status.to_string().replacen(':', "", 1))
+            }
             None => self.status.fmt(f),
         }
     }

@@ -17,8 +17,14 @@ fn tree(files: &[(&str, &str)]) -> (tempfile::TempDir, PathBuf) {
 }
 
 fn filled(project: &Path, changed: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Workshop::open(project, &|| {}).unwrap().sandbox("seq(a,b)").unwrap();
-    let changed: Vec<_> = changed.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect();
+    let sandbox = Workshop::open(project, &|| {})
+        .unwrap()
+        .sandbox("seq(a,b)")
+        .unwrap();
+    let changed: Vec<_> = changed
+        .iter()
+        .map(|(path, text)| (path.to_string(), text.as_bytes().to_vec()))
+        .collect();
     sandbox.fill(&changed).unwrap();
     sandbox
 }
@@ -29,8 +35,14 @@ fn text(path: PathBuf) -> String {
 
 #[test]
 fn a_refill_writes_only_what_differs_and_keeps_only_build_output() {
-    let (_top, project) =
-        tree(&[("pom.xml", ""), ("a", "1"), ("b", "2"), ("m/pom.xml", ""), ("m/target/old", ""), ("src/target/T", "")]);
+    let (_top, project) = tree(&[
+        ("pom.xml", ""),
+        ("a", "1"),
+        ("b", "2"),
+        ("m/pom.xml", ""),
+        ("m/target/old", ""),
+        ("src/target/T", ""),
+    ]);
     let root = filled(&project, &[("a", "9")]).root;
     assert!(!root.join("m/target").exists() && root.join("src/target/T").exists());
     fs::create_dir(root.join("m/target")).unwrap();
@@ -44,17 +56,38 @@ fn a_refill_writes_only_what_differs_and_keeps_only_build_output() {
 
 #[test]
 fn no_write_goes_through_a_link() {
-    let (_top, top) = tree(&[("p/real/a.rs", "a"), ("elsewhere/b.rs", "b"), ("elsewhere/c.rs", "c"), ("data/d", "d")]);
-    for (link, target) in
-        [("abs", "p/real"), ("out", "elsewhere"), ("c.rs", "elsewhere/c.rs"), ("data", "data"), ("up", "")]
-    {
+    let (_top, top) = tree(&[
+        ("p/real/a.rs", "a"),
+        ("elsewhere/b.rs", "b"),
+        ("elsewhere/c.rs", "c"),
+        ("data/d", "d"),
+    ]);
+    for (link, target) in [
+        ("abs", "p/real"),
+        ("out", "elsewhere"),
+        ("c.rs", "elsewhere/c.rs"),
+        ("data", "data"),
+        ("up", ""),
+    ] {
         symlink(top.join(target), top.join("p").join(link)).unwrap();
     }
-    fs::write(filled(&top.join("p"), &[]).root.join("abs/a.rs"), "by a test").unwrap();
-    let changed = [("abs/a.rs", "x"), ("out/b.rs", "x"), ("c.rs", "x"), ("data/new.rs", "x")];
+    fs::write(
+        filled(&top.join("p"), &[]).root.join("abs/a.rs"),
+        "by a test",
+    )
+    .unwrap();
+    let changed = [
+        ("abs/a.rs", "x"),
+        ("out/b.rs", "x"),
+        ("c.rs", "x"),
+        ("data/new.rs", "x"),
+    ];
     let root = filled(&top.join("p"), &changed).root;
     assert_eq!(changed.map(|(path, _)| text(root.join(path))), ["x"; 4]);
-    assert_eq!(["p/real/a.rs", "elsewhere/b.rs", "elsewhere/c.rs"].map(|path| text(top.join(path))), ["a", "b", "c"]);
+    assert_eq!(
+        ["p/real/a.rs", "elsewhere/b.rs", "elsewhere/c.rs"].map(|path| text(top.join(path))),
+        ["a", "b", "c"]
+    );
     assert!(!top.join("data/new.rs").exists() && root.join("data/d").exists());
 }
 
@@ -71,15 +104,30 @@ fn a_loop_of_links_outside_the_project_ends() {
 fn what_the_build_names_outside_the_project_is_copied_and_nothing_else() {
     let (_top, top) = tree(&[
         ("ws/Cargo.toml", "[workspace]\nmembers = ['p']"),
-        ("ws/p/Cargo.toml", "[dependencies]\nx = { path = '../../my dep' }"),
-        ("ws/p/src/lib.rs", "const A: &str = include_str!(\"../../../note\");\nconst B: &str = \"../../private\";"),
+        (
+            "ws/p/Cargo.toml",
+            "[dependencies]\nx = { path = '../../my dep' }",
+        ),
+        (
+            "ws/p/src/lib.rs",
+            "const A: &str = include_str!(\"../../../note\");\nconst B: &str = \"../../private\";",
+        ),
         ("my dep/Cargo.toml", ""),
         ("note", ""),
         ("private", ""),
     ]);
     let root = filled(&top.join("ws/p"), &[]).root;
-    let present = ["../Cargo.toml", "../../my dep/Cargo.toml", "../../note", "../../private", ".firmcov"];
-    assert_eq!(present.map(|path| root.join(path).exists()), [true, true, true, false, false]);
+    let present = [
+        "../Cargo.toml",
+        "../../my dep/Cargo.toml",
+        "../../note",
+        "../../private",
+        ".firmcov",
+    ];
+    assert_eq!(
+        present.map(|path| root.join(path).exists()),
+        [true, true, true, false, false]
+    );
 }
 
 #[test]
@@ -96,11 +144,24 @@ fn a_copy_for_the_user_may_lie_in_the_project_but_not_over_it() {
 #[test]
 fn a_child_that_ignores_sigterm_is_killed_and_a_leak_is_noted() {
     let (_top, top) = tree(&[]);
-    let shell = |script: &str| Process::spawn(Command::new("sh").args(["-c", script]), &top.join("log")).unwrap();
-    let stubborn = shell("trap '' TERM; sleep 600").wait_at_most(Duration::from_millis(200)).unwrap();
+    let shell = |script: &str| {
+        Process::spawn(Command::new("sh").args(["-c", script]), &top.join("log")).unwrap()
+    };
+    let stubborn = shell("trap '' TERM; sleep 600")
+        .wait_at_most(Duration::from_millis(200))
+        .unwrap();
     assert!(stubborn.killed && !stubborn.succeeded());
     let leaky = shell("sleep 600 & exit 3").wait().unwrap();
-    assert_eq!((leaky.leaked, leaky.to_string().as_str()), (true, "exit code 3"));
-    let missing = Process::spawn(&mut Command::new("no-such-tool"), &top.join("log")).err().unwrap();
-    assert!(missing.to_string().contains("cannot find the program `no-such-tool`"));
+    assert_eq!(
+        (leaky.leaked, leaky.to_string().as_str()),
+        (true, "exit code 3")
+    );
+    let missing = Process::spawn(&mut Command::new("no-such-tool"), &top.join("log"))
+        .err()
+        .unwrap();
+    assert!(
+        missing
+            .to_string()
+            .contains("cannot find the program `no-such-tool`")
+    );
 }

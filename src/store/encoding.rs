@@ -20,30 +20,43 @@ const VERSION: u32 = 1;
 
 /// Encodes a measurement, or a value that holds one.
 pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    let fault = |cause: &dyn std::fmt::Display| Error::internal(format!("cannot encode data: {cause}"));
+    let fault =
+        |cause: &dyn std::fmt::Display| Error::internal(format!("cannot encode data: {cause}"));
     let header = format!("{MAGIC}{VERSION}\n").into_bytes();
     let mut writer = BufWriter::with_capacity(1 << 16, GzEncoder::new(header, Compression::fast()));
     rmp_serde::encode::write_named(&mut writer, value).map_err(|cause| fault(&cause))?;
-    writer.into_inner().map_err(|cause| fault(cause.error()))?.finish().map_err(|cause| fault(&cause))
+    writer
+        .into_inner()
+        .map_err(|cause| fault(cause.error()))?
+        .finish()
+        .map_err(|cause| fault(&cause))
 }
 
 /// The inverse of [`encode`]. `origin` names the bytes in an error.
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], origin: &str) -> Result<T> {
-    let (version, body) = split_header(bytes).ok_or_else(|| Error::input(format!("{origin} isn't firmcov's data")))?;
+    let (version, body) = split_header(bytes)
+        .ok_or_else(|| Error::input(format!("{origin} isn't firmcov's data")))?;
     require_version(origin, version, VERSION)?;
     let damaged = |cause: &dyn std::fmt::Display| {
-        Error::input(format!("{origin} is damaged or cut short ({cause}); remove that file, and make it again"))
+        Error::input(format!(
+            "{origin} is damaged or cut short ({cause}); remove that file, and make it again"
+        ))
     };
     // Unpacked whole first, so that the checksum is verified before anything is believed.
     let mut unpacked = Vec::new();
-    GzDecoder::new(body).read_to_end(&mut unpacked).map_err(|cause| damaged(&cause))?;
+    GzDecoder::new(body)
+        .read_to_end(&mut unpacked)
+        .map_err(|cause| damaged(&cause))?;
     rmp_serde::from_slice(&unpacked).map_err(|cause| damaged(&cause))
 }
 
 fn split_header(bytes: &[u8]) -> Option<(u32, &[u8])> {
     let rest = bytes.strip_prefix(MAGIC.as_bytes())?;
     let end = rest.iter().position(|&byte| byte == b'\n')?;
-    Some((str::from_utf8(&rest[..end]).ok()?.parse().ok()?, &rest[end + 1..]))
+    Some((
+        str::from_utf8(&rest[..end]).ok()?.parse().ok()?,
+        &rest[end + 1..],
+    ))
 }
 
 #[cfg(test)]
@@ -53,15 +66,27 @@ mod tests {
 
     #[test]
     fn bitmaps_and_wide_vectors_survive() {
-        let vector = Vector { evaluated: u128::MAX, values: 1 << 100, outcome: true, slots: Slots::one(7) };
+        let vector = Vector {
+            evaluated: u128::MAX,
+            values: 1 << 100,
+            outcome: true,
+            slots: Slots::one(7),
+        };
         let value = (vector, (0..200_000).step_by(3).collect::<Hits>());
-        assert_eq!(decode::<(Vector, Hits)>(&encode(&value).unwrap(), "x").unwrap(), value);
+        assert_eq!(
+            decode::<(Vector, Hits)>(&encode(&value).unwrap(), "x").unwrap(),
+            value
+        );
     }
 
     #[test]
     fn cut_foreign_and_newer_bytes_are_refused_by_name() {
         let whole = encode(&"some text").unwrap();
-        let refusal = |bytes: &[u8]| decode::<String>(bytes, "shard.bin").unwrap_err().to_string();
+        let refusal = |bytes: &[u8]| {
+            decode::<String>(bytes, "shard.bin")
+                .unwrap_err()
+                .to_string()
+        };
         assert!(refusal(&whole[..whole.len() - 1]).starts_with("shard.bin is damaged"));
         assert!(refusal(b"<html>").starts_with("shard.bin isn't"));
         assert!(refusal(b"firmcov data 2\n").contains("upgrade firmcov"));

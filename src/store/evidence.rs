@@ -40,28 +40,44 @@ impl Store {
         let since = self.lapsed_until();
         let (cases, jobs, told) = self.read(|connection| {
             let query = "SELECT test, sentence FROM evidence WHERE time > ? ORDER BY rowid";
-            let told: Vec<(String, String)> = rows(connection, query, [since], |row| row.try_into())?;
+            let told: Vec<(String, String)> =
+                rows(connection, query, [since], |row| row.try_into())?;
             Ok((load_cases(connection)?, load_jobs(connection, since)?, told))
         })?;
         let ids: HashSet<&str> = ids.into_iter().collect();
         let ours = our_tests(&ids, &cases);
         let mut evidence = Evidence::default();
         let mut add = |test: &str, sentence: &str| {
-            let tests = if ids.contains(test) { &mut evidence.ours } else { &mut evidence.others };
+            let tests = if ids.contains(test) {
+                &mut evidence.ours
+            } else {
+                &mut evidence.others
+            };
             let sentences = tests.entry(test.to_owned()).or_default();
-            if sentences.len() < SENTENCES_A_TEST && !sentences.iter().any(|known| known == sentence) {
+            if sentences.len() < SENTENCES_A_TEST
+                && !sentences.iter().any(|known| known == sentence)
+            {
                 sentences.push(sentence.to_owned());
             }
         };
         told.iter().for_each(|(test, sentence)| add(test, sentence));
         for (case, job) in flaky_cases(&cases, &jobs) {
             let sentence = case.sentence(job);
-            case.tests(&ours).iter().for_each(|test| add(test, &sentence));
+            case.tests(&ours)
+                .iter()
+                .for_each(|test| add(test, &sentence));
         }
-        let seen = jobs.iter().fold(RoaringBitmap::new(), |seen, job| seen | job.outcomes.executed());
-        let imported = seen.iter().filter_map(|number| cases.get(&number)).filter(|case| case.imported);
+        let seen = jobs.iter().fold(RoaringBitmap::new(), |seen, job| {
+            seen | job.outcomes.executed()
+        });
+        let imported = seen
+            .iter()
+            .filter_map(|number| cases.get(&number))
+            .filter(|case| case.imported);
         let unmatched = imported.filter(|case| ours.meet(&case.class, &case.name).is_empty());
-        evidence.unmatched = unmatched.map(|case| imported_id(&case.class, &case.name)).collect();
+        evidence.unmatched = unmatched
+            .map(|case| imported_id(&case.class, &case.name))
+            .collect();
         Ok(evidence)
     }
 
@@ -70,7 +86,8 @@ impl Store {
         let evidence = self.evidence(measurement.tests.iter().map(|test| test.id.as_str()))?;
         for test in &mut measurement.tests {
             test.evidence = Vec::from_iter(test.is_listed.then(|| LISTED_BY_USER.into()));
-            test.evidence.extend(evidence.ours.get(&test.id).into_iter().flatten().cloned());
+            test.evidence
+                .extend(evidence.ours.get(&test.id).into_iter().flatten().cloned());
         }
         Ok(evidence)
     }
@@ -80,9 +97,14 @@ impl Store {
     pub fn adopt_evidence(&self, measurement: &Measurement) -> Result<()> {
         self.write(|connection| {
             connection.execute("DELETE FROM evidence WHERE source = 'shards'", [])?;
-            let mut insert = connection.prepare("INSERT INTO evidence VALUES ('shards', ?, ?, ?)")?;
+            let mut insert =
+                connection.prepare("INSERT INTO evidence VALUES ('shards', ?, ?, ?)")?;
             for test in &measurement.tests {
-                for sentence in test.evidence.iter().filter(|sentence| *sentence != LISTED_BY_USER) {
+                for sentence in test
+                    .evidence
+                    .iter()
+                    .filter(|sentence| *sentence != LISTED_BY_USER)
+                {
                     insert.execute((&test.id, self.now, sentence))?;
                 }
             }
@@ -109,7 +131,8 @@ impl Store {
                 + connection.execute("DELETE FROM evidence WHERE test = ?", [id])?)
         })?;
         if forgotten == 0 && !ids.contains(id) {
-            let stored: BTreeSet<String> = cases.values().flat_map(|case| case.tests(&ours)).collect();
+            let stored: BTreeSet<String> =
+                cases.values().flat_map(|case| case.tests(&ours)).collect();
             let known: BTreeSet<&str> = stored.iter().map(String::as_str).chain(ids).collect();
             return Err(Error::unknown("test", id, known));
         }
@@ -130,44 +153,78 @@ impl Case {
     }
 
     fn sentence(&self, job: &StoredJob) -> String {
-        let day = jiff::Timestamp::from_second(job.time).unwrap_or_default().strftime("%Y-%m-%d");
-        let is_invocation = if self.imported { self.name.contains('[') } else { !self.name.is_empty() };
-        let subject = if is_invocation { format!("Its invocation {}", self.name) } else { "It".into() };
+        let day = jiff::Timestamp::from_second(job.time)
+            .unwrap_or_default()
+            .strftime("%Y-%m-%d");
+        let is_invocation = if self.imported {
+            self.name.contains('[')
+        } else {
+            !self.name.is_empty()
+        };
+        let subject = if is_invocation {
+            format!("Its invocation {}", self.name)
+        } else {
+            "It".into()
+        };
         match (self.imported, &job.code) {
-            (false, _) => format!("{subject} both passed and failed on the same sources, on {day}."),
-            (true, Some(commit)) => {
-                let is_hash = commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
-                let commit = if is_hash { &commit[..12] } else { commit };
-                format!("{subject} both passed and failed on commit {commit}, in history imported on {day}.")
+            (false, _) => {
+                format!("{subject} both passed and failed on the same sources, on {day}.")
             }
-            (true, None) => format!("{subject} failed and then passed on a retry, in history imported on {day}."),
+            (true, Some(commit)) => {
+                let is_hash =
+                    commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+                let commit = if is_hash { &commit[..12] } else { commit };
+                format!(
+                    "{subject} both passed and failed on commit {commit}, in history imported on {day}."
+                )
+            }
+            (true, None) => format!(
+                "{subject} failed and then passed on a retry, in history imported on {day}."
+            ),
         }
     }
 }
 
 fn our_tests<'a>(ids: &HashSet<&'a str>, cases: &BTreeMap<u32, Case>) -> OurTests<'a> {
-    let invocations = cases.values().filter(|case| !case.imported && !case.name.is_empty());
+    let invocations = cases
+        .values()
+        .filter(|case| !case.imported && !case.name.is_empty());
     let parameterised: HashSet<&str> = invocations.map(|case| case.class.as_str()).collect();
     OurTests::new(ids.iter().copied(), |id| parameterised.contains(id))
 }
 
 /// Each case that both passed and failed on one code, with the last job in which it failed there; the latest first.
-fn flaky_cases<'a>(cases: &'a BTreeMap<u32, Case>, jobs: &'a [StoredJob]) -> Vec<(&'a Case, &'a StoredJob)> {
+fn flaky_cases<'a>(
+    cases: &'a BTreeMap<u32, Case>,
+    jobs: &'a [StoredJob],
+) -> Vec<(&'a Case, &'a StoredJob)> {
     let mut by_code: HashMap<std::result::Result<&str, i64>, Vec<&StoredJob>> = HashMap::new();
     for job in jobs.iter().rev() {
         // A job of unknown code is compared only with itself.
-        by_code.entry(job.code.as_deref().ok_or(job.id)).or_default().push(job);
+        by_code
+            .entry(job.code.as_deref().ok_or(job.id))
+            .or_default()
+            .push(job);
     }
     let mut flaky = Vec::new();
     for same_code in by_code.values() {
         let mut judged = RoaringBitmap::new();
         for &job in same_code {
-            for &number in job.outcomes.failed.keys().filter(|&&number| judged.insert(number)) {
-                let Some(case) = cases.get(&number).filter(|case| job.id > case.cleared_through) else { continue };
-                if same_code
-                    .iter()
-                    .any(|other| other.id > case.cleared_through && other.outcomes.passed.contains(number))
-                {
+            for &number in job
+                .outcomes
+                .failed
+                .keys()
+                .filter(|&&number| judged.insert(number))
+            {
+                let Some(case) = cases
+                    .get(&number)
+                    .filter(|case| job.id > case.cleared_through)
+                else {
+                    continue;
+                };
+                if same_code.iter().any(|other| {
+                    other.id > case.cleared_through && other.outcomes.passed.contains(number)
+                }) {
                     flaky.push((case, job));
                 }
             }
@@ -178,10 +235,23 @@ fn flaky_cases<'a>(cases: &'a BTreeMap<u32, Case>, jobs: &'a [StoredJob]) -> Vec
 }
 
 fn load_cases(connection: &Connection) -> rusqlite::Result<BTreeMap<u32, Case>> {
-    rows(connection, "SELECT id, imported, class, name, cleared_through FROM cases", [], |row| {
-        let (number, imported, class, name, cleared_through) = row.try_into()?;
-        Ok((number, Case { imported, class, name, cleared_through }))
-    })
+    rows(
+        connection,
+        "SELECT id, imported, class, name, cleared_through FROM cases",
+        [],
+        |row| {
+            let (number, imported, class, name, cleared_through) = row.try_into()?;
+            Ok((
+                number,
+                Case {
+                    imported,
+                    class,
+                    name,
+                    cleared_through,
+                },
+            ))
+        },
+    )
 }
 
 #[cfg(test)]
@@ -190,7 +260,16 @@ mod tests {
     use super::*;
 
     fn record(store: &Store, digest: &str, invocation: &str, passed: bool) {
-        store.record_outcomes(digest, [TestOutcome { test: "t", invocation, passed }]).unwrap();
+        store
+            .record_outcomes(
+                digest,
+                [TestOutcome {
+                    test: "t",
+                    invocation,
+                    passed,
+                }],
+            )
+            .unwrap();
     }
 
     fn is_flaky(store: &Store) -> bool {
@@ -238,6 +317,12 @@ mod tests {
         record(&store, "code", "", false);
         assert!(is_flaky(&store));
         store.clear("never recorded", ["never recorded"]).unwrap();
-        assert!(store.clear("u", ["t"]).unwrap_err().to_string().contains("the nearest is `t`"));
+        assert!(
+            store
+                .clear("u", ["t"])
+                .unwrap_err()
+                .to_string()
+                .contains("the nearest is `t`")
+        );
     }
 }

@@ -44,7 +44,11 @@ impl<'a> Commit<'a> {
 
 impl Store {
     /// Imports all of `reports`, or on any error none. They make one job until a test comes a second time.
-    pub fn import(&self, reports: impl Iterator<Item = Result<TestReport>>, commit: Commit) -> Result<Imported> {
+    pub fn import(
+        &self,
+        reports: impl Iterator<Item = Result<TestReport>>,
+        commit: Commit,
+    ) -> Result<Imported> {
         let transaction = self.begin(TransactionBehavior::Immediate)?;
         self.forget_old_jobs(&transaction).in_store(&self.path)?;
         let mut import = Import::new(&transaction, commit, self.now).in_store(&self.path)?;
@@ -62,18 +66,28 @@ impl Store {
             let mut left_out = BTreeSet::new();
             for digest in without {
                 let query = "SELECT job FROM imported_files WHERE digest = ?";
-                left_out.append(&mut rows(connection, query, [digest], |row| row.get::<_, Option<i64>>(0))?);
+                left_out.append(&mut rows(connection, query, [digest], |row| {
+                    row.get::<_, Option<i64>>(0)
+                })?);
             }
             let jobs = load_jobs(connection, self.lapsed_until())?.into_iter();
-            let jobs = jobs.filter(|job| job.imported && !left_out.contains(&Some(job.id))).map(|job| job.outcomes);
+            let jobs = jobs
+                .filter(|job| job.imported && !left_out.contains(&Some(job.id)))
+                .map(|job| job.outcomes);
             let cases = Cases::load(connection, true)?.numbers;
-            Ok(History { cases, symptoms: load_symptoms(connection)?, jobs: jobs.collect() })
+            Ok(History {
+                cases,
+                symptoms: load_symptoms(connection)?,
+                jobs: jobs.collect(),
+            })
         })
     }
 }
 
 fn load_symptoms(connection: &Connection) -> rusqlite::Result<HashMap<String, u32>> {
-    rows(connection, "SELECT pattern, id FROM symptoms", [], |row| row.try_into())
+    rows(connection, "SELECT pattern, id FROM symptoms", [], |row| {
+        row.try_into()
+    })
 }
 
 /// Reports in which no test comes twice.
@@ -114,7 +128,17 @@ impl<'a> Import<'a> {
     fn new(connection: &'a Connection, commit: Commit<'a>, time: i64) -> rusqlite::Result<Self> {
         let (cases, symptoms) = (Cases::load(connection, true)?, load_symptoms(connection)?);
         let (job, folder, folder_path, counts) = Default::default();
-        Ok(Self { connection, commit, time, cases, symptoms, job, folder, folder_path, counts })
+        Ok(Self {
+            connection,
+            commit,
+            time,
+            cases,
+            symptoms,
+            job,
+            folder,
+            folder_path,
+            counts,
+        })
     }
 
     fn add(&mut self, report: &TestReport) -> rusqlite::Result<()> {
@@ -124,10 +148,23 @@ impl<'a> Import<'a> {
         }
         let mut job = Job::default();
         for case in &report.cases {
-            let symptom = case.symptom.as_ref().map(|symptom| self.symptom_number(symptom)).transpose()?;
-            job.add(self.cases.number(self.connection, &case.class, &case.name)?, case, symptom);
+            let symptom = case
+                .symptom
+                .as_ref()
+                .map(|symptom| self.symptom_number(symptom))
+                .transpose()?;
+            job.add(
+                self.cases
+                    .number(self.connection, &case.class, &case.name)?,
+                case,
+                symptom,
+            );
         }
-        let file = Batch { executed: job.executed(), job, digests: vec![report.digest] };
+        let file = Batch {
+            executed: job.executed(),
+            job,
+            digests: vec![report.digest],
+        };
         self.counts.files += 1;
         self.counts.executions += file.executed.len() as usize;
         self.counts.failures += file.job.failed.len();
@@ -141,11 +178,15 @@ impl<'a> Import<'a> {
 
     /// Notes the file as imported, and says whether it is new.
     fn claim(&self, digest: &[u8; 32]) -> rusqlite::Result<bool> {
-        let mut known = self.connection.prepare_cached("SELECT 1 FROM imported_files WHERE digest = ?")?;
+        let mut known = self
+            .connection
+            .prepare_cached("SELECT 1 FROM imported_files WHERE digest = ?")?;
         if matches!(self.commit, Commit::Assumed(_)) && known.exists([digest])? {
             return Ok(false);
         }
-        let mut insert = self.connection.prepare_cached("INSERT OR IGNORE INTO imported_files VALUES (?, ?, NULL)")?;
+        let mut insert = self
+            .connection
+            .prepare_cached("INSERT OR IGNORE INTO imported_files VALUES (?, ?, NULL)")?;
         Ok(insert.execute((digest, self.commit.id().unwrap_or_default()))? == 1)
     }
 
@@ -153,8 +194,9 @@ impl<'a> Import<'a> {
         if let Some(&number) = self.symptoms.get(&symptom.pattern) {
             return Ok(number);
         }
-        let mut insert =
-            self.connection.prepare_cached("INSERT INTO symptoms (pattern, example) VALUES (?, ?) RETURNING id")?;
+        let mut insert = self
+            .connection
+            .prepare_cached("INSERT INTO symptoms (pattern, example) VALUES (?, ?) RETURNING id")?;
         let number = insert.query_row((&symptom.pattern, &symptom.example), |row| row.get(0))?;
         self.symptoms.insert(symptom.pattern.clone(), number);
         Ok(number)
@@ -170,11 +212,17 @@ impl<'a> Import<'a> {
 
     fn end_job(&mut self) -> rusqlite::Result<()> {
         let Batch { job, digests, .. } = mem::take(&mut self.job);
-        let Some(id) = insert_job(self.connection, job, true, self.time, self.commit.id())? else { return Ok(()) };
+        let Some(id) = insert_job(self.connection, job, true, self.time, self.commit.id())? else {
+            return Ok(());
+        };
         self.counts.jobs += 1;
-        let mut link =
-            self.connection.prepare_cached("UPDATE imported_files SET job = ? WHERE digest = ? AND code = ?")?;
-        digests.iter().try_for_each(|digest| link.execute((id, digest, self.commit.id().unwrap_or_default())).map(drop))
+        let mut link = self
+            .connection
+            .prepare_cached("UPDATE imported_files SET job = ? WHERE digest = ? AND code = ?")?;
+        digests.iter().try_for_each(|digest| {
+            link.execute((id, digest, self.commit.id().unwrap_or_default()))
+                .map(drop)
+        })
     }
 
     fn finish(mut self) -> rusqlite::Result<Imported> {

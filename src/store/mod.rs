@@ -50,19 +50,32 @@ impl Store {
         let path = folder.join(FILE);
         let connection = Connection::open(&path).in_store(&path)?;
         connection.busy_timeout(PATIENCE).in_store(&path)?;
-        connection.pragma_update(None, "foreign_keys", true).in_store(&path)?;
-        let store = Self { connection, path, lapse_days, now: jiff::Timestamp::now().as_second() };
+        connection
+            .pragma_update(None, "foreign_keys", true)
+            .in_store(&path)?;
+        let store = Self {
+            connection,
+            path,
+            lapse_days,
+            now: jiff::Timestamp::now().as_second(),
+        };
         store.migrate()?;
         Ok(store)
     }
 
     /// For commands that only read: it leaves no folder behind where there is no store.
     pub fn open_existing(folder: &Path, lapse_days: u32) -> Result<Option<Self>> {
-        folder.join(FILE).exists().then(|| Self::open(folder, lapse_days)).transpose()
+        folder
+            .join(FILE)
+            .exists()
+            .then(|| Self::open(folder, lapse_days))
+            .transpose()
     }
 
     fn migrate(&self) -> Result<()> {
-        let version = |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get(0));
+        let version = |connection: &Connection| {
+            connection.pragma_query_value(None, "user_version", |row| row.get(0))
+        };
         let known = MIGRATIONS.len() as u32;
         let mut found: u32 = self.read(version)?;
         if found < known {
@@ -85,7 +98,9 @@ impl Store {
 
     fn forget_old_jobs(&self, connection: &Connection) -> rusqlite::Result<()> {
         let until = self.now - i64::from(self.lapse_days.max(KEPT_DAYS)) * SECONDS_A_DAY;
-        connection.execute("DELETE FROM jobs WHERE time <= ?", [until]).map(drop)
+        connection
+            .execute("DELETE FROM jobs WHERE time <= ?", [until])
+            .map(drop)
     }
 
     /// Runs queries on one consistent state.
@@ -97,7 +112,9 @@ impl Store {
     /// Makes all of the changes or none.
     fn write<T>(&self, changes: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let transaction = self.begin(TransactionBehavior::Immediate)?;
-        changes(&transaction).and_then(|done| transaction.commit().map(|()| done)).in_store(&self.path)
+        changes(&transaction)
+            .and_then(|done| transaction.commit().map(|()| done))
+            .in_store(&self.path)
     }
 
     fn begin(&self, behavior: TransactionBehavior) -> Result<Transaction<'_>> {
@@ -108,7 +125,8 @@ impl Store {
 fn make_ignored_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).on("make the folder", folder)?;
     // A folder with the user's own files in it must not vanish from git.
-    let ours = folder.ends_with(RESULTS_FOLDER) || fs::read_dir(folder).on("read", folder)?.next().is_none();
+    let ours = folder.ends_with(RESULTS_FOLDER)
+        || fs::read_dir(folder).on("read", folder)?.next().is_none();
     let ignore = folder.join(".gitignore");
     if ours && !ignore.exists() {
         fs::write(&ignore, "*\n").on("write", &ignore)?;
@@ -123,7 +141,10 @@ fn rows<T, C: FromIterator<T>>(
     parameters: impl rusqlite::Params,
     each: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<C> {
-    connection.prepare(query)?.query_map(parameters, each)?.collect()
+    connection
+        .prepare(query)?
+        .query_map(parameters, each)?
+        .collect()
 }
 
 /// Names the store in a failure of SQLite, and says what to do.
@@ -142,7 +163,10 @@ impl<T> StoreContext<T> for rusqlite::Result<T> {
                 }
                 _ => "if it is damaged, move it away to start a new history",
             };
-            Error::input(format!("cannot use the store {}: {cause}; {advice}", path.display()))
+            Error::input(format!(
+                "cannot use the store {}: {cause}; {advice}",
+                path.display()
+            ))
         })
     }
 }

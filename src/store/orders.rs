@@ -26,13 +26,24 @@ impl Store {
         let content = encode(search)?;
         self.write(|connection| {
             put_document(connection, SEARCH, &content)?;
-            let known: Vec<(String, i64)> =
-                rows(connection, "SELECT test, time FROM evidence WHERE source = 'orders'", [], |row| row.try_into())?;
+            let known: Vec<(String, i64)> = rows(
+                connection,
+                "SELECT test, time FROM evidence WHERE source = 'orders'",
+                [],
+                |row| row.try_into(),
+            )?;
             connection.execute("DELETE FROM evidence WHERE source = 'orders'", [])?;
             evidence.iter().try_for_each(|(test, sentence)| {
-                let time =
-                    known.iter().find(|(known, _)| known == test && !confirmed).map_or(self.now, |(_, time)| *time);
-                connection.execute("INSERT INTO evidence VALUES ('orders', ?, ?, ?)", (test, time, sentence)).map(drop)
+                let time = known
+                    .iter()
+                    .find(|(known, _)| known == test && !confirmed)
+                    .map_or(self.now, |(_, time)| *time);
+                connection
+                    .execute(
+                        "INSERT INTO evidence VALUES ('orders', ?, ?, ?)",
+                        (test, time, sentence),
+                    )
+                    .map(drop)
             })
         })
     }

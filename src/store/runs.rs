@@ -24,13 +24,17 @@ impl Store {
         self.write(|connection| {
             put_document(connection, LATEST, &content)?;
             let insert = "INSERT INTO runs (time, git_commit, setup, summary) VALUES (?, ?, ?, ?)";
-            connection.execute(insert, (self.now, commit, setup, summary.to_string())).map(drop)
+            connection
+                .execute(insert, (self.now, commit, setup, summary.to_string()))
+                .map(drop)
         })
     }
 
     /// The latest measurement, with the evidence of flakiness as it stands now.
     pub fn latest(&self) -> Result<Option<Measurement>> {
-        let Some(mut measurement) = self.latest_as_saved()? else { return Ok(None) };
+        let Some(mut measurement) = self.latest_as_saved()? else {
+            return Ok(None);
+        };
         self.refresh_evidence(&mut measurement)?;
         Ok(Some(measurement))
     }
@@ -46,21 +50,46 @@ impl Store {
         self.read(|connection| {
             rows(connection, query, (setup, RUNS_IN_TREND), |row| {
                 let summary = serde_json::from_str(&row.get::<_, String>(2)?).map_err(|cause| {
-                    rusqlite::Error::FromSqlConversionFailure(2, rusqlite::types::Type::Text, cause.into())
+                    rusqlite::Error::FromSqlConversionFailure(
+                        2,
+                        rusqlite::types::Type::Text,
+                        cause.into(),
+                    )
                 })?;
-                Ok(RunSummary { time: row.get(0)?, commit: row.get(1)?, summary })
+                Ok(RunSummary {
+                    time: row.get(0)?,
+                    commit: row.get(1)?,
+                    summary,
+                })
             })
         })
     }
 
     pub(super) fn document<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let content: Option<Vec<u8>> = self.read(|connection| {
-            connection.query_row("SELECT content FROM documents WHERE name = ?", [name], |row| row.get(0)).optional()
+            connection
+                .query_row(
+                    "SELECT content FROM documents WHERE name = ?",
+                    [name],
+                    |row| row.get(0),
+                )
+                .optional()
         })?;
-        content.map(|content| decode(&content, &format!("the {name} in {}", self.path.display()))).transpose()
+        content
+            .map(|content| decode(&content, &format!("the {name} in {}", self.path.display())))
+            .transpose()
     }
 }
 
-pub(super) fn put_document(connection: &Connection, name: &str, content: &[u8]) -> rusqlite::Result<()> {
-    connection.execute("INSERT OR REPLACE INTO documents VALUES (?, ?)", (name, content)).map(drop)
+pub(super) fn put_document(
+    connection: &Connection,
+    name: &str,
+    content: &[u8],
+) -> rusqlite::Result<()> {
+    connection
+        .execute(
+            "INSERT OR REPLACE INTO documents VALUES (?, ?)",
+            (name, content),
+        )
+        .map(drop)
 }

@@ -22,19 +22,32 @@ impl Cfg {
     pub(super) fn of_attribute(attribute: &Attribute) -> Option<Self> {
         match attribute.path().segments.last()?.ident.to_string().as_str() {
             "cfg" => Self::all_of(&attribute.meta)?.pop(),
-            name if name == "bench" || RUST_ATTRIBUTES.contains(&name) => Some(Self::Option("test".into())),
+            name if name == "bench" || RUST_ATTRIBUTES.contains(&name) => {
+                Some(Self::Option("test".into()))
+            }
             _ => None,
         }
     }
 
     fn all_of(meta: &Meta) -> Option<Vec<Self>> {
-        let parse_one = |input: syn::parse::ParseStream<'_>| match input.parse::<Option<syn::LitBool>>()? {
-            Some(constant) => Ok(Some(if constant.value { Self::All(vec![]) } else { Self::Any(vec![]) })),
-            None => Ok(Self::of_meta(&input.parse()?)),
+        let parse_one =
+            |input: syn::parse::ParseStream<'_>| match input.parse::<Option<syn::LitBool>>()? {
+                Some(constant) => Ok(Some(if constant.value {
+                    Self::All(vec![])
+                } else {
+                    Self::Any(vec![])
+                })),
+                None => Ok(Self::of_meta(&input.parse()?)),
+            };
+        let parse_all = |input: syn::parse::ParseStream<'_>| {
+            Punctuated::<_, Token![,]>::parse_terminated_with(input, parse_one)
         };
-        let parse_all =
-            |input: syn::parse::ParseStream<'_>| Punctuated::<_, Token![,]>::parse_terminated_with(input, parse_one);
-        meta.require_list().ok()?.parse_args_with(parse_all).ok()?.into_iter().collect()
+        meta.require_list()
+            .ok()?
+            .parse_args_with(parse_all)
+            .ok()?
+            .into_iter()
+            .collect()
     }
 
     pub(super) fn of_meta(meta: &Meta) -> Option<Self> {
@@ -42,9 +55,10 @@ impl Cfg {
         match (meta, name.as_str()) {
             (Meta::Path(_), _) => Some(Self::Option(name)),
             (Meta::NameValue(pair), _) => match &pair.value {
-                Expr::Lit(syn::ExprLit { lit: Lit::Str(value), .. }) => {
-                    Some(Self::Option(format!("{name}=\"{}\"", value.value())))
-                }
+                Expr::Lit(syn::ExprLit {
+                    lit: Lit::Str(value),
+                    ..
+                }) => Some(Self::Option(format!("{name}=\"{}\"", value.value()))),
                 _ => None,
             },
             (_, "all") => Self::all_of(meta).map(Self::All),
@@ -65,7 +79,9 @@ impl Cfg {
             }
         };
         match self {
-            Self::Option(name) if matches!(name.as_str(), "test" | "doctest" | "doc") => Some(false),
+            Self::Option(name) if matches!(name.as_str(), "test" | "doctest" | "doc") => {
+                Some(false)
+            }
             Self::Option(name) => options.map(|options| options.contains(name)),
             Self::All(parts) => fold(parts, false),
             Self::Any(parts) => fold(parts, true),
@@ -84,14 +100,20 @@ impl Regions {
         spans.sort();
         spans.dedup_by(|next, kept| {
             let overlaps = next.start < kept.end;
-            kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
+            kept.end = if overlaps {
+                kept.end.max(next.end)
+            } else {
+                kept.end
+            };
             overlaps
         });
         Self(spans)
     }
 
     pub fn hold(&self, offset: usize) -> bool {
-        self.0.get(self.0.partition_point(|span| span.end <= offset)).is_some_and(|span| span.holds(offset))
+        self.0
+            .get(self.0.partition_point(|span| span.end <= offset))
+            .is_some_and(|span| span.holds(offset))
     }
 
     pub fn spans(&self) -> impl Iterator<Item = Span> {
@@ -102,7 +124,11 @@ impl Regions {
 impl Tree {
     /// The code that none of these builds compiles. A build whose options aren't known leaves out only test code.
     pub fn disabled(&self, builds: &[Option<&BTreeSet<String>>]) -> Regions {
-        let off = self.cfgs.iter().filter(|(_, cfg)| builds.iter().all(|options| cfg.holds(*options) == Some(false)));
+        let off = self.cfgs.iter().filter(|(_, cfg)| {
+            builds
+                .iter()
+                .all(|options| cfg.holds(*options) == Some(false))
+        });
         Regions::new(off.map(|(id, _)| self.node(*id).span()))
     }
 }

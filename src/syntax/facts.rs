@@ -26,14 +26,20 @@ impl Facts {
         let (mut facts, mut fields) = (Self::default(), Vec::new());
         for node in trees.into_iter().flat_map(|tree| tree.root().subtree()) {
             facts.learn(node);
-            fields.extend(Some(node).filter(|node| node.is(Kind::Binding) && !node.is_rust() && node.is_field()));
+            fields.extend(
+                Some(node)
+                    .filter(|node| node.is(Kind::Binding) && !node.is_rust() && node.is_field()),
+            );
         }
         // A constant may rest on those of other classes, which each round knows better than the last.
         for _ in 0..CONSTANT_ROUNDS {
             let mut constants = HashMap::new();
             for &field in &fields {
-                let class =
-                    field.lineage().find(|outer| outer.is(Kind::Class)).and_then(Node::name).unwrap_or_default();
+                let class = field
+                    .lineage()
+                    .find(|outer| outer.is(Kind::Class))
+                    .and_then(Node::name)
+                    .unwrap_or_default();
                 for name in [field.text().to_owned(), format!("{class}.{}", field.text())] {
                     *constants.entry(name).or_insert(true) &= facts.is_constant_variable(field, 0);
                 }
@@ -46,33 +52,60 @@ impl Facts {
     fn learn(&mut self, node: Node<'_>) {
         let (name, declared) = match node.kind() {
             Kind::MacroRules => {
-                let Some(name) = node.child(Role::Name) else { return };
+                let Some(name) = node.child(Role::Name) else {
+                    return;
+                };
                 let body = &node.tree.text[name.span().end..node.span().end];
-                return self.macros.entry(name.text().into()).or_default().push(body.into());
+                return self
+                    .macros
+                    .entry(name.text().into())
+                    .or_default()
+                    .push(body.into());
             }
-            Kind::Function => (node.name(), Some(node.child(Role::Type).map_or("", Node::text))),
+            Kind::Function => (
+                node.name(),
+                Some(node.child(Role::Type).map_or("", Node::text)),
+            ),
             Kind::Item => {
                 let words: Vec<&str> = node.tokens().collect();
                 let is_import = words.contains(&"use");
-                let declares = |word: &str| matches!(word, "struct" | "enum" | "type") || is_import && word == "as";
-                let named = words.windows(2).filter(|pair| declares(pair[0]) && is_among(pair[1], PRIMITIVES));
-                self.false_primitives.extend(named.map(|pair| pair[1].to_owned()));
-                let Some(name) = node.child(Role::Name) else { return };
-                let is_mutable = node.tree.text[..name.span().start].trim_end().ends_with("mut");
+                let declares = |word: &str| {
+                    matches!(word, "struct" | "enum" | "type") || is_import && word == "as"
+                };
+                let named = words
+                    .windows(2)
+                    .filter(|pair| declares(pair[0]) && is_among(pair[1], PRIMITIVES));
+                self.false_primitives
+                    .extend(named.map(|pair| pair[1].to_owned()));
+                let Some(name) = node.child(Role::Name) else {
+                    return;
+                };
+                let is_mutable = node.tree.text[..name.span().start]
+                    .trim_end()
+                    .ends_with("mut");
                 *self.constants.entry(name.text().into()).or_insert(true) &= !is_mutable;
                 return;
             }
-            Kind::Binding if !node.is_rust() && node.is_field() => (Some(node.text()), node.declared_type()),
+            Kind::Binding if !node.is_rust() && node.is_field() => {
+                (Some(node.text()), node.declared_type())
+            }
             _ => return,
         };
         if let (Some(name), Some(declared)) = (name, declared) {
-            self.types.entry(name.into()).or_default().insert(declared.into());
+            self.types
+                .entry(name.into())
+                .or_default()
+                .insert(declared.into());
         }
     }
 
     /// The types of the project's fields and functions of that name.
     pub fn types_named(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.types.get(name).into_iter().flatten().map(String::as_str)
+        self.types
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
     }
 
     pub fn is_primitive(&self, declared: &str) -> bool {
@@ -98,8 +131,11 @@ impl Facts {
                 // A constant of a type parameter differs from one use of the function to the next.
                 let is_generic = first.is_some_and(|first| first.len() == 1 || first == "Self");
                 let declares_it = |outer: Node<'_>| {
-                    let head =
-                        outer.text().split('{').next().filter(|_| matches!(outer.kind(), Kind::Function | Kind::Class));
+                    let head = outer
+                        .text()
+                        .split('{')
+                        .next()
+                        .filter(|_| matches!(outer.kind(), Kind::Function | Kind::Class));
                     head.is_some_and(|head| head.contains(&format!("const {}", expression.text())))
                 };
                 !is_generic
@@ -116,10 +152,15 @@ impl Facts {
                     let first = receiver.subtree().find(|node| !node.is(Kind::Member));
                     first.is_some_and(|first| first.is(Kind::Name) && first.resolve().is_none())
                 };
-                let (Some(receiver), Some(name)) = (expression.child(Role::Receiver), expression.name()) else {
+                let (Some(receiver), Some(name)) =
+                    (expression.child(Role::Receiver), expression.name())
+                else {
                     return false;
                 };
-                let of_class = self.constants.get(&format!("{}.{name}", receiver.name().unwrap_or(receiver.text())));
+                let of_class = self.constants.get(&format!(
+                    "{}.{name}",
+                    receiver.name().unwrap_or(receiver.text())
+                ));
                 is_qualified(receiver) && of_class.copied().unwrap_or_else(|| by_name(name))
             }
             Kind::Unary if expression.text().starts_with('*') => false,
@@ -130,23 +171,32 @@ impl Facts {
             | Kind::And
             | Kind::Or
             | Kind::Cast
-            | Kind::Ternary => expression.children().all(|part| self.is_constant_within(part, depth)),
+            | Kind::Ternary => expression
+                .children()
+                .all(|part| self.is_constant_within(part, depth)),
             _ => false,
         }
     }
 
     fn is_constant_variable(&self, binding: Node<'_>, depth: usize) -> bool {
-        const TYPES: [&str; 10] =
-            ["boolean", "byte", "char", "short", "int", "long", "float", "double", "String", "var"];
+        const TYPES: [&str; 10] = [
+            "boolean", "byte", "char", "short", "int", "long", "float", "double", "String", "var",
+        ];
         let declaration = binding.declaration();
         let in_interface = declaration.is(Kind::Field)
             && declaration.lineage().nth(2).is_some_and(|class| {
-                let before_name = class.child(Role::Name).map_or("", |name| &class.tree.text[..name.span().start]);
+                let before_name = class
+                    .child(Role::Name)
+                    .map_or("", |name| &class.tree.text[..name.span().start]);
                 before_name.trim_end().ends_with("interface")
             });
         (declaration.has_modifier("final") || in_interface)
             && depth < 8
-            && binding.declared_type().is_some_and(|declared| TYPES.contains(&declared))
-            && binding.initial_value().is_some_and(|value| self.is_constant_within(value, depth + 1))
+            && binding
+                .declared_type()
+                .is_some_and(|declared| TYPES.contains(&declared))
+            && binding
+                .initial_value()
+                .is_some_and(|value| self.is_constant_within(value, depth + 1))
     }
 }

@@ -20,7 +20,10 @@ thread_local! {
 pub(super) fn parse(text: String) -> Result<Tree, ParseError> {
     let (readable, escapes) = without_escapes(&text);
     let parsed = PARSER.with_borrow_mut(|parser| parser.parse(readable.as_bytes(), None));
-    let parsed = parsed.ok_or_else(|| ParseError { line: 1, message: "the parser gave up".into() })?;
+    let parsed = parsed.ok_or_else(|| ParseError {
+        line: 1,
+        message: "the parser gave up".into(),
+    })?;
     if parsed.root_node().has_error() {
         return Err(first_error(parsed.root_node()));
     }
@@ -33,16 +36,30 @@ pub(super) fn parse(text: String) -> Result<Tree, ParseError> {
         Kind::Name | Kind::Binding => true,
         _ => decoded < 0x80,
     };
-    tree.escapes = escapes.into_iter().filter(matters).map(|(offset, _)| offset).collect();
+    tree.escapes = escapes
+        .into_iter()
+        .filter(matters)
+        .map(|(offset, _)| offset)
+        .collect();
     Ok(tree)
 }
 
 fn first_error(mut node: tree_sitter::Node<'_>) -> ParseError {
-    while let Some(child) = node.children(&mut node.walk()).find(|child| child.has_error()) {
+    while let Some(child) = node
+        .children(&mut node.walk())
+        .find(|child| child.has_error())
+    {
         node = child;
     }
-    let message = if node.is_missing() { format!("expected `{}`", node.kind()) } else { "unexpected syntax".into() };
-    ParseError { line: node.start_position().row as u32 + 1, message }
+    let message = if node.is_missing() {
+        format!("expected `{}`", node.kind())
+    } else {
+        "unexpected syntax".into()
+    };
+    ParseError {
+        line: node.start_position().row as u32 + 1,
+        message,
+    }
 }
 
 /// javac decodes `\uXXXX` before it reads anything else, and the grammar doesn't. This gives a text of the same
@@ -57,7 +74,8 @@ fn without_escapes(text: &str) -> (Cow<'_, str>, Vec<(usize, u32)>) {
         readable.push_str(&text[readable.len()..readable.len() + next]);
         let (mut marks, mut end) = (String::new(), readable.len());
         while let Some((length, decoded)) = escape(&text[end..]) {
-            let mark = char::from_u32(decoded).filter(|c| c.is_ascii() && !super::is_word_part(*c) && *c != '\0');
+            let mark = char::from_u32(decoded)
+                .filter(|c| c.is_ascii() && !super::is_word_part(*c) && *c != '\0');
             let Some(mark) = mark else { break };
             escapes.push((end, decoded));
             marks.push(mark);
@@ -67,12 +85,20 @@ fn without_escapes(text: &str) -> (Cow<'_, str>, Vec<(usize, u32)>) {
         if width > 0 {
             // The padding must not part an operator's characters, or a backslash from what it escapes.
             let joins_left = readable.ends_with(|c| "&|=<>+-*/!:\\".contains(c));
-            readable += &if joins_left { format!("{marks:<width$}") } else { format!("{marks:>width$}") };
+            readable += &if joins_left {
+                format!("{marks:<width$}")
+            } else {
+                format!("{marks:>width$}")
+            };
         } else if let Some((_, decoded)) = escape(&text[end..]) {
             escapes.push((end, decoded));
             readable.push('_');
         } else {
-            readable.push_str(if text[end..].starts_with("\\\\") { "\\\\" } else { "\\" });
+            readable.push_str(if text[end..].starts_with("\\\\") {
+                "\\\\"
+            } else {
+                "\\"
+            });
         }
     }
     readable.push_str(&text[readable.len()..]);
@@ -82,13 +108,17 @@ fn without_escapes(text: &str) -> (Cow<'_, str>, Vec<(usize, u32)>) {
 /// The length and value of the escape that `text` begins with.
 fn escape(text: &str) -> Option<(usize, u32)> {
     let digits = text.strip_prefix("\\u")?.trim_start_matches('u');
-    Some((text.len() - digits.len() + 4, u32::from_str_radix(digits.get(..4)?, 16).ok()?))
+    Some((
+        text.len() - digits.len() + 4,
+        u32::from_str_radix(digits.get(..4)?, 16).ok()?,
+    ))
 }
 
 fn lower(cursor: &mut TreeCursor<'_>, parent: &str, given: Option<Role>, builder: &mut Builder) {
     let node = cursor.node();
     let field = cursor.field_name();
-    let is_empty_branch = !node.is_named() && matches!(field, Some("consequence" | "alternative" | "body"));
+    let is_empty_branch =
+        !node.is_named() && matches!(field, Some("consequence" | "alternative" | "body"));
     if !(node.is_named() || is_empty_branch) || node.is_extra() {
         return;
     }
@@ -109,7 +139,10 @@ fn lower(cursor: &mut TreeCursor<'_>, parent: &str, given: Option<Role>, builder
         }
         builder.include(Span::new(node.start_byte(), node.end_byte()));
     }
-    let is_leaf = matches!(kind, Kind::Literal | Kind::Type | Kind::Modifiers | Kind::Attribute);
+    let is_leaf = matches!(
+        kind,
+        Kind::Literal | Kind::Type | Kind::Modifiers | Kind::Attribute
+    );
     if !is_leaf && cursor.goto_first_child() {
         loop {
             lower(cursor, name, content.flatten(), builder);
@@ -150,20 +183,30 @@ fn role_of(field: Option<&str>, parent: &str) -> Role {
 }
 
 fn kind_of(node: tree_sitter::Node<'_>, name: &str, role: Role, parent: &str) -> Kind {
-    let operator = || node.child_by_field_name("operator").map(|operator| operator.kind());
+    let operator = || {
+        node.child_by_field_name("operator")
+            .map(|operator| operator.kind())
+    };
     match name {
         "identifier" => identifier(role, parent),
         "program" => Kind::File,
-        "class_declaration" | "interface_declaration" | "enum_declaration" | "record_declaration" => Kind::Class,
+        "class_declaration"
+        | "interface_declaration"
+        | "enum_declaration"
+        | "record_declaration" => Kind::Class,
         "annotation_type_declaration" => Kind::Class,
         "class_body" | "interface_body" | "enum_body" | "annotation_type_body" => Kind::Members,
-        "method_declaration" | "constructor_declaration" | "compact_constructor_declaration" => Kind::Function,
+        "method_declaration" | "constructor_declaration" | "compact_constructor_declaration" => {
+            Kind::Function
+        }
         "static_initializer" => Kind::Initialiser,
         "field_declaration" | "constant_declaration" => Kind::Field,
         "local_variable_declaration" if parent == "program" => Kind::Field,
         "local_variable_declaration" => Kind::Let,
         "lambda_expression" => Kind::Closure,
-        "formal_parameter" | "spread_parameter" | "catch_formal_parameter" | "resource" => Kind::Parameter,
+        "formal_parameter" | "spread_parameter" | "catch_formal_parameter" | "resource" => {
+            Kind::Parameter
+        }
         "block" | "constructor_body" => Kind::Block,
         "labeled_statement" => Kind::Labelled,
         "variable_declarator" => Kind::Declarator,
@@ -209,8 +252,12 @@ fn kind_of(node: tree_sitter::Node<'_>, name: &str, role: Role, parent: &str) ->
         "true" | "false" => Kind::Literal,
         "pattern" | "record_pattern" | "type_pattern" => Kind::Pattern,
         "modifiers" => Kind::Modifiers,
-        "annotation" | "marker_annotation" | "annotation_type_element_declaration" => Kind::Attribute,
-        "type_identifier" | "scoped_type_identifier" | "type_arguments" | "type_parameters" => Kind::Type,
+        "annotation" | "marker_annotation" | "annotation_type_element_declaration" => {
+            Kind::Attribute
+        }
+        "type_identifier" | "scoped_type_identifier" | "type_arguments" | "type_parameters" => {
+            Kind::Type
+        }
         _ if name.ends_with("_literal") => Kind::Literal,
         _ if name.ends_with("_type") => Kind::Type,
         _ => Kind::Other,
@@ -219,16 +266,15 @@ fn kind_of(node: tree_sitter::Node<'_>, name: &str, role: Role, parent: &str) ->
 
 fn identifier(role: Role, parent: &str) -> Kind {
     match (parent, role) {
-        ("inferred_parameters" | "type_pattern" | "record_pattern_component", _) | (_, Role::Parameters) => {
-            Kind::Binding
-        }
-        ("variable_declarator" | "formal_parameter" | "catch_formal_parameter" | "resource", Role::Name) => {
-            Kind::Binding
-        }
+        ("inferred_parameters" | "type_pattern" | "record_pattern_component", _)
+        | (_, Role::Parameters) => Kind::Binding,
+        (
+            "variable_declarator" | "formal_parameter" | "catch_formal_parameter" | "resource",
+            Role::Name,
+        ) => Kind::Binding,
         ("enhanced_for_statement" | "instanceof_expression", Role::Name) => Kind::Binding,
-        ("labeled_statement" | "break_statement" | "continue_statement" | "record_pattern", _) | (_, Role::Name) => {
-            Kind::Word
-        }
+        ("labeled_statement" | "break_statement" | "continue_statement" | "record_pattern", _)
+        | (_, Role::Name) => Kind::Word,
         _ => Kind::Name,
     }
 }

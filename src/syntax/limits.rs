@@ -15,7 +15,10 @@ pub(crate) const STACK_BYTES: usize = 512 << 20;
 const ADVICE: &str = "split it up, or leave it out with --exclude";
 
 pub(crate) fn too_large(path: &str) -> Error {
-    Error::input(format!("{path} is larger than the limit of {} MiB; {ADVICE}", MOST_BYTES >> 20))
+    Error::input(format!(
+        "{path} is larger than the limit of {} MiB; {ADVICE}",
+        MOST_BYTES >> 20
+    ))
 }
 
 /// Refuses a source that is too large, or nested too deeply.
@@ -27,8 +30,11 @@ pub(crate) fn within_limits(path: &str, text: &str) -> Result<()> {
     // The count of operators at each open bracket.
     let mut outer: Vec<usize> = Vec::new();
     let (mut operators, mut after_statement) = (0, false);
-    for token in tokens_and_comments(text, language).filter(|token| token.kind != TokenKind::Comment) {
-        let goes_on = matches!(token.text, "else" | "as") || (token.kind == TokenKind::Mark && token.text != "#");
+    for token in
+        tokens_and_comments(text, language).filter(|token| token.kind != TokenKind::Comment)
+    {
+        let goes_on = matches!(token.text, "else" | "as")
+            || (token.kind == TokenKind::Mark && token.text != "#");
         if after_statement && !goes_on || token.text == "," {
             operators = outer.last().copied().unwrap_or(0);
         }
@@ -42,11 +48,15 @@ pub(crate) fn within_limits(path: &str, text: &str) -> Result<()> {
         }
         let passed = match () {
             () if outer.len() > MOST_BRACKETS => format!("{MOST_BRACKETS} levels of brackets"),
-            () if operators > MOST_OPERATORS => format!("{MOST_OPERATORS} operators in one statement"),
+            () if operators > MOST_OPERATORS => {
+                format!("{MOST_OPERATORS} operators in one statement")
+            }
             () => continue,
         };
         let line = text[..token.span.start].matches('\n').count() + 1;
-        return Err(Error::input(format!("{path}:{line} is nested past the limit of {passed}; {ADVICE}")));
+        return Err(Error::input(format!(
+            "{path}:{line} is nested past the limit of {passed}; {ADVICE}"
+        )));
     }
     Ok(())
 }

@@ -22,7 +22,9 @@ pub(crate) use kinds::{Kind, Role};
 pub(crate) use limits::{MOST_BYTES, STACK_BYTES, too_large, within_limits};
 pub(crate) use logic::{Condition, Next};
 pub(crate) use modules::{Inclusion, inclusions};
-pub(crate) use tokens::{Token, TokenKind, is_among, is_word_part, one_line, tokens, tokens_and_comments};
+pub(crate) use tokens::{
+    Token, TokenKind, is_among, is_word_part, one_line, tokens, tokens_and_comments,
+};
 pub(crate) use tree::{Node, Span, Tree, line_starts};
 
 use crate::language::Language;

@@ -16,10 +16,15 @@ pub(super) fn parse(text: String, edition: u16) -> Result<Tree, ParseError> {
     let lowered = lower(&text, edition);
     // proc-macro2 keeps a copy of every text that this thread has parsed.
     proc_macro2::extra::invalidate_current_thread_spans();
-    let Lowering { mut builder, cfgs, .. } = lowered?;
+    let Lowering {
+        mut builder, cfgs, ..
+    } = lowered?;
     (builder.entries[0].start, builder.entries[0].end) = (0, text.len() as u32);
     let mut tree = Tree::new(Language::Rust, edition, text, builder.entries);
-    tree.cfgs = cfgs.into_iter().map(|(attribute, cfg)| (switched_by(&tree, attribute), cfg)).collect();
+    tree.cfgs = cfgs
+        .into_iter()
+        .map(|(attribute, cfg)| (switched_by(&tree, attribute), cfg))
+        .collect();
     Ok(tree)
 }
 
@@ -27,23 +32,42 @@ fn lower(text: &str, edition: u16) -> Result<Lowering, ParseError> {
     let parsed = syn::parse_file(text);
     // In 2015 some of today's keywords are names. Another letter keeps every offset.
     let parsed = parsed.or_else(|error| match edition {
-        2015 => syn::parse_file(&text.replace("async", "Async").replace("await", "Await")).map_err(|_| error),
+        2015 => syn::parse_file(&text.replace("async", "Async").replace("await", "Await"))
+            .map_err(|_| error),
         _ => Err(error),
     });
-    let file =
-        parsed.map_err(|error| ParseError { line: error.span().start().line as u32, message: error.to_string() })?;
-    let mark = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+    let file = parsed.map_err(|error| ParseError {
+        line: error.span().start().line as u32,
+        message: error.to_string(),
+    })?;
+    let mark = if text.starts_with('\u{feff}') {
+        '\u{feff}'.len_utf8()
+    } else {
+        0
+    };
     let skipped = mark + file.shebang.as_ref().map_or(0, String::len);
-    let mut lowering = Lowering { builder: Builder::default(), cfgs: Vec::new(), skipped };
+    let mut lowering = Lowering {
+        builder: Builder::default(),
+        cfgs: Vec::new(),
+        skipped,
+    };
     lowering.node(Kind::File, Role::None, |this| this.visit_file(&file));
     Ok(lowering)
 }
 
 /// The whole statement, arm or item that an attribute applies to.
 fn switched_by(tree: &Tree, attribute: usize) -> usize {
-    let Some(holder) = tree.node(attribute).parent() else { return 0 };
-    let begins_alike = |node: &super::Node<'_>| node.span().start == holder.span().start && !node.is(Kind::File);
-    holder.lineage().take_while(begins_alike).last().unwrap_or(holder).id
+    let Some(holder) = tree.node(attribute).parent() else {
+        return 0;
+    };
+    let begins_alike =
+        |node: &super::Node<'_>| node.span().start == holder.span().start && !node.is(Kind::File);
+    holder
+        .lineage()
+        .take_while(begins_alike)
+        .last()
+        .unwrap_or(holder)
+        .id
 }
 
 struct Lowering {
@@ -64,7 +88,10 @@ impl Lowering {
     fn include(&mut self, span: proc_macro2::Span) {
         let range = span.byte_range();
         if !range.is_empty() {
-            self.builder.include(Span::new(range.start + self.skipped, range.end + self.skipped));
+            self.builder.include(Span::new(
+                range.start + self.skipped,
+                range.end + self.skipped,
+            ));
         }
     }
 
@@ -73,7 +100,9 @@ impl Lowering {
     }
 
     fn attributes(&mut self, attributes: &[Attribute], outer: bool) {
-        let chosen = attributes.iter().filter(|attribute| matches!(attribute.style, syn::AttrStyle::Outer) == outer);
+        let chosen = attributes
+            .iter()
+            .filter(|attribute| matches!(attribute.style, syn::AttrStyle::Outer) == outer);
         chosen.for_each(|attribute| self.visit_attribute(attribute));
     }
 
@@ -82,11 +111,19 @@ impl Lowering {
         self.node(Kind::Block, role, |this| {
             this.include(block.brace_token.span.join());
             this.attributes(attributes, false);
-            block.stmts.iter().for_each(|statement| this.visit_stmt(statement));
+            block
+                .stmts
+                .iter()
+                .for_each(|statement| this.visit_stmt(statement));
         });
     }
 
-    fn function(&mut self, attributes: &[Attribute], signature: &syn::Signature, body: &syn::Block) {
+    fn function(
+        &mut self,
+        attributes: &[Attribute],
+        signature: &syn::Signature,
+        body: &syn::Block,
+    ) {
         self.node(Kind::Function, Role::None, |this| {
             this.attributes(attributes, true);
             this.include(signature.fn_token.span);
@@ -97,7 +134,9 @@ impl Lowering {
             for input in &signature.inputs {
                 match input {
                     syn::FnArg::Receiver(_) => {}
-                    syn::FnArg::Typed(typed) => this.node(Kind::Parameter, Role::None, |this| this.typed(typed)),
+                    syn::FnArg::Typed(typed) => {
+                        this.node(Kind::Parameter, Role::None, |this| this.typed(typed))
+                    }
                 }
             }
             if let syn::ReturnType::Type(_, returned) = &signature.output {
@@ -112,7 +151,13 @@ impl Lowering {
         self.visit_type(&typed.ty);
     }
 
-    fn constant(&mut self, attributes: &[Attribute], name: &syn::Ident, ty: &syn::Type, value: &Expr) {
+    fn constant(
+        &mut self,
+        attributes: &[Attribute],
+        name: &syn::Ident,
+        ty: &syn::Type,
+        value: &Expr,
+    ) {
         self.attributes(attributes, true);
         self.leaf(Kind::Word, Role::Name, name.span());
         self.visit_type(ty);
@@ -137,9 +182,15 @@ impl Lowering {
                 match pattern {
                     Pat::Ident(named) => {
                         this.leaf(Kind::Binding, Role::Name, named.ident.span());
-                        named.subpat.iter().for_each(|(_, inner)| this.visit_pat(inner));
+                        named
+                            .subpat
+                            .iter()
+                            .for_each(|(_, inner)| this.visit_pat(inner));
                     }
-                    Pat::Or(either) => either.cases.iter().for_each(|case| this.pattern(case, Role::Value)),
+                    Pat::Or(either) => either
+                        .cases
+                        .iter()
+                        .for_each(|case| this.pattern(case, Role::Value)),
                     Pat::Const(_) | Pat::Range(_) | Pat::Macro(_) => {}
                     _ => visit::visit_pat(this, pattern),
                 }
@@ -157,12 +208,19 @@ impl Lowering {
     }
 
     /// What comes before the other parts of an expression with a block.
-    fn head(&mut self, attributes: &[Attribute], label: Option<&syn::Label>, keyword: Option<proc_macro2::Span>) {
+    fn head(
+        &mut self,
+        attributes: &[Attribute],
+        label: Option<&syn::Label>,
+        keyword: Option<proc_macro2::Span>,
+    ) {
         self.attributes(attributes, true);
         if let Some(label) = label {
             self.leaf(Kind::Word, Role::Name, label.name.span());
         }
-        keyword.into_iter().for_each(|keyword| self.include(keyword));
+        keyword
+            .into_iter()
+            .for_each(|keyword| self.include(keyword));
     }
 
     fn sides(&mut self, attributes: &[Attribute], left: &Expr, right: &Expr) {
@@ -172,16 +230,28 @@ impl Lowering {
     }
 
     /// An expression that is one operand and tokens, of which `edge` lies outermost.
-    fn around(&mut self, attributes: &[Attribute], edge: proc_macro2::Span, operand: &Expr, role: Role) {
+    fn around(
+        &mut self,
+        attributes: &[Attribute],
+        edge: proc_macro2::Span,
+        operand: &Expr,
+        role: Role,
+    ) {
         self.attributes(attributes, true);
         self.include(edge);
         self.expression(operand, role);
     }
 
-    fn arguments<'e>(&mut self, brackets: syn::token::Paren, arguments: impl IntoIterator<Item = &'e Expr>) {
+    fn arguments<'e>(
+        &mut self,
+        brackets: syn::token::Paren,
+        arguments: impl IntoIterator<Item = &'e Expr>,
+    ) {
         self.node(Kind::Other, Role::Arguments, |this| {
             this.include(brackets.span.join());
-            arguments.into_iter().for_each(|argument| this.visit_expr(argument));
+            arguments
+                .into_iter()
+                .for_each(|argument| this.visit_expr(argument));
         });
     }
 
@@ -191,7 +261,9 @@ impl Lowering {
             Expr::Binary(e) => self.sides(&e.attrs, &e.left, &e.right),
             Expr::Await(e) => self.around(&e.attrs, e.await_token.span, &e.base, Role::Receiver),
             Expr::Try(e) => self.around(&e.attrs, e.question_token.span(), &e.expr, Role::Value),
-            Expr::Paren(e) => self.around(&e.attrs, e.paren_token.span.join(), &e.expr, Role::Value),
+            Expr::Paren(e) => {
+                self.around(&e.attrs, e.paren_token.span.join(), &e.expr, Role::Value)
+            }
             Expr::Unary(e) => self.around(&e.attrs, e.op.span(), &e.expr, Role::Value),
             Expr::Reference(e) => self.around(&e.attrs, e.and_token.span(), &e.expr, Role::Value),
             Expr::RawAddr(e) => self.around(&e.attrs, e.and_token.span(), &e.expr, Role::Value),
@@ -204,7 +276,12 @@ impl Lowering {
                 self.leaf(Kind::Word, Role::Name, e.member.span());
             }
             Expr::Index(e) => {
-                self.around(&e.attrs, e.bracket_token.span.join(), &e.expr, Role::Receiver);
+                self.around(
+                    &e.attrs,
+                    e.bracket_token.span.join(),
+                    &e.expr,
+                    Role::Receiver,
+                );
                 self.visit_expr(&e.index);
             }
             Expr::Repeat(e) => {
@@ -227,12 +304,18 @@ impl Lowering {
             }
             Expr::Return(e) => {
                 self.head(&e.attrs, None, Some(e.return_token.span));
-                e.expr.iter().for_each(|value| self.expression(value, Role::Value));
+                e.expr
+                    .iter()
+                    .for_each(|value| self.expression(value, Role::Value));
             }
             Expr::Macro(e) => self.invocation(&e.attrs, &e.mac),
             Expr::Closure(e) => self.closure(e),
             Expr::Struct(e) => {
-                self.head(&e.attrs, None, e.qself.as_ref().map(|qself| qself.lt_token.span()));
+                self.head(
+                    &e.attrs,
+                    None,
+                    e.qself.as_ref().map(|qself| qself.lt_token.span()),
+                );
                 self.leaf(Kind::Word, Role::Name, e.path.span());
                 self.include(e.brace_token.span.join());
                 for field in &e.fields {
@@ -248,11 +331,17 @@ impl Lowering {
 
     fn closure(&mut self, closure: &syn::ExprClosure) {
         self.head(&closure.attrs, None, Some(closure.inputs_begin.span()));
-        let words =
-            [closure.lifetimes.span(), closure.constness.span(), closure.asyncness.span(), closure.capture.span()];
+        let words = [
+            closure.lifetimes.span(),
+            closure.constness.span(),
+            closure.asyncness.span(),
+            closure.capture.span(),
+        ];
         words.into_iter().for_each(|word| self.include(word));
         for input in &closure.inputs {
-            self.node(Kind::Parameter, Role::None, |this| this.pattern(input, Role::Pattern));
+            self.node(Kind::Parameter, Role::None, |this| {
+                this.pattern(input, Role::Pattern)
+            });
         }
         self.expression(&closure.body, Role::Body);
     }
@@ -262,7 +351,10 @@ impl Lowering {
             Expr::If(e) => {
                 self.around(&e.attrs, e.if_token.span, &e.cond, Role::Guard);
                 self.block(&e.then_branch, Role::Then, &[]);
-                return e.else_branch.iter().for_each(|(_, branch)| self.expression(branch, Role::Else));
+                return e
+                    .else_branch
+                    .iter()
+                    .for_each(|(_, branch)| self.expression(branch, Role::Else));
             }
             Expr::Match(e) => {
                 self.around(&e.attrs, e.match_token.span, &e.expr, Role::Value);
@@ -275,7 +367,12 @@ impl Lowering {
             Expr::Unsafe(e) => (&e.attrs, None, Some(e.unsafe_token.span), &e.block),
             Expr::TryBlock(e) => (&e.attrs, None, Some(e.try_token.span), &e.block),
             Expr::Loop(e) => (&e.attrs, e.label.as_ref(), Some(e.loop_token.span), &e.body),
-            Expr::While(e) => (&e.attrs, e.label.as_ref(), Some(e.while_token.span), &e.body),
+            Expr::While(e) => (
+                &e.attrs,
+                e.label.as_ref(),
+                Some(e.while_token.span),
+                &e.body,
+            ),
             Expr::ForLoop(e) => (&e.attrs, e.label.as_ref(), Some(e.for_token.span), &e.body),
             _ => return self.plain_parts(expression),
         };
@@ -303,7 +400,12 @@ impl Lowering {
         visit::visit_expr(self, expression);
     }
 
-    fn container(&mut self, attributes: &[Attribute], edges: [proc_macro2::Span; 2], name: proc_macro2::Span) {
+    fn container(
+        &mut self,
+        attributes: &[Attribute],
+        edges: [proc_macro2::Span; 2],
+        name: proc_macro2::Span,
+    ) {
         self.head(attributes, None, Some(edges[0]));
         self.include(edges[1]);
         self.leaf(Kind::Word, Role::Name, name);
@@ -318,7 +420,10 @@ fn kind_of(expression: &Expr) -> Kind {
         Expr::Binary(binary) => match binary.op {
             BinOp::And(_) => Kind::And,
             BinOp::Or(_) => Kind::Or,
-            BinOp::AddAssign(_) | BinOp::SubAssign(_) | BinOp::MulAssign(_) | BinOp::DivAssign(_) => Kind::Assign,
+            BinOp::AddAssign(_)
+            | BinOp::SubAssign(_)
+            | BinOp::MulAssign(_)
+            | BinOp::DivAssign(_) => Kind::Assign,
             BinOp::RemAssign(_) | BinOp::ShlAssign(_) | BinOp::ShrAssign(_) => Kind::Assign,
             BinOp::BitXorAssign(_) | BinOp::BitAndAssign(_) | BinOp::BitOrAssign(_) => Kind::Assign,
             _ => Kind::Binary,
@@ -352,7 +457,8 @@ fn kind_of(expression: &Expr) -> Kind {
 
 impl Visit<'_> for Lowering {
     fn visit_attribute(&mut self, attribute: &Attribute) {
-        self.cfgs.extend(Cfg::of_attribute(attribute).map(|cfg| (self.builder.entries.len(), cfg)));
+        self.cfgs
+            .extend(Cfg::of_attribute(attribute).map(|cfg| (self.builder.entries.len(), cfg)));
         self.node(Kind::Attribute, Role::None, |this| {
             this.include(attribute.pound_token.span());
             this.include(attribute.bracket_token.span.join());
@@ -389,7 +495,9 @@ impl Visit<'_> for Lowering {
                 this.pattern(&local.pat, Role::Pattern);
                 if let Some(init) = &local.init {
                     this.expression(&init.expr, Role::Value);
-                    init.diverge.iter().for_each(|(_, branch)| this.expression(branch, Role::Else));
+                    init.diverge
+                        .iter()
+                        .for_each(|(_, branch)| this.expression(branch, Role::Else));
                 }
             }),
             Stmt::Item(item) => self.visit_item(item),
@@ -403,11 +511,15 @@ impl Visit<'_> for Lowering {
                 });
             }
             Stmt::Macro(call) if call.semi_token.is_none() => {
-                self.node(Kind::Macro, Role::None, |this| this.invocation(&call.attrs, &call.mac));
+                self.node(Kind::Macro, Role::None, |this| {
+                    this.invocation(&call.attrs, &call.mac)
+                });
             }
             Stmt::Macro(call) => self.node(Kind::Statement, Role::None, |this| {
                 this.include(call.semi_token.span());
-                this.node(Kind::Macro, Role::None, |this| this.invocation(&call.attrs, &call.mac));
+                this.node(Kind::Macro, Role::None, |this| {
+                    this.invocation(&call.attrs, &call.mac)
+                });
             }),
         }
     }
@@ -416,32 +528,56 @@ impl Visit<'_> for Lowering {
         match item {
             Item::Fn(i) => self.function(&i.attrs, &i.sig, &i.block),
             Item::Const(i) => self.node(Kind::Item, Role::None, |this| {
-                [i.const_token.span, i.semi_token.span()].into_iter().for_each(|edge| this.include(edge));
+                [i.const_token.span, i.semi_token.span()]
+                    .into_iter()
+                    .for_each(|edge| this.include(edge));
                 this.constant(&i.attrs, &i.ident, &i.ty, &i.expr);
             }),
             Item::Static(i) => self.node(Kind::Item, Role::None, |this| {
-                [i.static_token.span, i.semi_token.span()].into_iter().for_each(|edge| this.include(edge));
+                [i.static_token.span, i.semi_token.span()]
+                    .into_iter()
+                    .for_each(|edge| this.include(edge));
                 this.constant(&i.attrs, &i.ident, &i.ty, &i.expr);
             }),
             Item::Impl(i) => self.node(Kind::Class, Role::None, |this| {
-                this.container(&i.attrs, [i.impl_token.span, i.brace_token.span.join()], i.self_ty.span());
+                this.container(
+                    &i.attrs,
+                    [i.impl_token.span, i.brace_token.span.join()],
+                    i.self_ty.span(),
+                );
                 i.items.iter().for_each(|item| this.visit_impl_item(item));
             }),
             Item::Trait(i) => self.node(Kind::Class, Role::None, |this| {
-                this.container(&i.attrs, [i.trait_token.span, i.brace_token.span.join()], i.ident.span());
+                this.container(
+                    &i.attrs,
+                    [i.trait_token.span, i.brace_token.span.join()],
+                    i.ident.span(),
+                );
                 i.items.iter().for_each(|item| this.visit_trait_item(item));
             }),
             Item::Mod(i) => self.node(Kind::Module, Role::None, |this| {
-                let end = i.content.as_ref().map_or(i.semi.span(), |(braces, _)| braces.span.join());
+                let end = i
+                    .content
+                    .as_ref()
+                    .map_or(i.semi.span(), |(braces, _)| braces.span.join());
                 this.container(&i.attrs, [i.mod_token.span, end], i.ident.span());
-                i.content.iter().flat_map(|(_, items)| items).for_each(|item| this.visit_item(item));
+                i.content
+                    .iter()
+                    .flat_map(|(_, items)| items)
+                    .for_each(|item| this.visit_item(item));
             }),
             Item::Macro(i) => match &i.ident {
                 Some(name) => self.node(Kind::MacroRules, Role::None, |this| {
-                    this.container(&i.attrs, [i.mac.path.span(), i.mac.delimiter.span().join()], name.span());
+                    this.container(
+                        &i.attrs,
+                        [i.mac.path.span(), i.mac.delimiter.span().join()],
+                        name.span(),
+                    );
                     this.include(i.semi_token.span());
                 }),
-                None => self.node(Kind::Macro, Role::None, |this| this.invocation(&i.attrs, &i.mac)),
+                None => self.node(Kind::Macro, Role::None, |this| {
+                    this.invocation(&i.attrs, &i.mac)
+                }),
             },
             other => self.leaf(Kind::Item, Role::None, other.span()),
         }
@@ -450,18 +586,25 @@ impl Visit<'_> for Lowering {
     fn visit_impl_item(&mut self, item: &ImplItem) {
         match item {
             ImplItem::Fn(i) => self.function(&i.attrs, &i.sig, &i.block),
-            ImplItem::Const(i) => {
-                self.node(Kind::Item, Role::None, |this| this.constant(&i.attrs, &i.ident, &i.ty, &i.expr))
-            }
-            ImplItem::Macro(i) => self.node(Kind::Macro, Role::None, |this| this.invocation(&i.attrs, &i.mac)),
+            ImplItem::Const(i) => self.node(Kind::Item, Role::None, |this| {
+                this.constant(&i.attrs, &i.ident, &i.ty, &i.expr)
+            }),
+            ImplItem::Macro(i) => self.node(Kind::Macro, Role::None, |this| {
+                this.invocation(&i.attrs, &i.mac)
+            }),
             _ => {}
         }
     }
 
     fn visit_trait_item(&mut self, item: &TraitItem) {
         match item {
-            TraitItem::Fn(i) => i.default.iter().for_each(|body| self.function(&i.attrs, &i.sig, body)),
-            TraitItem::Macro(i) => self.node(Kind::Macro, Role::None, |this| this.invocation(&i.attrs, &i.mac)),
+            TraitItem::Fn(i) => i
+                .default
+                .iter()
+                .for_each(|body| self.function(&i.attrs, &i.sig, body)),
+            TraitItem::Macro(i) => self.node(Kind::Macro, Role::None, |this| {
+                this.invocation(&i.attrs, &i.mac)
+            }),
             _ => {}
         }
     }

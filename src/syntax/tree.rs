@@ -63,7 +63,14 @@ impl Builder {
     pub fn open(&mut self, kind: Kind, role: Role) -> usize {
         let parent = self.open.last().copied().unwrap_or(0);
         self.open.push(self.entries.len() as u32);
-        self.entries.push(Entry { kind, role, start: u32::MAX, end: 0, parent, past: 0 });
+        self.entries.push(Entry {
+            kind,
+            role,
+            start: u32::MAX,
+            end: 0,
+            parent,
+            past: 0,
+        });
         self.entries.len() - 1
     }
 
@@ -73,8 +80,9 @@ impl Builder {
             Some(self.entries[id].parent as usize).filter(|_| id > 0)
         });
         let grandparent = |id: usize| self.entries[self.entries[id].parent as usize].parent;
-        let last =
-            up.find(|&id| self.entries[id].kind == Kind::CaseLabel && self.open.last() == Some(&grandparent(id)));
+        let last = up.find(|&id| {
+            self.entries[id].kind == Kind::CaseLabel && self.open.last() == Some(&grandparent(id))
+        });
         let group = last.map(|label| self.entries[label].parent);
         self.open.extend(group);
         group.is_some()
@@ -84,7 +92,10 @@ impl Builder {
     pub fn include(&mut self, span: Span) {
         if let Some(&open) = self.open.last() {
             let entry = &mut self.entries[open as usize];
-            (entry.start, entry.end) = (entry.start.min(span.start as u32), entry.end.max(span.end as u32));
+            (entry.start, entry.end) = (
+                entry.start.min(span.start as u32),
+                entry.end.max(span.end as u32),
+            );
         }
     }
 
@@ -118,7 +129,16 @@ impl Tree {
     pub(super) fn new(language: Language, edition: u16, text: String, entries: Vec<Entry>) -> Self {
         let line_starts = line_starts(&text);
         let (cfgs, escapes, bindings) = Default::default();
-        Self { language, edition, text, entries, cfgs, escapes, bindings, line_starts }
+        Self {
+            language,
+            edition,
+            text,
+            entries,
+            cfgs,
+            escapes,
+            bindings,
+            line_starts,
+        }
     }
 
     pub fn node(&self, id: usize) -> Node<'_> {
@@ -136,8 +156,14 @@ impl Tree {
 
     /// The innermost node that holds `offset`.
     pub fn node_at(&self, offset: usize) -> Node<'_> {
-        let last = self.entries.partition_point(|entry| entry.start as usize <= offset).saturating_sub(1);
-        self.node(last).lineage().find(|node| node.span().holds(offset)).unwrap_or(self.root())
+        let last = self
+            .entries
+            .partition_point(|entry| entry.start as usize <= offset)
+            .saturating_sub(1);
+        self.node(last)
+            .lineage()
+            .find(|node| node.span().holds(offset))
+            .unwrap_or(self.root())
     }
 
     pub fn has_escape_in(&self, span: Span) -> bool {
@@ -146,7 +172,9 @@ impl Tree {
 }
 
 pub(crate) fn line_starts(text: &str) -> Vec<usize> {
-    std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+    std::iter::once(0)
+        .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+        .collect()
 }
 
 #[derive(Clone, Copy)]
@@ -248,12 +276,18 @@ impl<'t> Node<'t> {
     }
 
     pub fn without_parens(self) -> Self {
-        self.is(Kind::Paren).then(|| self.child(Role::Value)).flatten().map_or(self, Self::without_parens)
+        self.is(Kind::Paren)
+            .then(|| self.child(Role::Value))
+            .flatten()
+            .map_or(self, Self::without_parens)
     }
 
     /// The expression of an expression statement; else itself.
     pub fn without_semicolon(self) -> Self {
-        self.children().next().filter(|_| self.is(Kind::Statement)).unwrap_or(self)
+        self.children()
+            .next()
+            .filter(|_| self.is(Kind::Statement))
+            .unwrap_or(self)
     }
 
     /// The two sides of a binary operation or an assignment, and the operator between them.
@@ -265,7 +299,8 @@ impl<'t> Node<'t> {
 
     /// What a block or a group of cases holds.
     pub fn statements(self) -> impl Iterator<Item = Self> {
-        self.children().filter(|child| !matches!(child.kind(), Kind::Attribute | Kind::CaseLabel))
+        self.children()
+            .filter(|child| !matches!(child.kind(), Kind::Attribute | Kind::CaseLabel))
     }
 
     /// Whether it stands in a list of statements, where more can be put beside it.
@@ -276,13 +311,20 @@ impl<'t> Node<'t> {
 
     /// Whether it is the value of a Rust block.
     pub fn is_tail(self) -> bool {
-        self.is_rust() && self.is_listed() && self.next_sibling().is_none() && !self.text().ends_with(';')
+        self.is_rust()
+            && self.is_listed()
+            && self.next_sibling().is_none()
+            && !self.text().ends_with(';')
     }
 
     /// The Rust attributes that it begins with. The parser hangs them on the leftmost operand.
     pub fn attributes(self) -> impl Iterator<Item = Self> {
-        let first = self.subtree().take_while(move |node| node.span().start == self.span().start).last();
-        std::iter::successors(first, |node| node.next_sibling()).take_while(|node| node.is(Kind::Attribute))
+        let first = self
+            .subtree()
+            .take_while(move |node| node.span().start == self.span().start)
+            .last();
+        std::iter::successors(first, |node| node.next_sibling())
+            .take_while(|node| node.is(Kind::Attribute))
     }
 
     pub fn name(self) -> Option<&'t str> {
@@ -290,21 +332,33 @@ impl<'t> Node<'t> {
     }
 
     pub fn has_modifier(self, modifier: &str) -> bool {
-        self.child_of_kind(Kind::Modifiers).is_some_and(|modifiers| modifiers.tokens().any(|word| word == modifier))
+        self.child_of_kind(Kind::Modifiers)
+            .is_some_and(|modifiers| modifiers.tokens().any(|word| word == modifier))
     }
 
     /// The innermost function, closure, initialiser or type round it: what owns its locals.
     pub fn frame(self) -> Self {
         use Kind::{Closure, Const, Function, Initialiser, Members};
-        let owns = |node: &Self| matches!(node.kind(), Function | Closure | Initialiser | Members | Const);
-        self.lineage().skip(1).find(owns).unwrap_or(self.tree.root())
+        let owns = |node: &Self| {
+            matches!(
+                node.kind(),
+                Function | Closure | Initialiser | Members | Const
+            )
+        };
+        self.lineage()
+            .skip(1)
+            .find(owns)
+            .unwrap_or(self.tree.root())
     }
 
     /// The function, initialiser, field or other item that it belongs to.
     pub fn member(self) -> Self {
         let is_member = |node: &Self| {
             use Kind::{Class, File, Function, Members, Module};
-            node.is(Function) || node.parent().is_some_and(|up| matches!(up.kind(), Members | Class | Module | File))
+            node.is(Function)
+                || node
+                    .parent()
+                    .is_some_and(|up| matches!(up.kind(), Members | Class | Module | File))
         };
         self.lineage().find(is_member).unwrap_or(self.tree.root())
     }

@@ -23,12 +23,32 @@ pub struct Browser {
 
 impl Browser {
     pub fn open(page: &Path) -> Self {
-        let spawned = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let spawned = Command::new("chromedriver")
+            .arg("--port=0")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
         let mut driver = spawned.expect("this test needs chromium and chromedriver");
         let mut output = BufReader::new(driver.stdout.take().unwrap());
-        let port = |line: String| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok();
-        let port = output.by_ref().lines().map_while(Result::ok).find_map(port).expect("chromedriver names its port");
-        let mut browser = Self { driver, _output: output, port, session: "/session".into() };
+        let port = |line: String| {
+            line.split_once("successfully on port ")?
+                .1
+                .trim_end_matches('.')
+                .parse()
+                .ok()
+        };
+        let port = output
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .find_map(port)
+            .expect("chromedriver names its port");
+        let mut browser = Self {
+            driver,
+            _output: output,
+            port,
+            session: "/session".into(),
+        };
         let flags = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-quic --no-first-run \
                      --disable-background-networking --disable-component-update --disable-sync --window-size=1280,900";
         let options = json!({
@@ -42,13 +62,27 @@ impl Browser {
     }
 
     fn request(&self, method: &str, path: &str, body: &Value) -> std::io::Result<Value> {
-        let (mut stream, body) = (TcpStream::connect(("127.0.0.1", self.port))?, body.to_string());
-        let head =
-            format!("{method} {}{path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}", self.session, body.len());
+        let (mut stream, body) = (
+            TcpStream::connect(("127.0.0.1", self.port))?,
+            body.to_string(),
+        );
+        let head = format!(
+            "{method} {}{path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}",
+            self.session,
+            body.len()
+        );
         stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())?;
         let mut reply = BufReader::new(stream);
-        reply.by_ref().lines().map_while(Result::ok).find(String::is_empty);
-        Ok(serde_json::Deserializer::from_reader(reply).into_iter().next().transpose()?.unwrap_or_default())
+        reply
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .find(String::is_empty);
+        Ok(serde_json::Deserializer::from_reader(reply)
+            .into_iter()
+            .next()
+            .transpose()?
+            .unwrap_or_default())
     }
 
     #[track_caller]
@@ -61,7 +95,8 @@ impl Browser {
     /// The value of a JavaScript expression, once the events that are due have been handled.
     #[track_caller]
     pub fn eval(&self, expression: &str) -> Value {
-        let script = format!("return new Promise(done => setTimeout(done, 50)).then(() => {expression})");
+        let script =
+            format!("return new Promise(done => setTimeout(done, 50)).then(() => {expression})");
         self.post("/execute/sync", json!({"script": script, "args": []}))
     }
 
@@ -72,12 +107,18 @@ impl Browser {
 
     pub fn press(&self, key: &str) {
         let strokes = ["keyDown", "keyUp"].map(|stroke| json!({"type": stroke, "value": key}));
-        self.post("/actions", json!({"actions": [{"type": "key", "id": "keys", "actions": strokes}]}));
+        self.post(
+            "/actions",
+            json!({"actions": [{"type": "key", "id": "keys", "actions": strokes}]}),
+        );
     }
 
     /// A command of the DevTools protocol.
     pub fn devtools(&self, command: &str, parameters: Value) -> Value {
-        self.post("/goog/cdp/execute", json!({"cmd": command, "params": parameters}))
+        self.post(
+            "/goog/cdp/execute",
+            json!({"cmd": command, "params": parameters}),
+        )
     }
 
     /// Script errors, and requests that the page's policy refused.

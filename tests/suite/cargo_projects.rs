@@ -13,22 +13,38 @@ use crate::support::{MANIFEST, command, finish, firmcov, folder, write};
 
 /// Each file's statements, as covered and total.
 pub fn statements(report: &Value) -> BTreeMap<&str, [u64; 2]> {
-    let counts = |file: &Value| ["covered", "total"].map(|key| file["criteria"]["statement"][key].as_u64().unwrap());
-    let files = report["files"].as_array().unwrap().iter().map(|file| (file["path"].as_str().unwrap(), counts(file)));
+    let counts = |file: &Value| {
+        ["covered", "total"].map(|key| file["criteria"]["statement"][key].as_u64().unwrap())
+    };
+    let files = report["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| (file["path"].as_str().unwrap(), counts(file)));
     files.filter(|(_, [_, total])| *total > 0).collect()
 }
 
 fn test_ids(report: &Value) -> Vec<&str> {
-    let mut ids: Vec<&str> = report["tests"].as_array().unwrap().iter().map(|it| it["id"].as_str().unwrap()).collect();
+    let mut ids: Vec<&str> = report["tests"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["id"].as_str().unwrap())
+        .collect();
     ids.sort_unstable();
     ids
 }
 
 /// Every file but firmcov's own, with its content.
 pub fn contents(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let entries = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".firmcov");
+    let entries = walkdir::WalkDir::new(root)
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".firmcov");
     let paths = entries.map(|entry| entry.unwrap().path().to_owned());
-    paths.filter(|path| path.is_file()).map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+    paths
+        .filter(|path| path.is_file())
+        .map(|path| (path.clone(), fs::read(path).unwrap()))
+        .collect()
 }
 
 fn package(name: &str, edition: u16, rest: &str) -> String {
@@ -93,11 +109,17 @@ fn workspace(top: &Path) -> PathBuf {
                #[proc_macro]\npub fn nothing(same: TokenStream) -> TokenStream { same }";
     write(
         top,
-        &[("outside/Cargo.toml", &package("outside", 2021, "")), ("outside/src/lib.rs", "pub const ONE: u8 = 1;")],
+        &[
+            ("outside/Cargo.toml", &package("outside", 2021, "")),
+            ("outside/src/lib.rs", "pub const ONE: u8 = 1;"),
+        ],
     );
     write(top, &[("linked.rs", "pub fn linked() -> u8 { 5 }")]);
     let files: [(&str, &str); 15] = [
-        ("Cargo.toml", "[workspace]\nresolver = '2'\nmembers = ['app', 'kernel', 'old']"),
+        (
+            "Cargo.toml",
+            "[workspace]\nresolver = '2'\nmembers = ['app', 'kernel', 'old']",
+        ),
         // rustc refuses the second flag if it is given twice.
         (
             ".cargo/config.toml",
@@ -106,21 +128,40 @@ fn workspace(top: &Path) -> PathBuf {
         ("kernel/Cargo.toml", &package("kernel", 2018, core)),
         ("kernel/build.rs", BUILD_SCRIPT),
         ("kernel/src/lib.rs", CORE),
-        ("kernel/src/elsewhere/odd name.rs", "pub async fn later() -> u8 { 4 }"),
-        ("kernel/src/extra.rs", "/// ```\n/// kernel::extra::extra();\n/// ```\npub fn extra() -> u8 { 6 }"),
+        (
+            "kernel/src/elsewhere/odd name.rs",
+            "pub async fn later() -> u8 { 4 }",
+        ),
+        (
+            "kernel/src/extra.rs",
+            "/// ```\n/// kernel::extra::extra();\n/// ```\npub fn extra() -> u8 { 6 }",
+        ),
         ("kernel/src/helpers.rs", "pub fn one() -> u8 { 1 }"),
-        ("old/Cargo.toml", &package("old", 2015, "[lib]\nproc-macro = true")),
+        (
+            "old/Cargo.toml",
+            &package("old", 2015, "[lib]\nproc-macro = true"),
+        ),
         ("old/src/lib.rs", old),
         ("app/Cargo.toml", &package("my-app", 2024, app)),
         ("app/src/main.rs", SERVER),
         ("app/tests/all.rs", APP_TESTS),
-        ("app/tests/own.rs", "fn main() { kernel::linked::linked(); }"),
+        (
+            "app/tests/own.rs",
+            "fn main() { kernel::linked::linked(); }",
+        ),
         (".gitignore", "made.rs"),
     ];
     write(&root, &files);
     symlink(top.join("linked.rs"), root.join("kernel/src/linked.rs")).unwrap();
     let script = "git init -q && git add . && git -c user.name=n -c user.email=n@example.org commit -qm first";
-    assert!(Command::new("sh").args(["-c", script]).current_dir(&root).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", script])
+            .current_dir(&root)
+            .status()
+            .unwrap()
+            .success()
+    );
     root
 }
 
@@ -145,21 +186,51 @@ fn a_workspace_with_every_oddity_is_measured_and_left_untouched() {
         "my-app::own::main",
     ];
     assert_eq!(test_ids(&report), tests);
-    assert_eq!(statements(&firmcov(&root, &["run", "--json"]).exits(0).json()), expected.into(), "the second run");
+    assert_eq!(
+        statements(&firmcov(&root, &["run", "--json"]).exits(0).json()),
+        expected.into(),
+        "the second run"
+    );
 
-    let options = ["run", "--json", "--package=kernel", "--features=extra", "--doctests", "--", "--offline", "extra"];
+    let options = [
+        "run",
+        "--json",
+        "--package=kernel",
+        "--features=extra",
+        "--doctests",
+        "--",
+        "--offline",
+        "extra",
+    ];
     let report = firmcov(&root, &options).exits(0).json();
-    assert_eq!(test_ids(&report), ["kernel::doc/kernel::kernel/src/extra.rs - extra::extra (1)"]);
+    assert_eq!(
+        test_ids(&report),
+        ["kernel::doc/kernel::kernel/src/extra.rs - extra::extra (1)"]
+    );
     assert_eq!(statements(&report)["kernel/src/extra.rs"], [1, 1]);
-    assert!(statements(&report).keys().all(|path| path.starts_with("kernel/")));
+    assert!(
+        statements(&report)
+            .keys()
+            .all(|path| path.starts_with("kernel/"))
+    );
 
     let report = firmcov(&root, &["run", "app", "--json"]).exits(0).json();
-    assert_eq!(statements(&report), [("src/main.rs", [2, 3])].into(), "a member of a larger workspace");
+    assert_eq!(
+        statements(&report),
+        [("src/main.rs", [2, 3])].into(),
+        "a member of a larger workspace"
+    );
     assert!(contents(top.path()) == before, "the project was written to");
 
-    firmcov(&root, &["run", "--package=kernal"]).exits(2).says("`kernel`");
-    firmcov(&root, &["run", "--features=extro"]).exits(2).says("`extra`");
-    firmcov(&root, &["run", "--", "--no-such-flag"]).exits(2).says("--no-such-flag");
+    firmcov(&root, &["run", "--package=kernal"])
+        .exits(2)
+        .says("`kernel`");
+    firmcov(&root, &["run", "--features=extro"])
+        .exits(2)
+        .says("`extra`");
+    firmcov(&root, &["run", "--", "--no-such-flag"])
+        .exits(2)
+        .says("--no-such-flag");
 }
 
 #[test]
@@ -172,10 +243,17 @@ fn an_exported_target_folder_and_old_time_stamps_never_bring_back_an_earlier_bui
     let (project, elsewhere) = (folder(&[("Cargo.toml", MANIFEST)]), folder(&[]));
     for (argument, covered) in [(5, 3), (0, 2)] {
         write(project.path(), &[("src/lib.rs", &source(argument))]);
-        fs::File::open(project.path().join("src/lib.rs")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        fs::File::open(project.path().join("src/lib.rs"))
+            .unwrap()
+            .set_modified(SystemTime::UNIX_EPOCH)
+            .unwrap();
         let mut run = command(project.path());
-        run.args(["run", "--json", "--engine=rerun"]).env("CARGO_TARGET_DIR", elsewhere.path());
-        assert_eq!(statements(&finish(&mut run).exits(0).json())["src/lib.rs"], [covered, 4]);
+        run.args(["run", "--json", "--engine=rerun"])
+            .env("CARGO_TARGET_DIR", elsewhere.path());
+        assert_eq!(
+            statements(&finish(&mut run).exits(0).json())["src/lib.rs"],
+            [covered, 4]
+        );
     }
     assert!(contents(elsewhere.path()).is_empty());
 }
@@ -191,10 +269,20 @@ fn a_test_may_run_an_example_and_a_cargo_of_its_own() {
     }"#;
     let project = folder(&[
         ("Cargo.toml", &package("sample", 2021, "")),
-        ("src/lib.rs", "pub fn f() -> u8 { 1 }\npub fn g() -> u8 { 2 }"),
+        (
+            "src/lib.rs",
+            "pub fn f() -> u8 { 1 }\npub fn g() -> u8 { 2 }",
+        ),
         ("examples/shown.rs", "fn main() { sample::g(); }"),
         ("tests/all.rs", test),
-        ("tests/user/Cargo.toml", &package("user", 2021, "[dependencies]\nsample.path = '../..'\n[workspace]")),
+        (
+            "tests/user/Cargo.toml",
+            &package(
+                "user",
+                2021,
+                "[dependencies]\nsample.path = '../..'\n[workspace]",
+            ),
+        ),
         ("tests/user/src/main.rs", "fn main() { sample::f(); }"),
     ]);
     assert_eq!(
@@ -214,9 +302,18 @@ fn tests_that_take_turns_by_a_lock_in_their_process_are_not_taken_for_flaky() {
         }
         #[test] fn first() { use_the_folder() }
         #[test] fn second() { use_the_folder() }"#;
-    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", "pub fn f() { f() }"), ("tests/all.rs", tests)]);
-    let report = firmcov(project.path(), &["run", "--json", "--jobs=2"]).exits(0).json();
-    assert_eq!([0, 1].map(|index| &report["tests"][index]["flaky"]), [false, false]);
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", "pub fn f() { f() }"),
+        ("tests/all.rs", tests),
+    ]);
+    let report = firmcov(project.path(), &["run", "--json", "--jobs=2"])
+        .exits(0)
+        .json();
+    assert_eq!(
+        [0, 1].map(|index| &report["tests"][index]["flaky"]),
+        [false, false]
+    );
 }
 
 #[test]
@@ -226,10 +323,17 @@ fn a_test_that_fails_on_probed_text_is_left_out_only_if_it_covers_nothing() {
             if std::env::var("CALLS").is_ok() { sample::f(); }
             assert_eq!(std::fs::read_to_string("src/lib.rs").unwrap(), "pub fn f() -> u8 { 1 }");
         }"#;
-    let project =
-        folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", "pub fn f() -> u8 { 1 }"), ("tests/all.rs", tests)]);
-    firmcov(project.path(), &["run"]).exits(0).says("left out (1): sample::all::tidy");
-    finish(command(project.path()).arg("run").env("CALLS", "")).exits(4).says("no fault of the project");
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", "pub fn f() -> u8 { 1 }"),
+        ("tests/all.rs", tests),
+    ]);
+    firmcov(project.path(), &["run"])
+        .exits(0)
+        .says("left out (1): sample::all::tidy");
+    finish(command(project.path()).arg("run").env("CALLS", ""))
+        .exits(4)
+        .says("no fault of the project");
 }
 
 #[test]
@@ -237,7 +341,13 @@ fn a_test_that_asks_for_a_backtrace_gets_one_as_the_shell_says() {
     let library = "pub fn f() -> bool { std::backtrace::Backtrace::capture().status() == std::backtrace::BacktraceStatus::Captured }
         #[test] fn t() { assert!(f() && std::env::var_os(\"RUST_BACKTRACE\").is_none()); }";
     let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library)]);
-    finish(command(project.path()).arg("run").env("RUST_BACKTRACE", "1").env_remove("RUST_LIB_BACKTRACE")).exits(0);
+    finish(
+        command(project.path())
+            .arg("run")
+            .env("RUST_BACKTRACE", "1")
+            .env_remove("RUST_LIB_BACKTRACE"),
+    )
+    .exits(0);
 }
 
 #[test]
@@ -249,16 +359,30 @@ fn a_module_from_outside_the_project_is_listed_and_not_mistaken_for_one_inside()
         ("p/Cargo.toml", MANIFEST),
         ("p/src/lib.rs", library),
     ]);
-    let report = firmcov(&top.path().join("p"), &["run", "--json"]).exits(0).json();
+    let report = firmcov(&top.path().join("p"), &["run", "--json"])
+        .exits(0)
+        .json();
     assert_eq!(report["unmeasured"][0]["path"], "../common/x.rs");
     assert_eq!(report["criteria"]["statement"]["total"], 1);
 }
 
 #[test]
 fn a_statement_stands_on_the_line_after_its_attributes() {
-    let source = "pub fn f() {\n#[cfg(unix)]\n#[allow(unused)]\nlet x = 1;\n}\n#[test] fn t() { f() }";
-    let (project, out) = (folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", source)]), folder(&[]));
-    finish(command(project.path()).args(["run", "--out"]).arg(out.path())).exits(0);
+    let source =
+        "pub fn f() {\n#[cfg(unix)]\n#[allow(unused)]\nlet x = 1;\n}\n#[test] fn t() { f() }";
+    let (project, out) = (
+        folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", source)]),
+        folder(&[]),
+    );
+    finish(
+        command(project.path())
+            .args(["run", "--out"])
+            .arg(out.path()),
+    )
+    .exits(0);
     let lcov = fs::read_to_string(out.path().join("lcov.info")).unwrap();
-    assert_eq!(Vec::from_iter(lcov.lines().filter(|line| line.starts_with("DA:"))), ["DA:4,1"]);
+    assert_eq!(
+        Vec::from_iter(lcov.lines().filter(|line| line.starts_with("DA:"))),
+        ["DA:4,1"]
+    );
 }

@@ -9,7 +9,12 @@ use serde_json::Value;
 
 use crate::support::{MANIFEST, POM, firmcov, folder, write};
 
-const CRITERIA: [(&str, &str); 4] = [("s", "statement"), ("d", "decision"), ("c", "condition"), ("m", "mcdc")];
+const CRITERIA: [(&str, &str); 4] = [
+    ("s", "statement"),
+    ("d", "decision"),
+    ("c", "condition"),
+    ("m", "mcdc"),
+];
 
 /// A name, a source, and the test's calls.
 type Case = (&'static str, &'static str, &'static str);
@@ -97,8 +102,11 @@ const JAVA: &[Case] = &[
 fn check(root: &Path, cases: &[Case]) -> Value {
     let report = firmcov(root, &["run", "--json"]).exits(0).json();
     for (name, source, _) in cases {
-        let words: Vec<&str> =
-            source.lines().filter_map(|line| line.split_once("// ")).flat_map(|(_, said)| said.split(' ')).collect();
+        let words: Vec<&str> = source
+            .lines()
+            .filter_map(|line| line.split_once("// "))
+            .flat_map(|(_, said)| said.split(' '))
+            .collect();
         let file = report["files"]
             .as_array()
             .unwrap()
@@ -106,9 +114,15 @@ fn check(root: &Path, cases: &[Case]) -> Value {
             .find(|file| file["path"].as_str().unwrap().contains(name))
             .unwrap();
         for (letter, criterion) in CRITERIA {
-            let said = words.chunks(2).filter(|pair| pair[0] == letter).map(|pair| pair[1].split_once('/').unwrap());
+            let said = words
+                .chunks(2)
+                .filter(|pair| pair[0] == letter)
+                .map(|pair| pair[1].split_once('/').unwrap());
             let expected = said.fold([0, 0], |sum, (covered, total)| {
-                [sum[0] + covered.parse::<u64>().unwrap(), sum[1] + total.parse::<u64>().unwrap()]
+                [
+                    sum[0] + covered.parse::<u64>().unwrap(),
+                    sum[1] + total.parse::<u64>().unwrap(),
+                ]
             });
             assert_eq!(
                 ["covered", "total"].map(|key| file["criteria"][criterion][key].as_u64().unwrap()),
@@ -122,20 +136,29 @@ fn check(root: &Path, cases: &[Case]) -> Value {
 
 #[test]
 fn rust_is_counted_as_defined() {
-    let modules: String = RUST.iter().map(|(name, ..)| format!("pub mod {name};\n")).collect();
+    let modules: String = RUST
+        .iter()
+        .map(|(name, ..)| format!("pub mod {name};\n"))
+        .collect();
     let tests: String = RUST
         .iter()
-        .map(|(name, _, calls)| format!("#[test] fn {name}() {{ use sample::{name}::*; {calls} }}\n"))
+        .map(|(name, _, calls)| {
+            format!("#[test] fn {name}() {{ use sample::{name}::*; {calls} }}\n")
+        })
         .collect();
     let root = folder(&[
         ("Cargo.toml", &MANIFEST.replace("2021", "2024")),
         ("src/lib.rs", &modules),
         ("tests/suite.rs", &tests),
     ]);
-    RUST.iter().for_each(|(name, source, _)| write(root.path(), &[(&format!("src/{name}.rs"), source)]));
+    RUST.iter()
+        .for_each(|(name, source, _)| write(root.path(), &[(&format!("src/{name}.rs"), source)]));
     let unmeasured = &check(root.path(), RUST)["unmeasured"];
     assert_eq!(
-        (unmeasured.as_array().unwrap().len(), &unmeasured[0]["reason"]),
+        (
+            unmeasured.as_array().unwrap().len(),
+            &unmeasured[0]["reason"]
+        ),
         (1, &"a `const fn` can't carry a probe".into())
     );
 }
@@ -144,7 +167,9 @@ fn rust_is_counted_as_defined() {
 fn java_is_counted_as_defined_and_a_method_too_large_for_probes_is_named() {
     let tests: String = JAVA
         .iter()
-        .map(|(name, _, calls)| format!("@org.junit.jupiter.api.Test void of{name}() {{ {name}.{calls} }}\n"))
+        .map(|(name, _, calls)| {
+            format!("@org.junit.jupiter.api.Test void of{name}() {{ {name}.{calls} }}\n")
+        })
         .collect();
     let large = format!(
         "class Large {{\nint f(int x, int y) {{\n{} return y; }}\nint g() {{ return 1; }} }}",
@@ -153,20 +178,38 @@ fn java_is_counted_as_defined_and_a_method_too_large_for_probes_is_named() {
     let root = folder(&[
         ("pom.xml", POM),
         ("src/main/java/Large.java", &large),
-        ("src/test/java/SuiteTest.java", &format!("class SuiteTest {{ {tests} }}")),
+        (
+            "src/test/java/SuiteTest.java",
+            &format!("class SuiteTest {{ {tests} }}"),
+        ),
     ]);
     JAVA.iter().for_each(|(name, source, _)| {
-        write(root.path(), &[(&format!("src/main/java/{name}.java"), &format!("class {name} {{ {source}\n}}"))])
+        write(
+            root.path(),
+            &[(
+                &format!("src/main/java/{name}.java"),
+                &format!("class {name} {{ {source}\n}}"),
+            )],
+        )
     });
     let unmeasured = &check(root.path(), JAVA)["unmeasured"];
-    assert_eq!((unmeasured.as_array().unwrap().len(), &unmeasured[0]["line"]), (1, &2.into()));
-    assert!(unmeasured[0]["reason"].as_str().unwrap().contains("code too large"));
+    assert_eq!(
+        (unmeasured.as_array().unwrap().len(), &unmeasured[0]["line"]),
+        (1, &2.into())
+    );
+    assert!(
+        unmeasured[0]["reason"]
+            .as_str()
+            .unwrap()
+            .contains("code too large")
+    );
 }
 
 #[test]
 fn the_demo_shows_full_coverage_to_be_fragile() {
-    let ran =
-        firmcov(Path::new("/"), &["demo"]).exits(0).says("`retries >= limit` is never tried with `retries == limit`");
+    let ran = firmcov(Path::new("/"), &["demo"])
+        .exits(0)
+        .says("`retries >= limit` is never tried with `retries == limit`");
     assert!(
         include_str!("../../README.md").contains(&ran.stdout),
         "the README shows another output than\n{}",

@@ -40,7 +40,10 @@ const COVERAGEPY: &str = r#"{"meta": {"format": 3},
 fn samples() -> [(&'static str, Value); 5] {
     let coverage = |format: &str| json!({"format": format, "lines": [1, 2], "branches": [3, 4]});
     [
-        (JUNIT, json!({"format": "junit", "tests": 5, "failed": 2, "skipped": 1, "flaky": 1})),
+        (
+            JUNIT,
+            json!({"format": "junit", "tests": 5, "failed": 2, "skipped": 1, "flaky": 1}),
+        ),
         (JACOCO, coverage("jacoco")),
         (COBERTURA, coverage("cobertura")),
         (LCOV, coverage("lcov")),
@@ -62,7 +65,10 @@ fn each_format_is_read_however_it_was_saved() {
             format!("\u{feff}{text}").into(),
             text.replace('\n', "\r\n").into(),
             format!("\n\n{}", text.replace('\n', "\n\n")).into(),
-            format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect(),
             text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             text.chars().map(|latin| latin as u8).collect(),
         ];
@@ -79,15 +85,29 @@ fn each_format_is_read_however_it_was_saved() {
 fn a_file_that_is_cut_short_is_refused_by_name() {
     for (text, _) in samples() {
         for fifths in 1..5 {
-            inspect(&text.as_bytes()[..text.len() * fifths / 5]).exits(2).says("the file");
+            inspect(&text.as_bytes()[..text.len() * fifths / 5])
+                .exits(2)
+                .says("the file");
         }
     }
 }
 
 #[test]
 fn a_foreign_file_is_refused_with_what_was_expected() {
-    for text in ["", "hello", "<html></html>", "<coverage><project/></coverage>", "<report/>", r#"{"files": {}}"#] {
-        inspect(text.as_bytes()).exits(2).says("the file").says("expected");
+    for text in [
+        "",
+        "hello",
+        "<html></html>",
+        "<coverage><project/></coverage>",
+        "<report/>",
+        r#"{"files": {}}"#,
+    ] {
+        inspect(text.as_bytes())
+            .exits(2)
+            .says("the file")
+            .says("expected");
     }
-    inspect(b"SF:a.c\nDA:three,1\nend_of_record\n").exits(2).says("line 2: the line number is `three`");
+    inspect(b"SF:a.c\nDA:three,1\nend_of_record\n")
+        .exits(2)
+        .says("line 2: the line number is `three`");
 }

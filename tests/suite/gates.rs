@@ -41,33 +41,67 @@ fn shards_add_up_and_a_diff_narrows_the_gate() {
     let gates = "[gates]\nmin-firm = { decision = 90 }\n";
     write(
         root,
-        &[("Cargo.toml", MANIFEST), ("src/lib.rs", LIBRARY), ("tests/suite.rs", TESTS), ("firmcov.toml", gates)],
+        &[
+            ("Cargo.toml", MANIFEST),
+            ("src/lib.rs", LIBRARY),
+            ("tests/suite.rs", TESTS),
+            ("firmcov.toml", gates),
+        ],
     );
     commit(repository.path(), "base");
 
-    let whole = firmcov(root, &["run", "--json"]).exits(1).says("Gate fails by 10.0 points").says("Try src/lib.rs:");
+    let whole = firmcov(root, &["run", "--json"])
+        .exits(1)
+        .says("Gate fails by 10.0 points")
+        .says("Try src/lib.rs:");
     // It can't be false after the branch that sets it.
-    assert!(whole.stdout.contains("`done` is never true after") && !whole.stdout.contains("`done` is never false"));
+    assert!(
+        whole.stdout.contains("`done` is never true after")
+            && !whole.stdout.contains("`done` is never false")
+    );
     let shards = ["0", "1", "2"].map(|index| repository.path().join(index).display().to_string());
     for (index, out) in shards.iter().enumerate() {
-        firmcov(root, &["run", &format!("--shard={index}/3"), "--out", out]).exits(0).says(&format!("Shard {index}/3"));
+        firmcov(root, &["run", &format!("--shard={index}/3"), "--out", out])
+            .exits(0)
+            .says(&format!("Shard {index}/3"));
     }
     let merge = |arguments: &[&str]| firmcov(repository.path(), &[&["merge"], arguments].concat());
     let merged = merge(&["2", "0", "1", "--json"]).exits(1).json();
     for field in ["criteria", "files", "rules", "findings", "gates"] {
         assert_eq!(merged[field], whole.json()[field], "{field}");
     }
-    merge(&["0", "1", "2", "--min-firm=decision=80"]).exits(0).says("Gate holds");
-    merge(&["0", "1", "2", "--min=desicion=80"]).exits(2).says("the nearest is `decision`");
+    merge(&["0", "1", "2", "--min-firm=decision=80"])
+        .exits(0)
+        .says("Gate holds");
+    merge(&["0", "1", "2", "--min=desicion=80"])
+        .exits(2)
+        .says("the nearest is `decision`");
     merge(&["0", "2"]).exits(2).says("missing: 1/3");
     merge(&["0", "1", "1", "2"]).exits(2).says("given twice");
-    merge(&["0", "1", "sub"]).exits(2).says("sub has no shard.firmcov");
+    merge(&["0", "1", "sub"])
+        .exits(2)
+        .says("sub has no shard.firmcov");
 
-    firmcov(root, &["run", "--diff=base"]).exits(0).says("Nothing to measure");
-    write(root, &[("src/lib.rs", &LIBRARY.replace("&& b", "&& b // changed"))]);
-    let changed = firmcov(root, &["run", "--diff=base", "--json"]).exits(1).json();
-    let totals: Vec<&Value> = ["statement", "decision", "condition"].map(|it| &changed["criteria"][it]["total"]).into();
-    assert_eq!((json!(totals[1..]), changed["findings"].as_array().unwrap().len()), (json!([2, 4]), 1));
+    firmcov(root, &["run", "--diff=base"])
+        .exits(0)
+        .says("Nothing to measure");
+    write(
+        root,
+        &[("src/lib.rs", &LIBRARY.replace("&& b", "&& b // changed"))],
+    );
+    let changed = firmcov(root, &["run", "--diff=base", "--json"])
+        .exits(1)
+        .json();
+    let totals: Vec<&Value> = ["statement", "decision", "condition"]
+        .map(|it| &changed["criteria"][it]["total"])
+        .into();
+    assert_eq!(
+        (
+            json!(totals[1..]),
+            changed["findings"].as_array().unwrap().len()
+        ),
+        (json!([2, 4]), 1)
+    );
 
     firmcov(root, &["run", "--shard=1/3", "--out", &shards[1]]).exits(0);
     merge(&["0", "1", "2"]).exits(2).says("different sources");
@@ -75,13 +109,18 @@ fn shards_add_up_and_a_diff_narrows_the_gate() {
 
 #[test]
 fn a_comment_on_the_line_of_any_finding_removes_it() {
-    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", LIBRARY), ("tests/suite.rs", TESTS)]);
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", LIBRARY),
+        ("tests/suite.rs", TESTS),
+    ]);
     let run = || firmcov(project.path(), &["run", "--json"]).exits(0).json();
     let findings = run()["findings"].as_array().unwrap().clone();
     assert_eq!(findings.len(), 3);
     let mut lines: Vec<String> = LIBRARY.lines().map(Into::into).collect();
     for finding in findings {
-        lines[finding["line"].as_u64().unwrap() as usize - 1] += " // firmcov: ignore it can't happen";
+        lines[finding["line"].as_u64().unwrap() as usize - 1] +=
+            " // firmcov: ignore it can't happen";
     }
     lines[0] += " // firmcov: ignore nothing is here";
     lines.insert(1, "let _ = tries; // firmcov: ignore".into());
@@ -91,27 +130,53 @@ fn a_comment_on_the_line_of_any_finding_removes_it() {
         (&report["findings"], &report["stale_ignores"]),
         (&json!([]), &json!([{"path": "src/lib.rs", "line": 1}]))
     );
-    assert!(report["warnings"][0].as_str().unwrap().starts_with("src/lib.rs:2: this comment has no reason"));
+    assert!(
+        report["warnings"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("src/lib.rs:2: this comment has no reason")
+    );
 }
 
 #[test]
 fn evidence_follows_a_test_to_another_shard_and_into_the_merged_store() {
     let elsewhere = folder(&[]);
     let mark = elsewhere.path().join("mark");
-    let once =
-        format!("#[test] fn once() {{ sample::retry(3); assert!(std::fs::File::create_new({mark:?}).is_err()); }}");
-    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", LIBRARY), ("tests/suite.rs", &(once + TESTS))]);
+    let once = format!(
+        "#[test] fn once() {{ sample::retry(3); assert!(std::fs::File::create_new({mark:?}).is_err()); }}"
+    );
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", LIBRARY),
+        ("tests/suite.rs", &(once + TESTS)),
+    ]);
     let root = project.path();
     let flaky_when_known_to = |knowing: &str| {
         for index in ["0", "1"] {
-            let store = if index == knowing { "--store=knows" } else { "--store=blank" };
-            firmcov(root, &["run", &format!("--shard={index}/2"), "--out", index, store]).exits(0);
+            let store = if index == knowing {
+                "--store=knows"
+            } else {
+                "--store=blank"
+            };
+            firmcov(
+                root,
+                &["run", &format!("--shard={index}/2"), "--out", index, store],
+            )
+            .exits(0);
         }
         firmcov(root, &["merge", "0", "1", "--store=merged"]).exits(0);
-        firmcov(root, &["flaky", "list", "--store=merged", "--json"]).exits(0).json()["tests"][0]["id"].clone()
+        firmcov(root, &["flaky", "list", "--store=merged", "--json"])
+            .exits(0)
+            .json()["tests"][0]["id"]
+            .clone()
     };
-    firmcov(root, &["run", "--store=knows"]).exits(0).says("1 flaky test");
-    assert_eq!(["0", "1"].map(flaky_when_known_to), ["sample::suite::once"; 2]);
+    firmcov(root, &["run", "--store=knows"])
+        .exits(0)
+        .says("1 flaky test");
+    assert_eq!(
+        ["0", "1"].map(flaky_when_known_to),
+        ["sample::suite::once"; 2]
+    );
     assert_eq!(flaky_when_known_to("neither"), Value::Null);
 }
 
@@ -123,5 +188,7 @@ fn a_shard_of_the_first_format_is_read_and_a_cut_one_refused() {
 
     let (cut, whole) = (folder(&[]), fs::read(sample.join("shard.firmcov")).unwrap());
     fs::write(cut.path().join("shard.firmcov"), &whole[..whole.len() / 2]).unwrap();
-    firmcov(cut.path(), &["merge", "."]).exits(2).says("shard.firmcov is damaged or cut short");
+    firmcov(cut.path(), &["merge", "."])
+        .exits(2)
+        .says("shard.firmcov is damaged or cut short");
 }

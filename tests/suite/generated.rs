@@ -43,24 +43,47 @@ fn generator(is_rust: bool, has_let_chains: bool) -> Generator {
 /// For each file: its functions, and their names.
 fn files(generator: &mut Generator) -> Vec<(String, Vec<String>)> {
     let file = |_| {
-        let names: Vec<String> = (0..PROGRAMS_A_FILE).map(|number| format!("p{number}")).collect();
-        (names.iter().map(|name| generator.function(name)).collect(), names)
+        let names: Vec<String> = (0..PROGRAMS_A_FILE)
+            .map(|number| format!("p{number}"))
+            .collect();
+        (
+            names.iter().map(|name| generator.function(name)).collect(),
+            names,
+        )
     };
-    (0..setting("FIRMCOV_PROGRAMS", 50).div_ceil(PROGRAMS_A_FILE)).map(file).collect()
+    (0..setting("FIRMCOV_PROGRAMS", 50).div_ceil(PROGRAMS_A_FILE))
+        .map(file)
+        .collect()
 }
 
 fn output_of(folder: &Path, program: &str, arguments: &[&str]) -> String {
-    finish(Command::new(program).current_dir(folder).args(arguments)).exits(0).stdout
+    finish(Command::new(program).current_dir(folder).args(arguments))
+        .exits(0)
+        .stdout
 }
 
 /// A project whose tests pass only if every program leaves the trace that it leaves untouched.
 fn rust_project(root: &Path, generator: &mut Generator, edition: &str) {
-    let (mut library, mut calls) = (String::from("#![allow(warnings)]\npub mod trace;\n"), Vec::new());
+    let (mut library, mut calls) = (
+        String::from("#![allow(warnings)]\npub mod trace;\n"),
+        Vec::new(),
+    );
     for (number, (code, names)) in files(generator).into_iter().enumerate() {
-        write(root, &[(&format!("src/m{number}.rs"), &format!("use crate::trace::*;\n{code}"))]);
+        write(
+            root,
+            &[(
+                &format!("src/m{number}.rs"),
+                &format!("use crate::trace::*;\n{code}"),
+            )],
+        );
         library += &format!("pub mod m{number};\n");
-        calls
-            .push(format!("traces(&[{}])", names.iter().map(|name| format!("m{number}::{name},")).collect::<String>()));
+        calls.push(format!(
+            "traces(&[{}])",
+            names
+                .iter()
+                .map(|name| format!("m{number}::{name},"))
+                .collect::<String>()
+        ));
     }
     let traces = "fn traces(programs: &[fn(&trace::Trace, i32, i32) -> i32]) -> String {
         let run = |program: &fn(&trace::Trace, i32, i32) -> i32, a: i32| {
@@ -70,7 +93,10 @@ fn rust_project(root: &Path, generator: &mut Generator, edition: &str) {
         };
         programs.iter().flat_map(|program| (0..4).map(move |a| run(program, a))).collect()
     }\n";
-    let prints: String = calls.iter().map(|call| format!("println!(\"{{}}\", {call});")).collect();
+    let prints: String = calls
+        .iter()
+        .map(|call| format!("println!(\"{{}}\", {call});"))
+        .collect();
     let main = format!("{library}{traces}fn main() {{ {prints} }}");
     write(
         root,
@@ -81,15 +107,33 @@ fn rust_project(root: &Path, generator: &mut Generator, edition: &str) {
             ("src/untouched.rs", &main),
         ],
     );
-    output_of(root, "rustc", &["src/untouched.rs", "--edition", edition, "-o", "untouched"]);
+    output_of(
+        root,
+        "rustc",
+        &["src/untouched.rs", "--edition", edition, "-o", "untouched"],
+    );
     let expected = output_of(root, root.join("untouched").to_str().unwrap(), &[]);
     let test = |(number, (call, trace)): (usize, (&String, &str))| {
         format!("#[test] fn t{number}() {{ assert_eq!({call}, {trace:?}); }}\n")
     };
-    let tests: String = calls.iter().zip(expected.lines()).enumerate().map(test).collect();
+    let tests: String = calls
+        .iter()
+        .zip(expected.lines())
+        .enumerate()
+        .map(test)
+        .collect();
     std::fs::remove_file(root.join("untouched")).unwrap();
     let manifest = MANIFEST.replace("2021", edition) + "\n[lib]\ntest = false\n";
-    write(root, &[("Cargo.toml", &manifest), ("tests/suite.rs", &format!("use sample::*;\n{traces}{tests}"))]);
+    write(
+        root,
+        &[
+            ("Cargo.toml", &manifest),
+            (
+                "tests/suite.rs",
+                &format!("use sample::*;\n{traces}{tests}"),
+            ),
+        ],
+    );
 }
 
 fn java_project(root: &Path, generator: &mut Generator) {
@@ -115,15 +159,32 @@ fn java_project(root: &Path, generator: &mut Generator) {
         }
         return all.toString();
     }\n";
-    let prints: String = calls.iter().map(|call| format!("System.out.println({call});")).collect();
+    let prints: String = calls
+        .iter()
+        .map(|call| format!("System.out.println({call});"))
+        .collect();
     let main = format!(
         "package sample; class Untouched {{ {traces} public static void main(String[] all) throws Exception {{ {prints} }} }}"
     );
     write(
         root,
-        &[("pom.xml", POM), ("src/main/java/sample/Trace.java", JAVA_TRACE), ("untouched/Untouched.java", &main)],
+        &[
+            ("pom.xml", POM),
+            ("src/main/java/sample/Trace.java", JAVA_TRACE),
+            ("untouched/Untouched.java", &main),
+        ],
     );
-    output_of(root, "javac", &["-sourcepath", "src/main/java", "-d", "untouched", "untouched/Untouched.java"]);
+    output_of(
+        root,
+        "javac",
+        &[
+            "-sourcepath",
+            "src/main/java",
+            "-d",
+            "untouched",
+            "untouched/Untouched.java",
+        ],
+    );
     let expected = output_of(root, "java", &["-cp", "untouched", "sample.Untouched"]);
     std::fs::remove_dir_all(root.join("untouched")).unwrap();
     let test = |(number, (call, trace)): (usize, (&String, &str))| {
@@ -131,22 +192,40 @@ fn java_project(root: &Path, generator: &mut Generator) {
             "@org.junit.jupiter.api.Test void t{number}() throws Exception {{ org.junit.jupiter.api.Assertions.assertEquals({trace:?}, {call}); }}\n"
         )
     };
-    let tests: String = calls.iter().zip(expected.lines()).enumerate().map(test).collect();
+    let tests: String = calls
+        .iter()
+        .zip(expected.lines())
+        .enumerate()
+        .map(test)
+        .collect();
     write(
         root,
-        &[("src/test/java/sample/SuiteTest.java", &format!("package sample; class SuiteTest {{ {traces}{tests} }}"))],
+        &[(
+            "src/test/java/sample/SuiteTest.java",
+            &format!("package sample; class SuiteTest {{ {traces}{tests} }}"),
+        )],
     );
 }
 
 /// Every rule and two random sequences keep every trace, and both engines count alike.
 fn check(root: &Path, rng: &mut Rng) {
-    let mut sequence =
-        || format!("seq({})", (0..3).map(|_| RULES[rng.usize(..RULES.len())]).collect::<Vec<_>>().join(","));
+    let mut sequence = || {
+        format!(
+            "seq({})",
+            (0..3)
+                .map(|_| RULES[rng.usize(..RULES.len())])
+                .collect::<Vec<_>>()
+                .join(",")
+        )
+    };
     let undone = "seq(flatten-and,flatten-or,inverse(seq(duplicate-fragment,extract-boundary,flatten-and,flatten-or)))";
-    let rules = ["all".to_owned(), sequence(), sequence(), undone.to_owned()].map(|rule| format!("--rule={rule}"));
+    let rules = ["all".to_owned(), sequence(), sequence(), undone.to_owned()]
+        .map(|rule| format!("--rule={rule}"));
     let run = |more: &[String]| {
         let arguments = ["run", "--json", "--exclude=[Tt]race.*"].map(String::from);
-        firmcov(root, &[&arguments[..], more].concat()).exits(0).json()
+        firmcov(root, &[&arguments[..], more].concat())
+            .exits(0)
+            .json()
     };
     let derived = run(&["--engine=one-pass".into()]);
     let measured = run(&[&rules[..], &["--engine=rerun".into()]].concat());
@@ -155,11 +234,18 @@ fn check(root: &Path, rng: &mut Rng) {
         assert_eq!(rule["sites"]["reverted"], 0, "{rule:#}");
         assert!(rule["sites"]["rewritten"].as_u64() > Some(0), "{rule:#}");
     }
-    assert_eq!((all(&derived["unmeasured"]), all(&measured["unmeasured"])), (vec![], vec![]));
+    assert_eq!(
+        (all(&derived["unmeasured"]), all(&measured["unmeasured"])),
+        (vec![], vec![])
+    );
     // Among thousands of programs some guard reads more flags than `one-pass` follows.
-    let may_fall_back = |rule: &Value| rule["name"] == "inline-flag" && setting("FIRMCOV_PROGRAMS", 0) > 500;
+    let may_fall_back =
+        |rule: &Value| rule["name"] == "inline-flag" && setting("FIRMCOV_PROGRAMS", 0) > 500;
     for rule in all(&derived["rules"]) {
-        assert!(rule["engine"] == "one-pass" || may_fall_back(&rule), "{rule:#}");
+        assert!(
+            rule["engine"] == "one-pass" || may_fall_back(&rule),
+            "{rule:#}"
+        );
     }
     for (derived, measured) in all(&derived["files"]).iter().zip(all(&measured["files"])) {
         for (criterion, counts) in derived["criteria"].as_object().unwrap() {
@@ -170,7 +256,10 @@ fn check(root: &Path, rng: &mut Rng) {
                 "{path} {criterion}"
             );
             RULES[..5].iter().for_each(|rule| {
-                assert_eq!(counts["variants"][rule], other["variants"][rule], "{path} {criterion} {rule}")
+                assert_eq!(
+                    counts["variants"][rule], other["variants"][rule],
+                    "{path} {criterion} {rule}"
+                )
             });
         }
     }
@@ -178,7 +267,14 @@ fn check(root: &Path, rng: &mut Rng) {
         let default = all(&report["findings"])
             .into_iter()
             .filter(|finding| RULES[..5].iter().any(|rule| finding["rule"] == *rule));
-        default.map(|finding| format!("{}:{} {}", finding["path"], finding["line"], finding["message"])).collect()
+        default
+            .map(|finding| {
+                format!(
+                    "{}:{} {}",
+                    finding["path"], finding["line"], finding["message"]
+                )
+            })
+            .collect()
     };
     assert!(!messages(&derived).is_empty() && messages(&measured).is_subset(&messages(&derived)));
 }

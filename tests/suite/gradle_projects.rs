@@ -57,30 +57,54 @@ class ChecksTest {
 #[test]
 fn subprojects_in_both_script_languages_are_measured_and_no_daemon_stays() {
     let project = folder(&[
-        ("settings.gradle", "rootProject.name = 'all'\ninclude 'core', 'checks'"),
-        ("gradle.properties", "org.gradle.configuration-cache=true\norg.gradle.parallel=true\norg.gradle.daemon=true"),
+        (
+            "settings.gradle",
+            "rootProject.name = 'all'\ninclude 'core', 'checks'",
+        ),
+        (
+            "gradle.properties",
+            "org.gradle.configuration-cache=true\norg.gradle.parallel=true\norg.gradle.daemon=true",
+        ),
         ("gradlew", "echo 'cannot fetch the distribution'; exit 1"),
         ("core/build.gradle", CORE),
-        ("core/code/module-info.java", "/* module old { */ module signs { exports signs; }"),
+        (
+            "core/code/module-info.java",
+            "/* module old { */ module signs { exports signs; }",
+        ),
         ("core/code/signs/Signs.java", SIGNS),
-        ("core/code/signs/Draft.java", "package signs; class Draft { int f() { return missing; } }"),
+        (
+            "core/code/signs/Draft.java",
+            "package signs; class Draft { int f() { return missing; } }",
+        ),
         ("core/src/test/java/CoreTest.java", JUNIT_4_TEST),
         ("checks/build.gradle.kts", CHECKS),
         ("checks/src/test/java/ChecksTest.java", JUPITER_TEST),
     ]);
     let mark = project.path().to_str().unwrap();
 
-    let ran = finish(command(project.path()).args(["run", "--json"]).env("MARK", mark).env_remove("JAVA_TOOL_OPTIONS"));
+    let ran = finish(
+        command(project.path())
+            .args(["run", "--json"])
+            .env("MARK", mark)
+            .env_remove("JAVA_TOOL_OPTIONS"),
+    );
     let report = ran.exits(0).says("cannot fetch the distribution").json();
 
     assert_eq!(statements(&report, "Signs.java"), [4, 5]);
     assert_eq!(report["criteria"]["statement"]["total"], 5);
-    let tests = ["checks:ChecksTest#doubles", "checks:ChecksTest$Inner#negative", "core:CoreTest#positive"];
+    let tests = [
+        "checks:ChecksTest#doubles",
+        "checks:ChecksTest$Inner#negative",
+        "core:CoreTest#positive",
+    ];
     assert_eq!(test_ids(&report), tests);
     assert!(!project.path().join(".gradle").exists());
     for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
         let environment = fs::read(process.path().join("environ")).unwrap_or_default();
-        assert!(!String::from_utf8_lossy(&environment).contains(mark), "{process:?} was left running");
+        assert!(
+            !String::from_utf8_lossy(&environment).contains(mark),
+            "{process:?} was left running"
+        );
     }
 }
 
@@ -91,5 +115,8 @@ fn a_broken_build_script_is_the_projects_fault() {
         ("settings.gradle", "rootProject.name = 'broken'"),
     ]);
 
-    firmcov(project.path(), &["run"]).exits(3).says("misspelt").says("line: 2");
+    firmcov(project.path(), &["run"])
+        .exits(3)
+        .says("misspelt")
+        .says("line: 2");
 }

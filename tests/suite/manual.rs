@@ -23,7 +23,12 @@ const PAGES: [&str; 11] = [
 ];
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
-    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(page)).unwrap();
+    let text = fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("docs")
+            .join(page),
+    )
+    .unwrap();
     text.split("```")
         .skip(1)
         .step_by(2)
@@ -33,14 +38,23 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 
 fn commands(page: &str) -> Vec<Vec<String>> {
     let lines = blocks(page, "sh").concat().replace("\\\n", " ");
-    lines.lines().filter_map(|line| shlex::split(line.strip_prefix("firmcov ")?)).collect()
+    lines
+        .lines()
+        .filter_map(|line| shlex::split(line.strip_prefix("firmcov ")?))
+        .collect()
 }
 
 fn sample() -> tempfile::TempDir {
     folder(&[
-        ("Cargo.toml", include_str!("../../corpora/demo/Cargo_demo.toml")),
+        (
+            "Cargo.toml",
+            include_str!("../../corpora/demo/Cargo_demo.toml"),
+        ),
         ("src/lib.rs", include_str!("../../corpora/demo/src/lib.rs")),
-        ("tests/policy.rs", include_str!("../../corpora/demo/tests/policy.rs")),
+        (
+            "tests/policy.rs",
+            include_str!("../../corpora/demo/tests/policy.rs"),
+        ),
     ])
 }
 
@@ -48,11 +62,20 @@ fn sample() -> tempfile::TempDir {
 fn sample_with_a_past() -> tempfile::TempDir {
     let (project, library) = (sample(), include_str!("../../corpora/demo/src/lib.rs"));
     let root = project.path();
-    let manifest = MANIFEST.replace("sample", "parser") + "[lib]\nname = \"retry\"\n[features]\nserde = []\n";
-    let flaky: Vec<String> = (1..10).map(|n| format!("slow_{n}")).chain(["slow".into()]).collect();
-    let names = flaky.iter().cloned().chain((0..10).map(|n| format!("steady_{n}")));
+    let manifest =
+        MANIFEST.replace("sample", "parser") + "[lib]\nname = \"retry\"\n[features]\nserde = []\n";
+    let flaky: Vec<String> = (1..10)
+        .map(|n| format!("slow_{n}"))
+        .chain(["slow".into()])
+        .collect();
+    let names = flaky
+        .iter()
+        .cloned()
+        .chain((0..10).map(|n| format!("steady_{n}")));
     let tests = names.map(|name| format!("#[test] fn {name}() {{ retry::delay_ms(0, 0); }}\n"));
-    let junit = |job: usize| format!("<testsuite name='{job}'><testcase classname='a' name='b'/></testsuite>");
+    let junit = |job: usize| {
+        format!("<testsuite name='{job}'><testcase classname='a' name='b'/></testsuite>")
+    };
     write(
         root,
         &[
@@ -66,11 +89,20 @@ fn sample_with_a_past() -> tempfile::TempDir {
             ),
         ],
     );
-    for (job, folder) in ["main-jobs/1", "reports", "target/surefire-reports", "ci"].iter().enumerate() {
+    for (job, folder) in ["main-jobs/1", "reports", "target/surefire-reports", "ci"]
+        .iter()
+        .enumerate()
+    {
         write(root, &[(&format!("{folder}/run1.xml"), &junit(job))]);
     }
     commit(root, "origin/main");
-    write(root, &[("src/lib.rs", &library.replace("retries >= limit", "limit <= retries"))]);
+    write(
+        root,
+        &[(
+            "src/lib.rs",
+            &library.replace("retries >= limit", "limit <= retries"),
+        )],
+    );
     commit(root, "turned");
     project
 }
@@ -89,8 +121,18 @@ fn no_page_has_a_command_that_is_not_run() {
     for page in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs")).unwrap() {
         let page = page.unwrap().file_name().into_string().unwrap();
         if page.ends_with(".md") {
-            assert_eq!(!commands(&page).is_empty(), PAGES.contains(&page.as_str()), "{page}");
-            assert!(!blocks(&page, "").concat().lines().any(|line| line.starts_with("firmcov ")), "{page}");
+            assert_eq!(
+                !commands(&page).is_empty(),
+                PAGES.contains(&page.as_str()),
+                "{page}"
+            );
+            assert!(
+                !blocks(&page, "")
+                    .concat()
+                    .lines()
+                    .any(|line| line.starts_with("firmcov ")),
+                "{page}"
+            );
         }
     }
 }
@@ -100,7 +142,10 @@ fn the_sample_files_are_accepted() {
     let root = sample();
     write(
         root.path(),
-        &[("firmcov.toml", &blocks("configuration.md", "toml")[0]), ("mine/rule.toml", &blocks("rules.md", "toml")[0])],
+        &[
+            ("firmcov.toml", &blocks("configuration.md", "toml")[0]),
+            ("mine/rule.toml", &blocks("rules.md", "toml")[0]),
+        ],
     );
     firmcov(root.path(), &["rules", "--rules", "mine", "--test"])
         .exits(0)
@@ -112,17 +157,31 @@ fn the_sample_files_are_accepted() {
 fn keeps_fields(old: &Value, new: &Value, path: &str) {
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => old.iter().for_each(|(key, old)| {
-            keeps_fields(old, new.get(key).unwrap_or_else(|| panic!("{path}.{key} is gone")), &format!("{path}.{key}"));
+            keeps_fields(
+                old,
+                new.get(key)
+                    .unwrap_or_else(|| panic!("{path}.{key} is gone")),
+                &format!("{path}.{key}"),
+            );
         }),
-        (Value::Array(old), Value::Array(new)) => {
-            old.iter().zip(new).for_each(|(old, new)| keeps_fields(old, new, path))
-        }
-        _ => assert_eq!(std::mem::discriminant(old), std::mem::discriminant(new), "{path}"),
+        (Value::Array(old), Value::Array(new)) => old
+            .iter()
+            .zip(new)
+            .for_each(|(old, new)| keeps_fields(old, new, path)),
+        _ => assert_eq!(
+            std::mem::discriminant(old),
+            std::mem::discriminant(new),
+            "{path}"
+        ),
     }
 }
 
 #[test]
 fn a_report_keeps_every_field_of_format_1() {
     let old = serde_json::from_str(include_str!("../formats/report-1.json")).unwrap();
-    keeps_fields(&old, &firmcov(Path::new("/"), &["demo", "--json"]).exits(0).json(), "");
+    keeps_fields(
+        &old,
+        &firmcov(Path::new("/"), &["demo", "--json"]).exits(0).json(),
+        "",
+    );
 }

@@ -10,21 +10,32 @@ use crate::support::{MANIFEST, POM, command, finish, firmcov, folder, write};
 /// In each project, every third of thirty tests is flaky, and waits in a word of that project's own.
 fn rows(projects: &[(&str, &str)]) -> String {
     let row = |(project, wait): (&str, &str), n: usize| {
-        let (flaky, noise) = (n.is_multiple_of(3), ["alpha", "beta", "gamma", "delta"][n % 4]);
+        let (flaky, noise) = (
+            n.is_multiple_of(3),
+            ["alpha", "beta", "gamma", "delta"][n % 4],
+        );
         let body = format!("{noise}.{}Now();", if flaky { wait } else { "add" });
         let date = format!("2024-01-{:02}", n + 1);
         json!({"id": format!("{project}{n}"), "project": project, "language": "go", "body": body, "flaky": flaky, "date": date})
     };
-    projects.iter().flat_map(|&project| (0..30).map(move |n| format!("{}\r\n\r\n", row(project, n)))).collect()
+    projects
+        .iter()
+        .flat_map(|&project| (0..30).map(move |n| format!("{}\r\n\r\n", row(project, n))))
+        .collect()
 }
 
 fn scanned(root: &Path, arguments: &[&str]) -> Vec<Value> {
-    let answer = firmcov(root, &[&["predict", "scan", "--json"], arguments].concat()).exits(0).json();
+    let answer = firmcov(root, &[&["predict", "scan", "--json"], arguments].concat())
+        .exits(0)
+        .json();
     answer["tests"].as_array().unwrap().clone()
 }
 
 fn ids(tests: &[Value]) -> Vec<&str> {
-    let mut ids: Vec<&str> = tests.iter().map(|test| test["id"].as_str().unwrap()).collect();
+    let mut ids: Vec<&str> = tests
+        .iter()
+        .map(|test| test["id"].as_str().unwrap())
+        .collect();
     ids.sort_unstable();
     ids
 }
@@ -37,17 +48,39 @@ const UNSEEN: &str = "{\"id\": \"calm\", \"body\": \"omega.add()\"}\n{\"id\": \"
 #[test]
 fn a_model_ranks_unseen_tests_and_names_the_words() {
     let data = format!("\u{feff}{}{UNSEEN}", rows(&[("a", "sleep")]));
-    let scratch = folder(&[("data", &data), ("unseen", UNSEEN), ("released", SAMPLE_MODEL)]);
+    let scratch = folder(&[
+        ("data", &data),
+        ("unseen", UNSEEN),
+        ("released", SAMPLE_MODEL),
+    ]);
     let root = scratch.path();
     let train = |model: &str, seed: &str| {
-        let ran = firmcov(root, &["predict", "train", "--data=data", "--model", model, "--seed", seed]);
-        ran.exits(0).says("30 tests, 10 of them flaky").says("want of a `flaky` label: 2");
+        let ran = firmcov(
+            root,
+            &[
+                "predict",
+                "train",
+                "--data=data",
+                "--model",
+                model,
+                "--seed",
+                seed,
+            ],
+        );
+        ran.exits(0)
+            .says("30 tests, 10 of them flaky")
+            .says("want of a `flaky` label: 2");
         fs::read(root.join(model)).unwrap()
     };
-    assert!(train("model", "0") == train("again", "0") && train("model", "0") != train("again", "1"));
+    assert!(
+        train("model", "0") == train("again", "0") && train("model", "0") != train("again", "1")
+    );
     for model in ["--model=model", "--model=released"] {
         let tests = scanned(root, &[model, "--data=unseen"]);
-        assert_eq!(json!([tests[0]["id"], tests[0]["flaky"], tests[1]["flaky"]]), json!(["wild", true, false]));
+        assert_eq!(
+            json!([tests[0]["id"], tests[0]["flaky"], tests[1]["flaky"]]),
+            json!(["wild", true, false])
+        );
         assert_eq!(tests[0]["words"][0]["word"], "sleep");
     }
 }
@@ -55,22 +88,62 @@ fn a_model_ranks_unseen_tests_and_names_the_words() {
 #[test]
 fn evaluation_shows_what_carries_across_projects() {
     let same = rows(&[("a", "sleep"), ("b", "sleep")]);
-    let scratch = folder(&[("same", &same), ("own", &same.replace("\"b\"", "\"a\"").replace("\"date\"", "\"day\""))]);
+    let scratch = folder(&[
+        ("same", &same),
+        (
+            "own",
+            &same
+                .replace("\"b\"", "\"a\"")
+                .replace("\"date\"", "\"day\""),
+        ),
+    ]);
     let root = scratch.path();
-    let answer = firmcov(root, &["predict", "evaluate", "--json", "--data=same"]).exits(0).json();
-    let summary = |outcome: &Value| json!([outcome["validation"], outcome["tests"], outcome["flaky"], outcome["mcc"]]);
-    let summaries: Value = answer["validations"].as_array().unwrap().iter().map(summary).collect();
+    let answer = firmcov(root, &["predict", "evaluate", "--json", "--data=same"])
+        .exits(0)
+        .json();
+    let summary = |outcome: &Value| {
+        json!([
+            outcome["validation"],
+            outcome["tests"],
+            outcome["flaky"],
+            outcome["mcc"]
+        ])
+    };
+    let summaries: Value = answer["validations"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(summary)
+        .collect();
     assert_eq!(
         summaries,
-        json!([["time-ordered", 16, 4, 1.0], ["random", 12, 4, 1.0], ["across-projects", 60, 20, 1.0]])
+        json!([
+            ["time-ordered", 16, 4, 1.0],
+            ["random", 12, 4, 1.0],
+            ["across-projects", 60, 20, 1.0]
+        ])
     );
-    firmcov(root, &["predict", "evaluate", "--data=own"]).exits(0).says("have no date").says("at least two");
+    firmcov(root, &["predict", "evaluate", "--data=own"])
+        .exits(0)
+        .says("have no date")
+        .says("at least two");
 
     // The two projects use the same two words in opposite senses.
-    let opposite = rows(&[("b", "sleep")]).replace("sleep", "rest").replace("add", "sleep").replace("rest", "add");
-    write(root, &[("opposite", &(rows(&[("a", "sleep")]) + &opposite))]);
-    let answer = firmcov(root, &["predict", "evaluate", "--json", "--data=opposite"]).exits(0).json();
-    assert_eq!([&answer["mcc"], &answer["validations"][2]["mcc"]], [1.0, -1.0]);
+    let opposite = rows(&[("b", "sleep")])
+        .replace("sleep", "rest")
+        .replace("add", "sleep")
+        .replace("rest", "add");
+    write(
+        root,
+        &[("opposite", &(rows(&[("a", "sleep")]) + &opposite))],
+    );
+    let answer = firmcov(root, &["predict", "evaluate", "--json", "--data=opposite"])
+        .exits(0)
+        .json();
+    assert_eq!(
+        [&answer["mcc"], &answer["validations"][2]["mcc"]],
+        [1.0, -1.0]
+    );
 }
 
 #[test]
@@ -83,7 +156,10 @@ fn bad_data_and_bad_models_are_refused_by_name() {
         ("cut", &good[..good.len() - 9]),
         ("undated", &good.replace("2024-01-02", "soon")),
         ("empty", "\n"),
-        ("newer", &SAMPLE_MODEL.replace("\"format_version\":1", "\"format_version\":2")),
+        (
+            "newer",
+            &SAMPLE_MODEL.replace("\"format_version\":1", "\"format_version\":2"),
+        ),
         ("looping", &SAMPLE_MODEL.replace("\"then\":1", "\"then\":0")),
     ]);
     let root = scratch.path();
@@ -94,33 +170,62 @@ fn bad_data_and_bad_models_are_refused_by_name() {
         ("undated", "undated:3"),
         ("empty", "holds no test"),
     ] {
-        firmcov(root, &["predict", "train", "--data", data, "--model=model"]).exits(2).says(data).says(words);
-        firmcov(root, &["predict", "evaluate", "--data", data]).exits(2).says(words);
+        firmcov(root, &["predict", "train", "--data", data, "--model=model"])
+            .exits(2)
+            .says(data)
+            .says(words);
+        firmcov(root, &["predict", "evaluate", "--data", data])
+            .exits(2)
+            .says(words);
     }
     assert!(!root.join("model").exists());
-    firmcov(root, &["predict", "train", "--data=good", "--model=good"]).exits(2).says("name another file");
-    for (model, words) in [("good", "no firmcov model"), ("newer", "upgrade firmcov"), ("looping", "damaged")] {
-        firmcov(root, &["predict", "scan", "--data=good", "--model", model]).exits(2).says(model).says(words);
+    firmcov(root, &["predict", "train", "--data=good", "--model=good"])
+        .exits(2)
+        .says("name another file");
+    for (model, words) in [
+        ("good", "no firmcov model"),
+        ("newer", "upgrade firmcov"),
+        ("looping", "damaged"),
+    ] {
+        firmcov(root, &["predict", "scan", "--data=good", "--model", model])
+            .exits(2)
+            .says(model)
+            .says(words);
     }
 }
 
 fn measured_ids(root: &Path, flags: &[&str]) -> Vec<String> {
-    let report = firmcov(root, &[&["run", "--json"], flags].concat()).exits(0).json();
-    ids(report["tests"].as_array().unwrap()).into_iter().map(Into::into).collect()
+    let report = firmcov(root, &[&["run", "--json"], flags].concat())
+        .exits(0)
+        .json();
+    ids(report["tests"].as_array().unwrap())
+        .into_iter()
+        .map(Into::into)
+        .collect()
 }
 
 #[test]
 fn rust_tests_are_named_as_a_run_names_them_and_learnt_with_the_code_they_cover() {
     let tests: String = ('a'..='l')
-        .map(|name| format!("#[test] fn {name}() {{ sample::pick({}); }}\n", u8::from(name < 'g')))
+        .map(|name| {
+            format!(
+                "#[test] fn {name}() {{ sample::pick({}); }}\n",
+                u8::from(name < 'g')
+            )
+        })
         .collect();
     let library = "pub fn pick(n: u8) {\n if n == 1 {\n std::thread::yield_now();\n }\n}\n\
                    #[cfg(test)] mod r#loop { mod deep; #[test] fn r#fn() { #[allow(unused)] fn helper() {} } }";
-    let flaky: String = ('a'..'g').map(|name| format!("sample::all::moved::{name}\n")).collect();
+    let flaky: String = ('a'..'g')
+        .map(|name| format!("sample::all::moved::{name}\n"))
+        .collect();
     let project = folder(&[
         ("Cargo.toml", MANIFEST),
         ("src/lib.rs", library),
-        ("src/loop/deep.rs", "#[core::prelude::v1::test] fn below() {}"),
+        (
+            "src/loop/deep.rs",
+            "#[core::prelude::v1::test] fn below() {}",
+        ),
         ("src/main.rs", "fn main() {} #[test] fn in_binary() {}"),
         ("tests/all/main.rs", "#[path = \"other.rs\"] mod moved;"),
         ("tests/all/other.rs", &tests),
@@ -130,13 +235,27 @@ fn rust_tests_are_named_as_a_run_names_them_and_learnt_with_the_code_they_cover(
     let root = project.path();
     let before = scanned(root, &["--model=sample.model"]);
     assert!(!root.join(".firmcov").exists() && !root.join("Cargo.lock").exists());
-    firmcov(root, &["predict", "train", "--model=own"]).exits(2).says("--reruns");
+    firmcov(root, &["predict", "train", "--model=own"])
+        .exits(2)
+        .says("--reruns");
     assert_eq!(ids(&before), measured_ids(root, &["--flaky=flaky.txt"]));
 
-    firmcov(root, &["predict", "train", "--model=own", "--code-under-test"]).exits(0).says("15 tests, 6 of them flaky");
+    firmcov(
+        root,
+        &["predict", "train", "--model=own", "--code-under-test"],
+    )
+    .exits(0)
+    .says("15 tests, 6 of them flaky");
     let after = scanned(root, &["--model=own"]);
     assert_eq!(ids(&after[..6]), flaky.lines().collect::<Vec<_>>());
-    assert!(after[0]["words"][0]["word"].as_str().unwrap().ends_with("(covered code)"), "{}", after[0]);
+    assert!(
+        after[0]["words"][0]["word"]
+            .as_str()
+            .unwrap()
+            .ends_with("(covered code)"),
+        "{}",
+        after[0]
+    );
 }
 
 #[test]
@@ -149,19 +268,28 @@ fn java_tests_are_named_as_a_run_names_them() {
           @Nested class Inner { @org.junit.jupiter.api.Test void nested() {} }\n}";
     let project = folder(&[
         ("pom.xml", POM),
-        ("src/main/java/a/b/Work.java", "package a.b;\nclass Work { static int one() { return 1; } }"),
+        (
+            "src/main/java/a/b/Work.java",
+            "package a.b;\nclass Work { static int one() { return 1; } }",
+        ),
         ("src/test/java/a/b/Base.java", base),
         ("src/test/java/a/b/HeirTest.java", heir),
         ("sample.model", SAMPLE_MODEL),
     ]);
     let root = project.path();
     let before = scanned(root, &["--model=sample.model"]);
-    assert!(before[0]["id"].as_str().unwrap().ends_with(":a.b.HeirTest#waits"));
+    assert!(
+        before[0]["id"]
+            .as_str()
+            .unwrap()
+            .ends_with(":a.b.HeirTest#waits")
+    );
     assert_eq!(ids(&before), measured_ids(root, &[]));
 
     write(root, &[("src/test/java/a/b/Base.java", "class Base {")]);
     let ran = firmcov(root, &["predict", "scan", "--model=sample.model"]).exits(0);
-    ran.says("cannot parse src/test/java/a/b/Base.java").says("source is gone: 1");
+    ran.says("cannot parse src/test/java/a/b/Base.java")
+        .says("source is gone: 1");
 }
 
 #[test]
@@ -175,14 +303,29 @@ fn reruns_go_to_the_suspects_and_suspicion_alone_marks_no_test() {
     #[test] fn adds() { count("add"); }
     #[test] fn steady() { count("sleep"); }
     #[test] fn wild() { assert_ne!(count("sleep_more"), 3); }"#;
-    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library), ("sample.model", SAMPLE_MODEL)]);
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", library),
+        ("sample.model", SAMPLE_MODEL),
+    ]);
     let (root, tally) = (project.path(), folder(&[]));
-    firmcov(root, &["run", "--reruns=3", "--suspects=Cargo.toml"]).exits(2).says("no firmcov model");
+    firmcov(root, &["run", "--reruns=3", "--suspects=Cargo.toml"])
+        .exits(2)
+        .says("no firmcov model");
     let arguments = ["run", "--json", "--reruns=3", "--suspects=sample.model"];
-    let report = finish(command(root).env("TALLY", tally.path()).args(arguments)).exits(0).says("2 of 3").json();
-    let runs = ["add", "sleep", "sleep_more"].map(|name| fs::read(tally.path().join(name)).unwrap().len());
+    let report = finish(command(root).env("TALLY", tally.path()).args(arguments))
+        .exits(0)
+        .says("2 of 3")
+        .json();
+    let runs =
+        ["add", "sleep", "sleep_more"].map(|name| fs::read(tally.path().join(name)).unwrap().len());
     assert_eq!(runs, [1, 4, 4]);
-    let flaky: Vec<Value> =
-        report["tests"].as_array().unwrap().iter().filter(|it| it["flaky"] == true).cloned().collect();
+    let flaky: Vec<Value> = report["tests"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["flaky"] == true)
+        .cloned()
+        .collect();
     assert_eq!(ids(&flaky), ["sample::sample::wild"]);
 }

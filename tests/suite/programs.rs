@@ -97,12 +97,18 @@ impl Generator {
 
     fn variable(&mut self, scope: &Scope) -> String {
         let found = self.number(scope);
-        if found.starts_with(|c: char| c.is_ascii_digit()) { self.variable(scope) } else { found }
+        if found.starts_with(|c: char| c.is_ascii_digit()) {
+            self.variable(scope)
+        } else {
+            found
+        }
     }
 
     fn condition(&mut self, scope: &Scope) -> String {
         match self.rng.u32(..8) {
-            0..=2 if !scope.flags.is_empty() => scope.flags[self.rng.usize(..scope.flags.len())].clone(),
+            0..=2 if !scope.flags.is_empty() => {
+                scope.flags[self.rng.usize(..scope.flags.len())].clone()
+            }
             3 if self.is_rust => format!("Guard(t, {}).test()", self.id()),
             3 | 4 => format!("t.test({})", self.id()),
             _ => format!(
@@ -129,25 +135,53 @@ impl Generator {
     fn guard(&mut self, scope: &Scope) -> String {
         let (value, bound) = (self.variable(scope), self.name("v"));
         match self.rng.u32(..12) {
-            0 | 1 => format!("{value} {} {}", self.pick(&[">=", "<="]), self.number(scope)),
-            2 => format!("{value} >= {} && {value} <= {}", self.number(scope), self.number(scope)),
-            3 => format!("{} >= {value} && {} <= {value}", self.rng.i32(1..5), self.rng.i32(0..3)),
+            0 | 1 => format!(
+                "{value} {} {}",
+                self.pick(&[">=", "<="]),
+                self.number(scope)
+            ),
+            2 => format!(
+                "{value} >= {} && {value} <= {}",
+                self.number(scope),
+                self.number(scope)
+            ),
+            3 => format!(
+                "{} >= {value} && {} <= {value}",
+                self.rng.i32(1..5),
+                self.rng.i32(0..3)
+            ),
             4 if self.is_rust => format!("let Some({bound}) = Guard(t, {}).find()", self.id()),
             5 if self.has_let_chains => {
-                format!("t.test({}) && let Some({bound}) = t.find({}) && {bound} > 1", self.id(), self.id())
+                format!(
+                    "t.test({}) && let Some({bound}) = t.find({}) && {bound} > 1",
+                    self.id(),
+                    self.id()
+                )
             }
-            4 if !self.is_rust => format!("t.find({}) instanceof Integer {bound} && {bound} > 1", self.id()),
+            4 if !self.is_rust => format!(
+                "t.find({}) instanceof Integer {bound} && {bound} > 1",
+                self.id()
+            ),
             _ => self.boolean(scope, 2),
         }
     }
 
     fn head(&mut self, keyword: &str, guard: &str) -> String {
-        if self.is_rust { format!("{keyword} {guard}") } else { format!("{keyword} ({guard})") }
+        if self.is_rust {
+            format!("{keyword} {guard}")
+        } else {
+            format!("{keyword} ({guard})")
+        }
     }
 
     fn statements(&mut self, scope: &Scope, most: u32) -> String {
-        let mut scope = Scope { depth: scope.depth + 1, ..scope.clone() };
-        (0..self.rng.u32(1..=most)).map(|_| self.statement(&mut scope) + "\n").collect()
+        let mut scope = Scope {
+            depth: scope.depth + 1,
+            ..scope.clone()
+        };
+        (0..self.rng.u32(1..=most))
+            .map(|_| self.statement(&mut scope) + "\n")
+            .collect()
     }
 
     /// With `may_leave`, it may end in a jump.
@@ -172,7 +206,14 @@ impl Generator {
     }
 
     fn closure(&mut self, scope: &Scope) -> String {
-        let body = self.statements(&Scope { depth: scope.depth, in_closure: true, ..Scope::default() }, 2);
+        let body = self.statements(
+            &Scope {
+                depth: scope.depth,
+                in_closure: true,
+                ..Scope::default()
+            },
+            2,
+        );
         match (self.is_rust, self.rng.bool()) {
             (true, true) => format!("later.push(Box::new(|t, n| {{\n{body}n }}));"),
             (true, false) => format!("x += (0..2).map(|n: i32| {{\n{body}n }}).sum::<i32>();"),
@@ -183,10 +224,20 @@ impl Generator {
     fn statement(&mut self, scope: &mut Scope) -> String {
         let (name, id, rust) = (self.name("w"), self.id(), self.is_rust);
         let declare = |kind: &str, value: String| {
-            if rust { format!("let {name} = {value};") } else { format!("{kind} {name} = {value};") }
+            if rust {
+                format!("let {name} = {value};")
+            } else {
+                format!("{kind} {name} = {value};")
+            }
         };
-        let looping = Scope { in_loop: true, ..scope.clone() };
-        match self.rng.u32(..if scope.depth > self.depth { 6 } else { 20 }) {
+        let looping = Scope {
+            in_loop: true,
+            ..scope.clone()
+        };
+        match self
+            .rng
+            .u32(..if scope.depth > self.depth { 6 } else { 20 })
+        {
             0 if !scope.in_closure => format!("x = {};", self.number(scope)),
             1 => declare("int", self.number(scope)),
             2 if rust => declare("", format!("Guard(t, {id})")),
@@ -197,26 +248,50 @@ impl Generator {
             }
             6..=13 => self.conditional(scope),
             14 if rust => format!("for _ in 0..2 {}", self.branch(&looping, false)),
-            14 => format!("for (int {name} = 0; {name} < 2; {name}++) {}", self.branch(&looping, false)),
+            14 => format!(
+                "for (int {name} = 0; {name} < 2; {name}++) {}",
+                self.branch(&looping, false)
+            ),
             15 => {
                 let guard = format!("({}) && t.step({id}) < 2", self.boolean(scope, 1));
-                format!("{} {}", self.head("while", &guard), self.branch(&looping, false))
+                format!(
+                    "{} {}",
+                    self.head("while", &guard),
+                    self.branch(&looping, false)
+                )
             }
             16 if !scope.in_closure => self.closure(scope),
             17 if rust => {
                 let (guard, first) = (self.boolean(scope, 1), self.branch(scope, true));
-                format!("match t.step({id}) {{ 0 | 1 if {guard} => {first} 2 | 3 => {{ t.step({id}); }} _ => {{}} }}")
+                format!(
+                    "match t.step({id}) {{ 0 | 1 if {guard} => {first} 2 | 3 => {{ t.step({id}); }} _ => {{}} }}"
+                )
             }
             17 => {
-                let first = self.statements(&Scope { in_loop: false, ..scope.clone() }, 2);
+                let first = self.statements(
+                    &Scope {
+                        in_loop: false,
+                        ..scope.clone()
+                    },
+                    2,
+                );
                 format!(
                     "switch (t.step({id})) {{ case 0: case 1: {{ {first} }} break; case 2: t.step({id}); default: t.step(1); }}"
                 )
             }
-            18 if rust => declare("", format!("if {} {{ t.step({id}) }} else {{ 0 }}", self.guard(scope))),
-            18 => declare("int", format!("{} ? t.step({id}) : 0", self.boolean(scope, 2))),
+            18 if rust => declare(
+                "",
+                format!("if {} {{ t.step({id}) }} else {{ 0 }}", self.guard(scope)),
+            ),
+            18 => declare(
+                "int",
+                format!("{} ? t.step({id}) : 0", self.boolean(scope, 2)),
+            ),
             19 if !rust => {
-                format!("try {{ {} }} catch (IllegalStateException {name}) {{ t.hash++; }}", self.statements(scope, 3))
+                format!(
+                    "try {{ {} }} catch (IllegalStateException {name}) {{ t.hash++; }}",
+                    self.statements(scope, 3)
+                )
             }
             _ => format!("t.step({id});"),
         }

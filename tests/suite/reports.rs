@@ -19,51 +19,119 @@ const TESTS: &str = r#"
 "#;
 
 fn tool(root: &Path, program: &str, arguments: &[&str]) -> String {
-    finish(Command::new(program).current_dir(root).args(arguments)).exits(0).stdout
+    finish(Command::new(program).current_dir(root).args(arguments))
+        .exits(0)
+        .stdout
 }
 
 #[test]
 fn hostile_text_stays_text_in_every_file() {
-    let library = format!("#[path = {:?}]\npub mod odd;\n\npub fn rarely() -> u8 {{\n    7\n}}\n", &PATH[4..]);
-    let project = folder(&[("Cargo.toml", MANIFEST), ("tests/suite.rs", TESTS), ("src/lib.rs", &library)]);
+    let library = format!(
+        "#[path = {:?}]\npub mod odd;\n\npub fn rarely() -> u8 {{\n    7\n}}\n",
+        &PATH[4..]
+    );
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        ("tests/suite.rs", TESTS),
+        ("src/lib.rs", &library),
+    ]);
     let root = project.path();
     commit(root, "base");
     let source = format!(
         "pub fn is_long(n: usize) -> bool {{\n    if n > 2 && n != {LITERAL}.len() {{\n        return true;\n    }}\n    \
          false\n}}\n\npub fn unused() -> u8 {{\n    1\n}}\n"
     );
-    write(root, &[(PATH, &source), ("flaky.txt", "sample::suite::rare\n")]);
+    write(
+        root,
+        &[(PATH, &source), ("flaky.txt", "sample::suite::rare\n")],
+    );
     commit(root, "head");
 
-    let arguments = ["run", "--allow-failures", "--flaky=flaky.txt", "--min-firm=decision=99", "--out=out"];
+    let arguments = [
+        "run",
+        "--allow-failures",
+        "--flaky=flaky.txt",
+        "--min-firm=decision=99",
+        "--out=out",
+    ];
     firmcov(root, &arguments).exits(1);
-    let ran = firmcov(root, &arguments).exits(1).says("sample::suite::wrong").says("Repair sample::suite::rare first");
-    assert!(!ran.stdout.contains('\u{1b}') && ran.stdout.lines().count() <= 40, "{}", ran.stdout);
-    let read = |name: &str| serde_json::from_slice::<Value>(&fs::read(root.join("out").join(name)).unwrap()).unwrap();
+    let ran = firmcov(root, &arguments)
+        .exits(1)
+        .says("sample::suite::wrong")
+        .says("Repair sample::suite::rare first");
+    assert!(
+        !ran.stdout.contains('\u{1b}') && ran.stdout.lines().count() <= 40,
+        "{}",
+        ran.stdout
+    );
+    let read = |name: &str| {
+        serde_json::from_slice::<Value>(&fs::read(root.join("out").join(name)).unwrap()).unwrap()
+    };
     let report = read("report.json");
     let message = report["findings"][0]["message"].as_str().unwrap();
     assert!(message.contains("</script><img"), "{message}");
     assert_eq!(report["findings"][0]["path"], PATH);
 
     let result = &read("report.sarif")["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
-    assert_eq!(result["artifactLocation"]["uri"], "src/%3Cb%3E%7C%60x%60%20%26%20%27y%27%20%2Az%2A.rs");
+    assert_eq!(
+        result["artifactLocation"]["uri"],
+        "src/%3Cb%3E%7C%60x%60%20%26%20%27y%27%20%2Az%2A.rs"
+    );
     assert_eq!(result["region"]["startLine"], 2);
 
-    let rendered = tool(root, "cmark-gfm", &["--unsafe", "-e", "table", "-e", "strikethrough", "out/report.md"]);
-    let escaped =
-        |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
-    assert!(rendered.contains(&escaped(message)) && rendered.contains(&escaped(PATH)), "{rendered}");
-    assert!(["<img", "<b>", "<h1>", "<em>", "<a "].iter().all(|tag| !rendered.contains(tag)), "{rendered}");
+    let rendered = tool(
+        root,
+        "cmark-gfm",
+        &[
+            "--unsafe",
+            "-e",
+            "table",
+            "-e",
+            "strikethrough",
+            "out/report.md",
+        ],
+    );
+    let escaped = |text: &str| {
+        text.replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;")
+            .replace('"', "&quot;")
+    };
+    assert!(
+        rendered.contains(&escaped(message)) && rendered.contains(&escaped(PATH)),
+        "{rendered}"
+    );
+    assert!(
+        ["<img", "<b>", "<h1>", "<em>", "<a "]
+            .iter()
+            .all(|tag| !rendered.contains(tag)),
+        "{rendered}"
+    );
     assert_eq!(rendered.matches("<table>").count(), 2);
 
-    let summary = tool(root, "genhtml", &["--branch-coverage", "-o", "out/lcov", "out/lcov.info"]);
+    let summary = tool(
+        root,
+        "genhtml",
+        &["--branch-coverage", "-o", "out/lcov", "out/lcov.info"],
+    );
     for counts in ["(4 of 5 lines)", "(2 of 3 functions)", "(2 of 2 branches)"] {
         assert!(summary.contains(counts), "{summary}");
     }
-    let changed = tool(root, "diff-cover", &["out/cobertura.xml", "--compare-branch=base"]);
-    assert!(changed.contains("Missing lines 9") && changed.contains("Total:   4 lines"), "{changed}");
+    let changed = tool(
+        root,
+        "diff-cover",
+        &["out/cobertura.xml", "--compare-branch=base"],
+    );
+    assert!(
+        changed.contains("Missing lines 9") && changed.contains("Total:   4 lines"),
+        "{changed}"
+    );
 
-    browse(&Browser::open(&root.join("out/report.html")), message, &source);
+    browse(
+        &Browser::open(&root.join("out/report.html")),
+        message,
+        &source,
+    );
 }
 
 /// By keyboard alone: to another criterion, to a finding's line and its tests, and back.
@@ -72,15 +140,23 @@ fn browse(browser: &Browser, message: &str, source: &str) {
     let shown = || browser.text("document.body.innerText");
     let focused = || browser.text("document.activeElement.textContent");
     for chart in ["Treemap", "Scope and reliability", "Trend", "Alberg curves"] {
-        let drawn =
-            format!("document.querySelectorAll('[aria-label=\"{chart}\"] :is(.treemap a, rect, polyline)').length");
+        let drawn = format!(
+            "document.querySelectorAll('[aria-label=\"{chart}\"] :is(.treemap a, rect, polyline)').length"
+        );
         assert!(browser.eval(&drawn).as_u64() > Some(0), "{chart} is empty");
     }
-    assert!(shown().contains(message) && shown().contains("Gate fails"), "{}", shown());
+    assert!(
+        shown().contains(message) && shown().contains("Gate fails"),
+        "{}",
+        shown()
+    );
 
     browser.press(TAB);
     browser.press(RIGHT);
-    assert_eq!(browser.text("document.querySelector(':checked').value"), "condition");
+    assert_eq!(
+        browser.text("document.querySelector(':checked').value"),
+        "condition"
+    );
     let reached = (0..10).any(|_| {
         browser.press(TAB);
         focused() == link
@@ -88,16 +164,30 @@ fn browse(browser: &Browser, message: &str, source: &str) {
     assert!(reached);
     browser.press(ENTER);
     assert_eq!(focused(), source.lines().nth(1).unwrap());
-    assert!(browser.text("document.querySelector('.finding pre').textContent").contains("</script>"));
+    assert!(
+        browser
+            .text("document.querySelector('.finding pre').textContent")
+            .contains("</script>")
+    );
     browser.press(DOWN);
     browser.press(ENTER);
-    assert_eq!(browser.text("document.querySelector('.explanation li').textContent"), "sample::suite::long");
-    assert_eq!(browser.text("document.querySelector('[data-line=\"9\"]').dataset.sign"), "✗");
+    assert_eq!(
+        browser.text("document.querySelector('.explanation li').textContent"),
+        "sample::suite::long"
+    );
+    assert_eq!(
+        browser.text("document.querySelector('[data-line=\"9\"]').dataset.sign"),
+        "✗"
+    );
     assert_eq!(browser.eval("document.images.length"), 0);
     browser.press(ESCAPE);
     assert_eq!(focused(), link);
 
-    let lightness = || browser.eval("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]").as_u64();
+    let lightness = || {
+        browser
+            .eval("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+            .as_u64()
+    };
     assert!(lightness() > Some(200));
     browser.devtools(
         "Emulation.setEmulatedMedia",
@@ -110,7 +200,15 @@ fn browse(browser: &Browser, message: &str, source: &str) {
 #[test]
 fn bash_completes_a_flag() {
     let root = folder(&[]);
-    write(root.path(), &[("script", &firmcov(root.path(), &["completions", "bash"]).exits(0).stdout)]);
+    write(
+        root.path(),
+        &[(
+            "script",
+            &firmcov(root.path(), &["completions", "bash"])
+                .exits(0)
+                .stdout,
+        )],
+    );
     let typed = "source ./script; COMP_WORDS=(firmcov merge --min-f); COMP_CWORD=2; _firmcov firmcov --min-f merge; \
                  echo ${COMPREPLY[@]}";
     assert_eq!(tool(root.path(), "bash", &["-c", typed]), "--min-firm\n");

@@ -16,26 +16,36 @@ pub struct Ran {
 impl Ran {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout, self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         let said = self.stdout.contains(text) || self.stderr.contains(text);
-        assert!(said, "no word of {text:?} in\n{}\n{}", self.stdout, self.stderr);
+        assert!(
+            said,
+            "no word of {text:?} in\n{}\n{}",
+            self.stdout, self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("{cause}:\n{}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|cause| panic!("{cause}:\n{}\n{}", self.stdout, self.stderr))
     }
 }
 
 /// `FIRMCOV` names another build to test, such as an optimised one.
 pub fn command(folder: &Path) -> Command {
-    let mut command = Command::new(std::env::var_os("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into()));
+    let mut command =
+        Command::new(std::env::var_os("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into()));
     command.current_dir(folder).env("LC_ALL", "C.UTF-8");
     command
 }
@@ -43,7 +53,11 @@ pub fn command(folder: &Path) -> Command {
 pub fn finish(command: &mut Command) -> Ran {
     let output = command.output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }
 
 pub fn firmcov(folder: &Path, arguments: &[impl AsRef<OsStr>]) -> Ran {
@@ -66,12 +80,29 @@ pub fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
 
 /// Commits all of `root`, which becomes a repository if it isn't one, and tags the commit.
 pub fn commit(root: &Path, tag: &str) {
-    for step in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", tag], &["tag", tag]] {
-        let author = ["-c", "user.name=Tester", "-c", "user.email=tester@example.com"];
-        finish(Command::new("git").current_dir(root).args(author).args(step)).exits(0);
+    for step in [
+        &["init", "-q"][..],
+        &["add", "-A"],
+        &["commit", "-qm", tag],
+        &["tag", tag],
+    ] {
+        let author = [
+            "-c",
+            "user.name=Tester",
+            "-c",
+            "user.email=tester@example.com",
+        ];
+        finish(
+            Command::new("git")
+                .current_dir(root)
+                .args(author)
+                .args(step),
+        )
+        .exits(0);
     }
 }
 
-pub const MANIFEST: &str = "[package]\nname = \"sample\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[workspace]\n";
+pub const MANIFEST: &str =
+    "[package]\nname = \"sample\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[workspace]\n";
 
 pub const POM: &str = include_str!("../../corpora/pom.xml");

@@ -14,8 +14,15 @@ struct Trap {
 }
 
 fn traps(language: &str) -> Vec<Trap> {
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpora/traps").join(language)).unwrap();
-    let programs = files.map(|file| file.unwrap().path()).filter(|path| path.extension().unwrap() != "out");
+    let files = fs::read_dir(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("corpora/traps")
+            .join(language),
+    )
+    .unwrap();
+    let programs = files
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension().unwrap() != "out");
     let trap = |path: std::path::PathBuf| Trap {
         name: path.file_stem().unwrap().to_str().unwrap().into(),
         text: fs::read_to_string(&path).unwrap(),
@@ -26,31 +33,61 @@ fn traps(language: &str) -> Vec<Trap> {
 
 /// No guard lets an unsound rewrite through, each plain case is rewritten, and the engines agree.
 fn check(root: &Path, traps: &[Trap]) {
-    let [derived, measured] =
-        ["--engine=one-pass", "--engine=rerun"].map(|engine| firmcov(root, &["run", "--json", engine]).exits(0).json());
+    let [derived, measured] = ["--engine=one-pass", "--engine=rerun"]
+        .map(|engine| firmcov(root, &["run", "--json", engine]).exits(0).json());
     for rule in measured["rules"].as_array().unwrap() {
         assert_eq!(rule["sites"]["reverted"], 0, "{rule:#}");
     }
     assert!(
-        derived["rules"].as_array().unwrap().iter().all(|rule| rule["engine"] == "one-pass"),
+        derived["rules"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|rule| rule["engine"] == "one-pass"),
         "{:#}",
         derived["rules"]
     );
-    assert!(!derived["unmeasured"].to_string().contains("rejects"), "{:#}", derived["unmeasured"]);
+    assert!(
+        !derived["unmeasured"].to_string().contains("rejects"),
+        "{:#}",
+        derived["unmeasured"]
+    );
     for trap in traps {
         let criteria = |report: &Value| {
-            let is_its =
-                |file: &&Value| Path::new(file["path"].as_str().unwrap()).file_stem().unwrap() == trap.name.as_str();
-            report["files"].as_array().unwrap().iter().find(is_its).unwrap()["criteria"].clone()
+            let is_its = |file: &&Value| {
+                Path::new(file["path"].as_str().unwrap())
+                    .file_stem()
+                    .unwrap()
+                    == trap.name.as_str()
+            };
+            report["files"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(is_its)
+                .unwrap()["criteria"]
+                .clone()
         };
         let counts = criteria(&derived);
         assert_eq!(counts, criteria(&measured), "{}", trap.name);
-        assert!(counts["statement"]["covered"].as_u64() > Some(0), "{}", trap.name);
-        if let Some(rule) =
-            trap.text.lines().next().unwrap().strip_suffix("; expect: rewrite").map(|line| &line["// rule: ".len()..])
+        assert!(
+            counts["statement"]["covered"].as_u64() > Some(0),
+            "{}",
+            trap.name
+        );
+        if let Some(rule) = trap
+            .text
+            .lines()
+            .next()
+            .unwrap()
+            .strip_suffix("; expect: rewrite")
+            .map(|line| &line["// rule: ".len()..])
         {
             let total = |criterion: &str, rule: Option<&str>| {
-                rule.map_or(&counts[criterion], |rule| &counts[criterion]["variants"][rule])["total"].as_u64()
+                rule.map_or(&counts[criterion], |rule| {
+                    &counts[criterion]["variants"][rule]
+                })["total"]
+                    .as_u64()
             };
             assert!(
                 ["statement", "condition"]
@@ -65,26 +102,40 @@ fn check(root: &Path, traps: &[Trap]) {
 
 #[test]
 fn rust_traps_print_the_same_under_probes_and_every_default_rule() {
-    let (old, new): (Vec<Trap>, Vec<Trap>) =
-        traps("rust").into_iter().partition(|trap| trap.text.contains("// edition: 2021"));
+    let (old, new): (Vec<Trap>, Vec<Trap>) = traps("rust")
+        .into_iter()
+        .partition(|trap| trap.text.contains("// edition: 2021"));
     for (edition, traps) in [("2021", old), ("2024", new)] {
         let each = |line: fn(&Trap) -> String| traps.iter().map(line).collect::<String>();
         let arms = each(|Trap { name, .. }| format!("{name:?} => {{ sample::{name}::main(); }}\n"));
         let tests = each(|Trap { name, output, .. }| {
-            let run =
-                format!("std::process::Command::new(env!(\"CARGO_BIN_EXE_sample\")).arg({name:?}).output().unwrap()");
-            format!("#[test] fn {name}() {{ assert_eq!(String::from_utf8_lossy(&{run}.stdout), {output:?}); }}\n")
+            let run = format!(
+                "std::process::Command::new(env!(\"CARGO_BIN_EXE_sample\")).arg({name:?}).output().unwrap()"
+            );
+            format!(
+                "#[test] fn {name}() {{ assert_eq!(String::from_utf8_lossy(&{run}.stdout), {output:?}); }}\n"
+            )
         });
         let root = folder(&[
             ("Cargo.toml", &MANIFEST.replace("2021", edition)),
-            ("src/lib.rs", &each(|trap| format!("pub mod {};\n", trap.name))),
+            (
+                "src/lib.rs",
+                &each(|trap| format!("pub mod {};\n", trap.name)),
+            ),
             (
                 "src/main.rs",
-                &format!("fn main() {{ match std::env::args().nth(1).unwrap().as_str() {{ {arms} _ => {{}} }} }}"),
+                &format!(
+                    "fn main() {{ match std::env::args().nth(1).unwrap().as_str() {{ {arms} _ => {{}} }} }}"
+                ),
             ),
             ("tests/suite.rs", &tests),
         ]);
-        traps.iter().for_each(|trap| write(root.path(), &[(&format!("src/{}.rs", trap.name), &trap.text)]));
+        traps.iter().for_each(|trap| {
+            write(
+                root.path(),
+                &[(&format!("src/{}.rs", trap.name), &trap.text)],
+            )
+        });
         check(root.path(), &traps);
     }
 }
@@ -113,6 +164,11 @@ fn java_traps_print_the_same_under_probes_and_every_default_rule() {
         traps.iter().map(test).collect::<String>()
     );
     let root = folder(&[("pom.xml", POM), ("src/test/java/TrapsTest.java", &class)]);
-    traps.iter().for_each(|trap| write(root.path(), &[(&format!("src/main/java/{}.java", trap.name), &trap.text)]));
+    traps.iter().for_each(|trap| {
+        write(
+            root.path(),
+            &[(&format!("src/main/java/{}.java", trap.name), &trap.text)],
+        )
+    });
     check(root.path(), &traps);
 }

@@ -35,14 +35,32 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
     let mut measurement = store.latest_as_saved()?.unwrap_or_default();
     let evidence = store.refresh_evidence(&mut measurement)?;
     let has_run = !measurement.tests.is_empty();
-    let measured =
-        measurement.tests.into_iter().filter(|test| test.is_flaky()).map(|test| (test.id, test.evidence, true));
-    let others = evidence.others.into_iter().map(|(id, evidence)| (id, evidence, false));
-    let tests =
-        measured.chain(others).map(|(id, evidence, measured)| FlakyTest { id, flaky: true, measured, evidence });
-    let answer = Answer { tests: tests.collect(), unmatched: evidence.unmatched.len() };
+    let measured = measurement
+        .tests
+        .into_iter()
+        .filter(|test| test.is_flaky())
+        .map(|test| (test.id, test.evidence, true));
+    let others = evidence
+        .others
+        .into_iter()
+        .map(|(id, evidence)| (id, evidence, false));
+    let tests = measured
+        .chain(others)
+        .map(|(id, evidence, measured)| FlakyTest {
+            id,
+            flaky: true,
+            measured,
+            evidence,
+        });
+    let answer = Answer {
+        tests: tests.collect(),
+        unmatched: evidence.unmatched.len(),
+    };
     if let Some(example) = evidence.unmatched.first().filter(|_| has_run) {
-        output.note(format_args!("Imported tests that met none of ours: {}, such as {example}.", answer.unmatched));
+        output.note(format_args!(
+            "Imported tests that met none of ours: {}, such as {example}.",
+            answer.unmatched
+        ));
     }
     output.answer(&answer, || text(&answer, has_run))?;
     Ok(Exit::Done)
@@ -54,9 +72,17 @@ fn text(answer: &Answer, has_run: bool) -> String {
     }
     let mut text = format!("Flaky tests: {}\n", answer.tests.len());
     for test in &answer.tests {
-        let remark = if has_run && !test.measured { " (not in the latest run)" } else { "" };
+        let remark = if has_run && !test.measured {
+            " (not in the latest run)"
+        } else {
+            ""
+        };
         text += &format!("\n{}{remark}\n", printable(&test.id));
-        text.extend(test.evidence.iter().map(|sentence| format!("  {}\n", printable(sentence))));
+        text.extend(
+            test.evidence
+                .iter()
+                .map(|sentence| format!("  {}\n", printable(sentence))),
+        );
     }
     text
 }

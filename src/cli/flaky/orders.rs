@@ -57,29 +57,51 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
         return replay(root, &settings, &args.replay, output);
     }
     let budget = OrderBudget {
-        rounds: args.rounds.unwrap_or(if args.seconds.is_some() { u32::MAX } else { DEFAULT_ROUNDS }),
+        rounds: args.rounds.unwrap_or(if args.seconds.is_some() {
+            u32::MAX
+        } else {
+            DEFAULT_ROUNDS
+        }),
         time: args.seconds.map(Duration::from_secs),
         strategy: args.strategy,
         seed: args.seed,
     };
     let mut report = search_orders(root, &settings, &budget, &Bars::new(output))?;
     for found in &mut report.findings {
-        found.command =
-            found.command.take().or_else(|| replay_command(root, &found.finding.failing_order(), &settings));
+        found.command = found
+            .command
+            .take()
+            .or_else(|| replay_command(root, &found.finding.failing_order(), &settings));
     }
-    report.warnings.iter().for_each(|warning| output.note(format_args!("warning: {warning}")));
+    report
+        .warnings
+        .iter()
+        .for_each(|warning| output.note(format_args!("warning: {warning}")));
     output.answer(&report, || text(&report))?;
-    Ok(if report.findings.is_empty() { Exit::Done } else { Exit::Finding })
+    Ok(if report.findings.is_empty() {
+        Exit::Done
+    } else {
+        Exit::Finding
+    })
 }
 
 fn replay_command(root: &Path, order: &[String], settings: &Settings) -> Option<String> {
     let mut words = vec!["firmcov", "flaky", "orders"];
     words.extend(root.to_str().filter(|root| *root != "."));
-    for (flag, values) in [("--replay", order), ("--package", &settings.packages), ("--features", &settings.features)] {
+    for (flag, values) in [
+        ("--replay", order),
+        ("--package", &settings.packages),
+        ("--features", &settings.features),
+    ] {
         words.extend(values.iter().flat_map(|value| [flag, value]));
     }
     words.extend((!settings.arguments.is_empty()).then_some("--"));
-    shlex::try_join(words.into_iter().chain(settings.arguments.iter().map(String::as_str))).ok()
+    shlex::try_join(
+        words
+            .into_iter()
+            .chain(settings.arguments.iter().map(String::as_str)),
+    )
+    .ok()
 }
 
 fn replay(root: &Path, settings: &Settings, order: &[String], output: &Output) -> Result<Exit> {
@@ -93,7 +115,10 @@ fn replay(root: &Path, settings: &Settings, order: &[String], output: &Output) -
     let (mut entries, mut text, mut exit) = (Vec::new(), String::new(), Exit::Done);
     for execution in &executions {
         let (outcome, message) = told(&execution.outcome);
-        text += &format!("{outcome:8}{}\n", printable(&format!("{}{}", execution.test, execution.invocation)));
+        text += &format!(
+            "{outcome:8}{}\n",
+            printable(&format!("{}{}", execution.test, execution.invocation))
+        );
         if outcome == "failed" {
             text += &format!("        {}\n", printable(&clip(&message, 400)));
             exit = Exit::Finding;
@@ -113,30 +138,45 @@ fn text(report: &OrderReport) -> String {
         counted(report.orders.len(), "new order"),
         counted(report.tests, "test"),
         report.rounds_so_far,
-        if report.exhausted { " No order is left to try." } else { "" }
+        if report.exhausted {
+            " No order is left to try."
+        } else {
+            ""
+        }
     )];
     lines.extend(report.findings.iter().flat_map(finding_lines));
     lines.push(String::new());
     let pairs = report.pairs;
     let tallies = [
         ("Pairs that share a static", Some(pairs.on_statics)),
-        ("Neighbours within a class", Some(pairs.close_neighbours).filter(|close| *close != pairs.neighbours)),
+        (
+            "Neighbours within a class",
+            Some(pairs.close_neighbours).filter(|close| *close != pairs.neighbours),
+        ),
         ("All pairs as neighbours  ", Some(pairs.neighbours)),
     ];
     for (title, tally) in tallies {
         if let Some(Tally { tried, total }) = tally.filter(|tally| tally.total > 0) {
-            lines
-                .push(format!("{title}  {:>6} tried ({tried} of {total})", percent(Some(tried as f64 / total as f64))));
+            lines.push(format!(
+                "{title}  {:>6} tried ({tried} of {total})",
+                percent(Some(tried as f64 / total as f64))
+            ));
         }
     }
-    let fixed = report.fixed.iter().map(|finding| finding.test.clone()).collect();
+    let fixed = report
+        .fixed
+        .iter()
+        .map(|finding| finding.test.clone())
+        .collect();
     for (title, tests) in [
         ("No longer dependent as they were, and dropped", &fixed),
         ("Flaky, but not order-dependent", &report.flaky),
         ("Failing alone, and in every order so far", &report.failing),
         ("New, and still to run first or last", &report.waiting),
     ] {
-        lines.extend((!tests.is_empty()).then(|| format!("{title}: {}", some_of(tests.iter().cloned(), 10))));
+        lines.extend(
+            (!tests.is_empty()).then(|| format!("{title}: {}", some_of(tests.iter().cloned(), 10))),
+        );
     }
     lines.iter().map(|line| printable(line) + "\n").collect()
 }
@@ -146,7 +186,17 @@ fn finding_lines(ReproducibleFinding { finding, command }: &ReproducibleFinding)
         Kind::Victim => ("Victim ", "passes alone, but fails after"),
         Kind::Brittle => ("Brittle", "fails alone, but passes after"),
     };
-    let about =
-        [String::new(), format!("{kind} {}", finding.test), format!("  {how} {}", finding.culprits.join(" and "))];
-    about.into_iter().chain(command.iter().map(|command| format!("  to see it fail: {command}"))).collect()
+    let about = [
+        String::new(),
+        format!("{kind} {}", finding.test),
+        format!("  {how} {}", finding.culprits.join(" and ")),
+    ];
+    about
+        .into_iter()
+        .chain(
+            command
+                .iter()
+                .map(|command| format!("  to see it fail: {command}")),
+        )
+        .collect()
 }

@@ -42,19 +42,37 @@ pub(crate) struct Share {
 
 impl Dispersion {
     pub(super) fn of(statements: &[Statement]) -> Self {
-        let files = Spread::of(statements.iter().map(|statement| (statement.path, statement.category)));
-        let folders =
-            Spread::of(statements.iter().map(|statement| {
-                (statement.path.rsplit_once('/').map_or(".", |(folder, _)| folder), statement.category)
-            }));
+        let files = Spread::of(
+            statements
+                .iter()
+                .map(|statement| (statement.path, statement.category)),
+        );
+        let folders = Spread::of(statements.iter().map(|statement| {
+            (
+                statement
+                    .path
+                    .rsplit_once('/')
+                    .map_or(".", |(folder, _)| folder),
+                statement.category,
+            )
+        }));
         let correlation = |size: fn(&Share) -> usize| {
             let part = |file: &Share, count: usize| count as f64 / size(file) as f64;
-            let (uncovered, flaky): (Vec<f64>, Vec<f64>) =
-                files.shares.iter().map(|file| (part(file, file.uncovered), part(file, file.flaky))).unzip();
+            let (uncovered, flaky): (Vec<f64>, Vec<f64>) = files
+                .shares
+                .iter()
+                .map(|file| (part(file, file.uncovered), part(file, file.flaky)))
+                .unzip();
             spearman(&uncovered, &flaky)
         };
-        let (with_uncovered, with_uncovered_density) = (correlation(|_| 1), correlation(|file| file.statements));
-        Self { folders, files, with_uncovered, with_uncovered_density }
+        let (with_uncovered, with_uncovered_density) =
+            (correlation(|_| 1), correlation(|file| file.statements));
+        Self {
+            folders,
+            files,
+            with_uncovered,
+            with_uncovered_density,
+        }
     }
 }
 
@@ -62,15 +80,27 @@ impl Spread {
     pub(super) fn of<'a>(statements: impl Iterator<Item = (&'a str, Category)>) -> Self {
         let mut shares: BTreeMap<&str, Share> = BTreeMap::new();
         for (name, category) in statements {
-            let share = shares.entry(name).or_insert_with(|| Share { name: name.into(), ..Share::default() });
+            let share = shares.entry(name).or_insert_with(|| Share {
+                name: name.into(),
+                ..Share::default()
+            });
             share.statements += 1;
             share.flaky += usize::from(category == Category::Flaky);
             share.uncovered += usize::from(category == Category::Uncovered);
         }
         let mut shares: Vec<Share> = shares.into_values().collect();
         shares.sort_by_key(|share| Reverse(share.flaky));
-        let counts: Vec<f64> = shares.iter().filter(|share| share.flaky > 0).map(|share| share.flaky as f64).collect();
+        let counts: Vec<f64> = shares
+            .iter()
+            .filter(|share| share.flaky > 0)
+            .map(|share| share.flaky as f64)
+            .collect();
         let standard_deviation = (counts.len() > 1).then(|| (&counts).std_dev());
-        Self { affected: counts.len(), median: median(counts), standard_deviation, shares }
+        Self {
+            affected: counts.len(),
+            median: median(counts),
+            standard_deviation,
+            shares,
+        }
     }
 }

@@ -70,29 +70,65 @@ pub(crate) struct Sample {
 type Changed<'a> = (Category, Vec<&'a Commit>);
 
 impl History<'_> {
-    pub(super) fn add_to(&self, explanation: &mut Explanation, statements: &[Statement], tests: &[MeasuredTest]) {
+    pub(super) fn add_to(
+        &self,
+        explanation: &mut Explanation,
+        statements: &[Statement],
+        tests: &[MeasuredTest],
+    ) {
         let mut committed = |mut all: Vec<_>, what: &str| {
             let count = all.len();
             all.retain(|(_, commits): &Changed| !commits.is_empty());
             if all.len() < count {
-                explanation.left_out.push(format!("The history of {} of {count} {what}.", count - all.len()));
+                explanation.left_out.push(format!(
+                    "The history of {} of {count} {what}.",
+                    count - all.len()
+                ));
             }
             all
         };
-        let statements =
-            statements.iter().map(|it| (it.category, self.lineage.of(it.path, it.place.line, it.place.last_line)));
-        let statements = committed(statements.collect(), "statements: they aren't committed as they were measured");
-        let tests = tests.iter().filter(|test| test.is_flaky() || !test.passes.is_empty()).map(|test| {
-            let commits = self.tests.get(test.id.as_str()).map(|at| self.lineage.of(at.path, at.line, at.last_line));
-            (if test.is_flaky() { Category::Flaky } else { Category::Robust }, commits.unwrap_or_default())
+        let statements = statements.iter().map(|it| {
+            (
+                it.category,
+                self.lineage.of(it.path, it.place.line, it.place.last_line),
+            )
         });
-        let tests = committed(tests.collect(), "tests: no committed Java method or Rust function was found for them");
+        let statements = committed(
+            statements.collect(),
+            "statements: they aren't committed as they were measured",
+        );
+        let tests = tests
+            .iter()
+            .filter(|test| test.is_flaky() || !test.passes.is_empty())
+            .map(|test| {
+                let commits = self
+                    .tests
+                    .get(test.id.as_str())
+                    .map(|at| self.lineage.of(at.path, at.line, at.last_line));
+                (
+                    if test.is_flaky() {
+                        Category::Flaky
+                    } else {
+                        Category::Robust
+                    },
+                    commits.unwrap_or_default(),
+                )
+            });
+        let tests = committed(
+            tests.collect(),
+            "tests: no committed Java method or Rust function was found for them",
+        );
 
         let authors = |chosen: for<'c> fn(&'c [&'c Commit]) -> &'c [&'c Commit]| {
-            Some(Spread::of(statements.iter().flat_map(|(category, commits)| {
-                let authors: BTreeSet<&str> = chosen(commits).iter().map(|commit| commit.author.as_str()).collect();
-                authors.into_iter().map(|author| (author, *category))
-            })))
+            Some(Spread::of(statements.iter().flat_map(
+                |(category, commits)| {
+                    let authors: BTreeSet<&str> = chosen(commits)
+                        .iter()
+                        .map(|commit| commit.author.as_str())
+                        .collect();
+                    authors.into_iter().map(|author| (author, *category))
+                },
+            )))
         };
         (explanation.last_authors, explanation.all_authors) = (authors(last), authors(|all| all));
         let compared = [
@@ -104,7 +140,9 @@ impl History<'_> {
             self.compare(Measure::Churn, &statements),
         ];
         if compared.iter().any(Option::is_none) {
-            explanation.left_out.push("The comparisons for which the flaky or the robust side is empty.".into());
+            explanation
+                .left_out
+                .push("The comparisons for which the flaky or the robust side is empty.".into());
         }
         explanation.comparisons = compared.into_iter().flatten().collect();
     }
@@ -112,7 +150,9 @@ impl History<'_> {
     fn compare(&self, measure: Measure, changed: &[Changed]) -> Option<Comparison> {
         let [flaky, robust] = [Category::Flaky, Category::Robust].map(|wanted| {
             let members = changed.iter().filter(|(category, _)| *category == wanted);
-            members.flat_map(|(_, commits)| self.values(measure, commits)).collect::<Vec<f64>>()
+            members
+                .flat_map(|(_, commits)| self.values(measure, commits))
+                .collect::<Vec<f64>>()
         });
         let difference = mann_whitney(&flaky, &robust)?;
         let effect = match difference.delta.abs() {
@@ -121,16 +161,37 @@ impl History<'_> {
             ..0.474 => Effect::Medium,
             _ => Effect::Large,
         };
-        let sample = |values: Vec<f64>| Some(Sample { size: values.len(), median: median(values)? });
-        Some(Comparison { measure, flaky: sample(flaky)?, robust: sample(robust)?, difference, effect })
+        let sample = |values: Vec<f64>| {
+            Some(Sample {
+                size: values.len(),
+                median: median(values)?,
+            })
+        };
+        Some(Comparison {
+            measure,
+            flaky: sample(flaky)?,
+            robust: sample(robust)?,
+            difference,
+            effect,
+        })
     }
 
     fn values(&self, measure: Measure, commits: &[&Commit]) -> Vec<f64> {
-        let experience = |commits: &[&Commit]| commits.iter().map(|commit| commit.experience.into()).collect();
-        let age = |commit: &&Commit| (self.now.saturating_sub(commit.time).max(0) / SECONDS_A_DAY) as f64;
+        let experience = |commits: &[&Commit]| {
+            commits
+                .iter()
+                .map(|commit| commit.experience.into())
+                .collect()
+        };
+        let age =
+            |commit: &&Commit| (self.now.saturating_sub(commit.time).max(0) / SECONDS_A_DAY) as f64;
         match measure {
-            Measure::LastAuthorExperience | Measure::TestLastAuthorExperience => experience(last(commits)),
-            Measure::AllAuthorsExperience | Measure::TestAllAuthorsExperience => experience(commits),
+            Measure::LastAuthorExperience | Measure::TestLastAuthorExperience => {
+                experience(last(commits))
+            }
+            Measure::AllAuthorsExperience | Measure::TestAllAuthorsExperience => {
+                experience(commits)
+            }
             Measure::Age => last(commits).iter().map(age).collect(),
             Measure::Churn => vec![commits.len() as f64],
         }

@@ -42,7 +42,10 @@ pub(crate) struct Explanation {
 }
 
 pub(crate) fn explain(measurement: &Measurement, history: Option<&History>) -> Explanation {
-    let (robust, all) = (measurement.hits_of(|test| !test.is_flaky()), measurement.hits_of(|_| true));
+    let (robust, all) = (
+        measurement.hits_of(|test| !test.is_flaky()),
+        measurement.hits_of(|_| true),
+    );
     let mut statements = Vec::new();
     for file in &measurement.files {
         statements.extend(file.elements.statements.iter().map(|point| {
@@ -51,10 +54,19 @@ pub(crate) fn explain(measurement: &Measurement, history: Option<&History>) -> E
                 (false, true) => Category::Flaky,
                 (false, false) => Category::Uncovered,
             };
-            Statement { path: &file.path, place: point.place, category }
+            Statement {
+                path: &file.path,
+                place: point.place,
+                category,
+            }
         }));
     }
-    let count = |category| statements.iter().filter(|statement| statement.category == category).count();
+    let count = |category| {
+        statements
+            .iter()
+            .filter(|statement| statement.category == category)
+            .count()
+    };
     let mut explanation = Explanation {
         robust: count(Category::Robust),
         flaky: count(Category::Flaky),

@@ -21,15 +21,27 @@ pub(super) struct Patient<'a> {
 impl Patient<'_> {
     /// Whether it passes after each of these lists of tests; `None` where it didn't run.
     pub fn passes_after(&self, lists: &[&[Number]]) -> Result<Vec<Option<bool>>> {
-        let orders: Vec<_> = lists.iter().map(|before| self.suite.ids(&[before, &[self.test][..]].concat())).collect();
+        let orders: Vec<_> = lists
+            .iter()
+            .map(|before| self.suite.ids(&[before, &[self.test][..]].concat()))
+            .collect();
         let id = &self.suite.test(self.test).id;
-        let outcome = |ran: Vec<(String, bool)>| ran.into_iter().find(|(test, _)| test == id).map(|(_, passed)| passed);
+        let outcome = |ran: Vec<(String, bool)>| {
+            ran.into_iter()
+                .find(|(test, _)| test == id)
+                .map(|(_, passed)| passed)
+        };
         Ok(self.runner.run(&orders)?.into_iter().map(outcome).collect())
     }
 
     /// The fewest of `before` that turn its outcome from what it is alone; `None` if that doesn't hold on reruns.
     /// `suspects` are tried first, which mostly spares the search.
-    pub fn culprits(&self, before: &[Number], passes_alone: bool, suspects: &[Number]) -> Result<Option<Vec<Number>>> {
+    pub fn culprits(
+        &self,
+        before: &[Number],
+        passes_alone: bool,
+        suspects: &[Number],
+    ) -> Result<Option<Vec<Number>>> {
         let turns = |before: &[Number]| Ok(self.passes_after(&[before])? == [Some(!passes_alone)]);
         let mut culprits = Vec::new();
         for &suspect in suspects {
@@ -44,7 +56,8 @@ impl Patient<'_> {
             }
             culprits = shrink(before, turns)?;
         }
-        let outcomes = self.passes_after(&CONFIRMATION.map(|with| if with { culprits.as_slice() } else { &[] }))?;
+        let outcomes = self
+            .passes_after(&CONFIRMATION.map(|with| if with { culprits.as_slice() } else { &[] }))?;
         Ok((outcomes == CONFIRMATION.map(|with| Some(with != passes_alone))).then_some(culprits))
     }
 }

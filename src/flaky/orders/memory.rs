@@ -52,14 +52,22 @@ impl Finding {
     pub fn sentence(&self) -> String {
         let culprits = self.culprits.join(" and ");
         match self.kind {
-            Kind::Victim => format!("It depends on the order of tests: it passes alone, but fails after {culprits}."),
-            Kind::Brittle => format!("It depends on the order of tests: it fails alone, but passes after {culprits}."),
+            Kind::Victim => format!(
+                "It depends on the order of tests: it passes alone, but fails after {culprits}."
+            ),
+            Kind::Brittle => format!(
+                "It depends on the order of tests: it fails alone, but passes after {culprits}."
+            ),
         }
     }
 
     /// The shortest order in which it fails.
     pub fn failing_order(&self) -> Vec<String> {
-        let before = if self.kind == Kind::Victim { self.culprits.as_slice() } else { &[] };
+        let before = if self.kind == Kind::Victim {
+            self.culprits.as_slice()
+        } else {
+            &[]
+        };
         before.iter().chain([&self.test]).cloned().collect()
     }
 }
@@ -75,7 +83,12 @@ impl Memory {
                 (is_known[test as usize], known.fingerprint) = (true, suite.test(test).fingerprint);
             }
         }
-        for (test, _) in suite.tests.iter().zip(is_known).filter(|(_, is_known)| !is_known) {
+        for (test, _) in suite
+            .tests
+            .iter()
+            .zip(is_known)
+            .filter(|(_, is_known)| !is_known)
+        {
             self.tests.push(KnownTest {
                 id: test.id.clone(),
                 fingerprint: test.fingerprint,
@@ -88,18 +101,37 @@ impl Memory {
     fn follow_renames(&mut self, suite: &Suite) {
         let known: BTreeSet<&str> = self.tests.iter().map(|test| test.id.as_str()).collect();
         let mut changes: HashMap<u64, (Vec<usize>, Vec<&str>)> = HashMap::new();
-        for (index, gone) in self.tests.iter().enumerate().filter(|(_, test)| suite.number(&test.id).is_none()) {
+        for (index, gone) in self
+            .tests
+            .iter()
+            .enumerate()
+            .filter(|(_, test)| suite.number(&test.id).is_none())
+        {
             changes.entry(gone.fingerprint).or_default().0.push(index);
         }
-        for come in suite.tests.iter().filter(|test| test.fingerprint != 0 && !known.contains(test.id.as_str())) {
-            changes.entry(come.fingerprint).or_default().1.push(&come.id);
+        for come in suite
+            .tests
+            .iter()
+            .filter(|test| test.fingerprint != 0 && !known.contains(test.id.as_str()))
+        {
+            changes
+                .entry(come.fingerprint)
+                .or_default()
+                .1
+                .push(&come.id);
         }
         for (gone, come) in changes.values() {
-            let (&[gone], &[new]) = (gone.as_slice(), come.as_slice()) else { continue };
+            let (&[gone], &[new]) = (gone.as_slice(), come.as_slice()) else {
+                continue;
+            };
             let old = std::mem::replace(&mut self.tests[gone].id, new.to_owned());
-            let named =
-                self.findings.iter_mut().flat_map(|finding| finding.culprits.iter_mut().chain([&mut finding.test]));
-            named.filter(|id| **id == old).for_each(|id| *id = new.to_owned());
+            let named = self
+                .findings
+                .iter_mut()
+                .flat_map(|finding| finding.culprits.iter_mut().chain([&mut finding.test]));
+            named
+                .filter(|id| **id == old)
+                .for_each(|id| *id = new.to_owned());
         }
     }
 
@@ -109,29 +141,50 @@ impl Memory {
 
     /// The orders that ran, and those that were refused, in today's numbers; `None` for a test that is gone.
     pub(super) fn past_orders(&self, suite: &Suite) -> [Vec<Vec<Option<Number>>>; 2] {
-        let today: Vec<Option<Number>> = self.tests.iter().map(|test| suite.number(&test.id)).collect();
-        let renumbered = |order: &Vec<u32>| order.iter().map(|&test| *today.get(test as usize)?).collect();
+        let today: Vec<Option<Number>> = self
+            .tests
+            .iter()
+            .map(|test| suite.number(&test.id))
+            .collect();
+        let renumbered = |order: &Vec<u32>| {
+            order
+                .iter()
+                .map(|&test| *today.get(test as usize)?)
+                .collect()
+        };
         [&self.orders, &self.refused].map(|orders| orders.iter().map(renumbered).collect())
     }
 
     pub(super) fn waiting(&self, suite: &Suite) -> [BTreeSet<Number>; 2] {
         [0, 1].map(|end| {
-            self.tests.iter().filter(|test| test.waiting[end]).filter_map(|test| suite.number(&test.id)).collect()
+            self.tests
+                .iter()
+                .filter(|test| test.waiting[end])
+                .filter_map(|test| suite.number(&test.id))
+                .collect()
         })
     }
 
     pub(super) fn add_order(&mut self, suite: &Suite, asked: &[Number], ran: &[Number]) {
         let mut stored = vec![0; suite.len()];
         for (index, known) in (0..).zip(&self.tests) {
-            suite.number(&known.id).into_iter().for_each(|test| stored[test as usize] = index);
+            suite
+                .number(&known.id)
+                .into_iter()
+                .for_each(|test| stored[test as usize] = index);
         }
         for process in suite.stretches(asked, 0) {
-            for (end, test) in [process[0], process[process.len() - 1]].into_iter().enumerate() {
+            for (end, test) in [process[0], process[process.len() - 1]]
+                .into_iter()
+                .enumerate()
+            {
                 self.tests[stored[test as usize] as usize].waiting[end] = false;
             }
         }
-        let renumbered = |order: &[Number]| order.iter().map(|&test| stored[test as usize]).collect();
+        let renumbered =
+            |order: &[Number]| order.iter().map(|&test| stored[test as usize]).collect();
         self.orders.push(renumbered(ran));
-        self.refused.extend((asked != ran).then(|| renumbered(asked)));
+        self.refused
+            .extend((asked != ran).then(|| renumbered(asked)));
     }
 }

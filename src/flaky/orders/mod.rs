@@ -59,26 +59,49 @@ impl<'a> Search<'a> {
         memory.meet(suite);
         let [ran, refused] = memory.past_orders(suite);
         let mut tried = Tried::new(suite);
-        ran.iter().for_each(|order| tried.add(order.iter().copied()));
-        let of_today = |order: &Vec<Option<Number>>| order.iter().flatten().copied().collect::<Vec<_>>();
+        ran.iter()
+            .for_each(|order| tried.add(order.iter().copied()));
+        let of_today =
+            |order: &Vec<Option<Number>>| order.iter().flatten().copied().collect::<Vec<_>>();
         let past = ran.iter().chain(&refused).map(of_today).collect();
         let (seen, failing, erratic) = Default::default();
-        Self { suite, runner, memory, tried, past, latest: None, seen, failing, erratic, deviations: 0 }
+        Self {
+            suite,
+            runner,
+            memory,
+            tried,
+            past,
+            latest: None,
+            seen,
+            failing,
+            erratic,
+            deviations: 0,
+        }
     }
 
     /// Tries each finding again, and gives those that no longer hold.
     pub fn recheck(&mut self) -> Result<Vec<Finding>> {
         let mut fixed = Vec::new();
         for finding in std::mem::take(&mut self.memory.findings) {
-            let culprits: Option<Vec<Number>> = finding.culprits.iter().map(|id| self.suite.number(id)).collect();
+            let culprits: Option<Vec<Number>> = finding
+                .culprits
+                .iter()
+                .map(|id| self.suite.number(id))
+                .collect();
             let passes_alone = finding.kind == Kind::Victim;
             let holds = match self.suite.number(&finding.test).zip(culprits) {
                 Some((test, culprits)) => {
-                    self.patient(test).passes_after(&[&[], &culprits])? == [Some(passes_alone), Some(!passes_alone)]
+                    self.patient(test).passes_after(&[&[], &culprits])?
+                        == [Some(passes_alone), Some(!passes_alone)]
                 }
                 None => false,
             };
-            if holds { &mut self.memory.findings } else { &mut fixed }.push(finding);
+            if holds {
+                &mut self.memory.findings
+            } else {
+                &mut fixed
+            }
+            .push(finding);
         }
         Ok(fixed)
     }
@@ -91,7 +114,9 @@ impl<'a> Search<'a> {
 
     /// Runs one new order and diagnoses its failures. Gives the order that ran, or `None` if none is left to try.
     pub fn round(&mut self, strategy: Strategy, seed: u64) -> Result<Option<Vec<String>>> {
-        let Some(asked) = self.next_order(strategy, seed) else { return Ok(None) };
+        let Some(asked) = self.next_order(strategy, seed) else {
+            return Ok(None);
+        };
         let ran = self.runner.run(&[self.suite.ids(&asked)])?;
         let outcomes = self.numbered(&ran.concat());
         let order: Vec<Number> = outcomes.iter().map(|&(test, _)| test).collect();
@@ -109,19 +134,34 @@ impl<'a> Search<'a> {
         let rounds = self.memory.rounds();
         let rng = fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ rounds as u64);
         let waiting = self.memory.waiting(self.suite);
-        let mut planner = Planner { suite: self.suite, tried: &self.tried, past: &self.past, waiting, rng };
+        let mut planner = Planner {
+            suite: self.suite,
+            tried: &self.tried,
+            past: &self.past,
+            waiting,
+            rng,
+        };
         if strategy == Strategy::Random {
             return planner.random();
         }
-        let to_reverse = self.latest.as_ref().filter(|_| rounds % REVERSAL_PERIOD == 1);
-        to_reverse.and_then(|order| planner.reversed(order)).or_else(|| planner.best())
+        let to_reverse = self
+            .latest
+            .as_ref()
+            .filter(|_| rounds % REVERSAL_PERIOD == 1);
+        to_reverse
+            .and_then(|order| planner.reversed(order))
+            .or_else(|| planner.best())
     }
 
     /// A test may skip itself, and the processes may take any turn.
     fn ran_as_asked(&self, asked: &[Number], ran: &[Number]) -> bool {
         let present: HashSet<&Number> = ran.iter().collect();
         let by_process = |order: &[Number]| {
-            let mut order: Vec<Number> = order.iter().filter(|test| present.contains(test)).copied().collect();
+            let mut order: Vec<Number> = order
+                .iter()
+                .filter(|test| present.contains(test))
+                .copied()
+                .collect();
             order.sort_by_key(|&test| self.suite.process(test));
             order
         };
@@ -129,18 +169,28 @@ impl<'a> Search<'a> {
     }
 
     fn numbered(&self, ran: &Ran) -> Vec<(Number, bool)> {
-        ran.iter().filter_map(|(id, passed)| Some((self.suite.number(id)?, *passed))).collect()
+        ran.iter()
+            .filter_map(|(id, passed)| Some((self.suite.number(id)?, *passed)))
+            .collect()
     }
 
     fn patient(&self, test: Number) -> Patient<'a> {
-        Patient { suite: self.suite, runner: self.runner, test }
+        Patient {
+            suite: self.suite,
+            runner: self.runner,
+            test,
+        }
     }
 
     fn diagnose_latest(&mut self) -> Result<()> {
         for (test, passed) in self.seen.last().cloned().unwrap_or_default() {
             let id = &self.suite.test(test).id;
-            let is_explained =
-                self.erratic.contains(&test) || self.memory.findings.iter().any(|finding| finding.test == *id);
+            let is_explained = self.erratic.contains(&test)
+                || self
+                    .memory
+                    .findings
+                    .iter()
+                    .any(|finding| finding.test == *id);
             // News is a failure, or a pass of a test that has only failed.
             if !is_explained && passed == self.failing.contains(&test) {
                 self.diagnose(test)?;
@@ -151,7 +201,11 @@ impl<'a> Search<'a> {
 
     fn diagnose(&mut self, test: Number) -> Result<()> {
         let patient = self.patient(test);
-        let alone = if self.failing.remove(&test) { vec![Some(false)] } else { patient.passes_after(&[&[]])? };
+        let alone = if self.failing.remove(&test) {
+            vec![Some(false)]
+        } else {
+            patient.passes_after(&[&[]])?
+        };
         // A test that skips itself when alone doesn't fail alone.
         let passes_alone = alone != [Some(false)];
         let Some(before) = self.order_before(test, !passes_alone) else {
@@ -161,7 +215,11 @@ impl<'a> Search<'a> {
         match patient.culprits(&before, passes_alone, &self.suspects(test, &before))? {
             Some(culprits) => self.memory.findings.push(Finding {
                 test: self.suite.test(test).id.clone(),
-                kind: if passes_alone { Kind::Victim } else { Kind::Brittle },
+                kind: if passes_alone {
+                    Kind::Victim
+                } else {
+                    Kind::Brittle
+                },
                 culprits: self.suite.ids(&culprits),
                 round: self.memory.rounds(),
             }),
@@ -172,19 +230,35 @@ impl<'a> Search<'a> {
 
     /// What ran before `test` in its process, the last time that it had this outcome.
     fn order_before(&self, test: Number, passed: bool) -> Option<Vec<Number>> {
-        let before =
-            self.seen.iter().rev().find_map(|ran| Some(&ran[..ran.iter().position(|&it| it == (test, passed))?]))?;
+        let before = self
+            .seen
+            .iter()
+            .rev()
+            .find_map(|ran| Some(&ran[..ran.iter().position(|&it| it == (test, passed))?]))?;
         let earlier = before.iter().map(|&(earlier, _)| earlier);
-        Some(earlier.filter(|&earlier| self.suite.process(earlier) == self.suite.process(test)).collect())
+        Some(
+            earlier
+                .filter(|&earlier| self.suite.process(earlier) == self.suite.process(test))
+                .collect(),
+        )
     }
 
     /// Those of `before` that are the latest finding's culprits, or last wrote a static that `test` uses.
     fn suspects(&self, test: Number, before: &[Number]) -> Vec<Number> {
-        let known = self.memory.findings.last().into_iter().flat_map(|finding| &finding.culprits);
-        let known = known.filter_map(|id| self.suite.number(id)).filter(|culprit| before.contains(culprit));
+        let known = self
+            .memory
+            .findings
+            .last()
+            .into_iter()
+            .flat_map(|finding| &finding.culprits);
+        let known = known
+            .filter_map(|id| self.suite.number(id))
+            .filter(|culprit| before.contains(culprit));
         let last_writers: BTreeMap<usize, Number> = (self.suite.test(test).touches.iter())
             .filter_map(|touch| {
-                before.iter().rposition(|it| self.suite.statics[touch.variable].writers.contains_key(it))
+                before
+                    .iter()
+                    .rposition(|it| self.suite.statics[touch.variable].writers.contains_key(it))
             })
             .map(|place| (place, before[place]))
             .collect();
@@ -211,11 +285,13 @@ impl<'a> Search<'a> {
     }
 
     pub fn failing(&self) -> Vec<String> {
-        self.suite.ids(&Vec::from_iter(self.failing.iter().copied()))
+        self.suite
+            .ids(&Vec::from_iter(self.failing.iter().copied()))
     }
 
     pub fn erratic(&self) -> Vec<String> {
-        self.suite.ids(&Vec::from_iter(self.erratic.iter().copied()))
+        self.suite
+            .ids(&Vec::from_iter(self.erratic.iter().copied()))
     }
 
     pub fn deviations(&self) -> usize {

@@ -31,7 +31,10 @@ pub(super) struct Walk {
 
 impl Walk {
     pub fn new(suite: &Suite) -> Self {
-        Self { previous: None, writers: vec![None; suite.statics.len()] }
+        Self {
+            previous: None,
+            writers: vec![None; suite.statics.len()],
+        }
     }
 
     pub fn pass(&mut self, suite: &Suite, test: Number) {
@@ -41,7 +44,8 @@ impl Walk {
     }
 
     fn neighbour(&self, suite: &Suite, test: Number) -> Option<Number> {
-        self.previous.filter(|&previous| suite.process(previous) == suite.process(test))
+        self.previous
+            .filter(|&previous| suite.process(previous) == suite.process(test))
     }
 }
 
@@ -62,7 +66,11 @@ pub(crate) struct Tally {
 
 impl<'a> Tried<'a> {
     pub fn new(suite: &'a Suite) -> Self {
-        Self { suite, followers: vec![RoaringBitmap::new(); suite.len()], users: HashMap::new() }
+        Self {
+            suite,
+            followers: vec![RoaringBitmap::new(); suite.len()],
+            users: HashMap::new(),
+        }
     }
 
     /// `None` stands for a test that has since been removed.
@@ -77,7 +85,10 @@ impl<'a> Tried<'a> {
                 self.followers[previous as usize].insert(test);
             }
             for touch in &self.suite.test(test).touches {
-                self.users.entry((touch.variable, walk.writers[touch.variable])).or_default().insert(test);
+                self.users
+                    .entry((touch.variable, walk.writers[touch.variable]))
+                    .or_default()
+                    .insert(test);
             }
             walk.pass(self.suite, test);
         }
@@ -85,10 +96,15 @@ impl<'a> Tried<'a> {
 
     /// The worth of the pairs that running `test` next would try for the first time.
     pub fn gain(&self, walk: &Walk, test: Number) -> f64 {
-        let is_new =
-            walk.neighbour(self.suite, test).is_some_and(|previous| !self.followers[previous as usize].contains(test));
+        let is_new = walk
+            .neighbour(self.suite, test)
+            .is_some_and(|previous| !self.followers[previous as usize].contains(test));
         let on_statics = self.suite.test(test).touches.iter().map(|touch| {
-            let worth = if touch.writes { WRITER_WORTH } else { READER_WORTH };
+            let worth = if touch.writes {
+                WRITER_WORTH
+            } else {
+                READER_WORTH
+            };
             worth * self.promise(touch.variable, walk.writers[touch.variable], &[test])
         });
         f64::from(u8::from(is_new)) + on_statics.sum::<f64>()
@@ -107,8 +123,12 @@ impl<'a> Tried<'a> {
     /// How many of `users` have yet to follow `writer`, made less for a writer that is like many others.
     pub fn promise(&self, variable: usize, writer: Writer, users: &[Number]) -> f64 {
         let tried = self.users.get(&(variable, writer));
-        let untried = users.iter().filter(|&&user| tried.is_none_or(|tried| !tried.contains(user))).count();
-        untried as f64 / writer.map_or(1, |writer| self.suite.statics[variable].writers[&writer]) as f64
+        let untried = users
+            .iter()
+            .filter(|&&user| tried.is_none_or(|tried| !tried.contains(user)))
+            .count();
+        untried as f64
+            / writer.map_or(1, |writer| self.suite.statics[variable].writers[&writer]) as f64
     }
 
     pub fn pairs(&self) -> Pairs {
@@ -118,15 +138,29 @@ impl<'a> Tried<'a> {
             let (writers, readers) = (shared.writers.len() as u64, shared.readers.len() as u64);
             pairs.on_statics.total += (writers + 1) * readers + writers * writers;
         }
-        let (mut processes, mut classes) = (HashMap::<_, RoaringBitmap>::new(), HashMap::<_, RoaringBitmap>::new());
+        let (mut processes, mut classes) = (
+            HashMap::<_, RoaringBitmap>::new(),
+            HashMap::<_, RoaringBitmap>::new(),
+        );
         for (number, test) in (0..).zip(&self.suite.tests) {
-            processes.entry(test.groups.first()).or_default().insert(number);
-            classes.entry(test.groups.last()).or_default().insert(number);
+            processes
+                .entry(test.groups.first())
+                .or_default()
+                .insert(number);
+            classes
+                .entry(test.groups.last())
+                .or_default()
+                .insert(number);
         }
-        for (tally, groups) in [(&mut pairs.neighbours, processes), (&mut pairs.close_neighbours, classes)] {
+        for (tally, groups) in [
+            (&mut pairs.neighbours, processes),
+            (&mut pairs.close_neighbours, classes),
+        ] {
             for group in groups.values() {
-                tally.tried +=
-                    group.iter().map(|test| self.followers[test as usize].intersection_len(group)).sum::<u64>();
+                tally.tried += group
+                    .iter()
+                    .map(|test| self.followers[test as usize].intersection_len(group))
+                    .sum::<u64>();
                 tally.total += group.len() * (group.len() - 1);
             }
         }

@@ -28,7 +28,8 @@ static JAVA_STATIC: LazyLock<Regex> = LazyLock::new(|| {
         r"(?-u)\b((?:final\s+)?static\s+(?:[a-z]+\s+)*?)([\w.]+)(\s*<[\w\s.,?<>\[\]]*>)?((?:\s*\[\])*)\s+(\w+)\s*[=;,]",
     )
 });
-static RUST_STATIC: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\bstatic\s+(?:mut\s+|ref\s+)?(\w+)\s*:"));
+static RUST_STATIC: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?-u)\bstatic\s+(?:mut\s+|ref\s+)?(\w+)\s*:"));
 static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\w+"));
 /// Matches what follows the name: an assignment, or a call whose name says that it changes something.
 static WRITE: LazyLock<Regex> = LazyLock::new(|| {
@@ -43,10 +44,11 @@ static WRITE: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn accesses(files: &[MeasuredFile], language: Language) -> Vec<Access<'_>> {
     // For each name, the files that declare it and their numbers for it.
     let mut declared: HashMap<&str, Vec<(usize, usize)>> = HashMap::new();
-    let named = files
-        .iter()
-        .enumerate()
-        .flat_map(|(index, file)| names(&file.text, language).into_iter().map(move |name| (index, name)));
+    let named = files.iter().enumerate().flat_map(|(index, file)| {
+        names(&file.text, language)
+            .into_iter()
+            .map(move |name| (index, name))
+    });
     for (variable, (file, name)) in named.enumerate() {
         declared.entry(name).or_default().push((file, variable));
     }
@@ -58,7 +60,11 @@ pub(super) fn accesses(files: &[MeasuredFile], language: Language) -> Vec<Access
                 let (before, after) = (&text[..word.start()], &text[word.end()..]);
                 let homes = declared.get(word.as_str()).map_or(&[][..], Vec::as_slice);
                 let is_qualified = |home: usize| {
-                    let stem = files[home].path.rsplit('/').next().and_then(|name| name.split('.').next());
+                    let stem = files[home]
+                        .path
+                        .rsplit('/')
+                        .next()
+                        .and_then(|name| name.split('.').next());
                     before
                         .strip_suffix('.')
                         .or(before.strip_suffix("::"))
@@ -70,7 +76,11 @@ pub(super) fn accesses(files: &[MeasuredFile], language: Language) -> Vec<Access
                     .or_else(|| homes.iter().find(|(home, _)| *home == index))
                     .or(homes.first().filter(|_| language == Language::Rust));
                 if let Some(&(_, variable)) = home {
-                    accesses.push(Access { slots: &statement.slots, variable, writes: is_write(before, after) });
+                    accesses.push(Access {
+                        slots: &statement.slots,
+                        variable,
+                        writes: is_write(before, after),
+                    });
                 }
             }
         }
@@ -80,11 +90,18 @@ pub(super) fn accesses(files: &[MeasuredFile], language: Language) -> Vec<Access
 
 fn names(text: &str, language: Language) -> Vec<&str> {
     if language == Language::Rust {
-        return RUST_STATIC.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str())).collect();
+        return RUST_STATIC
+            .captures_iter(text)
+            .filter_map(|found| Some(found.get(1)?.as_str()))
+            .collect();
     }
     let is_constant = |found: &regex::Captures| {
         let is_array = !found[4].is_empty();
-        found[1].contains("final") && !is_array && IMMUTABLE_WHEN_FINAL.split(' ').any(|kind| kind == &found[2])
+        found[1].contains("final")
+            && !is_array
+            && IMMUTABLE_WHEN_FINAL
+                .split(' ')
+                .any(|kind| kind == &found[2])
     };
     JAVA_STATIC
         .captures_iter(text)
@@ -95,13 +112,18 @@ fn names(text: &str, language: Language) -> Vec<&str> {
 
 /// Without the blocks inside it, whose statements speak for themselves.
 pub(super) fn own_text(source: &str, place: Place) -> &str {
-    let text = source.get(place.start as usize..place.end as usize).unwrap_or_default();
-    let last_line = text.match_indices('\n').nth(place.last_line.saturating_sub(place.line) as usize);
+    let text = source
+        .get(place.start as usize..place.end as usize)
+        .unwrap_or_default();
+    let last_line = text
+        .match_indices('\n')
+        .nth(place.last_line.saturating_sub(place.line) as usize);
     last_line.map_or(text, |(end, _)| &text[..end])
 }
 
 fn is_write(before: &str, after: &str) -> bool {
-    let is_borrowed = before.ends_with("mut ") || before.starts_with("let mut ") && after.starts_with(".lock(");
+    let is_borrowed =
+        before.ends_with("mut ") || before.starts_with("let mut ") && after.starts_with(".lock(");
     is_borrowed || before.ends_with("++") || before.ends_with("--") || WRITE.is_match(after)
 }
 
@@ -116,14 +138,21 @@ mod tests {
             static volatile a.B[] some = {}; static int size() {} import static a.B.c;";
         assert_eq!(names(java, Language::Java), ["count", "ALL", "some"]);
         assert_eq!(
-            names("static mut A: u8 = 0; fn f(x: &'static str) {} static B : X = y;", Language::Rust),
+            names(
+                "static mut A: u8 = 0; fn f(x: &'static str) {} static B : X = y;",
+                Language::Rust
+            ),
             ["A", "B"]
         );
     }
 
     #[test]
     fn writes_are_told_from_reads() {
-        let writes = |statement: &str| statement.split_once('S').is_some_and(|(before, after)| is_write(before, after));
+        let writes = |statement: &str| {
+            statement
+                .split_once('S')
+                .is_some_and(|(before, after)| is_write(before, after))
+        };
         for write in [
             "S = 1;",
             "S[i] += 2;",
@@ -135,9 +164,15 @@ mod tests {
         ] {
             assert!(writes(write), "{write}");
         }
-        for read in
-            ["if (S == 1)", "x = S;", "S.load(o)", "return S.get(k);", "list.add(S);", "S <= 2", "*S.lock().unwrap()"]
-        {
+        for read in [
+            "if (S == 1)",
+            "x = S;",
+            "S.load(o)",
+            "return S.get(k);",
+            "list.add(S);",
+            "S <= 2",
+            "*S.lock().unwrap()",
+        ] {
             assert!(!writes(read), "{read}");
         }
     }

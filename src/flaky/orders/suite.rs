@@ -52,28 +52,56 @@ impl Suite {
                 *groups.entry(name).or_insert(next)
             };
             let groups = group_names(id, language).into_iter().map(number).collect();
-            let fingerprint =
-                hits.iter().filter_map(|slot| marks.get(&slot)).fold(0u64, |sum, mark| sum.wrapping_add(*mark));
-            tests.push(Test { id: id.clone(), groups, touches: Vec::new(), fingerprint });
+            let fingerprint = hits
+                .iter()
+                .filter_map(|slot| marks.get(&slot))
+                .fold(0u64, |sum, mark| sum.wrapping_add(*mark));
+            tests.push(Test {
+                id: id.clone(),
+                groups,
+                touches: Vec::new(),
+                fingerprint,
+            });
         }
-        let mut suite = Self { tests, statics: Vec::new() };
+        let mut suite = Self {
+            tests,
+            statics: Vec::new(),
+        };
         suite.find_shared_state(language, files, hits);
         suite
     }
 
-    fn find_shared_state(&mut self, language: Language, files: &[MeasuredFile], hits: &BTreeMap<String, Hits>) {
+    fn find_shared_state(
+        &mut self,
+        language: Language,
+        files: &[MeasuredFile],
+        hits: &BTreeMap<String, Hits>,
+    ) {
         let accesses = accesses(files, language);
         // By process and static, the accesses that each test makes.
         let mut uses: BTreeMap<(u32, usize), BTreeMap<Number, Vec<usize>>> = BTreeMap::new();
         for (test, hits) in (0..).zip(hits.values()) {
-            for (index, access) in accesses.iter().enumerate().filter(|(_, access)| access.slots.are_hit(hits)) {
-                uses.entry((self.process(test), access.variable)).or_default().entry(test).or_default().push(index);
+            for (index, access) in accesses
+                .iter()
+                .enumerate()
+                .filter(|(_, access)| access.slots.are_hit(hits))
+            {
+                uses.entry((self.process(test), access.variable))
+                    .or_default()
+                    .entry(test)
+                    .or_default()
+                    .push(index);
             }
         }
         let writes = |made: &[usize]| made.iter().any(|&index| accesses[index].writes);
-        for users in uses.values().filter(|users| users.len() > 1 && users.values().any(|made| writes(made))) {
+        for users in uses
+            .values()
+            .filter(|users| users.len() > 1 && users.values().any(|made| writes(made)))
+        {
             let mut alike: HashMap<&[usize], usize> = HashMap::new();
-            users.values().for_each(|made| *alike.entry(made).or_default() += 1);
+            users
+                .values()
+                .for_each(|made| *alike.entry(made).or_default() += 1);
             let mut shared = Static::default();
             for (&test, made) in users {
                 if writes(made) {
@@ -81,7 +109,10 @@ impl Suite {
                 } else {
                     shared.readers.push(test);
                 }
-                self.tests[test as usize].touches.push(Touch { variable: self.statics.len(), writes: writes(made) });
+                self.tests[test as usize].touches.push(Touch {
+                    variable: self.statics.len(),
+                    writes: writes(made),
+                });
             }
             self.statics.push(shared);
         }
@@ -100,11 +131,17 @@ impl Suite {
     }
 
     pub(super) fn number(&self, id: &str) -> Option<Number> {
-        self.tests.binary_search_by(|test| test.id.as_str().cmp(id)).ok().map(|index| index as Number)
+        self.tests
+            .binary_search_by(|test| test.id.as_str().cmp(id))
+            .ok()
+            .map(|index| index as Number)
     }
 
     pub(super) fn ids(&self, tests: &[Number]) -> Vec<String> {
-        tests.iter().map(|&test| self.test(test).id.clone()).collect()
+        tests
+            .iter()
+            .map(|&test| self.test(test).id.clone())
+            .collect()
     }
 
     /// An order of all tests that splits no group.
@@ -117,7 +154,9 @@ impl Suite {
     /// The stretches of `order` that share a group at `depth`. A test that has none so deep stands alone.
     pub(super) fn stretches<'a>(&self, order: &'a [Number], depth: usize) -> Vec<&'a [Number]> {
         let group = |test: &Number| self.test(*test).groups.get(depth);
-        order.chunk_by(|one, next| group(one).is_some() && group(one) == group(next)).collect()
+        order
+            .chunk_by(|one, next| group(one).is_some() && group(one) == group(next))
+            .collect()
     }
 }
 
@@ -125,11 +164,18 @@ impl Suite {
 /// methods `module:Outer$Inner#`.
 fn group_names(id: &str, language: Language) -> Vec<&str> {
     if language == Language::Rust {
-        return vec![id.match_indices("::").nth(1).map_or("", |(end, _)| &id[..end])];
+        return vec![
+            id.match_indices("::")
+                .nth(1)
+                .map_or("", |(end, _)| &id[..end]),
+        ];
     }
     let owner = id.split_once('#').map_or(id, |(owner, _)| owner);
     let module = owner.rfind(':').map_or(0, |colon| colon + 1);
-    let outer = owner[module..].match_indices('$').map(|(end, _)| module + end).filter(|&end| end > module);
+    let outer = owner[module..]
+        .match_indices('$')
+        .map(|(end, _)| module + end)
+        .filter(|&end| end > module);
     [module]
         .into_iter()
         .chain(outer)
@@ -143,9 +189,13 @@ fn statement_marks(files: &[MeasuredFile]) -> HashMap<u32, u64> {
     let mut marks = HashMap::new();
     for file in files {
         for statement in &file.elements.statements {
-            let digest =
-                Sha256::new().chain_update(&file.path).chain_update(own_text(&file.text, statement.place)).finalize();
-            let mark = digest[..8].iter().fold(0, |mark, &byte| mark << 8 | u64::from(byte));
+            let digest = Sha256::new()
+                .chain_update(&file.path)
+                .chain_update(own_text(&file.text, statement.place))
+                .finalize();
+            let mark = digest[..8]
+                .iter()
+                .fold(0, |mark, &byte| mark << 8 | u64::from(byte));
             marks.extend(statement.slots.0.iter().map(|&slot| (slot, mark)));
         }
     }

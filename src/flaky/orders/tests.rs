@@ -28,7 +28,13 @@ struct Project {
 
 impl Project {
     fn of(tests: impl IntoIterator<Item = (impl ToString, Body)>) -> Self {
-        Self { tests: tests.into_iter().map(|(name, body)| (id(&name.to_string()), body)).collect(), ..Self::default() }
+        Self {
+            tests: tests
+                .into_iter()
+                .map(|(name, body)| (id(&name.to_string()), body))
+                .collect(),
+            ..Self::default()
+        }
     }
 
     /// `tests` among 60 plain ones in six classes.
@@ -38,15 +44,26 @@ impl Project {
     }
 
     fn suite(&self) -> Suite {
-        let mut file = MeasuredFile { path: "State.java".into(), ..MeasuredFile::default() };
+        let mut file = MeasuredFile {
+            path: "State.java".into(),
+            ..MeasuredFile::default()
+        };
         for variable in 0..STATICS {
             file.text += &format!("static boolean s{variable};\n");
             for statement in [format!("s{variable} = on;"), format!("return s{variable};")] {
-                let (start, slots) = (file.text.len() as u32, Slots::one(file.elements.statements.len() as u32));
+                let (start, slots) = (
+                    file.text.len() as u32,
+                    Slots::one(file.elements.statements.len() as u32),
+                );
                 file.text += &statement;
-                file.elements
-                    .statements
-                    .push(Point { place: Place { start, end: file.text.len() as u32, ..Place::default() }, slots });
+                file.elements.statements.push(Point {
+                    place: Place {
+                        start,
+                        end: file.text.len() as u32,
+                        ..Place::default()
+                    },
+                    slots,
+                });
             }
         }
         let hits = |body: &Body| match *body {
@@ -54,7 +71,15 @@ impl Project {
             Body::Expect(variable, _) if !self.is_opaque => Hits::from([2 * variable as u32 + 1]),
             _ => Hits::new(),
         };
-        Suite::new(Language::Java, &[file], &self.tests.iter().map(|(id, body)| (id.clone(), hits(body))).collect())
+        Suite::new(
+            Language::Java,
+            &[file],
+            &self
+                .tests
+                .iter()
+                .map(|(id, body)| (id.clone(), hits(body)))
+                .collect(),
+        )
     }
 
     /// One call of the command.
@@ -62,9 +87,24 @@ impl Project {
         let suite = self.suite();
         let mut search = Search::new(&suite, self, memory);
         let fixed = search.recheck().unwrap();
-        let orders = (0..rounds).map_while(|_| search.round(strategy, seed).unwrap()).collect();
-        let (erratic, failing, waiting, pairs) = (search.erratic(), search.failing(), search.waiting(), search.pairs());
-        Call { memory: search.memory, orders, fixed, erratic, failing, waiting, pairs }
+        let orders = (0..rounds)
+            .map_while(|_| search.round(strategy, seed).unwrap())
+            .collect();
+        let (erratic, failing, waiting, pairs) = (
+            search.erratic(),
+            search.failing(),
+            search.waiting(),
+            search.pairs(),
+        );
+        Call {
+            memory: search.memory,
+            orders,
+            fixed,
+            erratic,
+            failing,
+            waiting,
+            pairs,
+        }
     }
 
     fn go_on(&self, memory: Memory, rounds: usize) -> Call {
@@ -75,9 +115,15 @@ impl Project {
 impl Runner for Project {
     fn run(&self, orders: &[Vec<String>]) -> Result<Vec<Ran>> {
         let run = |order: &Vec<String>| {
-            let classes: Vec<&str> =
-                order.chunk_by(|one, next| class(one) == class(next)).map(|tests| class(&tests[0])).collect();
-            assert_eq!(classes.len(), HashSet::<_>::from_iter(&classes).len(), "a class is split in {order:?}");
+            let classes: Vec<&str> = order
+                .chunk_by(|one, next| class(one) == class(next))
+                .map(|tests| class(&tests[0]))
+                .collect();
+            assert_eq!(
+                classes.len(),
+                HashSet::<_>::from_iter(&classes).len(),
+                "a class is split in {order:?}"
+            );
             let mut state = [false; STATICS];
             let mut passes = |id: &String| match self.tests[id] {
                 Body::Plain => true,
@@ -87,7 +133,10 @@ impl Runner for Project {
                 }
                 Body::Expect(variable, on) => state[variable] == on,
                 Body::ExpectNotBoth => !(state[0] && state[1]),
-                Body::FailEvery(period) => !self.tally.replace(self.tally.get() + 1).is_multiple_of(period),
+                Body::FailEvery(period) => !self
+                    .tally
+                    .replace(self.tally.get() + 1)
+                    .is_multiple_of(period),
             };
             order.iter().map(|id| (id.clone(), passes(id))).collect()
         };
@@ -135,32 +184,51 @@ fn victims_and_brittle_tests_get_their_culprits_with_or_without_coverage() {
         ("C5#other", Body::Set(1, true)),
         ("C5#broken", Body::FailEvery(1)),
     ]);
-    let expected =
-        ["C0#victim Victim C3#polluter", "C1#brittle Brittle C1$Inner#setter", "C2#both Victim C4#one C5#other"];
+    let expected = [
+        "C0#victim Victim C3#polluter",
+        "C1#brittle Brittle C1$Inner#setter",
+        "C2#both Victim C4#one C5#other",
+    ];
     for is_opaque in [false, true] {
         project.is_opaque = is_opaque;
         let call = project.go_on(Memory::default(), 12);
         assert_eq!(call.findings(), expected.map(String::from).into());
-        assert_eq!((call.failing, call.erratic), (vec![id("C5#broken")], vec![]));
+        assert_eq!(
+            (call.failing, call.erratic),
+            (vec![id("C5#broken")], vec![])
+        );
     }
 }
 
 #[test]
 fn a_test_that_fails_periodically_is_erratic_and_accuses_nobody() {
     for period in 2..6 {
-        let call = Project::padded(&[("C0#dice", Body::FailEvery(period))]).go_on(Memory::default(), 6);
-        assert_eq!((call.findings().len(), call.erratic), (0, vec![id("C0#dice")]));
+        let call =
+            Project::padded(&[("C0#dice", Body::FailEvery(period))]).go_on(Memory::default(), 6);
+        assert_eq!(
+            (call.findings().len(), call.erratic),
+            (0, vec![id("C0#dice")])
+        );
     }
 }
 
 #[test]
 fn a_victim_behind_many_cleaners_is_found_in_a_bounded_number_of_rounds() {
     let cleaners = (0..12).map(|number| (format!("C#cleaner{number}"), Body::Set(0, false)));
-    let project = Project::of(
-        cleaners.chain([("C#victim".into(), Body::Expect(0, false)), ("C#polluter".into(), Body::Set(0, true))]),
-    );
+    let project = Project::of(cleaners.chain([
+        ("C#victim".into(), Body::Expect(0, false)),
+        ("C#polluter".into(), Body::Set(0, true)),
+    ]));
     let found = |strategy| {
-        (0..12).filter(|&seed| project.search(Memory::default(), 15, strategy, seed).findings().len() == 1).count()
+        (0..12)
+            .filter(|&seed| {
+                project
+                    .search(Memory::default(), 15, strategy, seed)
+                    .findings()
+                    .len()
+                    == 1
+            })
+            .count()
     };
     assert_eq!(found(Strategy::Pairs), 12);
     assert!(found(Strategy::Random) < 12);
@@ -172,14 +240,27 @@ fn no_order_runs_twice_and_a_small_suite_is_exhausted() {
     let first = project.go_on(Memory::default(), 3);
     let second = project.go_on(first.memory, 100);
     assert_eq!(second.orders.len(), 5);
-    assert_eq!(HashSet::<_>::from_iter(first.orders.iter().chain(&second.orders)).len(), 8);
-    assert_eq!(second.pairs.neighbours, Tally { tried: 12, total: 12 });
+    assert_eq!(
+        HashSet::<_>::from_iter(first.orders.iter().chain(&second.orders)).len(),
+        8
+    );
+    assert_eq!(
+        second.pairs.neighbours,
+        Tally {
+            tried: 12,
+            total: 12
+        }
+    );
 }
 
 #[test]
 fn new_tests_wait_their_turn_to_run_first_and_last() {
     let memory = Project::padded(&[]).go_on(Memory::default(), 1).memory;
-    let grown = Project::padded(&[("C1#new", Body::Plain), ("C1#newer", Body::Plain), ("C4#newest", Body::Plain)]);
+    let grown = Project::padded(&[
+        ("C1#new", Body::Plain),
+        ("C1#newer", Body::Plain),
+        ("C4#newest", Body::Plain),
+    ]);
     let first = grown.go_on(memory, 1);
     assert!(!first.waiting.is_empty());
     let second = grown.go_on(first.memory, 4);
@@ -196,22 +277,41 @@ fn new_tests_wait_their_turn_to_run_first_and_last() {
 #[test]
 fn the_past_survives_a_rename_and_a_removal_and_a_fix_drops_the_finding() {
     let victim = ("C0#victim", Body::Expect(0, false));
-    let before = Project::padded(&[victim, ("C1#polluter", Body::Set(0, true)), ("C2#gone", Body::Plain)])
-        .go_on(Memory::default(), 4);
-    let renamed = Project::padded(&[victim, ("C1#renamed", Body::Set(0, true))]).go_on(before.memory, 0);
-    assert_eq!(renamed.findings(), ["C0#victim Victim C1#renamed".to_owned()].into());
+    let before = Project::padded(&[
+        victim,
+        ("C1#polluter", Body::Set(0, true)),
+        ("C2#gone", Body::Plain),
+    ])
+    .go_on(Memory::default(), 4);
+    let renamed =
+        Project::padded(&[victim, ("C1#renamed", Body::Set(0, true))]).go_on(before.memory, 0);
+    assert_eq!(
+        renamed.findings(),
+        ["C0#victim Victim C1#renamed".to_owned()].into()
+    );
     assert!(renamed.waiting.is_empty());
     assert_eq!(renamed.pairs.on_statics, before.pairs.on_statics);
     assert!((1..=8).contains(&(before.pairs.neighbours.tried - renamed.pairs.neighbours.tried)));
-    let repaired = Project::padded(&[victim, ("C1#renamed", Body::Set(0, false))]).go_on(renamed.memory, 0);
+    let repaired =
+        Project::padded(&[victim, ("C1#renamed", Body::Set(0, false))]).go_on(renamed.memory, 0);
     assert_eq!((repaired.findings().len(), repaired.fixed.len()), (0, 1));
 }
 
 #[test]
 fn a_search_stored_by_version_1_still_opens() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("history.sqlite"), include_bytes!("../../../tests/formats/store-1.sqlite"))
+    std::fs::write(
+        folder.path().join("history.sqlite"),
+        include_bytes!("../../../tests/formats/store-1.sqlite"),
+    )
+    .unwrap();
+    let memory: Memory = crate::store::Store::open(folder.path(), 30)
+        .unwrap()
+        .order_search()
+        .unwrap()
         .unwrap();
-    let memory: Memory = crate::store::Store::open(folder.path(), 30).unwrap().order_search().unwrap().unwrap();
-    assert_eq!((memory.rounds(), memory.findings[0].kind), (2, Kind::Victim));
+    assert_eq!(
+        (memory.rounds(), memory.findings[0].kind),
+        (2, Kind::Victim)
+    );
 }

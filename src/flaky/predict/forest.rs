@@ -6,7 +6,9 @@
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use smartcore::ensemble::random_forest_regressor::{RandomForestRegressor, RandomForestRegressorParameters};
+use smartcore::ensemble::random_forest_regressor::{
+    RandomForestRegressor, RandomForestRegressorParameters,
+};
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
 use crate::error::{Error, Result};
@@ -55,7 +57,10 @@ impl Forest {
     pub fn grow(examples: &[Example], seed: u64) -> Result<Self> {
         let mut random = fastrand::Rng::with_seed(seed);
         let seeds: Vec<u64> = (0..BATCHES).map(|_| random.u64(..)).collect();
-        let batches: Result<Vec<Vec<Tree>>> = seeds.into_par_iter().map(|seed| grow_batch(examples, seed)).collect();
+        let batches: Result<Vec<Vec<Tree>>> = seeds
+            .into_par_iter()
+            .map(|seed| grow_batch(examples, seed))
+            .collect();
         Ok(Self(batches?.into_iter().flatten().collect()))
     }
 
@@ -81,11 +86,17 @@ impl Forest {
         let is_sound = |Tree(nodes): &Tree| {
             let leads_on = |index: usize, split: &Split| {
                 split.feature < features
-                    && [split.then, split.otherwise].iter().all(|child| (index + 1..nodes.len()).contains(child))
+                    && [split.then, split.otherwise]
+                        .iter()
+                        .all(|child| (index + 1..nodes.len()).contains(child))
             };
             !nodes.is_empty()
                 && nodes.iter().enumerate().all(|(index, node)| {
-                    (0.0..=1.0).contains(&node.score) && node.split.as_ref().is_none_or(|split| leads_on(index, split))
+                    (0.0..=1.0).contains(&node.score)
+                        && node
+                            .split
+                            .as_ref()
+                            .is_none_or(|split| leads_on(index, split))
                 })
         };
         !self.0.is_empty() && self.0.iter().all(is_sound)
@@ -95,16 +106,22 @@ impl Forest {
 fn grow_batch(examples: &[Example], seed: u64) -> Result<Vec<Tree>> {
     let examples = draw(examples, seed);
     let features = examples[0].0.len();
-    let columns = (0..features).flat_map(|feature| examples.iter().map(move |(row, _)| row[feature]));
-    let matrix = DenseMatrix::new(examples.len(), features, columns.collect(), true).map_err(fault)?;
-    let classes: Vec<f32> = examples.iter().map(|(_, flaky)| f32::from(*flaky)).collect();
+    let columns =
+        (0..features).flat_map(|feature| examples.iter().map(move |(row, _)| row[feature]));
+    let matrix =
+        DenseMatrix::new(examples.len(), features, columns.collect(), true).map_err(fault)?;
+    let classes: Vec<f32> = examples
+        .iter()
+        .map(|(_, flaky)| f32::from(*flaky))
+        .collect();
     let parameters = RandomForestRegressorParameters::default()
         .with_n_trees(TREES_IN_BATCH)
         .with_m(features.min(TRIES * features.isqrt()))
         .with_seed(seed);
     let forest = RandomForestRegressor::fit(&matrix, &classes, parameters).map_err(fault)?;
     let mut forest = serde_json::to_value(forest).map_err(fault)?;
-    let trees: Vec<GrownTree> = serde_json::from_value(forest["forest_regressor"]["trees"].take()).map_err(fault)?;
+    let trees: Vec<GrownTree> =
+        serde_json::from_value(forest["forest_regressor"]["trees"].take()).map_err(fault)?;
     Ok(trees.iter().map(Tree::copy_of).collect())
 }
 
@@ -133,15 +150,23 @@ impl Tree {
         let (mut kept, mut nodes) = (vec![0], Vec::new());
         while let Some(node) = kept.get(nodes.len()).map(|&index| &grown.nodes[index]) {
             let mut split = None;
-            if let (Some(at_most), Some(then), Some(otherwise)) = (node.split_value, node.true_child, node.false_child)
+            if let (Some(at_most), Some(then), Some(otherwise)) =
+                (node.split_value, node.true_child, node.false_child)
                 && node.output > 0.0
                 && node.output < 1.0
             {
-                split =
-                    Some(Split { feature: node.split_feature, at_most, then: kept.len(), otherwise: kept.len() + 1 });
+                split = Some(Split {
+                    feature: node.split_feature,
+                    at_most,
+                    then: kept.len(),
+                    otherwise: kept.len() + 1,
+                });
                 kept.extend([then, otherwise]);
             }
-            nodes.push(Node { score: node.output, split });
+            nodes.push(Node {
+                score: node.output,
+                split,
+            });
         }
         Self(nodes)
     }
@@ -150,7 +175,11 @@ impl Tree {
     fn path(&self, row: &[f32]) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(0), |&index: &usize| {
             let split = self.0[index].split.as_ref()?;
-            Some(if row[split.feature] <= split.at_most { split.then } else { split.otherwise })
+            Some(if row[split.feature] <= split.at_most {
+                split.then
+            } else {
+                split.otherwise
+            })
         })
     }
 }

@@ -65,22 +65,34 @@ impl Model {
 
     /// Learns from those of `tests` that have a label.
     pub fn train<'a>(tests: impl IntoIterator<Item = &'a Test>, seed: u64) -> Result<Self> {
-        let labelled: Vec<_> = tests.into_iter().filter_map(|test| Some((&test.description, test.flaky?))).collect();
+        let labelled: Vec<_> = tests
+            .into_iter()
+            .filter_map(|test| Some((&test.description, test.flaky?)))
+            .collect();
         let flaky = labelled.iter().filter(|(_, flaky)| *flaky).count();
         let others = labelled.len() - flaky;
         if flaky.min(others) < LEAST_OF_A_CLASS {
-            let fault = if (flaky == 0) != (others == 0) { "one class only" } else { "too few labels" };
+            let fault = if (flaky == 0) != (others == 0) {
+                "one class only"
+            } else {
+                "too few labels"
+            };
             return Err(Error::input(format!(
                 "{fault}: {flaky} flaky tests and {others} others to learn from, but a model takes at least \
                  {LEAST_OF_A_CLASS} of each"
             )));
         }
         let features = features::choose(&labelled);
-        let examples: Vec<_> = labelled.iter().map(|&(test, flaky)| (features::row(&features, test), flaky)).collect();
+        let examples: Vec<_> = labelled
+            .iter()
+            .map(|&(test, flaky)| (features::row(&features, test), flaky))
+            .collect();
         Ok(Self {
             format: FORMAT.into(),
             format_version: FORMAT_VERSION,
-            code_under_test: features.iter().any(|feature| matches!(feature, Feature::CoveredWord(_))),
+            code_under_test: features
+                .iter()
+                .any(|feature| matches!(feature, Feature::CoveredWord(_))),
             tests: labelled.len(),
             flaky,
             forest: Forest::grow(&examples, seed)?,
@@ -93,30 +105,46 @@ impl Model {
         let (score, added) = self.forest.judge(&row);
         let mut raising: Vec<usize> = (0..row.len()).filter(|&index| added[index] > 0.0).collect();
         let present = |index: usize| row[index] > 0.0;
-        raising.sort_by(|&a, &b| present(b).cmp(&present(a)).then(added[b].total_cmp(&added[a])));
+        raising.sort_by(|&a, &b| {
+            present(b)
+                .cmp(&present(a))
+                .then(added[b].total_cmp(&added[a]))
+        });
         let word = |index: usize| Word {
             word: self.features[index].to_string(),
             present: present(index),
             weight: added[index],
         };
         let words = raising.into_iter().take(WORDS_SHOWN).map(word).collect();
-        Suspicion { id: test.id.clone(), score, flaky: score > THRESHOLD, words }
+        Suspicion {
+            id: test.id.clone(),
+            score,
+            flaky: score > THRESHOLD,
+            words,
+        }
     }
 
     /// The most suspect first.
     pub fn scan(&self, tests: &[Test]) -> Vec<Suspicion> {
-        let mut suspicions: Vec<Suspicion> = tests.par_iter().map(|test| self.judge(test)).collect();
+        let mut suspicions: Vec<Suspicion> =
+            tests.par_iter().map(|test| self.judge(test)).collect();
         suspicions.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.id.cmp(&b.id)));
         suspicions
     }
 
     /// `name` is that of the file with these bytes.
     pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
-        let refuse = |fault: &str| Error::input(format!("{name} {fault}; make one with `firmcov predict train`"));
-        let version = version_of(bytes).ok_or_else(|| refuse("is no firmcov model, or is cut short"))?;
+        let refuse = |fault: &str| {
+            Error::input(format!(
+                "{name} {fault}; make one with `firmcov predict train`"
+            ))
+        };
+        let version =
+            version_of(bytes).ok_or_else(|| refuse("is no firmcov model, or is cut short"))?;
         require_version(name, version, FORMAT_VERSION)?;
-        let model =
-            serde_json::from_slice(bytes).ok().filter(|model: &Self| model.forest.is_sound(model.features.len()));
+        let model = serde_json::from_slice(bytes)
+            .ok()
+            .filter(|model: &Self| model.forest.is_sound(model.features.len()));
         model.ok_or_else(|| refuse("is a damaged model"))
     }
 

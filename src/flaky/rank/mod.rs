@@ -62,7 +62,11 @@ pub(crate) struct Strategy {
 }
 
 pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Costs) -> Ranking {
-    let mut flaky: Vec<&MeasuredTest> = measurement.tests.iter().filter(|test| test.is_flaky()).collect();
+    let mut flaky: Vec<&MeasuredTest> = measurement
+        .tests
+        .iter()
+        .filter(|test| test.is_flaky())
+        .collect();
     flaky.sort_by_key(|test| &test.id);
     let (costs, without_cost) = costs.of(&flaky);
     let index = Index::new(measurement, criterion);
@@ -71,7 +75,11 @@ pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Cost
     let own_hits: Vec<Hits> = hits.iter().map(|hits| hits - &robust_hits).collect();
     let robust = index.tally(robust_hits);
     let flakily_covered = robust.missing();
-    let repairs = Repairs { robust: &robust, hits: &own_hits, costs: &costs };
+    let repairs = Repairs {
+        robust: &robust,
+        hits: &own_hits,
+        costs: &costs,
+    };
 
     let greedy = orders::greedily(robust.clone(), &own_hits, |test| costs[test]);
     let mut strategies = Vec::new();
@@ -79,15 +87,35 @@ pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Cost
         let nothing = index.tally(Hits::new());
         strategies = vec![
             repairs.judge("greedy-flake", &greedy),
-            repairs.judge("total-flaky-coverage", &orders::by_total(&robust, &own_hits)),
-            repairs.judge("additional-coverage", &orders::greedily(nothing.clone(), &hits, |_| 1.0)),
+            repairs.judge(
+                "total-flaky-coverage",
+                &orders::by_total(&robust, &own_hits),
+            ),
+            repairs.judge(
+                "additional-coverage",
+                &orders::greedily(nothing.clone(), &hits, |_| 1.0),
+            ),
             repairs.judge("total-coverage", &orders::by_total(&nothing, &hits)),
             repairs.median_random(),
         ];
     }
-    let repair = |(&test, gain): (&usize, u64)| Repair { test: flaky[test].id.clone(), gain, cost: costs[test] };
-    let order = greedy.iter().zip(repairs.gains(&greedy)).map(repair).collect();
-    Ranking { criterion, flakily_covered, order, strategies, without_cost }
+    let repair = |(&test, gain): (&usize, u64)| Repair {
+        test: flaky[test].id.clone(),
+        gain,
+        cost: costs[test],
+    };
+    let order = greedy
+        .iter()
+        .zip(repairs.gains(&greedy))
+        .map(repair)
+        .collect();
+    Ranking {
+        criterion,
+        flakily_covered,
+        order,
+        strategies,
+        without_cost,
+    }
 }
 
 impl Costs {
@@ -98,9 +126,20 @@ impl Costs {
             Self::Times => test.seconds.map(|seconds| seconds.max(LEAST_SECONDS)),
             Self::Given(costs) => costs.get(&test.id).copied(),
         };
-        let median = super::statistics::median(tests.iter().filter_map(|test| cost(test)).collect()).unwrap_or(1.0);
-        let guessed = tests.iter().filter(|test| cost(test).is_none()).map(|test| test.id.clone());
-        (tests.iter().map(|test| cost(test).unwrap_or(median)).collect(), guessed.collect())
+        let median =
+            super::statistics::median(tests.iter().filter_map(|test| cost(test)).collect())
+                .unwrap_or(1.0);
+        let guessed = tests
+            .iter()
+            .filter(|test| cost(test).is_none())
+            .map(|test| test.id.clone());
+        (
+            tests
+                .iter()
+                .map(|test| cost(test).unwrap_or(median))
+                .collect(),
+            guessed.collect(),
+        )
     }
 }
 
@@ -114,7 +153,10 @@ struct Repairs<'a> {
 impl Repairs<'_> {
     fn gains(&self, order: &[usize]) -> Vec<u64> {
         let mut tally = self.robust.clone();
-        order.iter().map(|&test| tally.add(&self.hits[test])).collect()
+        order
+            .iter()
+            .map(|&test| tally.add(&self.hits[test]))
+            .collect()
     }
 
     fn judge(&self, name: &'static str, order: &[usize]) -> Strategy {
@@ -130,7 +172,10 @@ impl Repairs<'_> {
                 curve.push([spent / all_cost, gained as f64 / all_gain]);
             }
         }
-        let aucec = curve.array_windows().map(|[[x0, y0], [x1, y1]]| (x1 - x0) * (y0 + y1) / 2.0).sum();
+        let aucec = curve
+            .array_windows()
+            .map(|[[x0, y0], [x1, y1]]| (x1 - x0) * (y0 + y1) / 2.0)
+            .sum();
         Strategy { name, aucec, curve }
     }
 

@@ -17,15 +17,25 @@ pub(super) fn by_total(tally: &Tally, tests: &[Hits]) -> Vec<usize> {
 ///
 /// A test is weighed again only while its last upper bound could still beat the best one found, so that a step
 /// seldom looks at more than a few.
-pub(super) fn greedily(mut tally: Tally, tests: &[Hits], cost: impl Fn(usize) -> f64) -> Vec<usize> {
-    let mut waiting: BinaryHeap<Worth> = (0..tests.len()).map(|test| Worth::bound(f64::INFINITY, test)).collect();
+pub(super) fn greedily(
+    mut tally: Tally,
+    tests: &[Hits],
+    cost: impl Fn(usize) -> f64,
+) -> Vec<usize> {
+    let mut waiting: BinaryHeap<Worth> = (0..tests.len())
+        .map(|test| Worth::bound(f64::INFINITY, test))
+        .collect();
     let mut order = Vec::with_capacity(tests.len());
     loop {
         let mut weighed: Vec<Worth> = Vec::new();
         let mut best: Option<Worth> = None;
         while let Some(Worth { test, .. }) = pop_above(&mut waiting, best) {
             let gain = tally.gain(&tests[test]);
-            let worth = Worth { now: gain.now as f64 / cost(test), at_most: gain.at_most as f64 / cost(test), test };
+            let worth = Worth {
+                now: gain.now as f64 / cost(test),
+                at_most: gain.at_most as f64 / cost(test),
+                test,
+            };
             best = best.max(Some(worth));
             weighed.push(worth);
         }
@@ -38,7 +48,11 @@ pub(super) fn greedily(mut tally: Tally, tests: &[Hits], cost: impl Fn(usize) ->
 }
 
 fn pop_above(waiting: &mut BinaryHeap<Worth>, best: Option<Worth>) -> Option<Worth> {
-    if waiting.peek() > best.as_ref() { waiting.pop() } else { None }
+    if waiting.peek() > best.as_ref() {
+        waiting.pop()
+    } else {
+        None
+    }
 }
 
 /// A test's gain for its cost.
@@ -51,13 +65,20 @@ struct Worth {
 
 impl Worth {
     fn bound(at_most: f64, test: usize) -> Self {
-        Self { now: at_most, at_most, test }
+        Self {
+            now: at_most,
+            at_most,
+            test,
+        }
     }
 }
 
 impl Ord for Worth {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.now.total_cmp(&other.now).then(self.at_most.total_cmp(&other.at_most)).then(other.test.cmp(&self.test))
+        self.now
+            .total_cmp(&other.now)
+            .then(self.at_most.total_cmp(&other.at_most))
+            .then(other.test.cmp(&self.test))
     }
 }
 

@@ -33,22 +33,41 @@ impl<'a> Index<'a> {
         let mut by_slot = Vec::new();
         for (number, unit) in (0..).zip(&units) {
             match unit {
-                Unit::Point(point) => by_slot.extend(point.slots.0.iter().map(|&slot| (slot, number))),
+                Unit::Point(point) => {
+                    by_slot.extend(point.slots.0.iter().map(|&slot| (slot, number)))
+                }
                 Unit::Guard(guard) => {
-                    by_slot.extend(guard.vectors.iter().flat_map(|vector| &vector.slots.0).map(|&slot| (slot, number)));
+                    by_slot.extend(
+                        guard
+                            .vectors
+                            .iter()
+                            .flat_map(|vector| &vector.slots.0)
+                            .map(|&slot| (slot, number)),
+                    );
                 }
             }
         }
         by_slot.sort_unstable();
-        let mut index = Self { criterion, units, by_slot, attainable: Vec::new() };
+        let mut index = Self {
+            criterion,
+            units,
+            by_slot,
+            attainable: Vec::new(),
+        };
         index.attainable = index.tally(measurement.hits_of(|_| true)).covered;
         index
     }
 
     /// Starts a count from `hits`.
     pub fn tally(&self, hits: Hits) -> Tally<'_> {
-        let covered = (0..self.units.len()).map(|unit| self.covered(unit, &hits)).collect();
-        Tally { index: self, hits, covered }
+        let covered = (0..self.units.len())
+            .map(|unit| self.covered(unit, &hits))
+            .collect();
+        Tally {
+            index: self,
+            hits,
+            covered,
+        }
     }
 
     fn covered(&self, unit: usize, hits: &Hits) -> u32 {
@@ -66,7 +85,9 @@ impl<'a> Index<'a> {
         let mut units = Vec::new();
         for slot in slots {
             let first = self.by_slot.partition_point(|&(other, _)| other < slot);
-            let pairs = self.by_slot[first..].iter().take_while(|&&(other, _)| other == slot);
+            let pairs = self.by_slot[first..]
+                .iter()
+                .take_while(|&&(other, _)| other == slot);
             units.extend(pairs.map(|&(_, unit)| unit as usize));
         }
         units.sort_unstable();
@@ -94,7 +115,12 @@ pub(super) struct Tally<'a> {
 impl Tally<'_> {
     /// How many elements the other tests would add.
     pub fn missing(&self) -> u64 {
-        self.index.attainable.iter().zip(&self.covered).map(|(all, now)| u64::from(all - now)).sum()
+        self.index
+            .attainable
+            .iter()
+            .zip(&self.covered)
+            .map(|(all, now)| u64::from(all - now))
+            .sum()
     }
 
     pub fn gain(&self, hits: &Hits) -> Gain {
@@ -106,7 +132,11 @@ impl Tally<'_> {
         let joined = &self.hits | &new;
         for unit in self.index.touched_by(&new) {
             let after = self.index.covered(unit, &joined);
-            let at_most = if self.index.criterion == Criterion::Mcdc { self.index.attainable[unit] } else { after };
+            let at_most = if self.index.criterion == Criterion::Mcdc {
+                self.index.attainable[unit]
+            } else {
+                after
+            };
             gain.now += u64::from(after - self.covered[unit]);
             gain.at_most += u64::from(at_most - self.covered[unit]);
         }

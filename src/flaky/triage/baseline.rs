@@ -52,10 +52,15 @@ impl Baseline {
         let mut failures: HashMap<u32, Vec<(usize, u32)>> = HashMap::new();
         for (index, job) in jobs.iter().enumerate() {
             for (&case, symptom) in &job.failed {
-                symptom.iter().for_each(|&symptom| failures.entry(symptom).or_default().push((index, case)));
+                symptom
+                    .iter()
+                    .for_each(|&symptom| failures.entry(symptom).or_default().push((index, case)));
             }
         }
-        Self { executed: jobs.iter().map(Job::executed).collect(), failures }
+        Self {
+            executed: jobs.iter().map(Job::executed).collect(),
+            failures,
+        }
     }
 
     pub fn executions(&self) -> u64 {
@@ -69,13 +74,15 @@ impl Baseline {
     /// The clusters that one job alone has. Averaged over all orders of the jobs, the discovery curve's last step
     /// is this number divided by the number of jobs.
     pub fn clusters_of_one_job(&self) -> u64 {
-        let of_one_job = |failures: &&Vec<(usize, u32)>| failures.iter().all(|(job, _)| *job == failures[0].0);
+        let of_one_job =
+            |failures: &&Vec<(usize, u32)>| failures.iter().all(|(job, _)| *job == failures[0].0);
         self.failures.values().filter(of_one_job).count() as u64
     }
 
     pub fn past(&self, cluster: u32) -> Option<Past> {
         let failures = self.failures.get(&cluster)?;
-        let (mut by_job, mut by_test) = (BTreeMap::<usize, u64>::new(), BTreeMap::<u32, u64>::new());
+        let (mut by_job, mut by_test) =
+            (BTreeMap::<usize, u64>::new(), BTreeMap::<u32, u64>::new());
         for &(job, case) in failures {
             *by_job.entry(job).or_default() += 1;
             *by_test.entry(case).or_default() += 1;
@@ -84,28 +91,49 @@ impl Baseline {
         let total = failures.len() as u64;
         let tests_hit_once = by_test.values().filter(|&&count| count == 1).count() as u64;
         // Jobs may run different tests, so each is weighed by how many of the cluster's tests it ran.
-        let own: Vec<u64> = self.executed.iter().map(|executed| executed.intersection_len(&tests)).collect();
+        let own: Vec<u64> = self
+            .executed
+            .iter()
+            .map(|executed| executed.intersection_len(&tests))
+            .collect();
         let all_own: u64 = own.iter().sum();
-        let is_burst =
-            |job: usize, count: u64| count >= BURST && chance(count, total, own[job] as f64 / all_own as f64) < 0.01;
-        let in_bursts: u64 =
-            by_job.iter().filter(|(job, count)| is_burst(**job, **count)).map(|(_, count)| count).sum();
+        let is_burst = |job: usize, count: u64| {
+            count >= BURST && chance(count, total, own[job] as f64 / all_own as f64) < 0.01
+        };
+        let in_bursts: u64 = by_job
+            .iter()
+            .filter(|(job, count)| is_burst(**job, **count))
+            .map(|(_, count)| count)
+            .sum();
         let signature = if 3 * in_bursts >= 2 * total {
             Some(Signature::System)
         } else if total < FEWEST_FOR_A_SIGNATURE {
             None
         } else {
-            Some(if 2 * tests_hit_once > total { Signature::Constant } else { Signature::Decreasing })
+            Some(if 2 * tests_hit_once > total {
+                Signature::Constant
+            } else {
+                Signature::Decreasing
+            })
         };
         let is_local = signature == Some(Signature::Decreasing);
-        let exposed_in = |job: usize| if is_local { own[job] } else { self.executed[job].len() };
+        let exposed_in = |job: usize| {
+            if is_local {
+                own[job]
+            } else {
+                self.executed[job].len()
+            }
+        };
         Some(Past {
             failures: total,
             jobs: by_job.len(),
             tests,
             tests_hit_once,
             signature,
-            by_job: by_job.iter().map(|(&job, &count)| (count, exposed_in(job))).collect(),
+            by_job: by_job
+                .iter()
+                .map(|(&job, &count)| (count, exposed_in(job)))
+                .collect(),
             exposed: if is_local { all_own } else { self.executions() },
             rate_in_its_tests: total as f64 / all_own as f64,
         })
@@ -115,7 +143,8 @@ impl Baseline {
 impl Past {
     /// The most failures that any baseline job had with it, among no more than `exposed` executions.
     pub fn worst(&self, exposed: u64) -> f64 {
-        let scaled = |&(count, then): &(u64, u64)| count as f64 * (exposed as f64 / then as f64).min(1.0);
+        let scaled =
+            |&(count, then): &(u64, u64)| count as f64 * (exposed as f64 / then as f64).min(1.0);
         self.by_job.iter().map(scaled).fold(0.0, f64::max)
     }
 }
@@ -139,5 +168,7 @@ pub(crate) fn discovery_curve(jobs: &[Job]) -> Vec<[u64; 2]> {
         }
         [executions, known.len() as u64]
     };
-    jobs.chunks(jobs.len().div_ceil(MOST_POINTS).max(1)).map(after).collect()
+    jobs.chunks(jobs.len().div_ceil(MOST_POINTS).max(1))
+        .map(after)
+        .collect()
 }

@@ -80,7 +80,10 @@ pub(crate) struct Apart {
 impl Share {
     fn of(elements: &Elements, criterion: Criterion, hits: &Hits) -> Self {
         let judged = elements.judge(criterion, hits);
-        Self { covered: judged.iter().filter(|(_, covered)| *covered).count(), total: judged.len() }
+        Self {
+            covered: judged.iter().filter(|(_, covered)| *covered).count(),
+            total: judged.len(),
+        }
     }
 
     pub fn fraction(self) -> Option<f64> {
@@ -88,7 +91,9 @@ impl Share {
     }
 
     fn rise_to(self, later: Self) -> f64 {
-        self.fraction().zip(later.fraction()).map_or(0.0, |(before, after)| after - before)
+        self.fraction()
+            .zip(later.fraction())
+            .map_or(0.0, |(before, after)| after - before)
     }
 }
 
@@ -104,19 +109,33 @@ struct Steps {
 
 impl Steps {
     fn add(&mut self, other: Self) {
-        for (sum, part) in
-            [(&mut self.whole, other.whole), (&mut self.kept, other.kept), (&mut self.common, other.common)]
-        {
-            *sum = Share { covered: sum.covered + part.covered, total: sum.total + part.total };
+        for (sum, part) in [
+            (&mut self.whole, other.whole),
+            (&mut self.kept, other.kept),
+            (&mut self.common, other.common),
+        ] {
+            *sum = Share {
+                covered: sum.covered + part.covered,
+                total: sum.total + part.total,
+            };
         }
     }
 }
 
 impl Change {
     fn between([base, head]: [Steps; 2]) -> Self {
-        let (kept, shape) = (base.kept.rise_to(head.kept), base.common.rise_to(head.common));
+        let (kept, shape) = (
+            base.kept.rise_to(head.kept),
+            base.common.rise_to(head.common),
+        );
         let (tests, code) = (kept - shape, base.whole.rise_to(head.whole) - kept);
-        let mut change = Self { before: base.whole, after: head.whole, tests, shape, code };
+        let mut change = Self {
+            before: base.whole,
+            after: head.whole,
+            tests,
+            shape,
+            code,
+        };
         if base.whole.total == 0 || head.whole.total == 0 {
             (change.tests, change.shape, change.code) = (0.0, 0.0, 0.0);
         }
@@ -134,24 +153,56 @@ pub(crate) fn audit(base: &Measurement, head: &Measurement, criteria: &[Criterio
         for (sum, steps) in sums.iter_mut().zip(steps) {
             (0..2).for_each(|side| sum[side].add(steps[side]));
         }
-        let differs = !function.new_cases.is_empty() || function.criteria.values().any(|it| it.before != it.after);
+        let differs = !function.new_cases.is_empty()
+            || function.criteria.values().any(|it| it.before != it.after);
         functions.extend(differs.then_some(function));
     }
     for (side, units) in [&deleted, &added].into_iter().enumerate() {
         for (sum, &criterion) in sums.iter_mut().zip(criteria) {
-            let wholes = units.iter().map(|unit| Share::of(&unit.parts.elements, criterion, &hits[side]));
-            wholes.for_each(|whole| sum[side].add(Steps { whole, ..Steps::default() }));
+            let wholes = units
+                .iter()
+                .map(|unit| Share::of(&unit.parts.elements, criterion, &hits[side]));
+            wholes.for_each(|whole| {
+                sum[side].add(Steps {
+                    whole,
+                    ..Steps::default()
+                })
+            });
         }
     }
-    functions.sort_by_key(|it| (it.inflated.is_empty(), !it.changed, it.path.clone(), it.line));
-    let apart = |unit: &Unit| Apart { path: unit.file.path.clone(), line: unit.place.line, name: unit.name.into() };
-    let mut unparsed: Vec<_> =
-        head.unmeasured.iter().chain(&base.unmeasured).filter(|it| it.unparsed).cloned().collect();
+    functions.sort_by_key(|it| {
+        (
+            it.inflated.is_empty(),
+            !it.changed,
+            it.path.clone(),
+            it.line,
+        )
+    });
+    let apart = |unit: &Unit| Apart {
+        path: unit.file.path.clone(),
+        line: unit.place.line,
+        name: unit.name.into(),
+    };
+    let mut unparsed: Vec<_> = head
+        .unmeasured
+        .iter()
+        .chain(&base.unmeasured)
+        .filter(|it| it.unparsed)
+        .cloned()
+        .collect();
     unparsed.sort_by(|a, b| a.path.cmp(&b.path));
     unparsed.dedup_by(|a, b| a.path == b.path);
     Audit {
-        verdict: if functions.iter().all(|it| it.inflated.is_empty()) { Outcome::Clean } else { Outcome::Inflated },
-        criteria: criteria.iter().copied().zip(sums.into_iter().map(Change::between)).collect(),
+        verdict: if functions.iter().all(|it| it.inflated.is_empty()) {
+            Outcome::Clean
+        } else {
+            Outcome::Inflated
+        },
+        criteria: criteria
+            .iter()
+            .copied()
+            .zip(sums.into_iter().map(Change::between))
+            .collect(),
         functions,
         deleted: deleted.iter().map(apart).collect(),
         added: added.iter().map(apart).collect(),
@@ -160,21 +211,37 @@ pub(crate) fn audit(base: &Measurement, head: &Measurement, criteria: &[Criterio
 }
 
 /// One function in the base and in the head, and its steps under each of `criteria`.
-fn compare(units: [&Unit; 2], hits: &[Hits; 2], criteria: &[Criterion]) -> (FunctionChange, Vec<[Steps; 2]>) {
+fn compare(
+    units: [&Unit; 2],
+    hits: &[Hits; 2],
+    criteria: &[Criterion],
+) -> (FunctionChange, Vec<[Steps; 2]>) {
     let [mut old, new] = units.map(|unit| Tokens::of(unit.file, unit.place));
     let own_code = |unit: &Unit, tokens: &Tokens| {
         let statements = unit.parts.elements.statements.iter();
-        statements.map(|it| tokens.between(it.place.start, it.place.end).join(" ")).collect::<Vec<_>>()
+        statements
+            .map(|it| tokens.between(it.place.start, it.place.end).join(" "))
+            .collect::<Vec<_>>()
     };
     let changed = old.words != new.words
-        && (!units[1].is_outside_functions() || own_code(units[0], &old) != own_code(units[1], &new));
+        && (!units[1].is_outside_functions()
+            || own_code(units[0], &old) != own_code(units[1], &new));
     if changed {
         old.follow_renames(&new);
     }
-    let shapes = [Shape::new(&units[0].parts, &old, &hits[0]), Shape::new(&units[1].parts, &new, &hits[1])];
-    let [(_, lost), (new_cases, gained)] = [0, 1].map(|side| shapes[side].gained(&shapes[1 - side]));
-    let kept = [0, 1]
-        .map(|side| if changed { shapes[side].kept_in(&shapes[1 - side]) } else { units[side].parts.elements.clone() });
+    let shapes = [
+        Shape::new(&units[0].parts, &old, &hits[0]),
+        Shape::new(&units[1].parts, &new, &hits[1]),
+    ];
+    let [(_, lost), (new_cases, gained)] =
+        [0, 1].map(|side| shapes[side].gained(&shapes[1 - side]));
+    let kept = [0, 1].map(|side| {
+        if changed {
+            shapes[side].kept_in(&shapes[1 - side])
+        } else {
+            units[side].parts.elements.clone()
+        }
+    });
     let common_hits = [&hits[0] - lost, &hits[1] - gained];
 
     let steps_under = |&criterion: &Criterion| {
@@ -189,17 +256,30 @@ fn compare(units: [&Unit; 2], hits: &[Hits; 2], criteria: &[Criterion]) -> (Func
         steps
     };
     let steps: Vec<[Steps; 2]> = criteria.iter().map(steps_under).collect();
-    let rose = |[base, head]: &[Steps; 2]| base.whole.rise_to(head.whole) > 0.0 && base.kept.rise_to(head.kept) > 0.0;
-    let inflated = criteria.iter().zip(&steps).filter(|(_, steps)| changed && new_cases.is_empty() && rose(steps));
+    let rose = |[base, head]: &[Steps; 2]| {
+        base.whole.rise_to(head.whole) > 0.0 && base.kept.rise_to(head.kept) > 0.0
+    };
+    let inflated = criteria
+        .iter()
+        .zip(&steps)
+        .filter(|(_, steps)| changed && new_cases.is_empty() && rose(steps));
     let function = FunctionChange {
         path: units[1].file.path.clone(),
         line: units[1].place.line,
         name: units[1].name.into(),
         changed,
         inflated: inflated.map(|(&criterion, _)| criterion).collect(),
-        refactorings: if changed { refactorings::between(&shapes[0], &shapes[1]) } else { BTreeSet::new() },
+        refactorings: if changed {
+            refactorings::between(&shapes[0], &shapes[1])
+        } else {
+            BTreeSet::new()
+        },
         new_cases,
-        criteria: criteria.iter().copied().zip(steps.iter().copied().map(Change::between)).collect(),
+        criteria: criteria
+            .iter()
+            .copied()
+            .zip(steps.iter().copied().map(Change::between))
+            .collect(),
     };
     (function, steps)
 }

@@ -9,7 +9,9 @@ use crate::language::Language;
 use crate::syntax::{Token, TokenKind, tokens_and_comments};
 
 /// The operators of two characters that matter here. The lexer gives each character apart.
-const OPERATORS: [&str; 13] = ["+=", "-=", "*=", "/=", "&&", "||", "==", "!=", "<=", ">=", "=>", "->", "::"];
+const OPERATORS: [&str; 13] = [
+    "+=", "-=", "*=", "/=", "&&", "||", "==", "!=", "<=", ">=", "=>", "->", "::",
+];
 
 /// Renames aren't looked for among more tokens than this, since the search is quadratic.
 const MOST_COMPARED: usize = 20_000;
@@ -25,12 +27,28 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn of(file: &'a MeasuredFile, place: Place) -> Self {
-        let text = file.text.get(place.start as usize..place.end as usize).unwrap_or_default();
+        let text = file
+            .text
+            .get(place.start as usize..place.end as usize)
+            .unwrap_or_default();
         let language = Language::of_file(&file.path).unwrap_or(Language::Rust);
-        let (mut tokens, mut end) = (Self { words: Vec::new(), starts: Vec::new() }, 0);
-        for Token { kind, text: word, span } in tokens_and_comments(text, language) {
+        let (mut tokens, mut end) = (
+            Self {
+                words: Vec::new(),
+                starts: Vec::new(),
+            },
+            0,
+        );
+        for Token {
+            kind,
+            text: word,
+            span,
+        } in tokens_and_comments(text, language)
+        {
             if kind != TokenKind::Comment && span.start >= end {
-                let operator = OPERATORS.into_iter().find(|operator| text[span.start..].starts_with(operator));
+                let operator = OPERATORS
+                    .into_iter()
+                    .find(|operator| text[span.start..].starts_with(operator));
                 let word = operator.unwrap_or(word);
                 tokens.words.push(word);
                 tokens.starts.push(place.start + span.start as u32);
@@ -55,13 +73,20 @@ impl<'a> Tokens<'a> {
         }
         let mut renames: HashMap<&str, &str> = HashMap::new();
         for step in capture_diff_slices(Algorithm::Myers, &self.words, &later.words) {
-            if let DiffOp::Replace { old_index, new_index, old_len: 1, new_len: 1 } = step {
+            if let DiffOp::Replace {
+                old_index,
+                new_index,
+                old_len: 1,
+                new_len: 1,
+            } = step
+            {
                 let (old, new) = (self.words[old_index], later.words[new_index]);
                 // A call of another function, or another constant, is no rename.
-                let is_variable =
-                    |name: &str| name.starts_with(char::is_lowercase) && !["true", "false"].contains(&name);
-                let is_member =
-                    self.words.get(old_index + 1) == Some(&"(") || self.words[..old_index].ends_with(&["."]);
+                let is_variable = |name: &str| {
+                    name.starts_with(char::is_lowercase) && !["true", "false"].contains(&name)
+                };
+                let is_member = self.words.get(old_index + 1) == Some(&"(")
+                    || self.words[..old_index].ends_with(&["."]);
                 if is_variable(old)
                     && is_variable(new)
                     && !is_member
@@ -72,7 +97,9 @@ impl<'a> Tokens<'a> {
                 }
             }
         }
-        self.words.iter_mut().for_each(|word| *word = renames.get(word).unwrap_or(word));
+        self.words
+            .iter_mut()
+            .for_each(|word| *word = renames.get(word).unwrap_or(word));
     }
 }
 
@@ -96,7 +123,9 @@ fn nesting(word: &str) -> i32 {
 
 /// What is inside, if one pair of parentheses encloses all of `words`.
 fn unwrapped<'w, 'a>(words: &'w [&'a str]) -> Option<&'w [&'a str]> {
-    let ["(", inside @ .., ")"] = words else { return None };
+    let ["(", inside @ .., ")"] = words else {
+        return None;
+    };
     let mut depth = 0;
     inside
         .iter()
@@ -134,10 +163,16 @@ impl Test {
             if let [left, right] = split(words, &[operator])[..]
                 && !is_joined(words)
             {
-                return Self { text: [left, &[opposite], right].concat().join(" "), negated: !negated };
+                return Self {
+                    text: [left, &[opposite], right].concat().join(" "),
+                    negated: !negated,
+                };
             }
         }
-        Self { text: words.join(" "), negated }
+        Self {
+            text: words.join(" "),
+            negated,
+        }
     }
 }
 
@@ -171,18 +206,24 @@ pub(super) fn readable(code: &str) -> String {
         (" ]", "]"),
         ("! ", "!"),
     ];
-    tight.iter().fold(code.to_owned(), |code, (loose, tight)| code.replace(loose, tight))
+    tight.iter().fold(code.to_owned(), |code, (loose, tight)| {
+        code.replace(loose, tight)
+    })
 }
 
 /// Each bound that `operands` spell in two parts, as `x >= 2` is `x == 2` and `x > 2`, and those parts.
 pub(super) fn split_bounds(operands: &HashSet<&str>) -> Vec<(String, [String; 2])> {
-    let equalities = operands.iter().filter_map(|operand| operand.split_once(" == "));
+    let equalities = operands
+        .iter()
+        .filter_map(|operand| operand.split_once(" == "));
     // In the normal form, `x > 2` reads `x <= 2`, and `x >= 2` reads `x < 2`.
     let bounds = equalities.flat_map(|(x, bound)| {
         let with = move |operator: &str| format!("{x} {operator} {bound}");
         [("<", "<="), ("<=", "<")].map(|(whole, strict)| (with(whole), [with("=="), with(strict)]))
     });
     bounds
-        .filter(|(whole, [_, strict])| operands.contains(strict.as_str()) && !operands.contains(whole.as_str()))
+        .filter(|(whole, [_, strict])| {
+            operands.contains(strict.as_str()) && !operands.contains(whole.as_str())
+        })
         .collect()
 }

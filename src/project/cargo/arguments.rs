@@ -54,15 +54,23 @@ pub(super) struct Arguments {
 
 impl Arguments {
     pub fn sort(options: &BuildOptions) -> Result<Self> {
-        let mut sorted = Self { packages: options.packages.clone(), doctests: options.doctests, ..Self::default() };
-        options.features.iter().for_each(|list| sorted.add_features(list));
+        let mut sorted = Self {
+            packages: options.packages.clone(),
+            doctests: options.doctests,
+            ..Self::default()
+        };
+        options
+            .features
+            .iter()
+            .for_each(|list| sorted.add_features(list));
         let mut rest = options.arguments.iter().map(String::as_str);
         while let Some(argument) = rest.next() {
             let (flag, attached) = split(argument);
             let value = match attached {
-                None if WITH_VALUE.contains(&flag) => {
-                    Some(rest.next().ok_or_else(|| Error::input(format!("Cargo's `{flag}` needs a value")))?)
-                }
+                None if WITH_VALUE.contains(&flag) => Some(
+                    rest.next()
+                        .ok_or_else(|| Error::input(format!("Cargo's `{flag}` needs a value")))?,
+                ),
                 attached => attached,
             };
             let both = [Some(flag), value].into_iter().flatten().map(str::to_owned);
@@ -73,9 +81,16 @@ impl Arguments {
                 "--workspace" | "--all" => sorted.whole_workspace = true,
                 "-F" | "--features" => sorted.add_features(value.unwrap_or_default()),
                 "--no-fail-fast" | "-q" | "--quiet" | "--color" => {}
-                "--doc" => return Err(Error::input("use firmcov's `--doctests` in place of Cargo's `--doc`")),
-                "--manifest-path" | "--target-dir" | "--message-format" | "--no-run" | "-h" | "--help" => {
-                    return Err(Error::input(format!("leave out Cargo's `{flag}`: firmcov builds and tests a copy")));
+                "--doc" => {
+                    return Err(Error::input(
+                        "use firmcov's `--doctests` in place of Cargo's `--doc`",
+                    ));
+                }
+                "--manifest-path" | "--target-dir" | "--message-format" | "--no-run" | "-h"
+                | "--help" => {
+                    return Err(Error::input(format!(
+                        "leave out Cargo's `{flag}`: firmcov builds and tests a copy"
+                    )));
                 }
                 _ if TARGETS.contains(&flag) => sorted.targets.extend(both),
                 _ if flag.starts_with('+') => sorted.toolchain = Some(flag[1..].to_owned()),
@@ -88,13 +103,19 @@ impl Arguments {
             }
         }
         if !sorted.features.is_empty() {
-            sorted.for_build.push(format!("--features={}", sorted.features.join(",")));
+            sorted
+                .for_build
+                .push(format!("--features={}", sorted.features.join(",")));
         }
         Ok(sorted)
     }
 
     fn add_features(&mut self, list: &str) {
-        self.features.extend(list.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned));
+        self.features.extend(
+            list.split([',', ' '])
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned),
+        );
     }
 }
 
@@ -114,12 +135,20 @@ pub(super) fn value_of<'a>(arguments: &'a [String], flag: &'a str) -> Option<&'a
     values_of(arguments, flag).last()
 }
 
-pub(super) fn values_of<'a>(arguments: &'a [String], flag: &'a str) -> impl Iterator<Item = &'a str> {
-    arguments.iter().enumerate().filter_map(move |(index, argument)| match argument.strip_prefix(flag)? {
-        "" => arguments.get(index + 1).map(String::as_str),
-        attached if flag.starts_with("--") => attached.strip_prefix('='),
-        attached => Some(attached),
-    })
+pub(super) fn values_of<'a>(
+    arguments: &'a [String],
+    flag: &'a str,
+) -> impl Iterator<Item = &'a str> {
+    arguments
+        .iter()
+        .enumerate()
+        .filter_map(
+            move |(index, argument)| match argument.strip_prefix(flag)? {
+                "" => arguments.get(index + 1).map(String::as_str),
+                attached if flag.starts_with("--") => attached.strip_prefix('='),
+                attached => Some(attached),
+            },
+        )
 }
 
 #[cfg(test)]
@@ -130,11 +159,18 @@ mod tests {
     fn each_argument_goes_where_it_belongs() {
         let line = "+beta -pa --package b -F x,y --test=t --lib -j 2 --config k=v parse --release -- --skip slow";
         let arguments = line.split(' ').map(str::to_owned).collect();
-        let sorted = Arguments::sort(&BuildOptions { arguments, ..BuildOptions::default() }).unwrap();
+        let sorted = Arguments::sort(&BuildOptions {
+            arguments,
+            ..BuildOptions::default()
+        })
+        .unwrap();
         assert_eq!(sorted.toolchain.as_deref(), Some("beta"));
         assert_eq!(sorted.packages, ["a", "b"]);
         assert_eq!(sorted.targets, ["--test", "t", "--lib"]);
-        assert_eq!(sorted.for_build, ["-j", "2", "--config", "k=v", "--release", "--features=x,y"]);
+        assert_eq!(
+            sorted.for_build,
+            ["-j", "2", "--config", "k=v", "--release", "--features=x,y"]
+        );
         assert_eq!(sorted.for_tests, ["parse", "--skip", "slow"]);
     }
 }

@@ -24,15 +24,23 @@ impl HitsFile {
         let cells = vec![0; slots as usize];
         remove(&path)?;
         fs::write(&path, &cells).on("write", &path)?;
-        let file = File::options().read(true).write(true).open(&path).on("open", &path)?;
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .open(&path)
+            .on("open", &path)?;
         Ok(Self { path, file, cells })
     }
 
     /// What was hit since the last call.
     pub fn take(&mut self) -> Result<Hits> {
-        self.file.read_exact_at(&mut self.cells, 0).on("read", &self.path)?;
+        self.file
+            .read_exact_at(&mut self.cells, 0)
+            .on("read", &self.path)?;
         for (start, page) in used(&self.cells, PAGE) {
-            self.file.write_all_at(&BLANK[..page.len()], start as u64).on("write", &self.path)?;
+            self.file
+                .write_all_at(&BLANK[..page.len()], start as u64)
+                .on("write", &self.path)?;
         }
         Ok(marked(&self.cells))
     }
@@ -51,5 +59,8 @@ pub(super) fn marked(cells: &[u8]) -> Hits {
 
 /// The stretches of `length` bytes that hold a hit, each with its start.
 fn used(cells: &[u8], length: usize) -> impl Iterator<Item = (usize, &[u8])> {
-    (0..).step_by(length).zip(cells.chunks(length)).filter(|(_, stretch)| **stretch != BLANK[..stretch.len()])
+    (0..)
+        .step_by(length)
+        .zip(cells.chunks(length))
+        .filter(|(_, stretch)| **stretch != BLANK[..stretch.len()])
 }

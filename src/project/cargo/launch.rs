@@ -29,7 +29,10 @@ impl Launch {
     /// The program with its folder and environment, but no arguments.
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        command.current_dir(&self.folder).env_clear().envs(&self.environment);
+        command
+            .current_dir(&self.folder)
+            .env_clear()
+            .envs(&self.environment);
         command
     }
 
@@ -58,15 +61,27 @@ impl Cargo {
         }
         // A runner for the platform by name overrides the user's; the other serves a platform from the configuration.
         let platform = self.arguments.platform.as_deref().unwrap_or(&toolkit.host);
-        let runner = format!("CARGO_TARGET_{}_RUNNER", platform.to_uppercase().replace(['-', '.'], "_"));
-        command.env(runner, toolkit.runner()).env("FIRMCOV_RECORDER", toolkit.recorder());
-        command.arg(format!("--config=target.'cfg(all())'.runner='{}'", toolkit.runner()));
-        self.record(sandbox, &mut command)?.try_map(|(artifacts, mut launches)| {
-            for launch in launches.iter_mut().filter(|launch| !launch.arguments.is_empty()) {
-                launch.program = launch.arguments.remove(0).into();
-            }
-            Ok((self.units(sandbox, artifacts)?, launches))
-        })
+        let runner = format!(
+            "CARGO_TARGET_{}_RUNNER",
+            platform.to_uppercase().replace(['-', '.'], "_")
+        );
+        command
+            .env(runner, toolkit.runner())
+            .env("FIRMCOV_RECORDER", toolkit.recorder());
+        command.arg(format!(
+            "--config=target.'cfg(all())'.runner='{}'",
+            toolkit.runner()
+        ));
+        self.record(sandbox, &mut command)?
+            .try_map(|(artifacts, mut launches)| {
+                for launch in launches
+                    .iter_mut()
+                    .filter(|launch| !launch.arguments.is_empty())
+                {
+                    launch.program = launch.arguments.remove(0).into();
+                }
+                Ok((self.units(sandbox, artifacts)?, launches))
+            })
     }
 
     /// Builds the libraries, and tells how rustdoc is started on each.
@@ -77,23 +92,45 @@ impl Cargo {
         is_ordered: bool,
     ) -> Result<Built<(Vec<Unit>, Vec<Launch>)>> {
         let mut command = self.test_command(sandbox, plan, is_ordered)?;
-        command.arg("--doc").env("RUSTDOC", self.toolkit()?.recorder());
-        self.record(sandbox, &mut command)?.try_map(|(artifacts, mut launches)| {
-            for launch in &mut launches {
-                let runtime = self.toolkit()?.runtime(value_of(&launch.arguments, "--target"));
-                launch.program = Toolchain::program("rustdoc").into();
-                launch.arguments.retain(|it| !it.starts_with("--error-format=") && !it.starts_with("--json="));
-                launch.arguments.push(format!("--extern=__firmcov={}", runtime.display()));
-            }
-            Ok((self.units(sandbox, artifacts)?, launches))
-        })
+        command
+            .arg("--doc")
+            .env("RUSTDOC", self.toolkit()?.recorder());
+        self.record(sandbox, &mut command)?
+            .try_map(|(artifacts, mut launches)| {
+                for launch in &mut launches {
+                    let runtime = self
+                        .toolkit()?
+                        .runtime(value_of(&launch.arguments, "--target"));
+                    launch.program = Toolchain::program("rustdoc").into();
+                    launch.arguments.retain(|it| {
+                        !it.starts_with("--error-format=") && !it.starts_with("--json=")
+                    });
+                    launch
+                        .arguments
+                        .push(format!("--extern=__firmcov={}", runtime.display()));
+                }
+                Ok((self.units(sandbox, artifacts)?, launches))
+            })
     }
 
-    fn test_command(&self, sandbox: &Sandbox, plan: &TestPlan, is_ordered: bool) -> Result<Command> {
+    fn test_command(
+        &self,
+        sandbox: &Sandbox,
+        plan: &TestPlan,
+        is_ordered: bool,
+    ) -> Result<Command> {
         let mut command = self.command("test", sandbox, is_ordered)?;
         command.env("CARGO_BUILD_JOBS", plan.jobs.max(1).to_string());
-        if self.workspace.chosen().flat_map(|package| &package.targets).any(|target| target.is_proc_macro()) {
-            command.env("FIRMCOV_BLANK_HITS", HitsFile::create(sandbox.scratch.join("blank.hits"), plan.slots)?.path);
+        if self
+            .workspace
+            .chosen()
+            .flat_map(|package| &package.targets)
+            .any(|target| target.is_proc_macro())
+        {
+            command.env(
+                "FIRMCOV_BLANK_HITS",
+                HitsFile::create(sandbox.scratch.join("blank.hits"), plan.slots)?.path,
+            );
         }
         Ok(command)
     }
@@ -106,14 +143,19 @@ impl Cargo {
         let path = sandbox.scratch.join("launches");
         remove(&path)?;
         let built = self.build(sandbox, command.env("FIRMCOV_LAUNCHES", &path));
-        let recorded = if path.exists() { fs::read(&path).on("read", &path) } else { Ok(Vec::new()) };
+        let recorded = if path.exists() {
+            fs::read(&path).on("read", &path)
+        } else {
+            Ok(Vec::new())
+        };
         // An environment may hold secrets.
         remove(&path)?;
         let mut launches = parse(&recorded?);
         let toolkit = self.toolkit()?;
         let diversions = [toolkit.recorder().into_os_string(), toolkit.runner().into()];
         for environment in launches.iter_mut().map(|launch| &mut launch.environment) {
-            let is_for_build = |name: &OsString| name == "FIRMCOV_LAUNCHES" || name == "FIRMCOV_BLANK_HITS";
+            let is_for_build =
+                |name: &OsString| name == "FIRMCOV_LAUNCHES" || name == "FIRMCOV_BLANK_HITS";
             environment.retain(|name, value| !is_for_build(name) && !diversions.contains(value));
             spare_backtraces(environment);
             // A test may run Cargo on a package of its own that depends on a probed crate.
@@ -128,7 +170,9 @@ impl Cargo {
 fn spare_backtraces(environment: &mut BTreeMap<OsString, OsString>) {
     let name = OsStr::new("RUST_BACKTRACE");
     if let Some(style) = env::var_os(name).filter(|style| environment.get(name) == Some(style)) {
-        environment.entry("RUST_LIB_BACKTRACE".into()).or_insert(style);
+        environment
+            .entry("RUST_LIB_BACKTRACE".into())
+            .or_insert(style);
         environment.remove(name);
     }
 }
@@ -138,13 +182,28 @@ fn parse(recorded: &[u8]) -> Vec<Launch> {
     let (mut fields, mut launches) = (recorded.split(|byte| *byte == 0), Vec::new());
     let text = |field: &[u8]| String::from_utf8_lossy(field).into_owned();
     while let (Some(folder), Some(count)) = (fields.next(), fields.next()) {
-        let arguments = fields.by_ref().take(text(count).parse().unwrap_or(0)).map(text).collect();
-        let variables = fields.by_ref().take_while(|field| !field.is_empty()).filter_map(|field| {
-            let (name, value) = field.split_at(field.iter().position(|byte| *byte == b'=')?);
-            Some((OsStr::from_bytes(name).to_owned(), OsStr::from_bytes(&value[1..]).to_owned()))
-        });
+        let arguments = fields
+            .by_ref()
+            .take(text(count).parse().unwrap_or(0))
+            .map(text)
+            .collect();
+        let variables = fields
+            .by_ref()
+            .take_while(|field| !field.is_empty())
+            .filter_map(|field| {
+                let (name, value) = field.split_at(field.iter().position(|byte| *byte == b'=')?);
+                Some((
+                    OsStr::from_bytes(name).to_owned(),
+                    OsStr::from_bytes(&value[1..]).to_owned(),
+                ))
+            });
         let folder = Path::new(OsStr::from_bytes(folder)).to_owned();
-        launches.push(Launch { program: PathBuf::new(), arguments, folder, environment: variables.collect() });
+        launches.push(Launch {
+            program: PathBuf::new(),
+            arguments,
+            folder,
+            environment: variables.collect(),
+        });
     }
     launches
 }

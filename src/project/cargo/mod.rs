@@ -52,7 +52,10 @@ impl Installation {
         let toolkit = Arc::new(OnceLock::new());
         let slot = Arc::clone(&toolkit);
         let thread = thread::spawn(move || drop(slot.set(Toolkit::install(&toolchain, &shared))));
-        Self { toolkit, thread: Some(thread) }
+        Self {
+            toolkit,
+            thread: Some(thread),
+        }
     }
 }
 
@@ -66,10 +69,19 @@ impl Drop for Installation {
 impl Cargo {
     pub fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Result<Self> {
         let arguments = Arguments::sort(options)?;
-        let toolchain = Toolchain { project: root.canonicalize().on("open", root)?, name: arguments.toolchain.clone() };
+        let toolchain = Toolchain {
+            project: root.canonicalize().on("open", root)?,
+            name: arguments.toolchain.clone(),
+        };
         let toolkit = Installation::begin(toolchain.clone(), sandbox.shared.clone());
         let workspace = Workspace::read(&toolchain, &arguments, sandbox)?;
-        Ok(Self { toolchain, arguments, workspace, toolkit, donor: RwLock::default() })
+        Ok(Self {
+            toolchain,
+            arguments,
+            workspace,
+            toolkit,
+            donor: RwLock::default(),
+        })
     }
 
     fn toolkit(&self) -> Result<&Toolkit> {
@@ -84,12 +96,24 @@ impl Cargo {
     }
 
     fn has_doc_tests(&self) -> bool {
-        self.arguments.doctests && self.workspace.chosen().flat_map(|package| &package.targets).any(|it| it.doctest)
+        self.arguments.doctests
+            && self
+                .workspace
+                .chosen()
+                .flat_map(|package| &package.targets)
+                .any(|it| it.doctest)
     }
 
     fn run(&self, sandbox: &Sandbox, plan: &TestPlan, suites: &[Suite]) -> Result<TestRun> {
-        let runner = TestRunner::new(sandbox, plan, plan.jobs.min(self.most_tests_at_once(suites)).max(1));
-        self.workspace.warnings.iter().for_each(|warning| runner.warn(warning.clone()));
+        let runner = TestRunner::new(
+            sandbox,
+            plan,
+            plan.jobs.min(self.most_tests_at_once(suites)).max(1),
+        );
+        self.workspace
+            .warnings
+            .iter()
+            .for_each(|warning| runner.warn(warning.clone()));
         let listed = runner.list(suites)?;
         let asked_for: BTreeSet<&String> = match &plan.selection {
             Selection::Only(ids) => ids.iter().collect(),
@@ -100,12 +124,21 @@ impl Cargo {
             runner.warn(format!("the build has no test {missing}"));
         }
         let executions = match &plan.selection {
-            Selection::Orders(orders) => runner.run_orders(&listed.iter().collect::<Vec<_>>(), orders)?,
-            selection => {
-                runner.run_each(&listed.iter().filter(|it| selection.includes(&it.id)).collect::<Vec<&Test>>())?
+            Selection::Orders(orders) => {
+                runner.run_orders(&listed.iter().collect::<Vec<_>>(), orders)?
             }
+            selection => runner.run_each(
+                &listed
+                    .iter()
+                    .filter(|it| selection.includes(&it.id))
+                    .collect::<Vec<&Test>>(),
+            )?,
         };
-        Ok(TestRun { executions, warnings: runner.into_warnings(), ..TestRun::default() })
+        Ok(TestRun {
+            executions,
+            warnings: runner.into_warnings(),
+            ..TestRun::default()
+        })
     }
 }
 
@@ -140,9 +173,15 @@ impl BuildTool for Cargo {
             }
         }
         let compiled = self.compiled(sandbox, &units)?;
-        let mut outside_tests = units.iter().fold(Hits::new(), |all, unit| all | unit.hits_of_macros());
+        let mut outside_tests = units
+            .iter()
+            .fold(Hits::new(), |all, unit| all | unit.hits_of_macros());
         outside_tests.remove_range(plan.slots..);
-        Ok(Built::Done(TestRun { compiled, outside_tests, ..self.run(sandbox, plan, &suites)? }))
+        Ok(Built::Done(TestRun {
+            compiled,
+            outside_tests,
+            ..self.run(sandbox, plan, &suites)?
+        }))
     }
 
     fn command_for_order(&self, tests: &[String]) -> Option<String> {

@@ -15,15 +15,20 @@ impl Cargo {
     pub(super) fn replay(&self, tests: &[String]) -> Option<String> {
         let split: Option<Vec<(&str, &str)>> = tests.iter().map(|id| prefix_and_name(id)).collect();
         let shares = by_suite(&split?, |(prefix, _)| prefix);
-        let commands: Option<Vec<String>> = shares.iter().map(|share| self.replay_in_binary(share)).collect();
+        let commands: Option<Vec<String>> = shares
+            .iter()
+            .map(|share| self.replay_in_binary(share))
+            .collect();
         Some(commands?.join("; "))
     }
 
     fn replay_in_binary(&self, tests: &[(&str, &str)]) -> Option<String> {
-        let mut targets =
-            self.workspace.chosen().flat_map(|package| package.targets.iter().map(move |it| (package, it)));
-        let (package, target) =
-            targets.find(|(package, it)| self.workspace.prefix_of(&package.name, it) == tests[0].0)?;
+        let mut targets = self
+            .workspace
+            .chosen()
+            .flat_map(|package| package.targets.iter().map(move |it| (package, it)));
+        let (package, target) = targets
+            .find(|(package, it)| self.workspace.prefix_of(&package.name, it) == tests[0].0)?;
         let names: Vec<&str> = tests.iter().map(|(_, name)| *name).collect();
         let mut words = vec!["cargo".to_owned()];
         words.extend(self.toolchain.name.iter().map(|name| format!("+{name}")));
@@ -37,10 +42,25 @@ impl Cargo {
         words.extend(["--", "--test-threads", "1", "--include-ignored"].map(str::to_owned));
         let is_shuffled = !names.is_sorted_by(|one, next| one < next);
         if is_shuffled {
-            words.extend(["-Zunstable-options".into(), "--shuffle-seed".into(), seed_for(&names)?.to_string()]);
+            words.extend([
+                "-Zunstable-options".into(),
+                "--shuffle-seed".into(),
+                seed_for(&names)?.to_string(),
+            ]);
         }
-        let command = shlex::try_join(words.iter().map(String::as_str).chain(["--exact"]).chain(names)).ok()?;
-        Some(if is_shuffled { format!("RUSTC_BOOTSTRAP=1 {command}") } else { command })
+        let command = shlex::try_join(
+            words
+                .iter()
+                .map(String::as_str)
+                .chain(["--exact"])
+                .chain(names),
+        )
+        .ok()?;
+        Some(if is_shuffled {
+            format!("RUSTC_BOOTSTRAP=1 {command}")
+        } else {
+            command
+        })
     }
 }
 
@@ -58,12 +78,20 @@ fn seed_for(order: &[&str]) -> Option<u64> {
         return None;
     }
     // Each name is hashed as `TestName::AlignedTestName(name, NamePadding::PadNone)`.
-    let of_names = hash(sorted.iter().map(|name| (2_isize, name, 0_isize)).collect::<Vec<_>>());
+    let of_names = hash(
+        sorted
+            .iter()
+            .map(|name| (2_isize, name, 0_isize))
+            .collect::<Vec<_>>(),
+    );
     (0..1_000_000).find(|&seed| {
         let (mut shuffled, mut state) = (sorted.clone(), seed);
         (0..order.len()).all(|place| {
             state = hash((state, of_names));
-            shuffled.swap(place, place + (state % (order.len() - place) as u64) as usize);
+            shuffled.swap(
+                place,
+                place + (state % (order.len() - place) as u64) as usize,
+            );
             shuffled[place] == order[place]
         })
     })

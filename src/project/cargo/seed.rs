@@ -23,10 +23,19 @@ pub(super) fn take_dependencies(from: &Path, to: &Path, members: &[Package]) -> 
     }
     // Profiles lie in `target/debug` and the like, or a level deeper under `--target`.
     let upper = inside(&from.join("target"));
-    let profiles =
-        upper.iter().flat_map(|folder| if is_profile(folder) { vec![folder.clone()] } else { inside(folder) });
+    let profiles = upper.iter().flat_map(|folder| {
+        if is_profile(folder) {
+            vec![folder.clone()]
+        } else {
+            inside(folder)
+        }
+    });
     for profile in profiles.filter(|folder| is_profile(folder)) {
-        take_profile(&profile, &to.join(profile.strip_prefix(from).unwrap_or(&profile)), members)?;
+        take_profile(
+            &profile,
+            &to.join(profile.strip_prefix(from).unwrap_or(&profile)),
+            members,
+        )?;
     }
     Ok(())
 }
@@ -37,11 +46,16 @@ fn is_profile(folder: &Path) -> bool {
 
 /// The name of each thing that Cargo builds ends in a hash, which its fingerprint's name has too.
 fn take_profile(from: &Path, to: &Path, members: &[Package]) -> Result<()> {
-    let present: BTreeSet<String> =
-        inside(&to.join(FINGERPRINTS)).iter().filter_map(|path| Some(parts(path)?.1)).collect();
-    let units = inside(&from.join(FINGERPRINTS)).into_iter().filter_map(|path| parts(&path));
-    let wanted =
-        units.filter(|(package, hash)| !present.contains(hash) && members.iter().all(|it| *it.name != *package));
+    let present: BTreeSet<String> = inside(&to.join(FINGERPRINTS))
+        .iter()
+        .filter_map(|path| Some(parts(path)?.1))
+        .collect();
+    let units = inside(&from.join(FINGERPRINTS))
+        .into_iter()
+        .filter_map(|path| parts(&path));
+    let wanted = units.filter(|(package, hash)| {
+        !present.contains(hash) && members.iter().all(|it| *it.name != *package)
+    });
     let wanted: BTreeSet<String> = wanted.map(|(_, hash)| hash).collect();
     // Fingerprints come last, so that an interrupted copy is not trusted.
     for kind in ["deps", "build", FINGERPRINTS] {
@@ -51,7 +65,9 @@ fn take_profile(from: &Path, to: &Path, members: &[Package]) -> Result<()> {
             {
                 let copy = to.join(kind).join(name);
                 remove(&copy)?;
-                fs::create_dir_all(to.join(kind)).and_then(|()| duplicate(&path, &copy)).on("write", &copy)?;
+                fs::create_dir_all(to.join(kind))
+                    .and_then(|()| duplicate(&path, &copy))
+                    .on("write", &copy)?;
             }
         }
     }
@@ -64,7 +80,12 @@ fn parts(path: &Path) -> Option<(String, String)> {
 }
 
 fn inside(folder: &Path) -> Vec<PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect()
 }
 
 /// Keeps time stamps, by which Cargo judges freshness. Only what the compiler replaces whole, and never writes
@@ -80,12 +101,20 @@ fn duplicate(from: &Path, to: &Path) -> io::Result<()> {
             .flatten()
             .try_for_each(|entry| duplicate(&entry.path(), &to.join(entry.file_name())));
     }
-    let is_compiled =
-        from.extension().is_some_and(|kind| ["rlib", "rmeta", "so", "dylib"].iter().any(|it| kind == *it));
-    let is_build_script = from.file_name().is_some_and(|name| {
-        from.extension().is_none() && name.to_string_lossy().replace('_', "-").starts_with("build-script-")
+    let is_compiled = from.extension().is_some_and(|kind| {
+        ["rlib", "rmeta", "so", "dylib"]
+            .iter()
+            .any(|it| kind == *it)
     });
-    let is_shared = is_build_script || (is_compiled && from.parent().is_some_and(|folder| folder.ends_with("deps")));
+    let is_build_script = from.file_name().is_some_and(|name| {
+        from.extension().is_none()
+            && name
+                .to_string_lossy()
+                .replace('_', "-")
+                .starts_with("build-script-")
+    });
+    let is_shared = is_build_script
+        || (is_compiled && from.parent().is_some_and(|folder| folder.ends_with("deps")));
     if !original.is_file() || (is_shared && fs::hard_link(from, to).is_ok()) {
         return Ok(());
     }

@@ -31,7 +31,10 @@ impl Sharing {
     pub fn in_sources(files: &[PathBuf]) -> Self {
         let mut seen = [false; 3];
         for text in files.iter().filter_map(|file| fs::read(file).ok()) {
-            SIGNS.matches(&text).iter().for_each(|sign| seen[sign] = true);
+            SIGNS
+                .matches(&text)
+                .iter()
+                .for_each(|sign| seen[sign] = true);
         }
         match seen {
             [true, true, _] | [_, _, true] => Self::UnderALock,

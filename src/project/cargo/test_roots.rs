@@ -16,17 +16,33 @@ pub(in crate::project) struct TestRoot {
 
 /// `root` is canonical.
 pub(in crate::project) fn test_roots(root: &Path) -> Result<Vec<TestRoot>> {
-    let metadata =
-        MetadataCommand::new().current_dir(root).no_deps().exec().map_err(|cause| {
-            Error::project(format!("Cargo cannot read {}: {cause}", root.join("Cargo.toml").display()))
+    let metadata = MetadataCommand::new()
+        .current_dir(root)
+        .no_deps()
+        .exec()
+        .map_err(|cause| {
+            Error::project(format!(
+                "Cargo cannot read {}: {cause}",
+                root.join("Cargo.toml").display()
+            ))
         })?;
     let mut roots = Vec::new();
-    for package in metadata.packages.iter().filter(|package| package.manifest_path.starts_with(root)) {
-        roots.extend(package.targets.iter().filter(|target| target.test).map(|target| TestRoot {
-            prefix: prefix_among(&metadata.packages, &package.name, target),
-            path: target.src_path.clone().into(),
-            edition: target.edition.as_str().parse().unwrap_or(2024),
-        }));
+    for package in metadata
+        .packages
+        .iter()
+        .filter(|package| package.manifest_path.starts_with(root))
+    {
+        roots.extend(
+            package
+                .targets
+                .iter()
+                .filter(|target| target.test)
+                .map(|target| TestRoot {
+                    prefix: prefix_among(&metadata.packages, &package.name, target),
+                    path: target.src_path.clone().into(),
+                    edition: target.edition.as_str().parse().unwrap_or(2024),
+                }),
+        );
     }
     Ok(roots)
 }

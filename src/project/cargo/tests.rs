@@ -57,14 +57,23 @@ static SET: AtomicBool = AtomicBool::new(false);
 "#;
 const FILES: [(&str, &str); 10] = [
     ("Cargo.toml", MANIFEST),
-    (".cargo/config.toml", "build.rustflags = ['--cfg', 'ours']\nenv.TOP = { value = '', relative = true }"),
-    ("build.rs", r#"fn main() { println!("cargo:rustc-cfg=built\ncargo:rustc-env=FROM_BUILD=yes") }"#),
+    (
+        ".cargo/config.toml",
+        "build.rustflags = ['--cfg', 'ours']\nenv.TOP = { value = '', relative = true }",
+    ),
+    (
+        "build.rs",
+        r#"fn main() { println!("cargo:rustc-cfg=built\ncargo:rustc-env=FROM_BUILD=yes") }"#,
+    ),
     ("src/lib.rs", LIBRARY),
     ("src/part.rs", ""),
     ("src/main.rs", "fn main() { ::__firmcov::hit(10) }"),
     ("tests/all.rs", TESTS),
     ("tests/own.rs", "fn main() { my_tool::mark(11) }"),
-    ("derive/Cargo.toml", "[package]\nname = 'derive'\nversion = '0.1.0'\n[lib]\nproc-macro = true"),
+    (
+        "derive/Cargo.toml",
+        "[package]\nname = 'derive'\nversion = '0.1.0'\n[lib]\nproc-macro = true",
+    ),
     (
         "derive/src/lib.rs",
         "extern crate proc_macro; use proc_macro::TokenStream as T;
@@ -74,7 +83,14 @@ const FILES: [(&str, &str); 10] = [
 
 fn run(cargo: &Cargo, sandbox: &Sandbox, selection: Selection) -> TestRun {
     let timeout = Duration::from_secs(2);
-    let plan = TestPlan { selection, rounds: 1, slots: 5000, timeout, jobs: 2, progress: &|_, _| {} };
+    let plan = TestPlan {
+        selection,
+        rounds: 1,
+        slots: 5000,
+        timeout,
+        jobs: 2,
+        progress: &|_, _| {},
+    };
     match cargo.test(sandbox, &plan).unwrap() {
         Built::Done(run) => run,
         Built::Rejected(rejection) => panic!("{}", rejection.log),
@@ -85,10 +101,18 @@ fn run(cargo: &Cargo, sandbox: &Sandbox, selection: Selection) -> TestRun {
 fn lines(run: &TestRun) -> Vec<String> {
     let line = |execution: &crate::project::Execution| {
         let outcome = match &execution.outcome {
-            Outcome::Failed(message) => message.lines().next().unwrap().replace(" (core dumped)", ""),
+            Outcome::Failed(message) => message
+                .lines()
+                .next()
+                .unwrap()
+                .replace(" (core dumped)", ""),
             other => format!("{other:?}"),
         };
-        format!("{} {outcome} {:?}", &execution.test["my-tool::".len()..], Vec::from_iter(&execution.hits))
+        format!(
+            "{} {outcome} {:?}",
+            &execution.test["my-tool::".len()..],
+            Vec::from_iter(&execution.hits)
+        )
     };
     run.executions.iter().map(line).collect()
 }
@@ -104,7 +128,11 @@ fn each_kind_of_test_gives_its_outcome_and_its_own_hits() {
     let workshop = Workshop::open(&project, &|| {}).unwrap();
     let original = workshop.original().unwrap();
     original.fill(&[]).unwrap();
-    let options = BuildOptions { features: vec!["extra".into()], doctests: true, ..BuildOptions::default() };
+    let options = BuildOptions {
+        features: vec!["extra".into()],
+        doctests: true,
+        ..BuildOptions::default()
+    };
     let mut cargo = Cargo::open(&project, &options, &original).unwrap();
 
     let all = run(&cargo, &original, Selection::All);
@@ -124,12 +152,28 @@ fn each_kind_of_test_gives_its_outcome_and_its_own_hits() {
         "doc/my_tool::src/lib.rs - mark (2) Passed [21, 30]",
     ];
     assert_eq!(lines(&all), expected);
-    assert_eq!(all.warnings, ["the test my-tool::all::leaks left a process running, which firmcov has ended"]);
+    assert_eq!(
+        all.warnings,
+        ["the test my-tool::all::leaks left a process running, which firmcov has ended"]
+    );
     assert_eq!(
         Vec::from_iter(all.compiled.files.unwrap()),
-        ["derive/src/lib.rs", "src/lib.rs", "src/main.rs", "src/part.rs"]
+        [
+            "derive/src/lib.rs",
+            "src/lib.rs",
+            "src/main.rs",
+            "src/part.rs"
+        ]
     );
-    let cfgs = ["unix", "ours", "built", "feature=\"extra\"", "debug_assertions", "test", "windows"];
+    let cfgs = [
+        "unix",
+        "ours",
+        "built",
+        "feature=\"extra\"",
+        "debug_assertions",
+        "test",
+        "windows",
+    ];
     assert_eq!(
         cfgs.map(|cfg| all.compiled.cfgs["src/lib.rs"].contains(cfg)),
         [true, true, true, true, true, false, false]
@@ -138,25 +182,61 @@ fn each_kind_of_test_gives_its_outcome_and_its_own_hits() {
 
     cargo.arguments.doctests = false;
     let again = run(&cargo, &original, Selection::Only(BTreeSet::new()));
-    assert_eq!(Vec::from_iter(again.outside_tests), [30], "a macro's hits outlast the build that made them");
+    assert_eq!(
+        Vec::from_iter(again.outside_tests),
+        [30],
+        "a macro's hits outlast the build that made them"
+    );
 
-    let ids = |names: &[&str]| names.iter().map(|name| format!("my-tool::all::{name}")).collect::<Vec<_>>();
-    let order = ids(&["pollutes", "needs_clean", "ignored", "aborts", "needs_clean"]);
+    let ids = |names: &[&str]| {
+        names
+            .iter()
+            .map(|name| format!("my-tool::all::{name}"))
+            .collect::<Vec<_>>()
+    };
+    let order = ids(&[
+        "pollutes",
+        "needs_clean",
+        "ignored",
+        "aborts",
+        "needs_clean",
+    ]);
     let polluted = "all::needs_clean panicked at tests/all.rs:11:37: [5]";
     let in_order = [expected[8], polluted, expected[5], expected[0], expected[7]];
-    assert_eq!(lines(&run(&cargo, &original, Selection::Orders(vec![order]))), in_order);
+    assert_eq!(
+        lines(&run(&cargo, &original, Selection::Orders(vec![order]))),
+        in_order
+    );
 
     let variant = workshop.sandbox("variant").unwrap();
     let broken = "macro_rules! m { () => { 1_u8 } }\nfn f() -> bool {\n  m!() }";
-    variant.fill(&[("src/part.rs".into(), broken.into())]).unwrap();
-    let Built::Rejected(rejection) = cargo.check(&variant).unwrap() else { panic!("it compiled") };
+    variant
+        .fill(&[("src/part.rs".into(), broken.into())])
+        .unwrap();
+    let Built::Rejected(rejection) = cargo.check(&variant).unwrap() else {
+        panic!("it compiled")
+    };
     let error = &rejection.errors[0];
-    assert_eq!((error.path.as_str(), error.line, error.column), ("src/part.rs", 3, Some(3)));
-    variant.fill(&[("src/main.rs".into(), "fn main() { ::__firmcov::hit(4999) }".into())]).unwrap();
+    assert_eq!(
+        (error.path.as_str(), error.line, error.column),
+        ("src/part.rs", 3, Some(3))
+    );
+    variant
+        .fill(&[(
+            "src/main.rs".into(),
+            "fn main() { ::__firmcov::hit(4999) }".into(),
+        )])
+        .unwrap();
     let child = Selection::Only(ids(&["child"]).into_iter().collect());
-    assert_eq!(lines(&run(&cargo, &variant, child)), ["all::child Passed [4999]"]);
+    assert_eq!(
+        lines(&run(&cargo, &variant, child)),
+        ["all::child Passed [4999]"]
+    );
     let log = fs::read_to_string(variant.scratch.join("cargo.log")).unwrap();
-    assert!(log.contains("Compiling my-tool") && !log.contains("Compiling strsim"), "{log}");
+    assert!(
+        log.contains("Compiling my-tool") && !log.contains("Compiling strsim"),
+        "{log}"
+    );
 }
 
 #[test]
@@ -164,17 +244,30 @@ fn the_command_for_an_order_runs_that_order() {
     let project = tempfile::tempdir().unwrap();
     let manifest = "[package]\nname = 'p'\nversion = '0.1.0'\n[lib]\npath = 'lib.rs'\n[workspace]";
     fs::write(project.path().join("Cargo.toml"), manifest).unwrap();
-    let tests: String = "abcdef".chars().map(|name| format!("#[test] fn {name}() {{}}\n")).collect();
+    let tests: String = "abcdef"
+        .chars()
+        .map(|name| format!("#[test] fn {name}() {{}}\n"))
+        .collect();
     fs::write(project.path().join("lib.rs"), tests).unwrap();
-    let sandbox = Workshop::open(project.path(), &|| {}).unwrap().original().unwrap();
+    let sandbox = Workshop::open(project.path(), &|| {})
+        .unwrap()
+        .original()
+        .unwrap();
     sandbox.fill(&[]).unwrap();
     let cargo = Cargo::open(project.path(), &BuildOptions::default(), &sandbox).unwrap();
     for order in ["bd", "eadcb"] {
         let ids: Vec<String> = order.chars().map(|name| format!("p::p::{name}")).collect();
         let command = cargo.command_for_order(&ids).unwrap();
-        let output = Command::new("sh").args(["-c", &command]).current_dir(&project).output().unwrap();
+        let output = Command::new("sh")
+            .args(["-c", &command])
+            .current_dir(&project)
+            .output()
+            .unwrap();
         let said = String::from_utf8(output.stdout).unwrap();
-        let ran: String = said.lines().filter_map(|line| line.strip_prefix("test ")?.strip_suffix(" ... ok")).collect();
+        let ran: String = said
+            .lines()
+            .filter_map(|line| line.strip_prefix("test ")?.strip_suffix(" ... ok"))
+            .collect();
         assert_eq!(ran, order, "{command}");
     }
 }

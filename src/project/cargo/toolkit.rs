@@ -14,9 +14,18 @@ use crate::sandbox::{Process, read_log, stop_if_disk_is_full};
 
 const SOURCES: [(&str, &str); 4] = [
     ("lib.rs", include_str!("../../probe/runtime/rust/lib.rs")),
-    ("attach.rs", include_str!("../../probe/runtime/rust/attach.rs")),
-    ("probes.rs", include_str!("../../probe/runtime/rust/probes.rs")),
-    ("ordered.rs", include_str!("../../probe/runtime/rust/ordered.rs")),
+    (
+        "attach.rs",
+        include_str!("../../probe/runtime/rust/attach.rs"),
+    ),
+    (
+        "probes.rs",
+        include_str!("../../probe/runtime/rust/probes.rs"),
+    ),
+    (
+        "ordered.rs",
+        include_str!("../../probe/runtime/rust/ordered.rs"),
+    ),
 ];
 pub(super) const WRAPPER: &str = "firmcov-rustc";
 /// Cargo keeps apart what it builds through wrappers of different names.
@@ -42,25 +51,36 @@ pub(super) struct Toolchain {
 impl Toolchain {
     pub fn command(&self, program: impl Into<OsString>) -> Command {
         let mut command = Command::new(program.into());
-        command.current_dir(&self.project).envs(self.name.iter().map(|name| ("RUSTUP_TOOLCHAIN", name)));
+        command
+            .current_dir(&self.project)
+            .envs(self.name.iter().map(|name| ("RUSTUP_TOOLCHAIN", name)));
         command
     }
 
     /// `rustc` or `rustdoc`, or what the environment puts in its place.
     pub fn program(name: &str) -> OsString {
         let variable = name.to_uppercase();
-        env::var_os(&variable).or_else(|| env::var_os(format!("CARGO_BUILD_{variable}"))).unwrap_or(name.into())
+        env::var_os(&variable)
+            .or_else(|| env::var_os(format!("CARGO_BUILD_{variable}")))
+            .unwrap_or(name.into())
     }
 
     /// What rustc prints for these arguments.
     pub fn ask_rustc(&self, arguments: &[&str], scratch: &Path) -> Result<String> {
         let (answer, log) = (scratch.join("rustc.out"), scratch.join("rustc.log"));
-        let ended =
-            Process::spawn_apart(self.command(Self::program("rustc")).args(arguments), &answer, &log)?.wait()?;
+        let ended = Process::spawn_apart(
+            self.command(Self::program("rustc")).args(arguments),
+            &answer,
+            &log,
+        )?
+        .wait()?;
         if !ended.succeeded() {
             let log = read_log(&log)?;
             stop_if_disk_is_full(scratch, &log)?;
-            return Err(Error::input(format!("`rustc {}` ends with {ended}:\n{log}", arguments.join(" "))));
+            return Err(Error::input(format!(
+                "`rustc {}` ends with {ended}:\n{log}",
+                arguments.join(" ")
+            )));
         }
         read_log(&answer)
     }
@@ -76,9 +96,17 @@ pub(super) struct Toolkit {
 impl Toolkit {
     pub fn install(toolchain: &Toolchain, shared: &Path) -> Result<Self> {
         let version = toolchain.ask_rustc(&["-vV"], shared)?;
-        let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default().to_owned();
-        let texts: Vec<&str> =
-            SOURCES.iter().chain(&SCRIPTS).map(|(_, text)| *text).chain([version.as_str()]).collect();
+        let host = version
+            .lines()
+            .find_map(|line| line.strip_prefix("host: "))
+            .unwrap_or_default()
+            .to_owned();
+        let texts: Vec<&str> = SOURCES
+            .iter()
+            .chain(&SCRIPTS)
+            .map(|(_, text)| *text)
+            .chain([version.as_str()])
+            .collect();
         let folder = shared.join(format!("rust-{}", short_digest(texts.concat().as_bytes())));
         fs::create_dir_all(&folder).on("create", &folder)?;
         for (name, text) in SOURCES {
@@ -86,14 +114,25 @@ impl Toolkit {
         }
         // Dash drops variables such as `CARGO_BIN_EXE_my-tool`. With `-p`, bash reads no start-up file.
         let shells = ["/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"];
-        let shell = shells.into_iter().find(|shell| Path::new(shell).is_file()).unwrap_or("/bin/sh");
-        let first_line = if shell == "/bin/sh" { "#!/bin/sh".into() } else { format!("#!{shell} -p") };
+        let shell = shells
+            .into_iter()
+            .find(|shell| Path::new(shell).is_file())
+            .unwrap_or("/bin/sh");
+        let first_line = if shell == "/bin/sh" {
+            "#!/bin/sh".into()
+        } else {
+            format!("#!{shell} -p")
+        };
         for (name, text) in SCRIPTS {
             let path = folder.join(name);
             write_if_different(&path, format!("{first_line}\n{text}").as_bytes())?;
             fs::set_permissions(&path, Permissions::from_mode(0o755)).on("write", &path)?;
         }
-        let toolkit = Self { folder, host, shell };
+        let toolkit = Self {
+            folder,
+            host,
+            shell,
+        };
         toolkit.build_runtime(toolchain)?;
         Ok(toolkit)
     }
@@ -105,22 +144,29 @@ impl Toolkit {
         }
         let log = self.folder.join("build.log");
         let mut command = toolchain.command(self.folder.join(BUILDER));
-        command.arg(Toolchain::program("rustc")).args(["host", "__firmcov", "lib.rs"]);
+        command
+            .arg(Toolchain::program("rustc"))
+            .args(["host", "__firmcov", "lib.rs"]);
         if Process::spawn(&mut command, &log)?.wait()?.succeeded() {
             return Ok(());
         }
         let log = read_log(&log)?;
         stop_if_disk_is_full(&self.folder, &log)?;
-        Err(Error::internal(format!("the project's rustc cannot compile the probe runtime:\n{log}")))
+        Err(Error::internal(format!(
+            "the project's rustc cannot compile the probe runtime:\n{log}"
+        )))
     }
 
     pub fn runtime(&self, target: Option<&str>) -> PathBuf {
-        let target = target.and_then(|target| target.rsplit('/').next()).unwrap_or("host");
+        let target = target
+            .and_then(|target| target.rsplit('/').next())
+            .unwrap_or("host");
         self.folder.join(format!("for-{target}/lib__firmcov.rlib"))
     }
 
     pub fn wrapper(&self, is_ordered: bool) -> PathBuf {
-        self.folder.join(if is_ordered { ORDERED_WRAPPER } else { WRAPPER })
+        self.folder
+            .join(if is_ordered { ORDERED_WRAPPER } else { WRAPPER })
     }
 
     pub fn recorder(&self) -> PathBuf {
@@ -129,6 +175,9 @@ impl Toolkit {
 
     /// A runner for Cargo, which splits it at spaces, that calls the recorder at any path `$FIRMCOV_RECORDER`.
     pub fn runner(&self) -> String {
-        format!("{} -c exec${{IFS}}\"$FIRMCOV_RECORDER\"${{IFS}}\"$@\" runner", self.shell)
+        format!(
+            "{} -c exec${{IFS}}\"$FIRMCOV_RECORDER\"${{IFS}}\"$@\" runner",
+            self.shell
+        )
     }
 }

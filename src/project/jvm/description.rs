@@ -38,26 +38,42 @@ pub(crate) struct Description {
 impl Description {
     pub(super) fn read(file: &Path, root: &Path) -> Result<Self> {
         let mut description = Self::default();
-        for record in String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).lines().map(records::parse) {
-            match (&fields(&record)[..], description.modules.last_mut(), description.launches.last_mut()) {
+        for record in String::from_utf8_lossy(&fs::read(file).unwrap_or_default())
+            .lines()
+            .map(records::parse)
+        {
+            match (
+                &fields(&record)[..],
+                description.modules.last_mut(),
+                description.launches.last_mut(),
+            ) {
                 (["started"], ..) => description.started = true,
                 (["fault", cause], ..) => {
-                    return Err(Error::internal(format!("cannot fit the build to probes: {cause}")));
+                    return Err(Error::internal(format!(
+                        "cannot fit the build to probes: {cause}"
+                    )));
                 }
                 (["warning", text], ..) => description.warnings.push((*text).into()),
-                (["module", name], ..) => {
-                    description.modules.push(Module { name: (*name).into(), ..Module::default() })
-                }
+                (["module", name], ..) => description.modules.push(Module {
+                    name: (*name).into(),
+                    ..Module::default()
+                }),
                 (["root", path], Some(module), _) => module.roots.extend(relative(root, path)),
                 (["encoding", name], Some(module), _) => module.encoding = Some((*name).into()),
                 (["generated", path], Some(module), _) => module.generated = relative(root, path),
                 (["output", path], Some(module), _) => module.output = relative(root, path),
                 (["compiled", path], ..) => description.compiled.extend(relative(root, path)),
-                (["launch", name], ..) => {
-                    description.launches.push(Launch { module: (*name).into(), ..Launch::default() })
-                }
+                (["launch", name], ..) => description.launches.push(Launch {
+                    module: (*name).into(),
+                    ..Launch::default()
+                }),
                 (_, _, Some(launch)) => launch.take_in(&record),
-                _ => return Err(Error::internal(format!("cannot read {record:?} in {}", file.display()))),
+                _ => {
+                    return Err(Error::internal(format!(
+                        "cannot read {record:?} in {}",
+                        file.display()
+                    )));
+                }
             }
         }
         Ok(description)
@@ -69,12 +85,26 @@ impl Module {
     pub fn sources(&self, root: &Path) -> BTreeSet<String> {
         let generated: Option<PathBuf> = self.generated.as_ref().map(|folder| root.join(folder));
         let is_written = |entry: &walkdir::DirEntry| {
-            let is_hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-            !is_hidden && generated.as_ref().is_none_or(|generated| !entry.path().starts_with(generated))
+            let is_hidden =
+                entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
+            !is_hidden
+                && generated
+                    .as_ref()
+                    .is_none_or(|generated| !entry.path().starts_with(generated))
         };
-        let walk = |folder| walkdir::WalkDir::new(root.join(folder)).follow_links(true).into_iter();
-        let entries = self.roots.iter().flat_map(|folder| walk(folder).filter_entry(is_written).flatten());
+        let walk = |folder| {
+            walkdir::WalkDir::new(root.join(folder))
+                .follow_links(true)
+                .into_iter()
+        };
+        let entries = self
+            .roots
+            .iter()
+            .flat_map(|folder| walk(folder).filter_entry(is_written).flatten());
         let files = entries.filter(|entry| entry.file_type().is_file());
-        files.filter_map(|entry| relative(root, entry.path())).filter(|path| path.ends_with(".java")).collect()
+        files
+            .filter_map(|entry| relative(root, entry.path()))
+            .filter(|path| path.ends_with(".java"))
+            .collect()
     }
 }

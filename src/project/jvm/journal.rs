@@ -47,17 +47,31 @@ pub(super) struct Journal {
 impl Journal {
     /// `None` if the line makes no sense.
     pub fn read(&mut self, line: &str) -> Option<()> {
-        let case = |id: &str, key: &str| Case { id: id.into(), key: key.into() };
+        let case = |id: &str, key: &str| Case {
+            id: id.into(),
+            key: key.into(),
+        };
         match fields(&records::parse(line))[..] {
             ["hits", steps] => self.credit(&slots(steps)?),
             ["outside", steps] => self.outside |= slots(steps)?,
-            ["fixture", name] => self.fixtures.push(Fixture { name: name.into(), ..Fixture::default() }),
+            ["fixture", name] => self.fixtures.push(Fixture {
+                name: name.into(),
+                ..Fixture::default()
+            }),
             ["serves", fixture, id, key] => {
-                self.fixtures.get_mut(fixture.parse::<usize>().ok()?)?.serves.push(case(id, key));
+                self.fixtures
+                    .get_mut(fixture.parse::<usize>().ok()?)?
+                    .serves
+                    .push(case(id, key));
             }
-            ["enter", fixture] => self.open_fixtures.push(fixture.parse().ok().filter(|f| *f < self.fixtures.len())?),
+            ["enter", fixture] => self
+                .open_fixtures
+                .push(fixture.parse().ok().filter(|f| *f < self.fixtures.len())?),
             ["leave", fixture, status, message] => {
-                let fixture = fixture.parse().ok().filter(|fixture| *fixture < self.fixtures.len())?;
+                let fixture = fixture
+                    .parse()
+                    .ok()
+                    .filter(|fixture| *fixture < self.fixtures.len())?;
                 self.open_fixtures.retain(|open| *open != fixture);
                 self.pass_on(fixture, &outcome(status, message));
             }
@@ -88,7 +102,9 @@ impl Journal {
     }
 
     pub fn open_fixture(&self) -> Option<&str> {
-        self.open_fixtures.last().map(|fixture| self.fixtures[*fixture].name.as_str())
+        self.open_fixtures
+            .last()
+            .map(|fixture| self.fixtures[*fixture].name.as_str())
     }
 
     /// Gives `outcome` to what was running when the JVM ended, and returns the ids of those tests.
@@ -101,13 +117,25 @@ impl Journal {
         if let (true, Some(&fixture)) = (blamed.is_empty(), self.open_fixtures.last()) {
             blamed = self.pass_on(fixture, outcome);
         }
-        blamed.into_iter().map(|at| self.ran[at].case.id.clone()).collect()
+        blamed
+            .into_iter()
+            .map(|at| self.ran[at].case.id.clone())
+            .collect()
     }
 
     /// The executions in the order in which they began, and what ran outside them.
     pub fn finish(mut self) -> (Vec<Ran>, Hits) {
-        for fixture in self.fixtures.iter().filter(|fixture| !fixture.hits.is_empty()) {
-            for at in fixture.serves.iter().filter_map(|case| self.ran_by_case.get(case)).flatten() {
+        for fixture in self
+            .fixtures
+            .iter()
+            .filter(|fixture| !fixture.hits.is_empty())
+        {
+            for at in fixture
+                .serves
+                .iter()
+                .filter_map(|case| self.ran_by_case.get(case))
+                .flatten()
+            {
                 self.ran[*at].hits |= &fixture.hits;
             }
         }
@@ -123,8 +151,16 @@ impl Journal {
     }
 
     fn add(&mut self, case: Case, outcome: Outcome) -> usize {
-        self.ran_by_case.entry(case.clone()).or_default().push(self.ran.len());
-        self.ran.push(Ran { case, outcome, seconds: 0.0, hits: Hits::new() });
+        self.ran_by_case
+            .entry(case.clone())
+            .or_default()
+            .push(self.ran.len());
+        self.ran.push(Ran {
+            case,
+            outcome,
+            seconds: 0.0,
+            hits: Hits::new(),
+        });
         self.ran.len() - 1
     }
 
@@ -181,12 +217,20 @@ mod tests {
 
     fn journal(parts: &[&str]) -> Journal {
         let mut journal = Journal::default();
-        parts.concat().lines().for_each(|line| journal.read(&line.replace('|', "\t")).unwrap());
+        parts
+            .concat()
+            .lines()
+            .for_each(|line| journal.read(&line.replace('|', "\t")).unwrap());
         journal
     }
 
     fn outcomes(journal: Journal) -> Vec<Outcome> {
-        journal.finish().0.into_iter().map(|ran| ran.outcome).collect()
+        journal
+            .finish()
+            .0
+            .into_iter()
+            .map(|ran| ran.outcome)
+            .collect()
     }
 
     #[test]
@@ -200,8 +244,14 @@ mod tests {
     #[test]
     fn a_failing_fixture_fails_what_it_kept_from_running_or_else_what_ran() {
         let failed = || Outcome::Failed("no".into());
-        assert_eq!(outcomes(journal(&[CLASS, X, "leave|0|failed|no"])), [Outcome::Passed, failed()]);
-        assert_eq!(outcomes(journal(&[CLASS, X, Y, "leave|0|failed|no"])), [failed(), failed()]);
+        assert_eq!(
+            outcomes(journal(&[CLASS, X, "leave|0|failed|no"])),
+            [Outcome::Passed, failed()]
+        );
+        assert_eq!(
+            outcomes(journal(&[CLASS, X, Y, "leave|0|failed|no"])),
+            [failed(), failed()]
+        );
     }
 
     #[test]

@@ -73,5 +73,9 @@ impl Launch {
 }
 
 pub(super) fn search_path(entries: &[PathBuf]) -> OsString {
-    entries.iter().map(|entry| entry.as_os_str()).collect::<Vec<_>>().join(OsStr::new(":"))
+    entries
+        .iter()
+        .map(|entry| entry.as_os_str())
+        .collect::<Vec<_>>()
+        .join(OsStr::new(":"))
 }

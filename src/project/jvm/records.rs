@@ -4,7 +4,10 @@
 pub(crate) type Record = Vec<String>;
 
 pub(crate) fn record<S: AsRef<str>>(name: &str, values: impl IntoIterator<Item = S>) -> Record {
-    [name.to_owned()].into_iter().chain(values.into_iter().map(|value| value.as_ref().to_owned())).collect()
+    [name.to_owned()]
+        .into_iter()
+        .chain(values.into_iter().map(|value| value.as_ref().to_owned()))
+        .collect()
 }
 
 pub(super) fn fields(record: &Record) -> Vec<&str> {
@@ -16,14 +19,30 @@ pub(super) fn parse(line: &str) -> Record {
 }
 
 pub(super) fn text<'a>(records: impl IntoIterator<Item = &'a Record>) -> String {
-    let escaped =
-        |field: &String| field.replace('\\', "\\\\").replace('\t', "\\t").replace('\n', "\\n").replace('\r', "\\r");
-    records.into_iter().map(|record| record.iter().map(escaped).collect::<Vec<_>>().join("\t") + "\n").collect()
+    let escaped = |field: &String| {
+        field
+            .replace('\\', "\\\\")
+            .replace('\t', "\\t")
+            .replace('\n', "\\n")
+            .replace('\r', "\\r")
+    };
+    records
+        .into_iter()
+        .map(|record| record.iter().map(escaped).collect::<Vec<_>>().join("\t") + "\n")
+        .collect()
 }
 
 fn unescaped(field: &str) -> String {
-    let parts = field.split("\\\\").map(|part| part.replace("\\t", "\t").replace("\\n", "\n").replace("\\r", "\r"));
-    if field.contains('\\') { parts.collect::<Vec<_>>().join("\\") } else { field.to_owned() }
+    let parts = field.split("\\\\").map(|part| {
+        part.replace("\\t", "\t")
+            .replace("\\n", "\n")
+            .replace("\\r", "\r")
+    });
+    if field.contains('\\') {
+        parts.collect::<Vec<_>>().join("\\")
+    } else {
+        field.to_owned()
+    }
 }
 
 #[cfg(test)]

@@ -43,15 +43,26 @@ pub(super) fn run(
     // New files, since a process that an earlier test left behind may still write to the old.
     remove(&folder)?;
     fs::create_dir_all(&folder).on("create", &folder)?;
-    let put = |name: &str, content: &[u8]| fs::write(folder.join(name), content).on("write to", &folder);
-    let basics = [record("module", [&launch.module]), record("framework", [launch.framework.driver()])];
-    put("plan", records::text(basics.iter().chain(&launch.settings).chain(choice)).as_bytes())?;
-    put("hits", &vec![0; (plan.slots as usize).next_multiple_of(8) + 8])?;
+    let put =
+        |name: &str, content: &[u8]| fs::write(folder.join(name), content).on("write to", &folder);
+    let basics = [
+        record("module", [&launch.module]),
+        record("framework", [launch.framework.driver()]),
+    ];
+    put(
+        "plan",
+        records::text(basics.iter().chain(&launch.settings).chain(choice)).as_bytes(),
+    )?;
+    put(
+        "hits",
+        &vec![0; (plan.slots as usize).next_multiple_of(8) + 8],
+    )?;
     put("journal", b"")?;
 
     let log = folder.join("log");
     let process = Process::spawn(&mut command(sandbox, launch, &folder)?, &log)?;
-    let (journal, ended, silence) = watch(process, &folder.join("journal"), plan.timeout, progress)?;
+    let (journal, ended, silence) =
+        watch(process, &folder.join("journal"), plan.timeout, progress)?;
     let outcome = if journal.is_done {
         None
     } else if ended.killed {
@@ -59,17 +70,34 @@ pub(super) fn run(
     } else {
         let log = read_log(&log)?;
         stop_if_disk_is_full(&folder, "")?;
-        Some(Outcome::Failed(format!("the JVM ended with {ended}\n{}", last_words(&log)).trim_end().into()))
+        Some(Outcome::Failed(
+            format!("the JVM ended with {ended}\n{}", last_words(&log))
+                .trim_end()
+                .into(),
+        ))
     };
-    Ok(Finished { journal, cut_short: outcome.map(|outcome| (outcome, silence.as_secs_f64())), leaked: ended.leaked })
+    Ok(Finished {
+        journal,
+        cut_short: outcome.map(|outcome| (outcome, silence.as_secs_f64())),
+        leaked: ended.leaked,
+    })
 }
 
 /// The end of a JVM's output. Of a long stack trace, that is the line that names the error and its first frames.
 fn last_words(log: &str) -> String {
     let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("\t... ");
     let lines: Vec<&str> = log.trim_end().lines().collect();
-    match lines.iter().rposition(|line| !is_frame(line)).filter(|&head| head + 1 < lines.len()) {
-        Some(head) => lines[head..].iter().take(SHOWN_LINES).copied().collect::<Vec<_>>().join("\n"),
+    match lines
+        .iter()
+        .rposition(|line| !is_frame(line))
+        .filter(|&head| head + 1 < lines.len())
+    {
+        Some(head) => lines[head..]
+            .iter()
+            .take(SHOWN_LINES)
+            .copied()
+            .collect::<Vec<_>>()
+            .join("\n"),
         None => last_lines(log, SHOWN_LINES).into(),
     }
 }
@@ -84,22 +112,38 @@ fn command(sandbox: &Sandbox, launch: &Launch, folder: &Path) -> Result<Command>
         };
     }
     fs::create_dir_all(&launch.folder).on("create", &launch.folder)?;
-    command.current_dir(&launch.folder).env("FIRMCOV_JVM_HITS", folder.join("hits")).args(&launch.arguments);
+    command
+        .current_dir(&launch.folder)
+        .env("FIRMCOV_JVM_HITS", folder.join("hits"))
+        .args(&launch.arguments);
     // From there, every class loader finds the one copy of the runtime.
-    command.arg(format!("-Xbootclasspath/a:{}", support::runtime(sandbox)?.jar.display()));
-    let classpath: Vec<PathBuf> = launch.classpath.iter().cloned().chain([support::runner(sandbox, launch)?]).collect();
+    command.arg(format!(
+        "-Xbootclasspath/a:{}",
+        support::runtime(sandbox)?.jar.display()
+    ));
+    let classpath: Vec<PathBuf> = launch
+        .classpath
+        .iter()
+        .cloned()
+        .chain([support::runner(sandbox, launch)?])
+        .collect();
     for (option, entries) in [("-cp", &classpath), ("-p", &launch.module_path)] {
         let path = search_path(entries);
         if path.len() > LONGEST_ARGUMENT {
             let file = folder.join(option);
-            let quoted = path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
+            let quoted = path
+                .to_string_lossy()
+                .replace('\\', "\\\\")
+                .replace('"', "\\\"");
             fs::write(&file, format!("{option} \"{quoted}\"")).on("write", &file)?;
             command.arg(format!("@{}", file.display()));
         } else if !path.is_empty() {
             command.arg(option).arg(path);
         }
     }
-    command.arg("__firmcov.runner.Main").args([folder.join("plan"), folder.join("journal")]);
+    command
+        .arg("__firmcov.runner.Main")
+        .args([folder.join("plan"), folder.join("journal")]);
     Ok(command)
 }
 
@@ -117,9 +161,9 @@ fn watch(
         // A line that isn't whole yet stays in `line`.
         while reader.read_until(b'\n', &mut line).on("read", file)? > 0 && line.ends_with(b"\n") {
             let text = String::from_utf8_lossy(&line[..line.len() - 1]);
-            journal
-                .read(&text)
-                .ok_or_else(|| Error::internal(format!("cannot read {text:?} in {}", file.display())))?;
+            journal.read(&text).ok_or_else(|| {
+                Error::internal(format!("cannot read {text:?} in {}", file.display()))
+            })?;
             line.clear();
             heard = Instant::now();
         }
@@ -132,7 +176,16 @@ fn watch(
         let silence = heard.elapsed();
         match ended {
             Some(ended) => return Ok((journal, ended, silence)),
-            None if silence > patience => return Ok((journal, Ended { killed: true, ..process.kill()? }, silence)),
+            None if silence > patience => {
+                return Ok((
+                    journal,
+                    Ended {
+                        killed: true,
+                        ..process.kill()?
+                    },
+                    silence,
+                ));
+            }
             None => {}
         }
     }

@@ -72,13 +72,20 @@ impl BuiltIn {
     }
 
     fn inputs(&self) -> usize {
-        self.usage.split(';').next().unwrap_or_default().matches('$').count()
+        self.usage
+            .split(';')
+            .next()
+            .unwrap_or_default()
+            .matches('$')
+            .count()
     }
 }
 
 /// Each built-in precondition's usage, and when it holds.
 pub(crate) fn precondition_manual() -> impl Iterator<Item = (String, &'static str)> {
-    BUILT_IN.iter().map(|precondition| (precondition.usage.replace(';', ","), precondition.about))
+    BUILT_IN
+        .iter()
+        .map(|precondition| (precondition.usage.replace(';', ","), precondition.about))
 }
 
 enum Callee {
@@ -95,21 +102,38 @@ pub(super) struct Call {
 
 impl Call {
     /// Adds the variables that it binds to `bound`.
-    pub fn parse(text: &str, bound: &mut Vec<String>, own: &[Arc<dyn Precondition>]) -> Result<Self, String> {
+    pub fn parse(
+        text: &str,
+        bound: &mut Vec<String>,
+        own: &[Arc<dyn Precondition>],
+    ) -> Result<Self, String> {
         let malformed = || format!("`{text}` is no precondition; expected the form `pure($X)`");
-        let (name, arguments) =
-            text.trim().strip_suffix(')').and_then(|call| call.split_once('(')).ok_or_else(malformed)?;
-        let names = arguments.split(',').map(|argument| variable(argument.trim()).map(|(name, _)| name.to_owned()));
+        let (name, arguments) = text
+            .trim()
+            .strip_suffix(')')
+            .and_then(|call| call.split_once('('))
+            .ok_or_else(malformed)?;
+        let names = arguments
+            .split(',')
+            .map(|argument| variable(argument.trim()).map(|(name, _)| name.to_owned()));
         let mut inputs: Vec<String> = names.collect::<Option<_>>().ok_or_else(malformed)?;
         let (callee, outputs) = match (
-            BUILT_IN.iter().find(|precondition| precondition.name() == name),
+            BUILT_IN
+                .iter()
+                .find(|precondition| precondition.name() == name),
             own.iter().find(|precondition| precondition.name() == name),
         ) {
             (_, Some(precondition)) => (Callee::Own(precondition.clone()), Vec::new()),
             (Some(precondition), _) if inputs.len() != precondition.usage.matches('$').count() => {
-                return Err(format!("`{text}` should have the form `{}`", precondition.usage.replace(';', ",")));
+                return Err(format!(
+                    "`{text}` should have the form `{}`",
+                    precondition.usage.replace(';', ",")
+                ));
             }
-            (Some(precondition), _) => (Callee::BuiltIn(precondition), inputs.split_off(precondition.inputs())),
+            (Some(precondition), _) => (
+                Callee::BuiltIn(precondition),
+                inputs.split_off(precondition.inputs()),
+            ),
             (None, None) => {
                 let names = BUILT_IN
                     .iter()
@@ -122,26 +146,41 @@ impl Call {
             return Err(format!("`${unbound}` isn't bound by `match`"));
         }
         bound.extend(outputs.iter().cloned());
-        Ok(Self { callee, inputs, outputs })
+        Ok(Self {
+            callee,
+            inputs,
+            outputs,
+        })
     }
 
     pub fn run(&self, trial: &mut Trial<'_>) -> Result<(), String> {
-        let inputs: Vec<Value<'_>> = self.inputs.iter().map(|name| trial.bindings.get(name).clone()).collect();
+        let inputs: Vec<Value<'_>> = self
+            .inputs
+            .iter()
+            .map(|name| trial.bindings.get(name).clone())
+            .collect();
         let tree = trial.first().tree;
         match &self.callee {
             Callee::Own(precondition) => {
                 let arguments = inputs.iter().map(|input| input.text(tree)).collect();
-                precondition.check(&PreconditionCall { language: tree.language, arguments })
+                precondition.check(&PreconditionCall {
+                    language: tree.language,
+                    arguments,
+                })
             }
             Callee::BuiltIn(precondition) => {
                 let values = (precondition.run)(trial, &inputs)?;
                 if let Some(items) = trial.chain.take() {
-                    trial.bindings.bind_chain(&self.outputs[0], &self.outputs[1], items);
+                    trial
+                        .bindings
+                        .bind_chain(&self.outputs[0], &self.outputs[1], items);
                 }
                 // The chain's two variables, if any, come first.
                 for (name, value) in self.outputs.iter().rev().zip(values.into_iter().rev()) {
                     if !trial.bindings.bind(name, value) {
-                        return Err(format!("the rule's `${name}` would stand for two different things"));
+                        return Err(format!(
+                            "the rule's `${name}` would stand for two different things"
+                        ));
                     }
                 }
                 Ok(())
@@ -191,7 +230,10 @@ impl<'t> Trial<'t> {
     }
 
     pub fn span(&self) -> Span {
-        Span::new(self.first().span().start, self.nodes[self.nodes.len() - 1].span().end)
+        Span::new(
+            self.first().span().start,
+            self.nodes[self.nodes.len() - 1].span().end,
+        )
     }
 
     pub fn facts(&self) -> &'t Facts {
@@ -200,11 +242,19 @@ impl<'t> Trial<'t> {
 
     /// Makes the names of the temporaries that belong to `node` unique in its file.
     pub fn suffix(&self, node: Node<'_>) -> String {
-        if self.generation == 0 { format!("_{}", node.id) } else { format!("_{}_{}", node.id, self.generation) }
+        if self.generation == 0 {
+            format!("_{}", node.id)
+        } else {
+            format!("_{}_{}", node.id, self.generation)
+        }
     }
 }
 
 /// Passes a precondition that binds nothing.
 fn require<'t>(holds: bool, reason: &str) -> Verdict<'t> {
-    if holds { Ok(Vec::new()) } else { Err(reason.into()) }
+    if holds {
+        Ok(Vec::new())
+    } else {
+        Err(reason.into())
+    }
 }

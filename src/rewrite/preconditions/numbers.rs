@@ -44,23 +44,30 @@ const INTEGER_METHODS: &str = "available capacity charAt codePointAt compare com
 const EXACT_IN_FLOAT: i128 = 1 << 24;
 
 pub(super) fn pure<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    require(is_pure(values[0].node()?, trial.facts()), "an operand may have side effects")
+    require(
+        is_pure(values[0].node()?, trial.facts()),
+        "an operand may have side effects",
+    )
 }
 
 pub(super) fn is_pure(node: Node<'_>, facts: &Facts) -> bool {
     let parts_are = |more: fn(Node<'_>, &Facts) -> bool| {
-        node.children().filter(|part| !part.is(Kind::Type)).all(|part| is_pure(part, facts) && more(part, facts))
+        node.children()
+            .filter(|part| !part.is(Kind::Type))
+            .all(|part| is_pure(part, facts) && more(part, facts))
     };
     let is_null_test = || {
         node.children().any(|side| side.text() == "null")
-            && node.operation().is_some_and(|(_, operator, _)| operator != "+")
+            && node
+                .operation()
+                .is_some_and(|(_, operator, _)| operator != "+")
     };
     match node.kind() {
         Kind::Literal => true,
         Kind::Name if node.is_rust() => true,
-        Kind::Name => {
-            node.resolve().map_or(facts.is_constant(node), |binding| !binding.declaration().has_modifier("volatile"))
-        }
+        Kind::Name => node.resolve().map_or(facts.is_constant(node), |binding| {
+            !binding.declaration().has_modifier("volatile")
+        }),
         Kind::Member => !node.is_rust() && facts.is_constant(node),
         Kind::Paren | Kind::And | Kind::Or | Kind::Cast => parts_are(|_, _| true),
         Kind::Binary if !node.is_rust() && is_null_test() => parts_are(|_, _| true),
@@ -83,10 +90,14 @@ pub(super) fn written_type<'t>(node: Node<'t>) -> Option<&'t str> {
 /// Whether the source shows that it has a primitive type.
 fn is_primitive(node: Node<'_>, facts: &Facts) -> bool {
     match node.kind() {
-        Kind::Literal => !node.text().ends_with('"') && node.text() != "null" && !node.text().ends_with("class"),
+        Kind::Literal => {
+            !node.text().ends_with('"') && node.text() != "null" && !node.text().ends_with("class")
+        }
         Kind::Unary if node.text().starts_with('*') => false,
         Kind::And | Kind::Or => true,
-        Kind::Paren | Kind::Unary | Kind::Not | Kind::Binary => node.children().all(|part| is_primitive(part, facts)),
+        Kind::Paren | Kind::Unary | Kind::Not | Kind::Binary => {
+            node.children().all(|part| is_primitive(part, facts))
+        }
         _ => written_type(node).is_some_and(|written| facts.is_primitive(written)),
     }
 }
@@ -96,8 +107,12 @@ fn number_named(written: &str) -> Option<Number> {
         "double" | "Double" | "f64" => Some(Number::Double),
         "float" | "Float" | "f32" => Some(Number::Float),
         _ => {
-            let is_java = is_among(written, "int long short byte Integer Long Short Byte Character");
-            let is_rust = written.starts_with(['i', 'u']) && is_among(&written[1..], "8 16 32 64 128 size");
+            let is_java = is_among(
+                written,
+                "int long short byte Integer Long Short Byte Character",
+            );
+            let is_rust =
+                written.starts_with(['i', 'u']) && is_among(&written[1..], "8 16 32 64 128 size");
             (is_java || is_rust).then_some(Number::Integer)
         }
     }
@@ -108,34 +123,58 @@ fn number(node: Node<'_>, guess: Option<&Facts>) -> Option<Number> {
     let text = node.text();
     let by_name = |name: Option<&str>| {
         let known = is_among(name?, INTEGER_METHODS).then_some(Number::Integer);
-        guess?.types_named(name?).filter_map(number_named).chain(known).max()
+        guess?
+            .types_named(name?)
+            .filter_map(number_named)
+            .chain(known)
+            .max()
     };
     let receiver = node.child(Role::Receiver).and_then(written_type);
     match node.kind() {
         Kind::Literal if text.starts_with('\'') => (!node.is_rust()).then_some(Number::Integer),
-        Kind::Literal if integer_value(node).is_some() || is_integer_literal(&text.to_lowercase()) => {
+        Kind::Literal
+            if integer_value(node).is_some() || is_integer_literal(&text.to_lowercase()) =>
+        {
             Some(Number::Integer)
         }
         Kind::Literal if text.ends_with(['f', 'F']) => Some(Number::Float),
-        Kind::Literal => text.starts_with(|c: char| c.is_ascii_digit() || c == '.').then_some(Number::Double),
+        Kind::Literal => text
+            .starts_with(|c: char| c.is_ascii_digit() || c == '.')
+            .then_some(Number::Double),
         Kind::Paren | Kind::Unary => number(node.child(Role::Value)?, guess),
         Kind::Assign => number(node.child(Role::Left)?, guess),
         Kind::Binary => {
             let sides = [Role::Left, Role::Right].map(|side| number(node.child(side)?, guess));
-            sides[0]
-                .max(sides[1])
-                .filter(|widest| !sides.contains(&None) || *widest == Number::Double || guess.is_some())
+            sides[0].max(sides[1]).filter(|widest| {
+                !sides.contains(&None) || *widest == Number::Double || guess.is_some()
+            })
         }
-        Kind::Index if !node.is_rust() => number_named(written_type(node.child(Role::Receiver)?)?.strip_suffix("[]")?),
+        Kind::Index if !node.is_rust() => {
+            number_named(written_type(node.child(Role::Receiver)?)?.strip_suffix("[]")?)
+        }
         Kind::Call if text.starts_with("Math.") && guess.is_some() => {
             let keeps_kind = is_among(node.name()?, "abs min max floorMod floorDiv round");
-            let arguments = node.child(Role::Arguments)?.children().filter_map(|argument| number(argument, guess));
-            if keeps_kind { arguments.max() } else { Some(Number::Double) }
+            let arguments = node
+                .child(Role::Arguments)?
+                .children()
+                .filter_map(|argument| number(argument, guess));
+            if keeps_kind {
+                arguments.max()
+            } else {
+                Some(Number::Double)
+            }
         }
-        Kind::Member if node.name() == Some("length") && receiver.is_some_and(|written| written.ends_with("[]")) => {
+        Kind::Member
+            if node.name() == Some("length")
+                && receiver.is_some_and(|written| written.ends_with("[]")) =>
+        {
             Some(Number::Integer)
         }
-        Kind::Call if receiver == Some("String") && is_among(node.name()?, INTEGER_METHODS) && !node.is_rust() => {
+        Kind::Call
+            if receiver == Some("String")
+                && is_among(node.name()?, INTEGER_METHODS)
+                && !node.is_rust() =>
+        {
             Some(Number::Integer)
         }
         Kind::Member if let Some(field) = own_field(node) => number_named(field.declared_type()?),
@@ -149,14 +188,26 @@ fn number(node: Node<'_>, guess: Option<&Facts>) -> Option<Number> {
 }
 
 fn is_integer_literal(lower_case: &str) -> bool {
-    let is_decimal = || lower_case.trim_end_matches('l').bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
-    lower_case.starts_with("0x") && !lower_case.contains('p') || lower_case.starts_with("0b") || is_decimal()
+    let is_decimal = || {
+        lower_case
+            .trim_end_matches('l')
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'_')
+    };
+    lower_case.starts_with("0x") && !lower_case.contains('p')
+        || lower_case.starts_with("0b")
+        || is_decimal()
 }
 
 /// The field that `this.name` is, if its class declares it.
 fn own_field(access: Node<'_>) -> Option<Node<'_>> {
-    let (member, is_own) = (access.member(), access.child(Role::Receiver)?.text() == "this");
-    let field = member.look_up(access.name()?).filter(|field| is_own && field.is_field())?;
+    let (member, is_own) = (
+        access.member(),
+        access.child(Role::Receiver)?.text() == "this",
+    );
+    let field = member
+        .look_up(access.name()?)
+        .filter(|field| is_own && field.is_field())?;
     (field.member().parent() == member.parent()).then_some(field)
 }
 
@@ -170,12 +221,16 @@ pub(super) fn integer_value(node: Node<'_>) -> Option<i128> {
     if let [quote @ '\'', only, end] = text.chars().take(4).collect::<Vec<_>>()[..] {
         return (end == quote).then_some(only as i128);
     }
-    let digits = text.split(['u', 'i', 'L', 'l']).next().filter(|_| node.is(Kind::Literal))?.replace('_', "");
+    let digits = text
+        .split(['u', 'i', 'L', 'l'])
+        .next()
+        .filter(|_| node.is(Kind::Literal))?
+        .replace('_', "");
     match digits.strip_prefix("0x") {
         // Past this a Java literal may be negative.
-        Some(hexadecimal) => {
-            i128::from_str_radix(hexadecimal, 16).ok().filter(|value| node.is_rust() || *value <= i32::MAX.into())
-        }
+        Some(hexadecimal) => i128::from_str_radix(hexadecimal, 16)
+            .ok()
+            .filter(|value| node.is_rust() || *value <= i32::MAX.into()),
         None if digits.len() > 1 && digits.starts_with('0') && !node.is_rust() => None,
         None => digits.parse().ok(),
     }
@@ -183,8 +238,9 @@ pub(super) fn integer_value(node: Node<'_>) -> Option<i128> {
 
 /// Whether comparing `node` with the integer literal `bound` involves no rounding.
 pub(super) fn is_exact(node: Node<'_>, bound: Node<'_>) -> bool {
-    integer_value(bound)
-        .is_some_and(|value| value.abs() <= EXACT_IN_FLOAT || number(node, None) == Some(Number::Integer))
+    integer_value(bound).is_some_and(|value| {
+        value.abs() <= EXACT_IN_FLOAT || number(node, None) == Some(Number::Integer)
+    })
 }
 
 /// Has the compiler confirm `proof` of both sides. Without a compiler, their declarations must show it.
@@ -211,7 +267,10 @@ pub(super) fn primitive<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verd
     let sides = sides(values)?;
     match sides[0].is_rust() {
         true => prove(trial, sides, Proof::Number),
-        false => require(sides.iter().any(|side| is_primitive(*side, trial.facts())), "both sides may be boxes"),
+        false => require(
+            sides.iter().any(|side| is_primitive(*side, trial.facts())),
+            "both sides may be boxes",
+        ),
     }
 }
 
@@ -219,7 +278,9 @@ pub(super) fn integers<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdi
     let sides = sides(values)?;
     let guess = Some(trial.facts()).filter(|_| !sides[0].is_rust());
     require(
-        sides.iter().all(|side| number(*side, guess) <= Some(Number::Integer)),
+        sides
+            .iter()
+            .all(|side| number(*side, guess) <= Some(Number::Integer)),
         "it compares floating-point numbers",
     )?;
     prove(trial, sides, Proof::Integer)
@@ -231,10 +292,13 @@ pub(super) fn common_type<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Ve
         return prove(trial, sides, Proof::Number).map(|_| vec![Value::word("_")]);
     }
     let known = sides.map(|side| number(side, None));
-    let likely_integers = sides.iter().all(|side| number(*side, Some(trial.facts())) == Some(Number::Integer));
+    let likely_integers = sides
+        .iter()
+        .all(|side| number(*side, Some(trial.facts())) == Some(Number::Integer));
     // A small literal compares alike with any number once both are doubles.
-    let has_small_side =
-        [left, right].iter().any(|side| integer_value(*side).is_some_and(|value| value.abs() <= EXACT_IN_FLOAT));
+    let has_small_side = [left, right]
+        .iter()
+        .any(|side| integer_value(*side).is_some_and(|value| value.abs() <= EXACT_IN_FLOAT));
     let name = match known[0].max(known[1]) {
         Some(Number::Double) => "double",
         Some(Number::Float) if !known.contains(&None) => "float",
