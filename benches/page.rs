@@ -3,7 +3,7 @@
 //! Run it with `cargo bench --bench page`. It takes chromium and chromedriver, and runs `FIRMCOV` if that is set.
 
 #[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/suite/browser.rs"]
+#[path = "../tests/suite/gating/browser.rs"]
 mod browser;
 
 use std::path::Path;

@@ -3,6 +3,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod commands;
 mod coverage;
 mod digest;
 mod engine;
@@ -14,6 +15,7 @@ mod fragility;
 mod git;
 mod language;
 mod layout;
+mod os;
 mod probe;
 mod project;
 mod report;
@@ -21,12 +23,14 @@ mod rewrite;
 mod sandbox;
 mod settings;
 mod shard;
+mod source;
 mod store;
 mod syntax;
 mod text;
+mod workers;
 
+pub use commands::{Run, import_coverage};
 pub use coverage::{Criterion, Engine};
-pub use engine::{Run, import_coverage};
 pub use error::{Error, ErrorKind, Result};
 pub use formats::{CoveragePoint, LineCoverage};
 pub use fragility::{Finding, FragilityIndex, Loss};

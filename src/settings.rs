@@ -17,6 +17,7 @@ use crate::store::{DEFAULT_LAPSE_DAYS, Store};
 const FILE: &str = "firmcov.toml";
 const FORMAT_VERSION: u32 = 1;
 const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
+const DEFAULT_BUILD_TIMEOUT_SECONDS: u64 = 3600;
 
 /// Each field is the key of the same name in the file, but for those that the file can't hold.
 #[derive(Clone, Deserialize)]
@@ -45,6 +46,8 @@ pub(crate) struct Settings {
     pub jobs: usize,
     /// In seconds, for one test.
     pub timeout: u64,
+    /// In seconds, for one call of the build tool.
+    pub build_timeout: u64,
     pub diff: Option<String>,
     pub out: Option<PathBuf>,
     pub store: Option<PathBuf>,
@@ -71,6 +74,7 @@ impl Default for Settings {
             format_version: FORMAT_VERSION,
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
             timeout: DEFAULT_TIMEOUT_SECONDS,
+            build_timeout: DEFAULT_BUILD_TIMEOUT_SECONDS,
             lapse_days: DEFAULT_LAPSE_DAYS,
             rules: Vec::new(),
             rule_folders: Vec::new(),

@@ -10,7 +10,7 @@ use crate::coverage::Criterion;
 use crate::error::Result;
 use crate::fragility::audit::Outcome;
 use crate::settings::Settings;
-use crate::{engine, report};
+use crate::{commands, report};
 
 /// Tell whether coverage rose through tests, or through refactoring
 ///
@@ -43,7 +43,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
         settings.policy = Default::default();
         settings.policy.criteria.clone_from(&arguments.criteria);
     }
-    let audit = engine::audit(
+    let audit = commands::audit(
         &arguments.path,
         &arguments.range,
         &settings,

@@ -6,7 +6,7 @@ use super::Exit;
 use super::judging::Judging;
 use super::output::Output;
 use super::progress::Bars;
-use crate::engine;
+use crate::commands;
 use crate::error::{IoContext, Result};
 use crate::settings::Settings;
 
@@ -42,7 +42,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     }
     let mut settings = Settings::default();
     arguments.judging.apply(&mut settings.policy);
-    let report = engine::run(folder.path(), &settings, &Bars::new(output))?;
+    let report = commands::run(folder.path(), &settings, &Bars::new(output))?;
     let exit = arguments.judging.conclude(&report, output)?;
     output.note(
         "\n`firmcov demo --out DIR` shows the sample's source in DIR/report.html; `firmcov run` measures your project.",

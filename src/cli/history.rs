@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::judging::Judging;
 use super::store_args::StoreFlags;
 use super::{Exit, Output};
-use crate::engine::{ImportedHistory, import_history};
+use crate::commands::{ImportedHistory, import_history};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content, LineCoverage, ReportFiles, is_xml, no_reports};
 use crate::fragility::Policy;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Exit;
 use super::judging::Judging;
 use super::output::Output;
-use crate::engine::judge_merged;
+use crate::commands::judge_merged;
 use crate::error::Result;
 use crate::shard;
 use crate::store::{DEFAULT_LAPSE_DAYS, Store};

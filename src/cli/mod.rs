@@ -22,9 +22,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::engine::with_deep_stack;
-use crate::error::{Error, ErrorKind, Result};
-use crate::syntax::STACK_BYTES;
+use crate::error::{ErrorKind, Result};
+use crate::workers::with_deep_stack;
 use output::Output;
 
 /// Tells how much of a Java or Rust project's coverage is firm.
@@ -91,15 +90,6 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
     }
 }
 
-/// Runs the command on threads whose stacks hold the deepest source that is allowed.
-fn dispatch_with_room(command: Command, output: &Output) -> Result<Exit> {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .stack_size(STACK_BYTES)
-        .build_global();
-    pool.map_err(|cause| Error::input(format!("cannot start a thread: {cause}")))?;
-    with_deep_stack(|| dispatch(command, output))
-}
-
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -109,7 +99,7 @@ pub fn main() -> ExitCode {
         std::process::exit(Exit::Interrupted as i32);
     });
     let exit = watching
-        .and_then(|()| dispatch_with_room(cli.command, &output))
+        .and_then(|()| with_deep_stack(|| dispatch(cli.command, &output)))
         .unwrap_or_else(|error| {
             output.note(format_args!("error: {error}"));
             match error.kind() {

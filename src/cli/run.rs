@@ -8,7 +8,7 @@ use super::output::Output;
 use super::progress::Bars;
 use super::project_args::{BuildArgs, RuleArgs, TestArgs};
 use super::store_args::StoreFlags;
-use crate::engine;
+use crate::commands;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 
@@ -75,6 +75,6 @@ pub(super) fn run(mut arguments: Arguments, output: &Output) -> Result<Exit> {
     settings.shard = arguments.shard;
     settings.out = arguments.judging.out.or(settings.out);
     arguments.judging.out = settings.out.clone();
-    let report = engine::run(&arguments.path, &settings, &Bars::new(output))?;
+    let report = commands::run(&arguments.path, &settings, &Bars::new(output))?;
     arguments.judging.conclude(&report, output)
 }

@@ -25,6 +25,8 @@ pub(crate) struct Measurement {
     /// What ran outside any test, such as static initialisers. It counts as robust.
     pub outside_tests: Hits,
     pub unmeasured: Vec<Unmeasured>,
+    /// Production code that this build leaves out, as `cfg` does.
+    pub unbuilt: Vec<Unbuilt>,
     /// The `firmcov: ignore` comments that set no site aside.
     pub stale_ignores: Vec<Line>,
     /// Remarks on the run for the user, such as a process that a test left behind.
@@ -77,6 +79,15 @@ pub(crate) struct Unmeasured {
     pub reason: String,
     /// The whole file could not be read or parsed, which fails any gate.
     pub unparsed: bool,
+}
+
+/// Lines of production code that this build doesn't compile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Unbuilt {
+    pub path: String,
+    /// From 1, inclusive.
+    pub line: u32,
+    pub last_line: u32,
 }
 
 /// How a variant's coverage is obtained.

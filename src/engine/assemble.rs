@@ -8,7 +8,6 @@ use super::one_pass::Deriver;
 use super::original::{Draft, Instrumented};
 use super::rerun::Tested;
 use super::session::Code;
-use super::workers::in_parallel;
 use crate::coverage::{
     Elements, Engine, Hits, Line, MeasuredFile, Measurement, Site, Unmeasured, Variant,
 };
@@ -16,8 +15,9 @@ use crate::error::Result;
 use crate::project::Compiled;
 use crate::rewrite::{Recipe, Rewritten, Rulings, Subject, ignores, rewrite};
 use crate::syntax::Regions;
+use crate::workers::in_parallel;
 
-pub(super) struct Assembly<'a> {
+pub(crate) struct Assembly<'a> {
     code: &'a Code,
     originals: &'a [Instrumented],
     /// For each source that the build compiled: its index in the measurement, and what of it was disabled.

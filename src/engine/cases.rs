@@ -11,7 +11,7 @@ use crate::syntax::{Kind, Node, Role, Span, Tree};
 const MOST_QUOTED_CHARACTERS: usize = 90;
 
 /// One file of one variant.
-pub(super) struct Comparison<'c> {
+pub(crate) struct Comparison<'c> {
     pub tree: &'c Tree,
     pub original: &'c Elements,
     pub rewritten: &'c Rewritten,

@@ -8,7 +8,7 @@ use crate::rewrite::Rewritten;
 use crate::syntax::{Kind, Node, Regions, Role, Span, Tree};
 
 /// A rewritten file, parsed again.
-pub(super) struct RewrittenTree {
+pub(crate) struct RewrittenTree {
     pub tree: Tree,
     pub inventory: Inventory,
 }
@@ -36,7 +36,7 @@ impl RewrittenTree {
     }
 }
 
-pub(super) fn place(tree: &Tree, span: Span) -> Place {
+pub(crate) fn place(tree: &Tree, span: Span) -> Place {
     let (line, last_line) = (
         tree.line_of(span.start),
         tree.line_of(span.end.saturating_sub(1).max(span.start)),
@@ -50,7 +50,7 @@ pub(super) fn place(tree: &Tree, span: Span) -> Place {
 }
 
 /// Its lines begin after its attributes, and end where its first block or branch begins.
-pub(super) fn place_of_head(node: Node<'_>) -> Place {
+pub(crate) fn place_of_head(node: Node<'_>) -> Place {
     let begins_body = |inner: &Node<'_>| {
         matches!(
             inner.kind(),
@@ -81,7 +81,7 @@ pub(super) fn place_of_head(node: Node<'_>) -> Place {
 }
 
 /// The user's file, which every place refers to.
-pub(super) struct UserFile<'o> {
+pub(crate) struct UserFile<'o> {
     pub tree: &'o Tree,
     pub inventory: &'o Inventory,
     /// What the build didn't compile.
@@ -89,7 +89,7 @@ pub(super) struct UserFile<'o> {
 }
 
 /// A guard's elements, beside its node and those of its conditions.
-pub(super) struct CountedGuard<'t> {
+pub(crate) struct CountedGuard<'t> {
     pub node: Node<'t>,
     pub conditions: Vec<Node<'t>>,
 }

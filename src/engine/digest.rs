@@ -14,7 +14,7 @@ const CODE: &str = "rs java kt groovy scala gradle kts";
 /// Folders all of whose files may bear on a test. Reports and the like lie elsewhere.
 const CODE_FOLDERS: &str = "src test tests testdata fixtures resources";
 
-pub(super) fn of_project(root: &Path, settings: &Settings) -> String {
+pub(crate) fn of_project(root: &Path, settings: &Settings) -> String {
     let mut digest = Sha256::new();
     digest.update(digest_of(&(&settings.features, &settings.arguments)));
     for entry in walk_inputs(root).flatten() {

@@ -11,7 +11,7 @@ const MOST_NAMED_FAILURES: usize = 10;
 
 impl Session<'_> {
     /// Gives a warning if it lets failures pass that the user hasn't allowed.
-    pub(super) fn require_passing(&self, outcomes: &Outcomes) -> Result<Option<String>> {
+    pub(crate) fn require_passing(&self, outcomes: &Outcomes) -> Result<Option<String>> {
         let (failing, any_passed) = (
             outcomes.failing(None),
             outcomes.to_record().next().is_some(),

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::files::read_text;
 use crate::settings::Settings;
 
-pub(super) fn read(settings: &Settings) -> Result<String> {
+pub(crate) fn read(settings: &Settings) -> Result<String> {
     settings
         .flaky
         .as_deref()
@@ -15,7 +15,7 @@ pub(super) fn read(settings: &Settings) -> Result<String> {
 }
 
 /// Marks the tests on the user's list: each by its id, or by an end of it such as `Class#name`.
-pub(super) fn mark(measurement: &mut Measurement, list: &str, has_all_tests: bool) {
+pub(crate) fn mark(measurement: &mut Measurement, list: &str, has_all_tests: bool) {
     let entries: BTreeSet<&str> = list
         .split(['\n', '\r'])
         .map(str::trim)

@@ -1,6 +1,6 @@
 //! The main job, step by step.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::assemble::Assembly;
@@ -8,7 +8,6 @@ use super::original::{Draft, Instrumented};
 use super::outcomes::Outcomes;
 use super::rerun::{self, Baseline, RETRIES};
 use super::session::{ORIGINAL, Session};
-use super::workers::side_by_side;
 use super::{Progress, digest, flaky_list, model_file};
 use crate::coverage::{ChangedLines, Measurement, Variant};
 use crate::digest::digest_of;
@@ -16,20 +15,23 @@ use crate::error::{Error, Result};
 use crate::project::{Compiled, Selection, TestRun};
 use crate::rewrite::{Recipe, RuleBook};
 use crate::settings::Settings;
+use crate::workers::side_by_side;
 
 /// A measurement, and the circumstances in which it was taken.
-pub(super) struct Measured {
+pub(crate) struct Measured {
     pub measurement: Measurement,
     /// Under `--diff`, as they were when the sources were read.
     pub changed: Option<ChangedLines>,
     /// Stands for the rules, and for the settings that choose what is measured.
     pub setup: String,
+    /// Under `--shard`, what the build offers to all shards together.
+    pub shard_units: BTreeSet<String>,
     /// What the store holds against tests that didn't run here, by id. Another shard may have run them.
     pub evidence_of_others: BTreeMap<String, Vec<String>>,
 }
 
 /// Measures the project at `root` and its variants. What its tests did goes into the store as evidence.
-pub(super) fn measure(
+pub(crate) fn measure(
     root: &Path,
     settings: &Settings,
     progress: &dyn Progress,
@@ -68,6 +70,7 @@ pub(super) fn measure(
             measurement,
             changed,
             setup,
+            shard_units: BTreeSet::new(),
             evidence_of_others: BTreeMap::new(),
         });
     }
@@ -138,6 +141,7 @@ pub(super) fn measure(
         measurement,
         changed,
         setup,
+        shard_units: outcomes.shard_units,
         evidence_of_others: evidence.others,
     })
 }
@@ -174,7 +178,7 @@ impl Session<'_> {
     fn blank_measurement(&self) -> Measurement {
         Measurement {
             language: Some(self.tool.language()),
-            digest: digest::of_project(&self.root, self.settings),
+            digest: digest::of_project(&self.snapshot, self.settings),
             ..Measurement::default()
         }
     }
@@ -217,7 +221,7 @@ impl Session<'_> {
     }
 
     /// Runs the original once, whatever its tests do. Its sandbox stays built for [`Self::test_original`].
-    pub(super) fn run_once(&mut self) -> Result<(Measurement, TestRun)> {
+    pub(crate) fn run_once(&mut self) -> Result<(Measurement, TestRun)> {
         self.progress.advance(ORIGINAL, 0, None);
         let (files, run) = self.run_original(&mut [], 1)?;
         let assembly = Assembly::new(

@@ -1,15 +1,15 @@
 //! The two nets under the preconditions: a site that the compiler rejects, or that changes a test's outcome, is reverted.
 
 use super::session::Code;
-use super::sources::Source;
 use crate::coverage::Fate;
 use crate::error::{Error, Result};
 use crate::project::Rejection;
 use crate::rewrite::{Recipe, Rewritten, Rulings};
+use crate::source::Source;
 use crate::syntax::Span;
 
 /// What is wrong with a variant.
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub reason: String,
     /// Where the compiler points: a file, an offset in the user's text, and its message.
     pub errors: Vec<(usize, usize, String)>,
@@ -58,13 +58,13 @@ impl Fault {
     }
 }
 
-pub(super) type Tried<T> = Result<std::result::Result<T, Fault>>;
+pub(crate) type Tried<T> = Result<std::result::Result<T, Fault>>;
 
 /// A file, and the rule and origin of a site in it.
 type Key = (usize, (String, Span));
 
 /// Reverts sites until `attempt` finds no fault. Its flag says that only the last fault need be looked for.
-pub(super) fn settle<T>(
+pub(crate) fn settle<T>(
     code: &Code,
     recipe: &Recipe,
     mut files: Vec<Rewritten>,

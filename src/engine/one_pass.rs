@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use super::counting::RewrittenTree;
 use super::original::{Draft, Instrumented};
-use super::sources::Sources;
 use crate::coverage::{Fate, Slots};
 use crate::probe::{Choice, Fork, Layer, Paths, Sightings, Step, Watch, owner_of};
 use crate::rewrite::{FoundSite, Origins, Recipe, Rewritten};
+use crate::source::Sources;
 use crate::syntax::{Kind, Node, Role, Tree};
 
 /// The most states that the flags of one guard may be in together.
@@ -19,7 +19,7 @@ type FlagEnd<'w> = (&'w [usize], Step, usize);
 
 /// How a default rule's variant follows from the original.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Derivation {
+pub(crate) enum Derivation {
     Flags,
     Copies(Choice),
 }
@@ -96,7 +96,7 @@ fn layer(tree: &Tree, derivation: Derivation, file: &Rewritten) -> Layer {
 }
 
 /// Whether every guard that the variant changes is small enough to be followed.
-pub(super) fn can_derive(derivation: Derivation, sources: &Sources, files: &[Rewritten]) -> bool {
+pub(crate) fn can_derive(derivation: Derivation, sources: &Sources, files: &[Rewritten]) -> bool {
     sources.files.iter().zip(files).all(|(source, file)| {
         let states = |node: usize| {
             Paths::of(source.tree.node(node), false).map_or(u32::MAX, |paths| paths.states())
@@ -118,7 +118,7 @@ pub(super) fn can_derive(derivation: Derivation, sources: &Sources, files: &[Rew
 }
 
 /// What the probes of one file must record for these variants. Layer `n` serves draft `n`.
-pub(super) fn watch(tree: &Tree, drafts: &[Draft], file: usize) -> Watch {
+pub(crate) fn watch(tree: &Tree, drafts: &[Draft], file: usize) -> Watch {
     let mut watch = Watch::default();
     for draft in drafts {
         let file = &draft.files[file];
@@ -144,7 +144,7 @@ pub(super) fn watch(tree: &Tree, drafts: &[Draft], file: usize) -> Watch {
 }
 
 /// One file of one variant, beside its probed original.
-pub(super) struct Deriver<'d> {
+pub(crate) struct Deriver<'d> {
     pub tree: &'d Tree,
     pub original: &'d Instrumented,
     pub rewritten: &'d Rewritten,

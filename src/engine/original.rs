@@ -4,20 +4,20 @@ use std::collections::BTreeSet;
 
 use super::one_pass::{self, Derivation};
 use super::session::{Session, unbuildable};
-use super::sources::Source;
-use super::workers::in_parallel;
 use crate::coverage::{Engine, Unmeasured};
 use crate::error::{Error, Result};
 use crate::probe::{Inventory, Probed, Watch, instrument};
 use crate::project::{Built, CompilerError, Rejection, Selection, TestRun};
 use crate::rewrite::{Proof, Recipe, Rewritten};
+use crate::source::Source;
 use crate::syntax::{Node, Role, Span};
+use crate::workers::in_parallel;
 
 /// Each file's slots begin at a multiple of this, so that a small edit leaves later files as they were.
 const SLOT_STRIDE: u32 = 256;
 
 /// One variant, before it is measured.
-pub(super) struct Draft {
+pub(crate) struct Draft {
     pub name: String,
     pub recipe: Recipe,
     /// By file.
@@ -39,14 +39,14 @@ impl Draft {
 }
 
 /// One file of the original, with its probes.
-pub(super) struct Instrumented {
+pub(crate) struct Instrumented {
     pub inventory: Inventory,
     pub watch: Watch,
     pub probed: Probed,
 }
 
 /// Gives each file its own range of slots. `probe` takes a file's index and its first slot.
-pub(super) fn in_ranges(
+pub(crate) fn in_ranges(
     session: &Session<'_>,
     probe: impl Fn(usize, u32) -> Option<Probed> + Sync,
 ) -> Result<(Vec<Option<Probed>>, u32)> {
@@ -69,7 +69,7 @@ pub(super) fn in_ranges(
 impl Session<'_> {
     /// Drafts the variants, probes the original, and has `build` build it, until the compiler is content.
     /// Without `counts`, the probes are only those by which the compiler vouches for preconditions.
-    pub(super) fn build_original<T>(
+    pub(crate) fn build_original<T>(
         &mut self,
         drafts: &mut [Draft],
         counts: bool,
@@ -201,7 +201,7 @@ impl Session<'_> {
     }
 
     /// Fails if the project doesn't build as the user wrote it.
-    pub(super) fn require_plain_build(&self, with_tests: bool) -> Result<()> {
+    pub(crate) fn require_plain_build(&self, with_tests: bool) -> Result<()> {
         self.in_original(|sandbox| sandbox.fill(&[]))?;
         let rejection = match with_tests {
             true => self
@@ -291,7 +291,7 @@ impl Session<'_> {
     }
 
     /// Probes the original, and runs its tests.
-    pub(super) fn run_original(
+    pub(crate) fn run_original(
         &mut self,
         drafts: &mut [Draft],
         rounds: u32,

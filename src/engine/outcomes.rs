@@ -24,10 +24,11 @@ impl Invocation {
 }
 
 #[derive(Default)]
-pub(super) struct Outcomes {
+pub(crate) struct Outcomes {
     /// By id, and then by invocation.
     tests: BTreeMap<String, (Scope, BTreeMap<String, Invocation>)>,
     pub outside_tests: Hits,
+    pub shard_units: BTreeSet<String>,
     pub warnings: BTreeSet<String>,
 }
 
@@ -35,6 +36,7 @@ impl Outcomes {
     /// A retry is no rerun: what has passed already gains nothing by it.
     pub fn add(&mut self, run: TestRun, is_retry: bool, timeout_seconds: u64) {
         self.outside_tests |= run.outside_tests;
+        self.shard_units.extend(run.shard_units);
         self.warnings.extend(run.warnings);
         for execution in run.executions {
             let (scope, invocations) = self.tests.entry(execution.test).or_default();

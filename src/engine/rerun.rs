@@ -8,22 +8,22 @@ use super::nets::{Fault, Tried, settle};
 use super::original::{Draft, Instrumented, in_ranges};
 use super::outcomes::Outcomes;
 use super::session::Session;
-use super::sources::Source;
 use crate::coverage::{Hits, MeasuredTest};
 use crate::error::Result;
 use crate::probe::{Probed, Watch, instrument};
 use crate::project::{Built, Selection, TestPlan};
 use crate::rewrite::Rewritten;
 use crate::sandbox::Sandbox;
+use crate::source::Source;
 
 /// How often a test that fails is tried again.
-pub(super) const RETRIES: usize = 2;
+pub(crate) const RETRIES: usize = 2;
 /// On a variant a test may take this many times as long as the original's slowest, and at least the floor.
 const TIMEOUT_FACTOR: f64 = 10.0;
 const TIMEOUT_FLOOR_SECONDS: u64 = 30;
 
 /// A variant that was built and tested. Its slots begin at 0.
-pub(super) struct Tested {
+pub(crate) struct Tested {
     /// By file; `None` for one that the rule left alone, which counts as in the original.
     pub files: Vec<Option<(RewrittenTree, Probed)>>,
     pub slots: u32,
@@ -31,7 +31,7 @@ pub(super) struct Tested {
 }
 
 /// What the original showed.
-pub(super) struct Baseline<'b> {
+pub(crate) struct Baseline<'b> {
     pub files: &'b [Instrumented],
     pub outcomes: &'b Outcomes,
     pub tests: &'b [MeasuredTest],
@@ -79,7 +79,7 @@ struct VariantRun<'t> {
 }
 
 /// Measures one variant, and gives its files as they are once faulty sites are reverted.
-pub(super) fn measure(
+pub(crate) fn measure(
     session: &Session<'_>,
     baseline: &Baseline<'_>,
     draft: &Draft,

@@ -5,8 +5,6 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::Progress;
-use super::sources::Sources;
-use super::workers::in_parallel;
 use crate::coverage::ChangedLines;
 use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
@@ -17,24 +15,28 @@ use crate::project::{
 use crate::rewrite::{Recipe, Rewritten, Rulings, Subject, rewrite};
 use crate::sandbox::{Sandbox, Workshop};
 use crate::settings::Settings;
+use crate::source::Sources;
+use crate::workers::in_parallel;
 
-pub(super) const ORIGINAL: &str = "original";
+pub(crate) const ORIGINAL: &str = "original";
 
-pub(super) struct Session<'s> {
-    pub(super) root: PathBuf,
-    pub(super) settings: &'s Settings,
-    pub(super) progress: &'s dyn Progress,
-    pub(super) tool: Box<dyn BuildTool>,
-    pub(super) code: Code,
+pub(crate) struct Session<'s> {
+    pub(crate) root: PathBuf,
+    /// The project as it was when the run began.
+    pub(crate) snapshot: PathBuf,
+    pub(crate) settings: &'s Settings,
+    pub(crate) progress: &'s dyn Progress,
+    pub(crate) tool: Box<dyn BuildTool>,
+    pub(crate) code: Code,
     /// Only one thread at a time may use it.
-    pub(super) original: Mutex<Sandbox>,
+    pub(crate) original: Mutex<Sandbox>,
     /// How many slots the probes in the original's sandbox use.
-    pub(super) slots: u32,
-    pub(super) workshop: Workshop,
+    pub(crate) slots: u32,
+    pub(crate) workshop: Workshop,
 }
 
 /// The sources, and all that decides where their sites are.
-pub(super) struct Code {
+pub(crate) struct Code {
     pub sources: Sources,
     /// By file.
     pub rulings: Vec<Rulings>,
@@ -100,7 +102,7 @@ impl Code {
 }
 
 /// The error for a build that fails without any change of ours.
-pub(super) fn unbuildable(rejection: &Rejection) -> Error {
+pub(crate) fn unbuildable(rejection: &Rejection) -> Error {
     Error::project(format!(
         "the project doesn't build, even without probes; mend it and run again\n{}",
         rejection.log.trim_end()
@@ -113,14 +115,15 @@ impl<'s> Session<'s> {
             return Err(project::no_project(root));
         }
         let root = root.canonicalize().on("open", root)?;
-        let changed = settings
-            .diff
-            .as_ref()
-            .map(|revision| Git::open(&root)?.changed_since(revision))
-            .transpose()?;
         let workshop = Workshop::open(&root, &|| {
             progress.note("another firmcov is at work on this project; waiting for it to end")
         })?;
+        let snapshot = workshop.snapshot().to_owned();
+        let changed = settings
+            .diff
+            .as_ref()
+            .map(|revision| Git::open(&root)?.changed_since(revision, &snapshot))
+            .transpose()?;
         let original = workshop.original()?;
         original.fill_around_probes()?;
         let Settings {
@@ -137,11 +140,12 @@ impl<'s> Session<'s> {
                 packages,
                 features,
                 doctests,
+                build_timeout: Some(Duration::from_secs(settings.build_timeout)),
             },
             &original,
         )?;
         let code = Code::new(
-            Sources::read(&root, tool.sources(), true, settings)?,
+            Sources::read(&snapshot, tool.sources(), true, settings)?,
             changed,
             true,
         );
@@ -159,6 +163,7 @@ impl<'s> Session<'s> {
         }
         Ok(Self {
             root,
+            snapshot,
             settings,
             progress,
             tool,
@@ -169,7 +174,7 @@ impl<'s> Session<'s> {
         })
     }
 
-    pub(super) fn in_original<R>(&self, work: impl FnOnce(&Sandbox) -> R) -> R {
+    pub(crate) fn in_original<R>(&self, work: impl FnOnce(&Sandbox) -> R) -> R {
         work(
             &self
                 .original
@@ -179,7 +184,7 @@ impl<'s> Session<'s> {
     }
 
     /// Builds the original's sandbox as it stands, and runs tests there.
-    pub(super) fn try_original(&self, selection: Selection, rounds: u32) -> Result<Built<TestRun>> {
+    pub(crate) fn try_original(&self, selection: Selection, rounds: u32) -> Result<Built<TestRun>> {
         let (timeout, jobs) = (
             Duration::from_secs(self.settings.timeout),
             self.settings.jobs,
@@ -205,7 +210,7 @@ impl<'s> Session<'s> {
         self.repeat_original(selection, 1)
     }
 
-    pub(super) fn repeat_original(&self, selection: Selection, rounds: u32) -> Result<TestRun> {
+    pub(crate) fn repeat_original(&self, selection: Selection, rounds: u32) -> Result<TestRun> {
         match self.try_original(selection, rounds)? {
             Built::Done(run) => Ok(run),
             Built::Rejected(rejection) => Err(Error::project(format!(

@@ -15,7 +15,7 @@ const AT_LEAST_ONE_IN: usize = 10;
 
 impl Session<'_> {
     /// `outcomes` are those of the first run of all tests.
-    pub(super) fn rerun_suspects(
+    pub(crate) fn rerun_suspects(
         &self,
         model: &Model,
         store: &Store,

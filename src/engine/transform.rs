@@ -6,7 +6,6 @@ use super::Progress;
 use super::nets::{Fault, settle};
 use super::original::Draft;
 use super::session::{Code, Session};
-use super::sources::Sources;
 use crate::coverage::{Engine, Fate, Unmeasured};
 use crate::error::{Error, IoContext, Result};
 use crate::language::Language;
@@ -14,6 +13,7 @@ use crate::layout::{holds_manifest, walk_inputs};
 use crate::project::{Built, SourceEntry};
 use crate::rewrite::{Recipe, Rewritten, RuleBook};
 use crate::settings::Settings;
+use crate::source::Sources;
 
 /// Outside a project nothing says the edition. This one's rules for temporaries are the more demanding.
 const ASSUMED_EDITION: u16 = 2021;

@@ -9,7 +9,7 @@ pub(crate) fn normalized(path: &Path) -> PathBuf {
         match component {
             Component::CurDir => {}
             Component::ParentDir if plain.file_name().is_some() || plain.has_root() => {
-                drop(plain.pop())
+                plain.pop();
             }
             name => plain.push(name),
         }

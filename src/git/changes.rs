@@ -23,7 +23,11 @@ pub(super) const PLAIN_PATCH: [&str; 11] = [
 
 impl Git {
     /// Compares the work tree, untracked sources included, with the merge base of `revision` and `HEAD`.
-    pub fn changed_since(&self, revision: &str) -> Result<ChangedLines> {
+    pub fn changed_since(
+        &self,
+        revision: &str,
+        _snapshot: &std::path::Path,
+    ) -> Result<ChangedLines> {
         let base = self.merge_base(revision, "HEAD")?;
         // The whole repository is compared, so that a file that moved into the project is seen as a rename.
         let mut diff = self.command();
@@ -112,7 +116,7 @@ mod tests {
         assert!(
             Git::open(&project)
                 .unwrap()
-                .changed_since("trunk")
+                .changed_since("trunk", &project)
                 .unwrap()
                 .is_empty()
         );
@@ -136,7 +140,10 @@ mod tests {
         }
         write("untracked.java", "class A {}\n");
 
-        let changed = Git::open(&project).unwrap().changed_since("trunk").unwrap();
+        let changed = Git::open(&project)
+            .unwrap()
+            .changed_since("trunk", &project)
+            .unwrap();
         let mut expected: BTreeMap<_, _> = odd
             .map(|name| (name.to_owned(), vec![(3, 3), (7, 7)]))
             .into();
@@ -150,7 +157,7 @@ mod tests {
         assert!(
             Git::open(&project)
                 .unwrap()
-                .changed_since("--output=x")
+                .changed_since("--output=x", &project)
                 .unwrap_err()
                 .to_string()
                 .contains("no commit `--output=x`")

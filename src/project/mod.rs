@@ -8,6 +8,7 @@ mod runs;
 mod test_sources;
 
 use std::path::Path;
+use std::time::Duration;
 
 use crate::error::{Error, Result};
 use crate::language::Language;
@@ -26,6 +27,8 @@ pub(crate) struct BuildOptions {
     /// Cargo features.
     pub features: Vec<String>,
     pub doctests: bool,
+    /// How long one call of the build tool may take; `None` for no limit.
+    pub build_timeout: Option<Duration>,
 }
 
 /// A production source: any Java file, or the root file of a Rust crate (its modules are found from there).
@@ -73,6 +76,14 @@ pub(crate) fn open(
     } else {
         Err(no_project(root))
     }
+}
+
+/// The error for a build that was ended at [`BuildOptions::build_timeout`].
+fn build_timed_out(limit: Duration, end_of_log: &str) -> Error {
+    Error::project(format!(
+        "the build ran past the limit of {} s; --build-timeout sets that. It last said:\n{end_of_log}",
+        limit.as_secs()
+    ))
 }
 
 pub(crate) fn no_project(root: &Path) -> Error {

@@ -100,6 +100,8 @@ pub(crate) struct TestRun {
     pub executions: Vec<Execution>,
     /// What ran outside any test, such as static initialisers.
     pub outside_tests: Hits,
+    /// Under [`Selection::Shard`], the [`shard_unit`] of every test of the build, whichever shard it belongs to.
+    pub shard_units: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
 
@@ -129,9 +131,25 @@ pub(crate) enum Outcome {
     TimedOut,
 }
 
-/// The shard that a test belongs to: Java's `String.hashCode` of its id, so that the Java runtime agrees.
+/// What a shard takes whole: a Rust test, or a Java test's outermost class. The module is no part of it, since
+/// Gradle may name that after the checkout's folder.
+pub(crate) fn shard_unit(test: &str) -> &str {
+    let Some((module_and_class, _method)) = test.split_once('#') else {
+        return test;
+    };
+    if module_and_class.contains("::") {
+        return test;
+    }
+    let class = module_and_class
+        .rsplit(':')
+        .next()
+        .unwrap_or(module_and_class);
+    class.split('$').next().unwrap_or(class)
+}
+
+/// The shard that a test belongs to: Java's `String.hashCode` of its [`shard_unit`], so that the Java runtime agrees.
 pub(crate) fn shard_of(test: &str, count: u32) -> u32 {
-    let hash = test.encode_utf16().fold(0_i32, |hash, unit| {
+    let hash = shard_unit(test).encode_utf16().fold(0_i32, |hash, unit| {
         hash.wrapping_mul(31).wrapping_add(unit.into())
     });
     i64::from(hash).rem_euclid(count.max(1).into()) as u32

@@ -1,8 +1,10 @@
 //! The result of a run, and each form that it is written in.
 
 pub(crate) mod audit;
+mod cases;
 mod cobertura;
 mod entries;
+pub(crate) mod flaky;
 mod html;
 mod lcov;
 mod listing;

@@ -81,6 +81,11 @@ impl Workshop {
         })
     }
 
+    /// The project's top folder as it was when the workshop opened. All of a run reads from here.
+    pub fn snapshot(&self) -> &Path {
+        &self.originals.project
+    }
+
     /// The sandbox that every run builds, and whose compiled dependencies the others take.
     pub fn original(&self) -> Result<Sandbox> {
         Ok(Sandbox {
@@ -161,6 +166,11 @@ pub(crate) struct Sandbox {
 }
 
 impl Sandbox {
+    /// As [`Workshop::snapshot`].
+    pub fn snapshot(&self) -> &Path {
+        &self.originals.project
+    }
+
     pub fn with_lints(self) -> Self {
         Self {
             keeps_lints: true,

@@ -9,7 +9,9 @@ use crate::cli::progress::Bars;
 use crate::cli::project_args::BuildArgs;
 use crate::cli::store_args::StoreArgs;
 use crate::cli::{Exit, Output};
-use crate::engine::{OrderBudget, OrderReport, ReproducibleFinding, replay_order, search_orders};
+use crate::commands::flaky::{
+    OrderBudget, OrderReport, ReproducibleFinding, replay_order, search_orders,
+};
 use crate::error::Result;
 use crate::flaky::orders::{Kind, Strategy, Tally};
 use crate::project::Outcome;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::Progress;
-use super::measure::{Measured, measure};
 use crate::coverage::Measurement;
+use crate::engine::Progress;
+use crate::engine::{Measured, measure};
 use crate::error::Result;
 use crate::flaky::triage::discovery_curve;
 use crate::fragility::{Gates, Policy};
@@ -21,6 +21,7 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         changed,
         setup,
         evidence_of_others,
+        ..
     } = measure(root, settings, progress)?;
     let judging = ReportSettings {
         changed,

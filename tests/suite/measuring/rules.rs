@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::support::{MANIFEST, firmcov, folder};
 
-const OWN_RULE: &str = include_str!("../formats/rules-1/split-inequality.toml");
+const OWN_RULE: &str = include_str!("../../formats/rules-1/split-inequality.toml");
 
 fn rewritten(file: &str, code: &str, rule: &str) -> String {
     let root = folder(&[(&format!("in/{file}"), code)]);
@@ -31,7 +31,7 @@ fn every_rule_holds_on_its_examples_and_the_reference_is_made_from_them() {
         .stdout;
     assert_eq!(
         page,
-        include_str!("../../docs/rule-reference.md"),
+        include_str!("../../../docs/rule-reference.md"),
         "run `firmcov rules --markdown > docs/rule-reference.md`"
     );
     let wrong = folder(&[("rule.toml", &OWN_RULE.replace("if (x < 0)", "if (x <= 0)"))]);
@@ -399,7 +399,7 @@ fn a_configuration_of_format_1_sets_everything() {
         ("rules/rule.toml", OWN_RULE),
         (
             "firmcov.toml",
-            include_str!("../formats/config-1/firmcov.toml"),
+            include_str!("../../formats/config-1/firmcov.toml"),
         ),
     ]);
     let report = firmcov(

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use super::Progress;
-use super::measure::measure;
 use crate::coverage::Measurement;
+use crate::engine::Progress;
+use crate::engine::measure;
 use crate::error::{Error, IoContext, Result};
 use crate::fragility::Policy;
 use crate::fragility::audit::{self, Audit, FLAG_RULE};

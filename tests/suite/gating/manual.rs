@@ -48,19 +48,22 @@ fn sample() -> tempfile::TempDir {
     folder(&[
         (
             "Cargo.toml",
-            include_str!("../../corpora/demo/Cargo_demo.toml"),
+            include_str!("../../../corpora/demo/Cargo_demo.toml"),
         ),
-        ("src/lib.rs", include_str!("../../corpora/demo/src/lib.rs")),
+        (
+            "src/lib.rs",
+            include_str!("../../../corpora/demo/src/lib.rs"),
+        ),
         (
             "tests/policy.rs",
-            include_str!("../../corpora/demo/tests/policy.rs"),
+            include_str!("../../../corpora/demo/tests/policy.rs"),
         ),
     ])
 }
 
 /// The demo, with all that the manual's commands name: a branch, a package, flaky tests, and what CI has written.
 fn sample_with_a_past() -> tempfile::TempDir {
-    let (project, library) = (sample(), include_str!("../../corpora/demo/src/lib.rs"));
+    let (project, library) = (sample(), include_str!("../../../corpora/demo/src/lib.rs"));
     let root = project.path();
     let manifest =
         MANIFEST.replace("sample", "parser") + "[lib]\nname = \"retry\"\n[features]\nserde = []\n";
@@ -178,7 +181,7 @@ fn keeps_fields(old: &Value, new: &Value, path: &str) {
 
 #[test]
 fn a_report_keeps_every_field_of_format_1() {
-    let old = serde_json::from_str(include_str!("../formats/report-1.json")).unwrap();
+    let old = serde_json::from_str(include_str!("../../formats/report-1.json")).unwrap();
     keeps_fields(
         &old,
         &firmcov(Path::new("/"), &["demo", "--json"]).exits(0).json(),

@@ -41,7 +41,7 @@ fn ids(tests: &[Value]) -> Vec<&str> {
 }
 
 /// The first three trees of a model of `rows(&[("a", "sleep")])`, in version 1 of the format.
-const SAMPLE_MODEL: &str = include_str!("../formats/model-1.json");
+const SAMPLE_MODEL: &str = include_str!("../../formats/model-1.json");
 
 const UNSEEN: &str = "{\"id\": \"calm\", \"body\": \"omega.add()\"}\n{\"id\": \"wild\", \"body\": \"threadSleep(5)\"}";
 

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::browser::{Browser, DOWN, ENTER, ESCAPE, RIGHT, TAB};
+use super::browser::{Browser, DOWN, ENTER, ESCAPE, RIGHT, TAB};
 use crate::support::{MANIFEST, commit, finish, firmcov, folder, write};
 
 const PATH: &str = "src/<b>|`x` & 'y' *z*.rs";

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::maven_projects::{SIGNS, statements, test_ids};
+use super::maven_projects::{SIGNS, statements, test_ids};
 use crate::support::{command, finish, firmcov, folder};
 
 const CORE: &str = "

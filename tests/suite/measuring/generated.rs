@@ -9,7 +9,7 @@ use std::process::Command;
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::programs::{Generator, JAVA_TRACE, RUST_TRACE};
+use super::programs::{Generator, JAVA_TRACE, RUST_TRACE};
 use crate::support::{MANIFEST, POM, finish, firmcov, write};
 
 const PROGRAMS_A_FILE: usize = 25;

@@ -28,7 +28,7 @@ pub(crate) fn with_deep_stack<R: Send>(work: impl FnOnce() -> Result<R> + Send) 
 }
 
 /// For work on trees. The results keep the order of `items`.
-pub(super) fn in_parallel<I: Sync, R: Send>(items: &[I], work: impl Fn(&I) -> R + Sync) -> Vec<R> {
+pub(crate) fn in_parallel<I: Sync, R: Send>(items: &[I], work: impl Fn(&I) -> R + Sync) -> Vec<R> {
     static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
     match POOL.get_or_init(|| {
         ThreadPoolBuilder::new()
@@ -42,7 +42,7 @@ pub(super) fn in_parallel<I: Sync, R: Send>(items: &[I], work: impl Fn(&I) -> R 
 }
 
 /// For work that mostly waits on child processes: at most `most` items at once, begun in order.
-pub(super) fn side_by_side<I: Sync, R: Send + Sync>(
+pub(crate) fn side_by_side<I: Sync, R: Send + Sync>(
     items: &[I],
     most: usize,
     work: impl Fn(&I) -> R + Sync,

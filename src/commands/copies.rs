@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::transform::TransformedVariant;
+use crate::engine::TransformedVariant;
 use crate::error::{Error, IoContext, Result};
 use crate::sandbox::copy_project;
 

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::Progress;
-use super::session::{ORIGINAL, Session};
 use crate::coverage::{Hits, Measurement};
+use crate::engine::Progress;
+use crate::engine::{ORIGINAL, Session};
 use crate::error::{Error, Result};
 use crate::flaky::orders::{Finding, Memory, Pairs, Ran, Runner, Search, Strategy, Suite};
 use crate::project::{Execution, Outcome, Selection, TestRun};

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{run, with_deep_stack};
+use super::run;
 use crate::coverage::Engine;
 use crate::error::Result;
 use crate::fragility::FragilityIndex;
 use crate::report::Report;
 use crate::rewrite::Precondition;
 use crate::settings::Settings;
+use crate::workers::with_deep_stack;
 
 /// What `firmcov run` does, for a program. It starts from the project's `firmcov.toml`, but prints nothing and leaves
 /// the key `out` to [`Report::write_to`].

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::flaky_list;
 use super::run::{judge_and_keep, report_settings};
 use crate::coverage::{Criterion, Measurement};
+use crate::engine::flaky_list;
 use crate::error::{Error, Result};
 use crate::formats::{LineCoverage, ReportFiles, add_outcomes, measurement_of};
 use crate::fragility::Gates;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::cargo_projects::{contents, statements};
+use super::cargo_projects::{contents, statements};
 use crate::support::{MANIFEST, command, finish, firmcov, folder, write};
 
 const LIBRARY: &str = "pub fn f(a: bool) -> u8 { if a { 1 } else { 2 } }\n";

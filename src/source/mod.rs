@@ -1,20 +1,22 @@
 //! A project's production sources: found, decoded and parsed.
 
+mod filter;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::workers::in_parallel;
 use crate::coverage::Unmeasured;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{IoContext, Result};
 use crate::files::normalized;
 use crate::language::Language;
 use crate::project::{Compiled, SourceEntry};
 use crate::settings::Settings;
 use crate::syntax::{self, Cfg, Facts, Regions, Span, Tree};
+use crate::workers::in_parallel;
+pub(crate) use filter::SourceFilter;
 
 /// Past this many ways to one file, further ones are cycles or tell nothing new.
 const MOST_ROUTES: usize = 16;
@@ -29,7 +31,7 @@ struct Route {
     folder: PathBuf,
 }
 
-pub(super) struct Source {
+pub(crate) struct Source {
     /// Relative to the project, with `/`.
     pub path: String,
     pub tree: Tree,
@@ -101,44 +103,11 @@ impl Source {
     }
 }
 
-pub(super) struct Sources {
+pub(crate) struct Sources {
     /// By path.
     pub files: Vec<Source>,
     pub facts: Facts,
     pub unmeasured: Vec<Unmeasured>,
-}
-
-/// The include and exclude globs.
-struct SourceFilter {
-    include: GlobSet,
-    exclude: GlobSet,
-}
-
-impl SourceFilter {
-    fn new(settings: &Settings) -> Result<Self> {
-        let compile = |globs: &[String]| {
-            let mut set = GlobSetBuilder::new();
-            for glob in globs {
-                let glob = glob.trim_start_matches("./").trim_end_matches('/');
-                // As in .gitignore: a folder stands for all in it, and a bare name for that name anywhere.
-                let anywhere = if glob.contains('/') { "" } else { "**/" };
-                for form in [format!("{anywhere}{glob}"), format!("{anywhere}{glob}/**")] {
-                    set.add(GlobBuilder::new(&form).literal_separator(true).build()?);
-                }
-            }
-            set.build()
-        };
-        let refuse =
-            |cause: globset::Error| Error::input(format!("in --include or --exclude: {cause}"));
-        Ok(Self {
-            include: compile(&settings.include).map_err(refuse)?,
-            exclude: compile(&settings.exclude).map_err(refuse)?,
-        })
-    }
-
-    fn takes(&self, path: &str) -> bool {
-        (self.include.is_empty() || self.include.is_match(path)) && !self.exclude.is_match(path)
-    }
 }
 
 type Read = std::result::Result<(Tree, Option<&'static Encoding>), Unmeasured>;

@@ -211,7 +211,7 @@ fn the_demo_shows_full_coverage_to_be_fragile() {
         .exits(0)
         .says("`retries >= limit` is never tried with `retries == limit`");
     assert!(
-        include_str!("../../README.md").contains(&ran.stdout),
+        include_str!("../../../README.md").contains(&ran.stdout),
         "the README shows another output than\n{}",
         ran.stdout
     );

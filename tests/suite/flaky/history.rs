@@ -329,7 +329,7 @@ fn a_store_of_version_1_still_opens() {
     let project = folder(&[]);
     fs::write(
         project.path().join("history.sqlite"),
-        include_bytes!("../formats/store-1.sqlite"),
+        include_bytes!("../../formats/store-1.sqlite"),
     )
     .unwrap();
     let ask = |command: &str| {

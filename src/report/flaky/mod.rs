@@ -1,0 +1,1 @@
+//! The answers of the commands about flaky tests, in words.

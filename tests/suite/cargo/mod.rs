@@ -1,0 +1,4 @@
+//! Cargo projects, sandboxes and child processes.
+
+mod cargo_projects;
+mod faults;

@@ -1,0 +1,7 @@
+//! Flaky tests: history, orders, prediction, repair and triage.
+
+mod history;
+mod orders;
+mod predict;
+mod repair;
+mod triage;

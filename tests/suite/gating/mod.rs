@@ -1,0 +1,7 @@
+//! Gates, shards, reports and the manual.
+
+mod audit;
+mod browser;
+mod gates;
+mod manual;
+mod reports;

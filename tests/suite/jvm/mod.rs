@@ -1,0 +1,4 @@
+//! Maven and Gradle projects.
+
+mod gradle_projects;
+mod maven_projects;
