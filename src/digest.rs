@@ -9,8 +9,10 @@ pub(crate) fn short_digest(content: &[u8]) -> String {
 }
 
 /// By way of JSON, which unlike `Debug` is the same in every build.
+///
+/// `value` is made of text, numbers and lists. A path, which JSON may fail to hold, doesn't belong.
 pub(crate) fn digest_of(value: &impl Serialize) -> String {
-    short_digest(&serde_json::to_vec(value).unwrap_or_default())
+    short_digest(&serde_json::to_vec(value).expect("JSON holds any text, number or list"))
 }
 
 pub(crate) fn hexadecimal(bytes: &[u8]) -> String {

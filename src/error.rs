@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display};
 use std::io;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::sync::Arc;
 
 /// The result of anything in firmcov that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -26,35 +28,41 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// Shared so that the error can be cloned. It is only ever read, so a panic can't spoil it.
+    source: Option<Arc<AssertUnwindSafe<Cause>>>,
 }
 
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
 impl Error {
-    pub(crate) fn input(message: impl Into<String>) -> Self {
+    fn new(kind: ErrorKind, message: String) -> Self {
         Self {
-            kind: ErrorKind::Input,
-            message: message.into(),
+            kind,
+            message,
+            source: None,
         }
+    }
+
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message.into())
     }
 
     pub(crate) fn project(message: impl Into<String>) -> Self {
-        Self {
-            kind: ErrorKind::Project,
-            message: message.into(),
-        }
+        Self::new(ErrorKind::Project, message.into())
     }
 
     pub(crate) fn internal(message: impl Into<String>) -> Self {
-        Self {
-            kind: ErrorKind::Internal,
-            message: message.into(),
-        }
+        Self::new(ErrorKind::Internal, message.into())
     }
 
     pub(crate) fn interrupted() -> Self {
-        Self {
-            kind: ErrorKind::Interrupted,
-            message: "interrupted".into(),
-        }
+        Self::new(ErrorKind::Interrupted, "interrupted".into())
+    }
+
+    /// Keeps `cause` for [`std::error::Error::source`]. The message should still tell of it.
+    pub(crate) fn caused_by(mut self, cause: impl Into<Cause>) -> Self {
+        self.source = Some(Arc::new(AssertUnwindSafe(cause.into())));
+        self
     }
 
     /// Refuses `name`, and points to the nearest of the `valid` ones.
@@ -98,7 +106,12 @@ impl Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        let AssertUnwindSafe(cause) = self.source.as_deref()?;
+        Some(cause.as_ref())
+    }
+}
 
 /// Names the action and the path of a failed file operation.
 pub(crate) trait IoContext<T> {
@@ -108,19 +121,37 @@ pub(crate) trait IoContext<T> {
 impl<T> IoContext<T> for io::Result<T> {
     fn on(self, action: &str, path: impl AsRef<Path>) -> Result<T> {
         self.map_err(|cause| {
-            let full = matches!(
+            let is_full = matches!(
                 cause.kind(),
                 io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
             );
-            let advice = if full {
+            let advice = if is_full {
                 "; free some disk space and run again"
             } else {
                 ""
             };
-            Error::input(format!(
-                "cannot {action} {}: {cause}{advice}",
-                path.as_ref().display()
-            ))
+            let path = path.as_ref().display();
+            Error::input(format!("cannot {action} {path}: {cause}{advice}")).caused_by(cause)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+    use std::panic::{RefUnwindSafe, UnwindSafe};
+
+    use super::*;
+
+    fn shared<T: Clone + Send + Sync + UnwindSafe + RefUnwindSafe>(value: &T) -> T {
+        value.clone()
+    }
+
+    #[test]
+    fn the_cause_of_a_failed_file_operation_is_its_source() {
+        let error = std::fs::read("/no/such/file").on("read", "it").unwrap_err();
+        let error = shared(&error.within("a commit"));
+        let cause = error.source().unwrap().downcast_ref::<io::Error>().unwrap();
+        assert_eq!(cause.kind(), io::ErrorKind::NotFound);
     }
 }
