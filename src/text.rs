@@ -1,44 +1,51 @@
 //! Numbers, lists and users' text, made fit to be read.
 
-/// One line of text that can't steer a terminal, turn the direction of writing, or break an XML file.
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// One line of text that can't steer a terminal, turn the direction of writing, or break XML.
 pub(crate) fn printable(text: &str) -> String {
-    let is_unsafe = |letter: char| {
-        letter.is_control()
-            || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
         if is_unsafe(letter) {
-            shown.extend(letter.escape_default())
+            shown.extend(letter.escape_default());
         } else {
-            shown.push(letter)
+            shown.push(letter);
         }
     }
     shown
 }
 
-/// As [`printable`], but line breaks and tabs stay.
-pub(crate) fn printable_lines(text: &str) -> String {
-    let line = |line: &str| {
-        line.split('\t')
-            .map(printable)
-            .collect::<Vec<_>>()
-            .join("\t")
-    };
-    text.lines().map(line).collect::<Vec<_>>().join("\n")
+fn is_unsafe(letter: char) -> bool {
+    let breaks_or_turns_a_line =
+        matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_barred_from_xml = matches!(letter, '\u{fffe}' | '\u{ffff}');
+    letter.is_control() || breaks_or_turns_a_line || is_barred_from_xml
 }
 
-/// `text` on one line, cut to `width` characters.
+/// As [`printable`], but line breaks and tabs stay.
+pub(crate) fn printable_lines(text: &str) -> String {
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        let cells: Vec<String> = line.split('\t').map(printable).collect();
+        lines.push(cells.join("\t"));
+    }
+    lines.join("\n")
+}
+
+/// `text` on one line, cut to `width` columns of a terminal.
 pub(crate) fn clip(text: &str, width: usize) -> String {
-    let mut letters = text
-        .split_whitespace()
-        .flat_map(|word| [" ", word])
-        .skip(1)
-        .flat_map(str::chars);
-    let mut clipped: String = letters.by_ref().take(width).collect();
-    if letters.next().is_some() {
-        clipped.pop();
-        clipped.push('…');
+    let spaced_words = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
+    let mut clipped = String::new();
+    let mut used = 0;
+    for letter in spaced_words.flat_map(str::chars) {
+        // A letter of no width counts as one, so that the text's length is bounded too.
+        used += letter.width().unwrap_or(1).max(1);
+        if used > width {
+            clipped.pop();
+            clipped.push('…');
+            break;
+        }
+        clipped.push(letter);
     }
     clipped
 }
@@ -73,35 +80,42 @@ pub(crate) fn some_of(items: impl IntoIterator<Item = String>, most: usize) -> S
 
 /// Ascending line numbers, as in "3, 5-9".
 pub(crate) fn line_ranges(lines: &[u32], most: usize) -> String {
-    let range = |run: &[u32]| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    };
-    some_of(
-        lines.chunk_by(|line, next| line + 1 == *next).map(range),
-        most,
-    )
+    let runs = lines.chunk_by(|line, next| line + 1 == *next);
+    some_of(runs.map(|run| line_range(run[0], run[run.len() - 1])), most)
+}
+
+/// As in "3" and "5-9".
+pub(crate) fn line_range(first: u32, last: u32) -> String {
+    if first == last {
+        first.to_string()
+    } else {
+        format!("{first}-{last}")
+    }
 }
 
 /// Rows for a terminal, with the first column to the left and the others to the right.
 pub(crate) fn columns(rows: &[Vec<String>]) -> Vec<String> {
-    let width = |column: usize| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
-        if column == 0 {
-            format!("{cell:<width$}")
-        } else {
-            format!("  {cell:>width$}")
+    let mut widths = vec![0; rows.first().map_or(0, Vec::len)];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.width().max(*width);
         }
-    };
-    rows.iter()
-        .map(|row| row.iter().zip(&widths).enumerate().map(cell).collect())
-        .collect()
+    }
+
+    let mut lines = Vec::new();
+    for row in rows {
+        let mut line = String::new();
+        for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
+            let padding = " ".repeat(width - cell.width());
+            if column == 0 {
+                line += &format!("{cell}{padding}");
+            } else {
+                line += &format!("  {padding}{cell}");
+            }
+        }
+        lines.push(line);
+    }
+    lines
 }
 
 /// [`columns`] under a row of headings, as lines that are safe to print.
@@ -121,13 +135,25 @@ pub(crate) fn table<const N: usize>(
 
 /// A paragraph of one item a line; nothing if there is no item.
 pub(crate) fn listed(heading: &str, items: &[String]) -> String {
-    let lines: String = items
-        .iter()
-        .map(|item| format!("  {}\n", printable(item)))
-        .collect();
     if items.is_empty() {
-        lines
-    } else {
-        format!("\n{heading}\n{lines}")
+        return String::new();
+    }
+    let mut paragraph = format!("\n{heading}\n");
+    for item in items {
+        paragraph += &format!("  {}\n", printable(item));
+    }
+    paragraph
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_letters_take_two_columns() {
+        let rows = [["試験", "1"], ["abcde", "22"]].map(|row| row.map(String::from).to_vec());
+        assert_eq!(columns(&rows), ["試験    1", "abcde  22"]);
+        assert_eq!(clip("試験試験", 6), "試験…");
+        assert_eq!(clip(" a\n b ", 3), "a b");
     }
 }

@@ -19,28 +19,16 @@ pub(crate) fn normalized(path: &Path) -> PathBuf {
 
 /// `path` as seen from the folder `root`, if it lies within.
 pub(crate) fn relative(root: &Path, path: impl AsRef<Path>) -> Option<String> {
-    Some(
-        normalized(&root.join(path))
-            .strip_prefix(root)
-            .ok()?
-            .to_string_lossy()
-            .into_owned(),
-    )
+    let whole = normalized(&root.join(path));
+    let within = whole.strip_prefix(root).ok()?;
+    Some(within.to_string_lossy().into_owned())
 }
 
-/// The relative path that leads from the folder `start` to `target`.
+/// The relative path that leads from the folder `start` to `target`. Both are absolute.
 pub(crate) fn path_between(start: &Path, target: &Path) -> PathBuf {
-    let mut way_up = PathBuf::new();
-    for folder in start.ancestors() {
-        if let Ok(way_down) = target.strip_prefix(folder) {
-            way_up.extend(way_down);
-            break;
-        }
-        way_up.push("..");
-    }
-    if way_up.as_os_str().is_empty() {
-        ".".into()
-    } else {
-        way_up
+    match pathdiff::diff_paths(target, start) {
+        Some(way) if way.as_os_str().is_empty() => ".".into(),
+        Some(way) => way,
+        None => target.to_owned(),
     }
 }
