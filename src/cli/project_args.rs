@@ -31,6 +31,9 @@ pub(super) struct BuildArgs {
     /// Cargo features to turn on
     #[arg(short = 'F', long, value_name = "NAMES", value_delimiter = ',')]
     features: Vec<String>,
+    /// The time that one call of the build tool may take [default: 3600]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    build_timeout: Option<u32>,
     /// Arguments for cargo, mvn or gradle
     #[arg(last = true, value_name = "BUILD ARGUMENTS")]
     arguments: Vec<String>,
@@ -72,11 +75,13 @@ impl RuleArgs {
 
 impl BuildArgs {
     pub fn apply(&self, settings: &mut Settings) {
-        replace(&mut settings.include, &self.include);
-        settings.exclude.extend_from_slice(&self.exclude);
+        settings.add_typed_globs(&self.include, &self.exclude);
         replace(&mut settings.packages, &self.packages);
         replace(&mut settings.features, &self.features);
         replace(&mut settings.arguments, &self.arguments);
+        if let Some(seconds) = self.build_timeout {
+            settings.build_timeout = seconds.into();
+        }
     }
 }
 

@@ -1,20 +1,21 @@
-//! What a team fixes in `firmcov.toml`, and flags override.
+//! The keys of `firmcov.toml`, with their defaults.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::file::{FILE, SettingsFile, near_misses};
 use crate::coverage::{Criterion, Engine};
 use crate::error::{Error, Result};
-use crate::files::{parse_toml, read_text};
+use crate::files::{parse_toml, read_text, require_no_detour};
 use crate::fragility::{FragilityIndex, Gates, Policy, Scopes};
 use crate::layout::RESULTS_FOLDER;
 use crate::rewrite::Precondition;
 use crate::store::{DEFAULT_LAPSE_DAYS, Store};
 
-const FILE: &str = "firmcov.toml";
 const FORMAT_VERSION: u32 = 1;
 const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
 const DEFAULT_BUILD_TIMEOUT_SECONDS: u64 = 3600;
@@ -38,7 +39,7 @@ pub(crate) struct Settings {
     /// For the build tool.
     pub arguments: Vec<String>,
     pub reruns: u32,
-    /// A model of `firmcov predict train`: only the tests that it suspects are rerun.
+    /// A model of `firmcov predict train`: only the tests that it suspects are repeated.
     pub suspects: Option<PathBuf>,
     /// A file with the id of a flaky test on each line.
     pub flaky: Option<PathBuf>,
@@ -66,6 +67,15 @@ pub(crate) struct Settings {
     pub own_preconditions: Vec<Arc<dyn Precondition>>,
     #[serde(skip)]
     pub own_indices: Vec<Arc<dyn FragilityIndex>>,
+    /// Remarks on the file, for the user.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+    /// Where the file is a workspace's, the way from there to the project, such as `core/`.
+    #[serde(skip)]
+    member_folder: String,
+    /// The globs that flags gave. They are taken from the project, wherever the file lies.
+    #[serde(skip)]
+    typed_globs: Vec<String>,
 }
 
 impl Default for Settings {
@@ -100,6 +110,9 @@ impl Default for Settings {
             shard: None,
             own_preconditions: Vec::new(),
             own_indices: Vec::new(),
+            warnings: Vec::new(),
+            member_folder: String::new(),
+            typed_globs: Vec::new(),
         }
     }
 }
@@ -113,56 +126,123 @@ impl Settings {
     }
 
     pub fn open_store(&self, root: &Path) -> Result<Store> {
-        Store::open(&self.store_folder(root), self.lapse_days)
+        let folder = self.store_folder(root);
+        require_no_detour(&folder)?;
+        Store::open(&folder, self.lapse_days)
     }
 
-    /// The settings of the project in the folder `root`. Paths in its file are taken from there.
+    /// `--include` replaces the file's globs, and `--exclude` adds to them.
+    pub fn add_typed_globs(&mut self, include: &[String], exclude: &[String]) {
+        if !include.is_empty() {
+            self.include = include.to_vec();
+        }
+        self.exclude.extend_from_slice(exclude);
+        self.typed_globs
+            .extend(include.iter().chain(exclude).cloned());
+    }
+
+    /// What to put before a path of the project so that `glob` can be matched against it.
+    pub fn folder_seen_from_glob(&self, glob: &str) -> &str {
+        if self.typed_globs.iter().any(|typed| typed == glob) {
+            ""
+        } else {
+            &self.member_folder
+        }
+    }
+
+    /// The settings of the project in the folder `root`: from its own file, or its workspace's.
     pub fn of(root: &Path) -> Result<Self> {
-        let file = root.join(FILE);
-        if !file.is_file() {
-            return Ok(Self::default());
+        let mut settings = Self::default();
+        let mut has_own_file = false;
+        if let Some(file) = SettingsFile::find(root)? {
+            settings = Self::read(&file)?;
+            has_own_file = file.member_folder.is_empty();
+            if !has_own_file {
+                settings.fit_to_member(file.member_folder);
+            }
         }
-        let mut settings: Self = parse_toml(
-            &file.display().to_string(),
-            &read_text(&file)?,
-            FORMAT_VERSION,
-        )?;
-        if settings.jobs == 0 || settings.timeout == 0 || settings.lapse_days == 0 {
-            return Err(Error::input(format!(
-                "{}: `jobs`, `timeout` and `lapse-days` must be at least 1",
-                file.display()
-            )));
+        if !has_own_file {
+            settings.warnings.extend(near_misses(root)?);
         }
-        let Self {
-            rule_folders,
-            suspects,
-            flaky,
-            out,
-            store,
-            ..
-        } = &mut settings;
-        let paths = rule_folders
-            .iter_mut()
-            .chain(suspects)
-            .chain(flaky)
-            .chain(out)
-            .chain(store);
-        paths.for_each(|path| *path = root.join(&*path));
-        let Self {
-            criteria,
-            weights,
-            gates,
-            scopes,
-            ..
-        } = settings.clone();
-        Ok(Self {
-            policy: Policy {
-                criteria,
-                weights,
-                gates,
-                scopes,
-            },
-            ..settings
-        })
+        Ok(settings)
+    }
+
+    /// The `out` key of the project's own file, even where another key is faulty.
+    pub fn out_key_of(root: &Path) -> Option<PathBuf> {
+        let text = read_text(&root.join(FILE)).ok()?;
+        let (table, _errors) = toml::de::DeTable::parse_recoverable(&text);
+        Some(root.join(table.get_ref().get("out")?.get_ref().as_str()?))
+    }
+
+    fn read(file: &SettingsFile) -> Result<Self> {
+        let name = file.path().display().to_string();
+        let mut settings: Self = parse_toml(&name, &read_text(&file.path())?, FORMAT_VERSION)?;
+        settings
+            .check_limits()
+            .map_err(|error| error.within(&name))?;
+
+        let single_paths = [
+            &mut settings.suspects,
+            &mut settings.flaky,
+            &mut settings.out,
+            &mut settings.store,
+        ];
+        for path in single_paths
+            .into_iter()
+            .flatten()
+            .chain(&mut settings.rule_folders)
+        {
+            *path = file.folder.join(&*path);
+        }
+
+        settings.policy = Policy {
+            criteria: settings.criteria.clone(),
+            weights: settings.weights.clone(),
+            gates: settings.gates.clone(),
+            scopes: settings.scopes.clone(),
+        };
+        Ok(settings)
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        // The flags have the same range. A longer time would overflow the clock's arithmetic.
+        let most = u64::from(u32::MAX);
+        for (key, value) in [
+            ("jobs", self.jobs as u64),
+            ("timeout", self.timeout),
+            ("build-timeout", self.build_timeout),
+            ("lapse-days", self.lapse_days.into()),
+        ] {
+            if !(1..=most).contains(&value) {
+                return Err(Error::input(format!(
+                    "`{key}` is {value}, and must be at least 1 and at most {most}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the keys of a workspace's file that speak of building the whole, or of its results.
+    fn fit_to_member(&mut self, member_folder: String) {
+        let keys = [
+            ("`packages`", !mem::take(&mut self.packages).is_empty()),
+            ("`features`", !mem::take(&mut self.features).is_empty()),
+            ("`arguments`", !mem::take(&mut self.arguments).is_empty()),
+            ("`out`", self.out.take().is_some()),
+            ("`store`", self.store.take().is_some()),
+        ];
+        let mut dropped = Vec::new();
+        for (key, was_set) in keys {
+            if was_set {
+                dropped.push(key);
+            }
+        }
+        if !dropped.is_empty() {
+            self.warnings.push(format!(
+                "this member takes its workspace's {FILE}, but without {}",
+                dropped.join(", ")
+            ));
+        }
+        self.member_folder = member_folder;
     }
 }
