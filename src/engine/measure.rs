@@ -101,10 +101,10 @@ pub(crate) fn measure(
     );
     let results = side_by_side(&built, settings.jobs, |&at| {
         rerun::measure(&session, &baseline, &drafts[at], jobs)
-    });
+    })?;
     let mut tested: Vec<_> = drafts.iter().map(|_| None).collect();
     for (at, result) in built.into_iter().zip(results) {
-        let (settled, variant) = result?;
+        let (settled, variant) = result;
         measurement.warnings.extend(
             variant
                 .outcomes

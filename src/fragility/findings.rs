@@ -21,6 +21,8 @@ pub struct Finding {
     /// The case, in terms of the original source.
     pub message: String,
     pub(crate) last_line: u32,
+    #[serde(skip)]
+    pub(crate) place: Place,
     pub(crate) function: Option<String>,
     /// The other rules that expose the same case.
     pub(crate) also: Vec<String>,
@@ -158,6 +160,7 @@ fn describe(file: &MeasuredFile, sightings: &[Sighting]) -> Finding {
         rule: rule.to_owned(),
         message: case.message.clone(),
         last_line: case.place.last_line,
+        place: case.place,
         function: function.map(|it| it.name.clone()),
         also,
         rewrite: site.rewrite.clone(),
