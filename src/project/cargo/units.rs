@@ -185,7 +185,6 @@ impl Cargo {
                 files.extend(read);
             }
         }
-        sandbox.keep(&generated)?;
         Ok(Compiled {
             files: Some(files),
             ..compiled
