@@ -113,7 +113,7 @@ impl ProjectTests {
         let (found, missing): (Vec<_>, Vec<_>) = all
             .iter()
             .partition(|test| self.sources.of(&test.id).is_some());
-        let mut notes = self.sources.unread.clone();
+        let mut notes = self.sources.unread().collect::<Vec<_>>();
         if let Some(example) = missing.first() {
             let (count, id) = (missing.len(), &example.id);
             notes.push(format!(

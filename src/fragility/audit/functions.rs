@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::shape::Parts;
-use crate::coverage::{MeasuredFile, Measurement, Place};
+use crate::coverage::{Case, Elements, Guard, MeasuredFile, Measurement, Place};
 
 /// The rule whose variant shows the conditions behind a flag.
 pub(crate) const FLAG_RULE: &str = "inline-flag";
@@ -12,6 +12,7 @@ pub(crate) const FLAG_RULE: &str = "inline-flag";
 /// Stands for what a file has outside any function, such as initialisers.
 const OUTSIDE: &str = "(outside functions)";
 
+/// A function, or all of a file's code outside functions.
 pub(super) struct Unit<'a> {
     pub file: &'a MeasuredFile,
     pub name: &'a str,
@@ -19,117 +20,181 @@ pub(super) struct Unit<'a> {
     pub parts: Parts<'a>,
 }
 
-impl Unit<'_> {
-    /// It spans its whole file, so a change of its text says nothing of its own code.
+impl<'a> Unit<'a> {
+    fn new(file: &'a MeasuredFile, name: &'a str, place: Place) -> Self {
+        Self {
+            file,
+            name,
+            place,
+            parts: Parts::default(),
+        }
+    }
+
+    /// Such a unit spans its whole file, so a change of its text says nothing of its own code.
     pub fn is_outside_functions(&self) -> bool {
         self.name == OUTSIDE
     }
 }
 
-/// Those that have anything to count.
+/// The units that have anything to count.
 pub(super) fn units(measurement: &Measurement) -> Vec<Unit<'_>> {
-    let mut all = Vec::new();
-    for (at, file) in measurement.files.iter().enumerate() {
-        let whole = Place {
+    let mut units = Vec::new();
+    for (file_index, file) in measurement.files.iter().enumerate() {
+        let mut of_file = FileUnits::new(file);
+        of_file.add_elements();
+        for guard in inlined_guards_in(measurement, file_index) {
+            of_file.parts_at(guard.place).inlined.push(guard);
+        }
+        for case in cases_in(measurement, file_index) {
+            of_file.parts_at(case.place).cases.push(case);
+        }
+        units.append(&mut of_file.units);
+    }
+
+    units.retain(|unit| unit.parts.elements != Elements::default());
+    for unit in &mut units {
+        let statements = &mut unit.parts.elements.statements;
+        statements.sort_by_key(|point| (point.place.start, Reverse(point.place.end)));
+    }
+    units
+}
+
+fn inlined_guards_in(measurement: &Measurement, file_index: usize) -> impl Iterator<Item = &Guard> {
+    measurement
+        .variants
+        .iter()
+        .filter(|variant| variant.name == FLAG_RULE)
+        .filter_map(move |variant| variant.files.get(&file_index))
+        .flat_map(|elements| &elements.guards)
+}
+
+fn cases_in(measurement: &Measurement, file_index: usize) -> impl Iterator<Item = &Case> {
+    measurement
+        .variants
+        .iter()
+        .flat_map(|variant| &variant.sites)
+        .filter(move |site| site.file == file_index)
+        .flat_map(|site| &site.cases)
+}
+
+struct FileUnits<'a> {
+    file: &'a MeasuredFile,
+    /// One for each of the file's functions, and then one for the code outside them.
+    units: Vec<Unit<'a>>,
+}
+
+impl<'a> FileUnits<'a> {
+    fn new(file: &'a MeasuredFile) -> Self {
+        let mut units = Vec::new();
+        for function in &file.functions {
+            units.push(Unit::new(file, &function.name, function.place));
+        }
+        let whole_file = Place {
             start: 0,
             end: file.text.len() as u32,
             line: 1,
             last_line: 1,
         };
-        let named = file
-            .functions
-            .iter()
-            .map(|it| (it.name.as_str(), it.place))
-            .chain([(OUTSIDE, whole)]);
-        let mut units: Vec<Unit> = named
-            .map(|(name, place)| Unit {
-                file,
-                name,
-                place,
-                parts: Parts::default(),
-            })
-            .collect();
-        let owner = |place: Place| file.function_at(place).unwrap_or(file.functions.len());
-        let elements = &file.elements;
-        elements.statements.iter().for_each(|it| {
-            units[owner(it.place)]
-                .parts
-                .elements
-                .statements
-                .push(it.clone())
-        });
-        elements.guards.iter().for_each(|it| {
-            units[owner(it.place)]
-                .parts
-                .elements
-                .guards
-                .push(it.clone())
-        });
-        elements
-            .arms
-            .iter()
-            .for_each(|it| units[owner(it.place)].parts.elements.arms.push(it.clone()));
-        for variant in &measurement.variants {
-            let inlined = variant.files.get(&at).filter(|_| variant.name == FLAG_RULE);
-            inlined
-                .iter()
-                .flat_map(|it| &it.guards)
-                .for_each(|it| units[owner(it.place)].parts.inlined.push(it));
-            let cases = variant
-                .sites
-                .iter()
-                .filter(|site| site.file == at)
-                .flat_map(|site| &site.cases);
-            cases.for_each(|it| units[owner(it.place)].parts.cases.push(it));
-        }
-        for unit in &mut units {
-            unit.parts
-                .elements
-                .statements
-                .sort_by_key(|it| (it.place.start, Reverse(it.place.end)));
-        }
-        all.extend(
-            units
-                .into_iter()
-                .filter(|unit| unit.parts.elements != Default::default()),
-        );
+        units.push(Unit::new(file, OUTSIDE, whole_file));
+        Self { file, units }
     }
-    all
+
+    fn parts_at(&mut self, place: Place) -> &mut Parts<'a> {
+        let outside = self.file.functions.len();
+        let owner = self.file.function_at(place).unwrap_or(outside);
+        &mut self.units[owner].parts
+    }
+
+    fn add_elements(&mut self) {
+        let elements = &self.file.elements;
+        for statement in &elements.statements {
+            let parts = self.parts_at(statement.place);
+            parts.elements.statements.push(statement.clone());
+        }
+        for guard in &elements.guards {
+            let parts = self.parts_at(guard.place);
+            parts.elements.guards.push(guard.clone());
+        }
+        for arm in &elements.arms {
+            let parts = self.parts_at(arm.place);
+            parts.elements.arms.push(arm.clone());
+        }
+    }
 }
 
-/// As much of a function's path and name as must agree.
-type Key<'a> = (&'a str, &'a str);
+/// How alike two units must be to count as one.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    SameFileAndName,
+    /// The function has moved to another file.
+    SameName,
+    /// Its parameters have changed.
+    SameFileAndBareName,
+}
 
-/// Takes out the pairs: by file and name, then by a name that only moved, then by the place among overloads.
+/// As much of a unit's path and name as must agree.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Key<'a> {
+    path: &'a str,
+    name: &'a str,
+}
+
+impl Likeness {
+    fn key_of<'a>(self, unit: &Unit<'a>) -> Key<'a> {
+        let path = unit.file.path.as_str();
+        let name = unit.name;
+        match self {
+            Self::SameFileAndName => Key { path, name },
+            Self::SameName if unit.is_outside_functions() => {
+                let file_name = path.rsplit('/').next().unwrap_or(path);
+                Key {
+                    path: file_name,
+                    name,
+                }
+            }
+            Self::SameName => Key { path: "", name },
+            Self::SameFileAndBareName => {
+                let bare_name = name.split('(').next().unwrap_or(name);
+                Key {
+                    path,
+                    name: bare_name,
+                }
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct Namesakes<'a> {
+    old: Vec<Unit<'a>>,
+    new: Vec<Unit<'a>>,
+}
+
+/// Takes out the units that both revisions have, as pairs of the old and the new.
 pub(super) fn pair<'a>(
     base: &mut Vec<Unit<'a>>,
     head: &mut Vec<Unit<'a>>,
 ) -> Vec<(Unit<'a>, Unit<'a>)> {
-    let keys: [fn(&Unit<'a>) -> Key<'a>; 3] = [
-        |unit| (&unit.file.path, unit.name),
-        |unit| {
-            (
-                if unit.is_outside_functions() {
-                    unit.file.path.rsplit('/').next().unwrap_or("")
-                } else {
-                    ""
-                },
-                unit.name,
-            )
-        },
-        |unit| (&unit.file.path, unit.name.split('(').next().unwrap_or("")),
-    ];
     let mut pairs = Vec::new();
-    for (round, key) in keys.into_iter().enumerate() {
-        let mut groups: BTreeMap<Key, [Vec<Unit>; 2]> = BTreeMap::new();
-        for (side, units) in [&mut *base, &mut *head].into_iter().enumerate() {
-            units
-                .drain(..)
-                .for_each(|unit| groups.entry(key(&unit)).or_default()[side].push(unit));
+    for likeness in [
+        Likeness::SameFileAndName,
+        Likeness::SameName,
+        Likeness::SameFileAndBareName,
+    ] {
+        let mut groups: BTreeMap<Key, Namesakes> = BTreeMap::new();
+        for unit in base.drain(..) {
+            let group = groups.entry(likeness.key_of(&unit)).or_default();
+            group.old.push(unit);
         }
-        for [old, new] in groups.into_values() {
-            // Namesakes in one file, as in two `impl` blocks, go by their order.
-            if old.len() == new.len() && (round == 0 || old.len() == 1) {
+        for unit in head.drain(..) {
+            let group = groups.entry(likeness.key_of(&unit)).or_default();
+            group.new.push(unit);
+        }
+
+        for Namesakes { old, new } in groups.into_values() {
+            // Namesakes in one file, as in two `impl` blocks, are paired in their order.
+            let is_unambiguous = old.len() == 1 || likeness == Likeness::SameFileAndName;
+            if old.len() == new.len() && is_unambiguous {
                 pairs.extend(old.into_iter().zip(new));
             } else {
                 base.extend(old);
@@ -138,4 +203,45 @@ pub(super) fn pair<'a>(
         }
     }
     pairs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn file(path: &str) -> MeasuredFile {
+        MeasuredFile {
+            path: path.into(),
+            ..MeasuredFile::default()
+        }
+    }
+
+    #[test]
+    fn a_function_is_followed_to_another_file_and_to_other_parameters() {
+        let first = file("A.java");
+        let second = file("B.java");
+        let place = Place::default();
+        let mut base = vec![
+            Unit::new(&first, "moved()", place),
+            Unit::new(&first, "grown(int)", place),
+            Unit::new(&first, "gone()", place),
+        ];
+        let mut head = vec![
+            Unit::new(&second, "moved()", place),
+            Unit::new(&first, "grown(int, int)", place),
+        ];
+
+        let pairs = pair(&mut base, &mut head);
+
+        let names: Vec<_> = pairs
+            .iter()
+            .map(|(old, new)| [old.name, new.name])
+            .collect();
+        assert_eq!(
+            names,
+            [["moved()", "moved()"], ["grown(int)", "grown(int, int)"]]
+        );
+        assert_eq!(base[0].name, "gone()");
+        assert!(head.is_empty());
+    }
 }

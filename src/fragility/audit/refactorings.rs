@@ -1,4 +1,4 @@
-//! Names for the changes of shape that lift coverage.
+//! Recognises the changes of shape that lift coverage.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -15,96 +15,122 @@ pub(crate) struct Refactoring {
 }
 
 pub(super) fn between(base: &Shape, head: &Shape) -> BTreeSet<Refactoring> {
-    let operands =
-        |guard: &Vec<Condition>| guard.iter().flat_map(|it| it.operands.clone()).collect();
-    let guards = |shape: &Shape| shape.guards.iter().map(operands).collect::<Vec<_>>();
-    let named = |name: &'static str, codes: Vec<String>| {
-        codes.into_iter().map(move |code| Refactoring {
-            name,
-            code: readable(&code),
-        })
-    };
-    named("extracted flag", new_flags(base, head))
-        .chain(named("joined ifs", joined(&guards(base), &guards(head))))
-        .chain(named("joined arms", joined(&base.arms, &head.arms)))
-        .chain(named("joined bound", joined_bounds(base, head)))
-        .chain(named("hoisted statement", hoisted(base, head)))
-        .collect()
+    let joined_ifs = joined_sets(&operands_by_guard(base), &operands_by_guard(head));
+    let found = [
+        ("extracted flag", extracted_flags(base, head)),
+        ("joined ifs", joined_ifs),
+        ("joined arms", joined_sets(&base.arms, &head.arms)),
+        ("joined bound", joined_bounds(base, head)),
+        ("hoisted statement", hoisted_statements(base, head)),
+    ];
+
+    let mut refactorings = BTreeSet::new();
+    for (name, codes) in found {
+        for code in codes {
+            refactorings.insert(Refactoring {
+                name,
+                code: readable(&code),
+            });
+        }
+    }
+    refactorings
 }
 
-fn new_flags(base: &Shape, head: &Shape) -> Vec<String> {
-    let was_flag = |flag: &Condition| {
-        base.guards
+fn conditions<'a>(shape: &'a Shape) -> impl Iterator<Item = &'a Condition> {
+    shape.guards.iter().flatten()
+}
+
+fn operands_by_guard(shape: &Shape) -> Vec<BTreeSet<String>> {
+    let mut by_guard = Vec::new();
+    for guard in &shape.guards {
+        let operands = guard.iter().flat_map(|condition| &condition.operands);
+        by_guard.push(operands.cloned().collect());
+    }
+    by_guard
+}
+
+/// The assignments of the flags that now hold what stood in a guard before.
+fn extracted_flags(base: &Shape, head: &Shape) -> Vec<String> {
+    let mut assignments = Vec::new();
+    for flag in conditions(head) {
+        let Some(assignment) = flag.assignment else {
+            continue;
+        };
+        let was_flag =
+            conditions(base).any(|old| old.assignment.is_some() && old.predicate == flag.predicate);
+        if !was_flag && base.has_any_of(&flag.operands) {
+            assignments.push(head.statements[assignment.0].text.clone());
+        }
+    }
+    assignments
+}
+
+/// The sets of `after` whose members all stood `before`, but not in one set.
+fn joined_sets(before: &[BTreeSet<String>], after: &[BTreeSet<String>]) -> Vec<String> {
+    let mut joined = Vec::new();
+    for set in after {
+        let all_stood = set
             .iter()
-            .flatten()
-            .any(|it| it.assignment.is_some() && it.test == flag.test)
-    };
-    let flags = head
-        .guards
-        .iter()
-        .flatten()
-        .filter(|it| base.shares_any(&it.operands) && !was_flag(it));
-    flags
-        .filter_map(|flag| Some(head.statements[flag.assignment?].text.clone()))
-        .collect()
-}
-
-/// The sets of `after` whose members all stood `before`, but in no one set.
-fn joined(before: &[BTreeSet<String>], after: &[BTreeSet<String>]) -> Vec<String> {
-    let is_joined = |set: &&BTreeSet<String>| {
-        set.iter()
-            .all(|member| before.iter().any(|old| old.contains(member)))
-            && !before.iter().any(|old| set.is_subset(old))
-    };
-    after
-        .iter()
-        .filter(is_joined)
-        .map(|set| Vec::from_iter(set.clone()).join(", "))
-        .collect()
+            .all(|member| before.iter().any(|old| old.contains(member)));
+        let stood_together = before.iter().any(|old| set.is_subset(old));
+        if all_stood && !stood_together {
+            joined.push(Vec::from_iter(set.clone()).join(", "));
+        }
+    }
+    joined
 }
 
 fn joined_bounds(base: &Shape, head: &Shape) -> Vec<String> {
-    let is_joined = |whole: &String| {
-        head.guards
-            .iter()
-            .flatten()
-            .any(|it| it.test.text == *whole)
-    };
     base.split_bounds
         .iter()
-        .filter(|(whole, _)| is_joined(whole))
-        .map(|(_, [equal, _])| equal.clone())
+        .filter(|bound| conditions(head).any(|condition| condition.predicate.text == bound.whole))
+        .map(|bound| bound.equality.clone())
         .collect()
 }
 
-/// The statements that stand further out than any copy of them did.
-fn hoisted(base: &Shape, head: &Shape) -> Vec<String> {
-    let (before, after) = (depths(base), depths(head));
-    let is_hoisted = |text: &str, now: &[usize]| {
-        // One copy that merely stands less deep is the body of ifs that were joined.
-        let stood_in = |old: &Vec<usize>| {
-            old.len() > now.len() && now.iter().any(|depth| !old.contains(depth))
+/// The statements of which several copies have become fewer, at a depth where none stood.
+fn hoisted_statements(base: &Shape, head: &Shape) -> Vec<String> {
+    let before = depths_of_leaves(base);
+    let mut hoisted = Vec::new();
+    for (text, new_depths) in depths_of_leaves(head) {
+        let Some(old_depths) = before.get(text) else {
+            continue;
         };
-        before.get(text).is_some_and(stood_in)
-    };
-    after
-        .iter()
-        .filter(|(text, now)| is_hoisted(text, now))
-        .map(|(&text, _)| text.to_owned())
-        .collect()
+        // One copy that merely stands less deep is the body of ifs that were joined.
+        let has_fewer_copies = new_depths.len() < old_depths.len();
+        if has_fewer_copies && new_depths.iter().any(|depth| !old_depths.contains(depth)) {
+            hoisted.push(text.to_owned());
+        }
+    }
+    hoisted
 }
 
-fn depths<'a>(shape: &'a Shape) -> HashMap<&'a str, Vec<usize>> {
+/// For each text, the depth of each of its copies.
+fn depths_of_leaves<'a>(shape: &'a Shape) -> HashMap<&'a str, Vec<usize>> {
     let mut depths: HashMap<&str, Vec<usize>> = HashMap::new();
-    for statement in shape
-        .statements
-        .iter()
-        .filter(|statement| statement.is_leaf)
-    {
-        depths
-            .entry(&statement.text)
-            .or_default()
-            .push(statement.depth);
+    for statement in &shape.statements {
+        if statement.is_leaf {
+            depths
+                .entry(&statement.text)
+                .or_default()
+                .push(statement.depth);
+        }
     }
     depths
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn set(members: &[&str]) -> BTreeSet<String> {
+        members.iter().map(|member| member.to_string()).collect()
+    }
+
+    #[test]
+    fn a_set_is_joined_only_from_members_that_stood_apart() {
+        let before = [set(&["a"]), set(&["b", "c"])];
+        let after = [set(&["a", "b"]), set(&["b", "c"]), set(&["a", "new"])];
+        assert_eq!(joined_sets(&before, &after), ["a, b"]);
+    }
 }
