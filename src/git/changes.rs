@@ -1,166 +1,227 @@
 //! The source lines that differ from an earlier revision.
+//!
+//! git's own diff of the work tree won't do. It doesn't look behind links, trusts the index about
+//! which files changed, passes over ignored ones, and reads files that may have been saved since
+//! the run began. So each source of the snapshot is compared with what its path led to in the base.
 
-use super::Git;
-use super::patches::read_patch;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use regex::bytes::Regex;
+use walkdir::{DirEntry, WalkDir};
+
+use super::base_tree::{BaseFile, BaseTree};
+use super::command::Git;
+use super::comparison::Comparison;
 use crate::coverage::ChangedLines;
 use crate::error::{Error, IoContext, Result};
+use crate::files::{path_between, readable};
 use crate::language::Language;
+use crate::layout::is_left_out;
 
-/// These override whatever a user's configuration does to the shape of a patch.
-pub(super) const PLAIN_PATCH: [&str; 11] = [
-    "--unified=0",
-    "--inter-hunk-context=0",
-    "--text",
-    "--find-renames",
-    "--no-color",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-relative",
-    "--src-prefix=a/",
-    "--dst-prefix=b/",
-    "--diff-algorithm=myers",
-];
+/// Few enough for any system's limit on the length of a command.
+const FILES_A_COMMAND: usize = 200;
+
+/// A source as the run sees it.
+struct SourceFile {
+    /// From the project's folder.
+    path: String,
+    /// Where to read it.
+    file: PathBuf,
+}
+
+/// A source that differs from the base.
+struct ChangedSource<'t> {
+    /// Links may give it several.
+    paths: Vec<String>,
+    file: PathBuf,
+    base: Option<BaseFile<'t>>,
+}
 
 impl Git {
-    /// Compares the work tree, untracked sources included, with the merge base of `revision` and `HEAD`.
-    pub fn changed_since(
-        &self,
-        revision: &str,
-        _snapshot: &std::path::Path,
-    ) -> Result<ChangedLines> {
+    /// Compares `snapshot`, a copy of this folder, with the merge base of `revision` and `HEAD`.
+    ///
+    /// Changed sources elsewhere in the repository are given too, as `../shared/a.rs`.
+    pub fn changed_since(&self, revision: &str, snapshot: &Path) -> Result<ChangedLines> {
         let base = self.merge_base(revision, "HEAD")?;
-        // The whole repository is compared, so that a file that moved into the project is seen as a rename.
-        let mut diff = self.command();
-        diff.env_remove("GIT_DIFF_OPTS")
-            .args(["--no-literal-pathspecs", "diff"])
-            .args(PLAIN_PATCH);
-        let patch = self.finish(diff.args([&base, "--", ":(top)*.rs", ":(top)*.java"]))?;
-        let (prefix, mut changed) = (
-            self.text(["rev-parse", "--show-prefix"])?,
-            ChangedLines::default(),
-        );
-        for (path, change) in
-            read_patch(&mut patch.as_slice()).on("read the changes in", &self.folder)?
+        self.require_visible_files()?;
+        let top = self.at_top()?;
+        let prefix = self.prefix()?;
+        let tree = BaseTree::read(&top, &base)?;
+
+        let mut sources = sources_in(snapshot)?;
+        let mut deleted = Vec::new();
+        let touched: BTreeSet<&String> = tree.touched_paths.iter().collect();
+        for path in touched
+            .into_iter()
+            .filter(|path| Language::of_file(path).is_some())
         {
-            let lines: Vec<(u32, u32)> = change.new_lines().collect();
-            changed.0.extend(
-                path.strip_prefix(&prefix)
-                    .filter(|_| !lines.is_empty())
-                    .map(|path| (path.into(), lines)),
-            );
+            let file = top.folder.join(path);
+            let from_project = path_between(&top.folder.join(&prefix), &file);
+            let copy = snapshot.join(&from_project);
+            let is_outside = !path.starts_with(&prefix);
+            if !copy.is_file() && !file.is_file() {
+                deleted.extend(tree.file_at(path));
+            } else if is_outside {
+                sources.push(SourceFile {
+                    path: from_project.to_string_lossy().into_owned(),
+                    file: if copy.is_file() { copy } else { file },
+                });
+            }
         }
 
-        let untracked = self.text(["ls-files", "-z", "--others", "--exclude-standard"])?;
-        if untracked.is_empty() && self.bytes(["ls-files", "-z"])?.is_empty() {
+        let changed = self.changed_sources(sources, &tree, &prefix)?;
+        compare(&changed, &deleted)
+    }
+
+    fn require_visible_files(&self) -> Result<()> {
+        let listing = [
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+        ];
+        if self.bytes(listing)?.is_empty() {
             let root = self.folder.display();
             return Err(Error::input(format!(
                 "git ignores all of {root}, so --diff can't tell what changed there"
             )));
         }
-        for path in untracked
-            .split('\0')
-            .filter(|path| Language::of_file(path).is_some())
-        {
-            changed.0.insert(path.to_owned(), vec![(1, u32::MAX)]);
+        Ok(())
+    }
+
+    fn changed_sources<'t>(
+        &self,
+        sources: Vec<SourceFile>,
+        tree: &'t BaseTree,
+        prefix: &str,
+    ) -> Result<Vec<ChangedSource<'t>>> {
+        let objects = self.object_ids(&sources)?;
+        // One entry for all paths of a file, since git takes only one file for another's new name.
+        let mut changed = BTreeMap::new();
+        for (source, object) in sources.into_iter().zip(objects) {
+            let base = tree.resolve(&format!("{prefix}{}", source.path))?;
+            let base_object = base.map(BaseFile::object);
+            if base_object == Some(object.as_str()) {
+                continue;
+            }
+            let original = self.folder.join(&source.path);
+            let real_path = original.canonicalize().unwrap_or(original);
+            let entry = changed
+                .entry((real_path, object, base_object))
+                .or_insert(ChangedSource {
+                    paths: Vec::new(),
+                    file: source.file,
+                    base,
+                });
+            entry.paths.push(source.path);
         }
-        Ok(changed)
+        Ok(changed.into_values().collect())
+    }
+
+    fn object_ids(&self, sources: &[SourceFile]) -> Result<Vec<String>> {
+        let mut objects = Vec::new();
+        for batch in sources.chunks(FILES_A_COMMAND) {
+            let mut command = self.command();
+            command.args(["hash-object", "--no-filters", "--"]);
+            command.args(batch.iter().map(|source| &source.file));
+            let answer = self.finish(&mut command)?;
+            objects.extend(String::from_utf8_lossy(&answer).lines().map(str::to_owned));
+        }
+        Ok(objects)
+    }
+}
+
+/// Any of the `deleted` files may live on under a new name.
+fn compare(changed: &[ChangedSource<'_>], deleted: &[BaseFile<'_>]) -> Result<ChangedLines> {
+    let comparison = Comparison::new()?;
+    changed
+        .par_iter()
+        .enumerate()
+        .try_for_each(|(number, source)| {
+            if let Some(base) = source.base {
+                comparison.add_old(number, &source.paths[0], &base.content()?)?;
+            }
+            let content = fs::read(&source.file).on("read", &source.file)?;
+            comparison.add_new(number, &source.paths[0], &content)
+        })?;
+    if changed.iter().any(|source| source.base.is_none()) {
+        deleted
+            .par_iter()
+            .enumerate()
+            .try_for_each(|(index, base)| {
+                comparison.add_old(changed.len() + index, base.path(), &base.content()?)
+            })?;
+    }
+
+    let mut lines = ChangedLines::default();
+    for new_lines in comparison.new_lines()? {
+        if new_lines.ranges.is_empty() {
+            continue;
+        }
+        for path in &changed[new_lines.number].paths {
+            lines.0.insert(path.clone(), new_lines.ranges.clone());
+        }
+    }
+    Ok(lines)
+}
+
+/// A file of any name that Rust code brings in by `#[path]` or `include!`.
+static INCLUSION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r##"(?:\bpath\s*=|\binclude!\s*[(\[{])\s*r?#*"(?:[^"\n]*/)?([^"/\n]+)""##)
+        .expect("the pattern is valid")
+});
+
+/// Each file that may be compiled, by every path that leads to it.
+fn sources_in(snapshot: &Path) -> Result<Vec<SourceFile>> {
+    let mut sources = Vec::new();
+    let mut other_files = Vec::new();
+    let mut included_names = BTreeSet::new();
+    for entry in WalkDir::new(snapshot)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(is_input)
+    {
+        // A broken link, a loop of links or a closed folder holds nothing that a build can read.
+        let Ok(entry) = entry else { continue };
+        if !entry.file_type().is_file() {
+            continue;
+        }
+        if Language::of_file(entry.path()).is_none() {
+            other_files.push(entry);
+            continue;
+        }
+        let Some(content) = readable(fs::read(entry.path())).on("read", entry.path())? else {
+            continue;
+        };
+        for inclusion in INCLUSION.captures_iter(&content) {
+            included_names.insert(inclusion[1].to_vec());
+        }
+        sources.push(entry);
+    }
+    other_files.retain(|entry| included_names.contains(entry.file_name().as_encoded_bytes()));
+
+    let mut files = Vec::new();
+    for entry in sources.into_iter().chain(other_files) {
+        let path = entry.path().strip_prefix(snapshot).unwrap_or(entry.path());
+        files.push(SourceFile {
+            path: path.to_string_lossy().into_owned(),
+            file: entry.into_path(),
+        });
+    }
+    Ok(files)
+}
+
+fn is_input(entry: &DirEntry) -> bool {
+    match entry.path().parent() {
+        Some(folder) if entry.depth() > 0 => !is_left_out(folder, entry.file_name()),
+        _ => true,
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use std::collections::BTreeMap;
-    use std::fs;
-
-    use super::*;
-
-    #[test]
-    fn only_changed_lines_of_the_project_are_selected() {
-        let folder = tempfile::tempdir().unwrap();
-        let (repository, project) = (folder.path(), folder.path().join("sub dir"));
-        let git = Git {
-            folder: repository.to_owned(),
-        };
-        let run = |line: &str| {
-            git.text(format!("-c user.name=t -c user.email=t@example.com {line}").split(' '))
-                .unwrap()
-        };
-        let write = |name: &str, text: &str| fs::write(project.join(name), text).unwrap();
-        let lines = |word: &str| (1..=9).map(|n| format!("{word} {n}\n")).collect::<String>();
-        let odd = ["é b.rs", "q\"\\\t\u{1}.rs", "marked.rs"];
-
-        fs::create_dir(&project).unwrap();
-        for name in odd.iter().chain(&[
-            "old.rs",
-            "gone.rs",
-            "shorter.rs",
-            "upstream.rs",
-            "../outside.rs",
-        ]) {
-            write(name, &lines(name));
-        }
-        write("logo.png", "\0one");
-        write(".gitattributes", "marked.rs -diff\n");
-        for step in [
-            "init -q -b trunk",
-            "config diff.noprefix true",
-            "add -A",
-            "commit -qm one",
-            "branch topic",
-        ] {
-            run(step);
-        }
-        write("upstream.rs", "moved on\n");
-        run("commit -qam two");
-        run("checkout -q topic");
-        assert!(
-            Git::open(&project)
-                .unwrap()
-                .changed_since("trunk", &project)
-                .unwrap()
-                .is_empty()
-        );
-
-        fs::rename(project.join("old.rs"), project.join("new.rs")).unwrap();
-        fs::remove_file(project.join("gone.rs")).unwrap();
-        write(
-            "shorter.rs",
-            &lines("shorter.rs").replace("shorter.rs 4\n", ""),
-        );
-        write("logo.png", "\0two");
-        write("../outside.rs", "other\n");
-        run("add -A");
-        for name in odd {
-            write(
-                name,
-                &lines(name)
-                    .replace(&format!("{name} 3"), "++ b/sub dir/new.rs")
-                    .replace(" 7", " seven"),
-            );
-        }
-        write("untracked.java", "class A {}\n");
-
-        let changed = Git::open(&project)
-            .unwrap()
-            .changed_since("trunk", &project)
-            .unwrap();
-        let mut expected: BTreeMap<_, _> = odd
-            .map(|name| (name.to_owned(), vec![(3, 3), (7, 7)]))
-            .into();
-        expected.insert("untracked.java".into(), vec![(1, u32::MAX)]);
-        assert_eq!(changed.0, expected);
-        assert!(
-            changed.touches("é b.rs", 1, 3)
-                && changed.touches("é b.rs", 7, 9)
-                && !changed.touches("é b.rs", 4, 6)
-        );
-        assert!(
-            Git::open(&project)
-                .unwrap()
-                .changed_since("--output=x", &project)
-                .unwrap_err()
-                .to_string()
-                .contains("no commit `--output=x`")
-        );
-    }
-}
+mod tests;

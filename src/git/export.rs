@@ -3,51 +3,29 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Git;
+use super::base_tree::EntryKind;
+use super::command::Git;
 use crate::error::{Error, IoContext, Result};
-
-const SUBMODULE_MODE: &str = "160000 ";
 
 impl Git {
     /// Writes the whole repository at `commit` into the absolute `folder`, with the submodules that are checked out.
     /// Returns the folder in it that stands for this one.
     pub fn export(&self, commit: &str, folder: &Path) -> Result<PathBuf> {
-        let top = Self {
-            folder: self.text(["rev-parse", "--show-toplevel"])?.into(),
-        };
-        let own = folder.join(".git");
-        top.lend_objects(commit, &own)?;
-        // Unlike `git archive`, an index of its own keeps what is marked export-ignore, as tests often are.
-        let with_own_index = |arguments: &[&str]| {
-            let mut command = top.command();
-            command.env("GIT_INDEX_FILE", own.join("index"));
-            command.args([
-                "-c",
-                "core.sparseCheckout=false",
-                "-c",
-                "core.splitIndex=false",
-                "-c",
-                "core.fsmonitor=false",
-            ]);
-            top.finish(command.arg("--work-tree").arg(folder).args(arguments))
-        };
-        with_own_index(&["read-tree", "--no-recurse-submodules", commit])?;
-        with_own_index(&["checkout-index", "--all", "--force"])?;
+        let top = self.at_top()?;
+        top.lend_objects(commit, &folder.join(".git"))?;
+        top.run_in_copy(folder, &["read-tree", "--no-recurse-submodules", commit])?;
+        top.run_in_copy(folder, &["checkout-index", "--all", "--force"])?;
 
-        for entry in top.text(["ls-tree", "-r", "-z", commit])?.split('\0') {
-            let link = entry
-                .strip_prefix(SUBMODULE_MODE)
-                .and_then(|rest| rest.strip_prefix("commit ")?.split_once('\t'));
-            if let Some((pinned, path)) =
-                link.filter(|(_, path)| top.folder.join(path).join(".git").exists())
+        for entry in top.tree_entries(commit)? {
+            if entry.kind == EntryKind::Submodule
+                && let Some(submodule) = top.submodule(&entry.path)
             {
-                let submodule = Self {
-                    folder: top.folder.join(path),
-                };
-                submodule.export(&submodule.commit(pinned)?, &folder.join(path))?;
+                let pinned = submodule.commit(&entry.object)?;
+                submodule.export(&pinned, &folder.join(&entry.path))?;
             }
         }
-        let prefix = self.text(["rev-parse", "--show-prefix"])?;
+
+        let prefix = self.prefix()?;
         let copy = folder.join(&prefix);
         if !copy.is_dir() {
             return Err(Error::input(format!(
@@ -55,6 +33,18 @@ impl Git {
             )));
         }
         Ok(copy)
+    }
+
+    /// Runs with `copy` as the work tree, and an index of its own. Unlike `git archive`, that keeps
+    /// what is marked export-ignore, as tests often are.
+    fn run_in_copy(&self, copy: &Path, arguments: &[&str]) -> Result<()> {
+        let mut command = self.command();
+        command.env("GIT_INDEX_FILE", copy.join(".git/index"));
+        for feature in ["sparseCheckout", "splitIndex", "fsmonitor"] {
+            command.arg("-c").arg(format!("core.{feature}=false"));
+        }
+        self.finish(command.arg("--work-tree").arg(copy).args(arguments))?;
+        Ok(())
     }
 
     /// Makes a repository that is at `commit` and reads this one's objects, for a build script that asks git.

@@ -10,9 +10,8 @@ use std::process::Stdio;
 use rayon::prelude::*;
 use similar::{Algorithm, DiffOp};
 
-use super::Git;
-use super::changes::PLAIN_PATCH;
-use super::patches::{Patch, origin, read_patch};
+use super::command::Git;
+use super::patches::{PLAIN_PATCH, Patch, origin, read_patch};
 use crate::error::{Error, IoContext, Result};
 
 #[derive(Clone, Debug)]
@@ -35,21 +34,21 @@ pub(crate) struct Lineage {
 
 /// A line on its way back: its number in the commit at hand, and which line of which file it has become.
 #[derive(Clone, Copy)]
-struct Trail {
+struct TrackedLine {
     line: usize,
     file: usize,
     final_line: usize,
 }
 
 /// By path in the repository.
-type Trails = HashMap<String, Vec<Trail>>;
+type TrackedLines = HashMap<String, Vec<TrackedLine>>;
 
 impl Lineage {
     /// Of the files in `texts`, by their paths from the folder of `git`. They needn't be as in `HEAD`.
     pub fn read(git: &Git, texts: &BTreeMap<&str, &str>) -> Result<Self> {
         let head = git.commit("HEAD")?;
         let (commits, numbers) = read_commits(git, &head)?;
-        let prefix = git.text(["rev-parse", "--show-prefix"])?;
+        let prefix = git.prefix()?;
         let sources: Vec<(String, &str)> = texts
             .iter()
             .map(|(path, text)| (format!("{prefix}{path}"), *text))
@@ -60,14 +59,15 @@ impl Lineage {
                 .ok()?;
             Some((path.clone(), committed_lines(&committed, text, file)))
         };
-        let trails: Trails = sources.par_iter().enumerate().filter_map(in_head).collect();
+        let tracked_lines: TrackedLines =
+            sources.par_iter().enumerate().filter_map(in_head).collect();
         let mut changes: Vec<Vec<Vec<usize>>> = texts
             .values()
             .map(|text| vec![Vec::new(); text.lines().count()])
             .collect();
-        if !trails.is_empty() {
-            walk(git, &head, trails, |commit, trail| {
-                changes[trail.file][trail.final_line].extend(numbers.get(commit))
+        if !tracked_lines.is_empty() {
+            walk(git, &head, tracked_lines, |commit, tracked| {
+                changes[tracked.file][tracked.final_line].extend(numbers.get(commit))
             })?;
         }
         Ok(Self {
@@ -118,13 +118,13 @@ fn read_commits(git: &Git, head: &str) -> Result<(Vec<Commit>, HashMap<String, u
     Ok((commits, numbers))
 }
 
-fn committed_lines(committed: &str, text: &str, file: usize) -> Vec<Trail> {
+fn committed_lines(committed: &str, text: &str, file: usize) -> Vec<TrackedLine> {
     let [old, new] = [committed, text].map(|text| {
         text.trim_start_matches('\u{feff}')
             .lines()
             .collect::<Vec<_>>()
     });
-    let mut trails = Vec::new();
+    let mut tracked_lines = Vec::new();
     for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
         if let DiffOp::Equal {
             old_index,
@@ -132,18 +132,23 @@ fn committed_lines(committed: &str, text: &str, file: usize) -> Vec<Trail> {
             len,
         } = operation
         {
-            trails.extend((0..len).map(|step| Trail {
+            tracked_lines.extend((0..len).map(|step| TrackedLine {
                 line: old_index + step,
                 file,
                 final_line: new_index + step,
             }));
         }
     }
-    trails
+    tracked_lines
 }
 
-/// Tells `changed` of each commit that changed a line of `trails`.
-fn walk(git: &Git, head: &str, trails: Trails, mut changed: impl FnMut(&str, Trail)) -> Result<()> {
+/// Tells `changed` of each commit that changed a line of `tracked_lines`.
+fn walk(
+    git: &Git,
+    head: &str,
+    tracked_lines: TrackedLines,
+    mut changed: impl FnMut(&str, TrackedLine),
+) -> Result<()> {
     // Whole kinds of file are compared, so that renames are seen.
     let kind = |path: &String| match path
         .rsplit_once('.')
@@ -152,7 +157,7 @@ fn walk(git: &Git, head: &str, trails: Trails, mut changed: impl FnMut(&str, Tra
         Some((_, extension)) => format!(":(top)*.{extension}"),
         None => format!(":(top,literal){path}"),
     };
-    let kinds: BTreeSet<String> = trails.keys().map(kind).collect();
+    let kinds: BTreeSet<String> = tracked_lines.keys().map(kind).collect();
     let listing = [
         "--no-literal-pathspecs",
         "rev-list",
@@ -185,7 +190,7 @@ fn walk(git: &Git, head: &str, trails: Trails, mut changed: impl FnMut(&str, Tra
         .stderr(Stdio::null());
     let mut child = diff.spawn().on("run", "git")?;
     let followed = child.stdout.take().map_or(Ok(()), |patches| {
-        follow(&graph, BufReader::new(patches), trails, &mut changed)
+        follow(&graph, BufReader::new(patches), tracked_lines, &mut changed)
     });
     let status = child.wait().on("wait for", "git")?;
     followed.on("read the patches of", "git")?;
@@ -213,13 +218,13 @@ fn write_pairs(graph: &[Vec<&str>]) -> io::Result<std::fs::File> {
 fn follow(
     graph: &[Vec<&str>],
     mut patches: impl BufRead,
-    trails: Trails,
-    changed: &mut impl FnMut(&str, Trail),
+    tracked_lines: TrackedLines,
+    changed: &mut impl FnMut(&str, TrackedLine),
 ) -> io::Result<()> {
     let Some(newest) = graph.first() else {
         return Ok(());
     };
-    let mut waiting: HashMap<&str, Trails> = [(newest[0], trails)].into();
+    let mut waiting: HashMap<&str, TrackedLines> = [(newest[0], tracked_lines)].into();
     // The name of the first commit; each patch then ends at the name of the next.
     patches.skip_until(b'\n')?;
     for ids in graph {
@@ -228,29 +233,29 @@ fn follow(
             .iter()
             .map(|_| read_patch(&mut patches))
             .collect::<io::Result<_>>()?;
-        let mut trails = waiting.remove(commit).unwrap_or_default();
+        let mut tracked_lines = waiting.remove(commit).unwrap_or_default();
         let Some(first) = patches.first() else {
-            trails
+            tracked_lines
                 .into_values()
                 .flatten()
-                .for_each(|trail| changed(commit, trail));
+                .for_each(|tracked| changed(commit, tracked));
             continue;
         };
         for (path, touched) in first
             .keys()
-            .filter_map(|path| trails.remove_entry(path))
+            .filter_map(|path| tracked_lines.remove_entry(path))
             .collect::<Vec<_>>()
         {
-            for trail in touched {
+            for tracked in touched {
                 let mut origins = patches
                     .iter()
                     .zip(parents)
-                    .map(|(patch, &parent)| (parent, origin(patch, &path, trail.line)));
+                    .map(|(patch, &parent)| (parent, origin(patch, &path, tracked.line)));
                 let unchanged = origins
                     .clone()
                     .find(|(_, origin)| origin.is_some_and(|origin| origin.unchanged));
                 if unchanged.is_none() {
-                    changed(commit, trail);
+                    changed(commit, tracked);
                 }
                 if let Some((parent, Some(origin))) =
                     unchanged.or_else(|| origins.find(|(_, origin)| origin.is_some()))
@@ -260,19 +265,19 @@ fn follow(
                         .or_default()
                         .entry(origin.path.to_owned())
                         .or_default();
-                    lines.push(Trail {
+                    lines.push(TrackedLine {
                         line: origin.line,
-                        ..trail
+                        ..tracked
                     });
                 }
             }
         }
-        unite(waiting.entry(parents[0]).or_default(), trails);
+        unite(waiting.entry(parents[0]).or_default(), tracked_lines);
     }
     Ok(())
 }
 
-fn unite(all: &mut Trails, mut more: Trails) {
+fn unite(all: &mut TrackedLines, mut more: TrackedLines) {
     if more.len() > all.len() {
         std::mem::swap(all, &mut more);
     }

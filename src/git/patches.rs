@@ -4,6 +4,21 @@ use std::collections::HashMap;
 use std::io::{self, BufRead};
 use std::ops::Range;
 
+/// These override whatever a user's configuration does to the shape of a patch.
+pub(super) const PLAIN_PATCH: [&str; 11] = [
+    "--unified=0",
+    "--inter-hunk-context=0",
+    "--text",
+    "--find-renames",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-relative",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+    "--diff-algorithm=myers",
+];
+
 /// By the path after the commit.
 pub(super) type Patch = HashMap<String, FileChange>;
 
@@ -71,76 +86,108 @@ pub(super) fn origin<'a>(patch: &'a Patch, path: &'a str, line: usize) -> Option
 
 /// Reads up to and with the line that names the next commit.
 pub(super) fn read_patch(stream: &mut impl BufRead) -> io::Result<Patch> {
-    let (mut patch, mut old_path, mut path, mut in_header) = (Patch::new(), None, None, false);
+    let mut patch = Patch::new();
+    let mut header = FileHeader::default();
+    // A changed line may look like a line of a header.
+    let mut is_in_header = false;
     for line in stream.split(b'\n') {
         let line = line?;
-        let name_after = |start: &[u8]| line.strip_prefix(start).filter(|_| in_header).map(unquote);
         if line.len() >= 40 && line.iter().all(u8::is_ascii_hexdigit) {
             break;
-        } else if line.starts_with(b"diff --git ") {
-            (old_path, path, in_header) = (None, None, true);
-        } else if let Some(name) = name_after(b"rename from ") {
-            old_path = Some(name);
-        } else if let Some(name) = name_after(b"--- ") {
-            old_path = name.strip_prefix("a/").map(str::to_owned);
-        } else if let Some(name) = name_after(b"rename to ")
-            .or_else(|| Some(name_after(b"+++ ")?.strip_prefix("b/")?.to_owned()))
-        {
-            patch.insert(
-                name.clone(),
-                FileChange {
-                    old_path: old_path.clone(),
-                    hunks: Vec::new(),
-                },
-            );
-            path = Some(name);
+        }
+        if line.starts_with(b"diff --git ") {
+            header = FileHeader::default();
+            is_in_header = true;
         } else if line.starts_with(b"@@ ") {
-            in_header = false;
-            if let Some(change) = path.as_ref().and_then(|path| patch.get_mut(path)) {
+            is_in_header = false;
+            if let Some(change) = header
+                .new_path
+                .as_ref()
+                .and_then(|path| patch.get_mut(path))
+            {
                 change.hunks.extend(hunk(&String::from_utf8_lossy(&line)));
+            }
+        } else if is_in_header {
+            header.read(&line);
+            if let Some(path) = &header.new_path {
+                patch.entry(path.clone()).or_default().old_path = header.old_path.clone();
             }
         }
     }
     Ok(patch)
 }
 
-/// Of a header such as `@@ -3,2 +4 @@`. An empty range is named by the line before it.
+#[derive(Default)]
+struct FileHeader {
+    old_path: Option<String>,
+    new_path: Option<String>,
+}
+
+impl FileHeader {
+    fn read(&mut self, line: &[u8]) {
+        if let Some(name) = line.strip_prefix(b"rename from ") {
+            self.old_path = Some(unquote(name));
+        } else if let Some(name) = line.strip_prefix(b"rename to ") {
+            self.new_path = Some(unquote(name));
+        } else if let Some(name) = line.strip_prefix(b"--- ") {
+            self.old_path = unquote(name).strip_prefix("a/").map(str::to_owned);
+        } else if let Some(name) = line.strip_prefix(b"+++ ") {
+            self.new_path = unquote(name).strip_prefix("b/").map(str::to_owned);
+        }
+    }
+}
+
+/// Of a header such as `@@ -3,2 +4 @@`.
 fn hunk(header: &str) -> Option<Hunk> {
-    let mut ranges = header.split(' ').skip(1).map(|range| {
-        let range = range.get(1..)?;
-        let (first, count) = range.split_once(',').unwrap_or((range, "1"));
-        let (first, count): (usize, usize) = (first.parse().ok()?, count.parse().ok()?);
-        let start = first.checked_sub(count.min(1))?;
-        Some(start..start + count)
-    });
+    let mut words = header.split(' ').skip(1);
     Some(Hunk {
-        old: ranges.next()??,
-        new: ranges.next()??,
+        old: line_range(words.next()?)?,
+        new: line_range(words.next()?)?,
     })
 }
 
-/// git ends a name that has a space with a tab, and writes one with stranger characters as a C string.
+/// Of `-3,2` or `+4`. An empty range is named by the line before it.
+fn line_range(word: &str) -> Option<Range<usize>> {
+    let numbers = word.get(1..)?;
+    let (first, count) = numbers.split_once(',').unwrap_or((numbers, "1"));
+    let first: usize = first.parse().ok()?;
+    let count: usize = count.parse().ok()?;
+    let start = first.checked_sub(count.min(1))?;
+    Some(start..start + count)
+}
+
+/// git ends a name that has a space with a tab, and writes a stranger one as a C string.
 fn unquote(name: &[u8]) -> String {
     let name = name.strip_suffix(b"\t").unwrap_or(name);
-    let Some(quoted) = name
-        .strip_prefix(b"\"")
-        .and_then(|rest| rest.strip_suffix(b"\""))
-    else {
+    let [b'"', quoted @ .., b'"'] = name else {
         return String::from_utf8_lossy(name).into_owned();
     };
-    let (mut plain, mut rest) = (Vec::new(), quoted.iter().copied());
+    let mut plain = Vec::new();
+    let mut rest = quoted.iter().copied();
     while let Some(byte) = rest.next() {
-        plain.push(match (byte == b'\\').then(|| rest.next()).flatten() {
-            None => byte,
-            Some(digit @ b'0'..=b'3') => rest
-                .by_ref()
-                .take(2)
-                .fold(digit & 7, |code, digit| code << 3 | digit & 7),
-            Some(letter) => b"abtnvfr"
-                .iter()
-                .position(|&known| known == letter)
-                .map_or(letter, |at| 7 + at as u8),
-        });
+        if byte == b'\\' {
+            plain.extend(escaped_byte(&mut rest));
+        } else {
+            plain.push(byte);
+        }
     }
     String::from_utf8_lossy(&plain).into_owned()
+}
+
+/// Reads what follows a backslash.
+fn escaped_byte(rest: &mut impl Iterator<Item = u8>) -> Option<u8> {
+    Some(match rest.next()? {
+        b'a' => 0x07,
+        b'b' => 0x08,
+        b't' => b'\t',
+        b'n' => b'\n',
+        b'v' => 0x0b,
+        b'f' => 0x0c,
+        b'r' => b'\r',
+        first @ b'0'..=b'3' => {
+            let digits = [first, rest.next()?, rest.next()?];
+            u8::from_str_radix(str::from_utf8(&digits).ok()?, 8).ok()?
+        }
+        other => other,
+    })
 }
