@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use super::command::{Git, cannot_run};
 use super::patches::{PLAIN_PATCH, read_patch};
 use crate::error::{Error, IoContext, Result};
+use crate::language::Language;
 
 /// An old and a new text of one number are versions of one file. git pairs the rest by likeness,
 /// as it does for renamed files.
@@ -43,7 +44,7 @@ impl Comparison {
         let folder = self.folder.path().join(side).join(number.to_string());
         fs::create_dir(&folder).on("make the folder", &folder)?;
         let file = folder.join(Path::new(path).file_name().unwrap_or_default());
-        fs::write(&file, with_plain_line_ends(content)).on("write", &file)
+        fs::write(&file, with_plain_line_ends(path, content)).on("write", &file)
     }
 
     pub fn new_lines(self) -> Result<Vec<NewLines>> {
@@ -81,12 +82,18 @@ impl Comparison {
 }
 
 /// A work tree may end its lines otherwise than the repository does, and that is no change.
-fn with_plain_line_ends(content: &[u8]) -> Vec<u8> {
+/// In Java a lone CR ends a line too, though not for git.
+fn with_plain_line_ends(path: &str, content: &[u8]) -> Vec<u8> {
     let mut plain = Vec::with_capacity(content.len());
     for line in content.split_inclusive(|&byte| byte == b'\n') {
         match line.strip_suffix(b"\r\n") {
             Some(text) => plain.extend(text.iter().chain(b"\n")),
             None => plain.extend(line),
+        }
+    }
+    if Language::of_file(path) == Some(Language::Java) {
+        for byte in plain.iter_mut().filter(|byte| **byte == b'\r') {
+            *byte = b'\n';
         }
     }
     plain

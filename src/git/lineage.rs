@@ -294,9 +294,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let project = folder.path().join("sub");
         std::fs::create_dir(&project).unwrap();
-        let git = Git {
-            folder: project.clone(),
-        };
+        let git = Git::in_folder(&project);
         let run = |author: &str, line: &str| {
             git.text(
                 format!("-c user.name={author} -c user.email={author}@example.com {line}")

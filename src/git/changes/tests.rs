@@ -150,6 +150,15 @@ fn what_a_checkout_converts_is_no_change() {
 }
 
 #[test]
+fn lines_are_numbered_as_javac_numbers_them() {
+    let repository = Repository::with(r"printf 'a\rb\r\nc\rd\n' > A.java");
+    assert_eq!(
+        repository.changes_after("sed -i s/d/e/ A.java"),
+        ["A.java [(4, 4)]"]
+    );
+}
+
+#[test]
 fn a_submodule_is_compared_with_the_commit_that_the_base_pins() {
     let repository = Repository::with(
         "git init -q ../../inner; (cd ../../inner; lines a.rs; lines b.rs; git add .; git commit -qm one)
