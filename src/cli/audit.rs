@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Exit;
+use super::exit::Exit;
 use super::output::Output;
 use super::progress::Bars;
 use super::project_args::{BuildArgs, TestArgs};
@@ -37,6 +37,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     let mut settings = Settings::of(&arguments.path)?;
+    output.warn_of(&settings.warnings);
     arguments.build.apply(&mut settings);
     arguments.tests.apply(&mut settings);
     if !arguments.criteria.is_empty() {
@@ -50,9 +51,5 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
         &Bars::new(output),
     )?;
     output.answer(&audit, || report::audit::text(&audit))?;
-    Ok(if audit.verdict == Outcome::Clean {
-        Exit::Done
-    } else {
-        Exit::Finding
-    })
+    Ok(Exit::finding_if(audit.verdict != Outcome::Clean))
 }

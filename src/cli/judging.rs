@@ -1,15 +1,18 @@
 //! The flags that say how coverage is judged, and the end that `run` and `merge` share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Exit;
+use super::exit::Exit;
 use super::output::Output;
+use crate::commands::{clear_out_folder, write_out_folder};
 use crate::coverage::Criterion;
 use crate::error::{Error, Result};
+use crate::formats::is_xml;
 use crate::fragility::{Percent, Policy};
 use crate::report::Report;
+use crate::settings::Settings;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Judging")]
 pub(super) struct Judging {
     /// Report only this criterion: statement, decision, condition or mcdc. Repeatable [default: all]
@@ -39,10 +42,10 @@ pub(super) struct Judging {
 }
 
 fn limit(text: &str) -> Result<(Criterion, Percent)> {
-    let parts = text
+    let (criterion, percent) = text
         .split_once('=')
         .ok_or_else(|| Error::input("expected CRITERION=PERCENT, such as decision=80"))?;
-    Ok((parts.0.parse()?, parts.1.parse()?))
+    Ok((criterion.parse()?, percent.parse()?))
 }
 
 fn weight(text: &str) -> Result<(String, f64)> {
@@ -71,6 +74,30 @@ impl Judging {
         gates.index = self.index.clone().or(gates.index.take());
     }
 
+    /// Takes `--out` from the project's `firmcov.toml`, unless the flag is given.
+    pub fn or_out_key(mut self, project: &Path) -> Self {
+        if self.out.is_none() {
+            self.out = Settings::out_key_of(project);
+        }
+        self
+    }
+
+    /// To be called before anything can fail. `inputs` are the files that the command reads.
+    pub fn clear_out(&self, inputs: &[PathBuf]) -> Result<()> {
+        match &self.out {
+            Some(folder) => clear_out_folder(folder, inputs),
+            None => Ok(()),
+        }
+    }
+
+    /// An import of JUnit XML alone writes no report, so the `out` key isn't meant for it.
+    pub fn clear_out_for_import(&self, project: &Path, inputs: &[PathBuf]) -> Result<()> {
+        if inputs.iter().all(|path| path.is_dir() || is_xml(path)) {
+            return self.clear_out(inputs);
+        }
+        self.clone().or_out_key(project).clear_out(inputs)
+    }
+
     /// Prints the report, writes `--out`, and tells whether the gates hold.
     pub fn conclude(&self, report: &Report, output: &Output) -> Result<Exit> {
         // Printed first, so that a folder that can't be written doesn't cost the result.
@@ -81,15 +108,13 @@ impl Judging {
     /// For a report that has been printed: writes `--out`, and tells whether the gates hold.
     pub fn act_on(&self, report: &Report, output: &Output) -> Result<Exit> {
         if output.json {
-            report.alerts().iter().for_each(|line| output.note(line));
+            for line in report.alerts() {
+                output.note(line);
+            }
         }
         if let Some(folder) = &self.out {
-            report.write_to(folder)?;
+            write_out_folder(folder, report)?;
         }
-        Ok(if report.gates_hold() {
-            Exit::Done
-        } else {
-            Exit::Finding
-        })
+        Ok(Exit::finding_if(!report.gates_hold()))
     }
 }

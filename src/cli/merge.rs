@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::Exit;
+use super::exit::Exit;
 use super::judging::Judging;
 use super::output::Output;
 use crate::commands::judge_merged;
 use crate::error::Result;
 use crate::shard;
-use crate::store::{DEFAULT_LAPSE_DAYS, Store};
 
 /// Unite the shards of a run into one result, and judge the gates
 ///
@@ -30,14 +29,15 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
+    let shard_files: Vec<PathBuf> = arguments
+        .shards
+        .iter()
+        .map(|it| it.join(shard::FILE))
+        .collect();
+    arguments.judging.clear_out(&shard_files)?;
+
     let mut whole = shard::merge(&arguments.shards)?;
     arguments.judging.apply(&mut whole.policy);
-    let store = arguments
-        .store
-        .as_deref()
-        .map(|folder| Store::open(folder, DEFAULT_LAPSE_DAYS))
-        .transpose()?;
-    arguments
-        .judging
-        .conclude(&judge_merged(whole, store.as_ref())?, output)
+    let report = judge_merged(whole, arguments.store.as_deref())?;
+    arguments.judging.conclude(&report, output)
 }

@@ -9,6 +9,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::report::FORMAT_VERSION;
 use crate::text::printable_lines;
 
+#[derive(Clone, Copy)]
 pub(super) struct Output {
     pub json: bool,
 }
@@ -40,6 +41,12 @@ impl Output {
             "{}",
             printable_lines(&text.to_string())
         );
+    }
+
+    pub fn warn_of(&self, warnings: &[String]) {
+        for warning in warnings {
+            self.note(format_args!("warning: {warning}"));
+        }
     }
 }
 

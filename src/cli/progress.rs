@@ -29,7 +29,10 @@ impl<'o> Bars<'o> {
 
 impl Progress for Bars<'_> {
     fn advance(&self, task: &str, done: u64, total: Option<u64>) {
-        let Some(mut bars) = self.by_task.lock().ok().filter(|_| !self.all.is_hidden()) else {
+        if self.all.is_hidden() {
+            return;
+        }
+        let Ok(mut bars) = self.by_task.lock() else {
             return;
         };
         let bar = bars.entry(task.into()).or_insert_with(|| {
@@ -49,7 +52,9 @@ impl Progress for Bars<'_> {
         {
             bar.set_style(style.progress_chars("=> "));
         }
-        total.into_iter().for_each(|total| bar.set_length(total));
+        if let Some(total) = total {
+            bar.set_length(total);
+        }
         bar.set_position(done);
     }
 

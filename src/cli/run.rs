@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Exit;
+use super::exit::Exit;
 use super::judging::Judging;
 use super::output::Output;
 use super::progress::Bars;
@@ -61,20 +61,29 @@ fn shard(text: &str) -> Result<(u32, u32)> {
         .ok_or_else(|| Error::input("expected K/N with K from 0 to N - 1, such as 0/4"))
 }
 
-pub(super) fn run(mut arguments: Arguments, output: &Output) -> Result<Exit> {
+pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
+    let judging = arguments.judging.clone().or_out_key(&arguments.path);
+    let inputs: Vec<PathBuf> = arguments
+        .flaky
+        .iter()
+        .chain(&arguments.suspects)
+        .cloned()
+        .collect();
+    judging.clear_out(&inputs)?;
+
     let mut settings = Settings::of(&arguments.path)?;
     arguments.rules.apply(&mut settings);
     arguments.build.apply(&mut settings);
     arguments.tests.apply(&mut settings);
     arguments.store.apply(&mut settings);
-    arguments.judging.apply(&mut settings.policy);
+    judging.apply(&mut settings.policy);
     settings.reruns = arguments.reruns.unwrap_or(settings.reruns);
-    settings.suspects = arguments.suspects.or(settings.suspects);
-    settings.flaky = arguments.flaky.or(settings.flaky);
-    settings.diff = arguments.diff.or(settings.diff);
+    settings.suspects = arguments.suspects.clone().or(settings.suspects);
+    settings.flaky = arguments.flaky.clone().or(settings.flaky);
+    settings.diff = arguments.diff.clone().or(settings.diff);
     settings.shard = arguments.shard;
-    settings.out = arguments.judging.out.or(settings.out);
-    arguments.judging.out = settings.out.clone();
+    settings.out = judging.out.clone();
+
     let report = commands::run(&arguments.path, &settings, &Bars::new(output))?;
-    arguments.judging.conclude(&report, output)
+    judging.conclude(&report, output)
 }

@@ -2,17 +2,14 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-use similar::TextDiff;
-
-use super::Exit;
+use super::exit::Exit;
 use super::output::Output;
 use super::progress::Bars;
 use super::project_args::{BuildArgs, RuleArgs};
 use crate::commands::{require_room, write_copies};
-use crate::engine::{self, TransformedVariant};
+use crate::engine;
 use crate::error::Result;
-use crate::report::{SetAside, Sites};
+use crate::report::transform as wording;
 use crate::settings::Settings;
 
 /// Show what a rule makes of the sources, as a diff or as a rewritten copy. No test is run.
@@ -39,6 +36,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     let mut settings = Settings::of(&arguments.path)?;
+    output.warn_of(&settings.warnings);
     arguments.rules.apply(&mut settings);
     arguments.build.apply(&mut settings);
     settings.diff = None;
@@ -50,76 +48,17 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     if let Some(out) = &arguments.out {
         write_copies(&arguments.path, out, variants)?;
     }
-    for variant in variants {
-        let Sites {
-            found,
-            rewritten,
-            skipped,
-            reverted,
-            ..
-        } = sites(variant);
-        output.note(format_args!(
-            "{}: {rewritten} of {found} sites rewritten, {skipped} skipped, {reverted} reverted",
-            variant.name
-        ));
+
+    for line in wording::remarks(variants, &transformed.unparsed) {
+        output.note(line);
     }
-    for file in &transformed.unparsed {
-        output.note(format_args!(
-            "warning: {} is left as it is, since {}",
-            file.path, file.reason
-        ));
-    }
-    let (rules, set_aside): (Vec<_>, Vec<_>) = (
-        variants.iter().map(as_json).collect(),
-        variants.iter().flat_map(set_aside).collect(),
-    );
-    let answer =
-        json!({ "rules": rules, "set_aside": set_aside, "unmeasured": transformed.unparsed });
-    match (arguments.skipped, &arguments.out) {
-        (true, _) => output.answer(&answer, || set_aside.iter().map(listed).collect())?,
-        (false, Some(out)) => {
-            output.answer(&answer, || format!("The copy is in {}.", out.display()))?
-        }
-        (false, None) => output.answer_verbatim(&answer, || variants.iter().map(diff).collect())?,
+    let answer = wording::json(variants, &transformed.unparsed);
+    if arguments.skipped {
+        output.answer(&answer, || wording::skipped_sites(variants))?;
+    } else if let Some(out) = &arguments.out {
+        output.answer(&answer, || format!("The copy is in {}.", out.display()))?;
+    } else {
+        output.answer_verbatim(&answer, || wording::patch(variants))?;
     }
     Ok(Exit::Done)
-}
-
-fn sites(variant: &TransformedVariant) -> Sites {
-    Sites::count(variant.sites.iter().map(|(_, _, fate)| fate))
-}
-
-fn set_aside(variant: &TransformedVariant) -> impl Iterator<Item = SetAside> {
-    variant
-        .sites
-        .iter()
-        .filter_map(|(path, line, fate)| SetAside::new(path, *line, &variant.name, fate))
-}
-
-fn as_json(variant: &TransformedVariant) -> Value {
-    let changed_files: Vec<&String> = variant.files.iter().map(|file| &file.path).collect();
-    json!({ "name": variant.name, "engine": null, "sites": sites(variant), "changed_files": changed_files })
-}
-
-fn listed(
-    SetAside {
-        path,
-        line,
-        rule,
-        fate,
-        reason,
-    }: &SetAside,
-) -> String {
-    format!("{path}:{line}: {rule} {fate}: {reason}\n")
-}
-
-fn diff(variant: &TransformedVariant) -> String {
-    let of_file = |file: &engine::ChangedFile| {
-        let (before, after) = (format!("a/{}", file.path), format!("b/{}", file.path));
-        TextDiff::from_lines(&file.before, &file.after)
-            .unified_diff()
-            .header(&before, &after)
-            .to_string()
-    };
-    variant.files.iter().map(of_file).collect()
 }

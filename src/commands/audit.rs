@@ -1,11 +1,10 @@
 //! Measures two commits, each in a copy, for an audit.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::coverage::Measurement;
-use crate::engine::Progress;
-use crate::engine::measure;
+use crate::engine::{Progress, measure};
 use crate::error::{Error, IoContext, Result};
 use crate::fragility::Policy;
 use crate::fragility::audit::{self, Audit, FLAG_RULE};
@@ -24,36 +23,23 @@ pub(crate) fn audit(
     progress: &dyn Progress,
 ) -> Result<Audit> {
     let git = Git::open(root)?;
-    let commits = commits_of(&git, range)?;
-    let mut own = settings.clone();
-    (own.rules, own.policy) = (RULES.map(String::from).into(), Policy::default());
-    (own.diff, own.store, own.flaky, own.reruns) = (None, None, None, 0);
-
+    let commits = CommitRange::parse(&git, range)?;
     let scratch = tempfile::Builder::new()
         .prefix("firmcov-audit-")
         .tempdir()
         .on("write in", std::env::temp_dir())?;
-    let scratch_path = fs::canonicalize(scratch.path()).on("find", scratch.path())?;
-    let (copy, sandboxes) = (scratch_path.join("copy"), scratch_path.join("sandboxes"));
-    let measure_commit = |side: &str, commit: &str| -> Result<Measurement> {
-        progress.note(&format!("Measuring the {side}, {}", &commit[..12]));
-        // Both commits take turns at one path and hand on its sandboxes, so that dependencies are built once.
-        let project = git.export(commit, &copy)?;
-        let own_folder = project.join(RESULTS_FOLDER);
-        if sandboxes.exists() && !own_folder.exists() {
-            fs::rename(&sandboxes, &own_folder).on("move", &sandboxes)?;
-        }
-        let measured = measure(&project, &own, progress)
-            .map_err(|error| error.within(&format!("commit {commit}")))?;
-        let _ = fs::rename(&own_folder, &sandboxes);
-        fs::remove_dir_all(&copy).on("remove", &copy)?;
-        Ok(measured.measurement)
+    let auditor = Auditor {
+        git,
+        scratch: fs::canonicalize(scratch.path()).on("find", scratch.path())?,
+        settings: for_measuring(settings),
+        progress,
     };
-    let base = measure_commit("base", &commits[0])?;
-    let head = if commits[0] == commits[1] {
+
+    let base = auditor.measure("base", &commits.base)?;
+    let head = if commits.head == commits.base {
         base.clone()
     } else {
-        measure_commit("head", &commits[1])?
+        auditor.measure("head", &commits.head)?
     };
     Ok(audit::audit(
         &base,
@@ -62,18 +48,77 @@ pub(crate) fn audit(
     ))
 }
 
-fn commits_of(git: &Git, range: &str) -> Result<[String; 2]> {
-    let Some((base, rest)) = range.split_once("..") else {
-        return Err(Error::input(format!(
-            "`{range}` is no range; expected BASE..HEAD, such as main..HEAD"
-        )));
-    };
-    let [base, head] = [base, rest.strip_prefix('.').unwrap_or(rest)]
-        .map(|it| if it.is_empty() { "HEAD" } else { it });
-    let base = if rest.starts_with('.') {
-        git.merge_base(base, head)?
+/// An audit has its own rules, judges all lines, and knows no history.
+fn for_measuring(settings: &Settings) -> Settings {
+    let mut own = settings.clone();
+    own.rules = RULES.map(String::from).into();
+    own.policy = Policy::default();
+    own.diff = None;
+    own.store = None;
+    own.flaky = None;
+    own.reruns = 0;
+    own
+}
+
+struct Auditor<'p> {
+    git: Git,
+    scratch: PathBuf,
+    settings: Settings,
+    progress: &'p dyn Progress,
+}
+
+impl Auditor<'_> {
+    /// The commits take turns at one path and hand on its sandboxes, so that dependencies are
+    /// built once.
+    fn measure(&self, side: &str, commit: &str) -> Result<Measurement> {
+        self.progress
+            .note(&format!("Measuring the {side}, {}", &commit[..12]));
+        let copy = self.scratch.join("copy");
+        let handed_on = self.scratch.join("sandboxes");
+        let project = self.git.export(commit, &copy)?;
+        let results = project.join(RESULTS_FOLDER);
+        if handed_on.exists() && !results.exists() {
+            fs::rename(&handed_on, &results).on("move", &handed_on)?;
+        }
+
+        let measured = measure(&project, &self.settings, self.progress)
+            .map_err(|error| error.within(&format!("commit {commit}")))?;
+        // If they can't be moved, the next commit only takes longer to build.
+        let _ = fs::rename(&results, &handed_on);
+        fs::remove_dir_all(&copy).on("remove", &copy)?;
+        Ok(measured.measurement)
+    }
+}
+
+/// The ids of two commits.
+struct CommitRange {
+    base: String,
+    head: String,
+}
+
+impl CommitRange {
+    fn parse(git: &Git, range: &str) -> Result<Self> {
+        let Some((base, rest)) = range.split_once("..") else {
+            return Err(Error::input(format!(
+                "`{range}` is no range; expected BASE..HEAD, such as main..HEAD"
+            )));
+        };
+        let head = or_head(rest.strip_prefix('.').unwrap_or(rest));
+        let base = if rest.starts_with('.') {
+            git.merge_base(or_head(base), head)?
+        } else {
+            git.commit(or_head(base))?
+        };
+        let head = git.commit(head)?;
+        Ok(Self { base, head })
+    }
+}
+
+/// As in git, an end of a range that is left out is `HEAD`.
+fn or_head(revision: &str) -> &str {
+    if revision.is_empty() {
+        "HEAD"
     } else {
-        git.commit(base)?
-    };
-    Ok([base, git.commit(head)?])
+        revision
+    }
 }

@@ -10,6 +10,7 @@ use crate::formats::{LineCoverage, ReportFiles, add_outcomes, measurement_of};
 use crate::fragility::Gates;
 use crate::report::Report;
 use crate::settings::Settings;
+use crate::source::SourceFilter;
 use crate::store::{Commit, Evidence, Imported, Store};
 
 /// Imported coverage has a trend of its own.
@@ -30,7 +31,7 @@ pub fn import_coverage(project: impl AsRef<Path>, runs: &[LineCoverage]) -> Resu
     let mut measurement = measurement_to_judge(project, runs, &settings)?;
     let store = settings.open_store(project)?;
     store.refresh_evidence(&mut measurement)?;
-    judge(&measurement, None, &settings, &store)
+    judge(project, &measurement, None, &settings, &store)
 }
 
 pub(crate) struct ImportedHistory {
@@ -51,24 +52,25 @@ pub(crate) fn import_history(
     commit: Commit<'_>,
     settings: &Settings,
 ) -> Result<ImportedHistory> {
-    let mut measured = (!coverage.is_empty())
-        .then(|| measurement_to_judge(project, coverage, settings))
-        .transpose()?;
-    measured
-        .iter_mut()
-        .try_for_each(|measurement| add_outcomes(measurement, files))?;
-    let store = settings.open_store(project)?;
-    let mut measurement = if measured.is_some() {
-        measured
-    } else {
-        store.latest_as_saved()?
+    // The coverage is read first, so that a faulty one leaves no store behind.
+    let mut covered = None;
+    if !coverage.is_empty() {
+        let mut measurement = measurement_to_judge(project, coverage, settings)?;
+        add_outcomes(&mut measurement, files)?;
+        covered = Some(measurement);
     }
-    .unwrap_or_default();
+    let store = settings.open_store(project)?;
+    let mut measurement = match covered {
+        Some(measurement) => measurement,
+        None => store.latest_as_saved()?.unwrap_or_default(),
+    };
+
     let counts = store.import(files.read(), commit)?;
     let evidence = store.refresh_evidence(&mut measurement)?;
-    let report = (!coverage.is_empty())
-        .then(|| judge(&measurement, commit.id(), settings, &store))
-        .transpose()?;
+    let mut report = None;
+    if !coverage.is_empty() {
+        report = Some(judge(project, &measurement, commit.id(), settings, &store)?);
+    }
     Ok(ImportedHistory {
         counts,
         evidence,
@@ -83,42 +85,67 @@ fn measurement_to_judge(
     settings: &Settings,
 ) -> Result<Measurement> {
     let mut measurement = measurement_of(runs, project)?;
+    choose_files(&mut measurement, settings)?;
+    measurement.warnings.extend_from_slice(&settings.warnings);
     require_figures(&settings.policy.gates, &measurement)?;
     flaky_list::mark(&mut measurement, &flaky_list::read(settings)?, true);
     Ok(measurement)
 }
 
-/// No gate may pass for want of measuring.
-fn require_figures(gates: &Gates, measurement: &Measurement) -> Result<()> {
-    let has_branches = measurement
+/// Applies the include and exclude globs.
+fn choose_files(measurement: &mut Measurement, settings: &Settings) -> Result<()> {
+    let filter = SourceFilter::new(settings)?;
+    let paths: Vec<&str> = measurement
         .files
         .iter()
-        .any(|file| !file.elements.arms.is_empty());
-    let is_given = |criterion| {
-        criterion == Criterion::Statement || criterion == Criterion::Decision && has_branches
-    };
-    let missing = match gates
-        .min
-        .keys()
-        .chain(gates.min_firm.keys())
-        .find(|&&criterion| !is_given(criterion))
+        .map(|file| file.path.as_str())
+        .collect();
+    if let Some(example) = paths.first()
+        && !paths.iter().any(|path| filter.takes(path))
     {
-        Some(criterion) => format!("{criterion} coverage by test"),
-        None if gates.min_net.is_empty() && gates.max_fragility.is_empty() => return Ok(()),
-        None => "fragility".into(),
-    };
-    Err(Error::input(format!(
-        "a gate needs {missing}, which this imported coverage doesn't give; use --min-firm statement=PERCENT"
-    )))
+        return Err(Error::input(format!(
+            "the include and exclude globs choose none of the coverage's files, such as {example}"
+        )));
+    }
+    measurement.warnings.extend(filter.unmatched(&paths));
+    measurement.files.retain(|file| filter.takes(&file.path));
+    Ok(())
+}
+
+/// No gate may pass for want of measuring.
+fn require_figures(gates: &Gates, measurement: &Measurement) -> Result<()> {
+    let files = &measurement.files;
+    for &criterion in gates.min.keys().chain(gates.min_firm.keys()) {
+        let is_given = match criterion {
+            Criterion::Statement => files.iter().any(|it| !it.elements.statements.is_empty()),
+            Criterion::Decision => files.iter().any(|it| !it.elements.arms.is_empty()),
+            _ => false,
+        };
+        if !is_given {
+            return Err(missing_figure(&format!("{criterion} coverage by test")));
+        }
+    }
+    if !gates.min_net.is_empty() || !gates.max_fragility.is_empty() {
+        return Err(missing_figure("fragility"));
+    }
+    Ok(())
+}
+
+fn missing_figure(figure: &str) -> Error {
+    Error::input(format!(
+        "a gate needs {figure}, which this imported coverage doesn't give; \
+         use --min-firm statement=PERCENT on coverage that lists lines"
+    ))
 }
 
 fn judge(
+    project: &Path,
     measurement: &Measurement,
     commit: Option<&str>,
     settings: &Settings,
     store: &Store,
 ) -> Result<Report> {
-    let mut judging = report_settings(settings);
+    let mut judging = report_settings(project, measurement, settings);
     // They speak of rules, and none is applied.
     judging.policy.weights.clear();
     judge_and_keep(measurement, judging, store, SETUP, commit)

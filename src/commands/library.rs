@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::run;
+use super::run::run;
 use crate::coverage::Engine;
 use crate::error::Result;
 use crate::fragility::FragilityIndex;

@@ -1,104 +1,122 @@
 //! The main job from end to end: measure, judge and store.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::coverage::Measurement;
-use crate::engine::Progress;
-use crate::engine::{Measured, measure};
+use crate::engine::{Measured, Progress, measure};
 use crate::error::Result;
+use crate::files::require_no_detour;
 use crate::flaky::triage::discovery_curve;
-use crate::fragility::{Gates, Policy};
-use crate::git::Git;
+use crate::fragility::Gates;
+use crate::git::{Git, RepositoryPaths};
 use crate::report::{Report, ReportSettings};
 use crate::settings::Settings;
 use crate::shard::{self, Shard};
-use crate::store::Store;
+use crate::store::{DEFAULT_LAPSE_DAYS, Store};
 
 pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Report> {
     let commit = Git::open(root).ok().and_then(|git| git.clean_head());
-    let Measured {
-        measurement,
-        changed,
-        setup,
-        evidence_of_others,
-        ..
-    } = measure(root, settings, progress)?;
-    let judging = ReportSettings {
-        changed,
-        ..report_settings(settings)
-    };
+    let mut measured = measure(root, settings, progress)?;
+    measured
+        .measurement
+        .warnings
+        .extend_from_slice(&settings.warnings);
+
+    let paths = paths_of(&measured.measurement);
+    // Other files may differ between the checkouts of shards, as those that git ignores do.
+    if let Some(changed) = &mut measured.changed {
+        changed.0.retain(|path, _| paths.contains(path.as_str()));
+    }
+    let mut judging = report_settings(root, &measured.measurement, settings);
+    judging.changed = measured.changed.clone();
+
     let Some((index, count)) = settings.shard else {
-        return judge_and_keep(
-            &measurement,
-            judging,
-            &settings.open_store(root)?,
-            &setup,
-            commit.as_deref(),
-        );
+        let store = settings.open_store(root)?;
+        let Measured {
+            measurement, setup, ..
+        } = measured;
+        return judge_and_keep(&measurement, judging, &store, &setup, commit.as_deref());
     };
-    let (policy, changed) = (judging.policy.clone(), judging.changed.clone());
     let shard = Shard {
         index,
         count,
-        setup,
+        setup: measured.setup,
         commit,
-        policy,
-        changed,
-        evidence_of_others,
-        measurement,
+        policy: settings.policy.clone(),
+        changed: measured.changed,
+        evidence_of_others: measured.evidence_of_others,
+        units: Some(measured.shard_units),
+        repository: judging.repository.clone(),
+        measurement: measured.measurement,
     };
+    let report = report_on_shard(&shard, judging)?;
     match &settings.out {
         Some(out) => shard::write(out, &shard)?,
         None => {
             progress.note("warning: without --out this shard leaves nothing for `firmcov merge`")
         }
     }
-    let gates = Gates {
-        index: judging.policy.gates.index.clone(),
-        ..Gates::default()
-    };
-    Report::new(
-        &shard.measurement,
-        &ReportSettings {
-            policy: Policy {
-                gates,
-                ..judging.policy
-            },
-            shard: settings.shard,
-            ..judging
-        },
-    )
+    Ok(report)
 }
 
-/// Judges the union of a run's shards. With a `store`, that keeps the run and adds what it knows of flaky tests.
-pub(crate) fn judge_merged(whole: Shard, store: Option<&Store>) -> Result<Report> {
-    let Shard {
-        mut measurement,
-        policy,
-        changed,
-        setup,
-        commit,
-        ..
-    } = whole;
+/// A shard judges no gate.
+fn report_on_shard(shard: &Shard, mut judging: ReportSettings) -> Result<Report> {
+    judging.policy.gates = Gates {
+        index: judging.policy.gates.index,
+        ..Gates::default()
+    };
+    judging.shard = Some((shard.index, shard.count));
+    Report::new(&shard.measurement, &judging)
+}
+
+/// Each file that a report may speak of.
+fn paths_of(measurement: &Measurement) -> BTreeSet<&str> {
+    let mut paths = BTreeSet::new();
+    paths.extend(measurement.files.iter().map(|file| file.path.as_str()));
+    paths.extend(measurement.unmeasured.iter().map(|code| code.path.as_str()));
+    paths.extend(measurement.unbuilt.iter().map(|code| code.path.as_str()));
+    paths
+}
+
+/// Judges the union of a run's shards. The store in `store_folder`, if any, keeps the run and adds
+/// what it knows of flaky tests.
+pub(crate) fn judge_merged(whole: Shard, store_folder: Option<&Path>) -> Result<Report> {
+    let mut measurement = whole.measurement;
     let judging = ReportSettings {
-        policy,
-        changed,
+        policy: whole.policy,
+        changed: whole.changed,
+        repository: whole.repository,
         ..ReportSettings::default()
     };
-    let Some(store) = store else {
+    let Some(store_folder) = store_folder else {
         return Report::new(&measurement, &judging);
     };
+
+    require_no_detour(store_folder)?;
+    let store = Store::open(store_folder, DEFAULT_LAPSE_DAYS)?;
     if !measurement.tests.is_empty() {
         store.adopt_evidence(&measurement)?;
         store.refresh_evidence(&mut measurement)?;
     }
-    judge_and_keep(&measurement, judging, store, &setup, commit.as_deref())
+    judge_and_keep(
+        &measurement,
+        judging,
+        &store,
+        &whole.setup,
+        whole.commit.as_deref(),
+    )
 }
 
-pub(super) fn report_settings(settings: &Settings) -> ReportSettings {
+pub(super) fn report_settings(
+    root: &Path,
+    measurement: &Measurement,
+    settings: &Settings,
+) -> ReportSettings {
     ReportSettings {
         policy: settings.policy.clone(),
         own_indices: settings.own_indices.clone(),
+        repository: RepositoryPaths::locate(root, paths_of(measurement)),
         ..Default::default()
     }
 }

@@ -24,20 +24,16 @@ pub(crate) enum Gate {
 impl Gate {
     /// What it puts a limit on.
     pub fn subject(self) -> &'static str {
-        [
-            "coverage",
-            "firm coverage",
-            "coverage minus fragility",
-            "fragility",
-        ][self as usize]
+        match self {
+            Self::Min => "coverage",
+            Self::MinFirm => "firm coverage",
+            Self::MinNet => "coverage minus fragility",
+            Self::MaxFragility => "fragility",
+        }
     }
 
-    pub fn bound(self) -> &'static str {
-        if self == Self::MaxFragility {
-            "at most"
-        } else {
-            "at least"
-        }
+    pub fn is_maximum(self) -> bool {
+        self == Self::MaxFragility
     }
 }
 
@@ -47,7 +43,7 @@ pub(crate) struct Verdict {
     pub criterion: Criterion,
     pub limit: f64,
     pub value: Option<f64>,
-    /// False also where the value is within the limit, but a file couldn't be parsed.
+    /// False also where the value is within the limit, but code that it should judge is unmeasured.
     pub holds: bool,
     /// How far the value is on the wrong side of the limit; else 0.
     pub shortfall: f64,
@@ -77,11 +73,12 @@ pub(crate) struct Gap {
     pub lines: Vec<u32>,
 }
 
+/// Unless `is_measured`, no gate holds.
 pub(crate) fn judge_gates(
     gates: &Gates,
     analysis: &Analysis,
     findings: &[Finding],
-    all_parsed: bool,
+    is_measured: bool,
 ) -> Vec<Verdict> {
     let tables = [
         (Gate::Min, &gates.min),
@@ -92,37 +89,41 @@ pub(crate) fn judge_gates(
     let mut verdicts = Vec::new();
     for (gate, limits) in tables {
         for (&criterion, limit) in limits {
-            let (figures, limit) = (&analysis.criteria[&criterion], limit.fraction());
-            let fragility = analysis.fragility(figures);
-            let value = match gate {
-                Gate::Min => figures.coverage,
-                Gate::MinFirm => figures.firm,
-                Gate::MinNet => figures
-                    .coverage
-                    .zip(fragility)
-                    .map(|(coverage, fragility)| coverage - fragility),
-                Gate::MaxFragility => fragility,
-            };
-            let past = value.map(|value| {
-                if gate == Gate::MaxFragility {
-                    value - limit
-                } else {
-                    limit - value
-                }
-            });
-            let shortfall = past.filter(|&past| past > ROUNDING);
+            let limit = limit.fraction();
+            let value = gated_value(gate, criterion, analysis);
+            let shortfall = value.and_then(|value| shortfall(gate, value, limit));
             verdicts.push(Verdict {
                 gate,
                 criterion,
                 limit,
                 value,
-                holds: all_parsed && shortfall.is_none(),
+                holds: is_measured && shortfall.is_none(),
                 shortfall: shortfall.unwrap_or(0.0),
                 mend: shortfall.map(|_| mend(gate, criterion, limit, analysis, findings)),
             });
         }
     }
     verdicts
+}
+
+fn gated_value(gate: Gate, criterion: Criterion, analysis: &Analysis) -> Option<f64> {
+    let figures = &analysis.criteria[&criterion];
+    match gate {
+        Gate::Min => figures.coverage,
+        Gate::MinFirm => figures.firm,
+        Gate::MinNet => Some(figures.coverage? - analysis.fragility(figures)?),
+        Gate::MaxFragility => analysis.fragility(figures),
+    }
+}
+
+/// How far `value` is on the wrong side of `limit`, if it is.
+fn shortfall(gate: Gate, value: f64, limit: f64) -> Option<f64> {
+    let past = if gate.is_maximum() {
+        value - limit
+    } else {
+        limit - value
+    };
+    (past > ROUNDING).then_some(past)
 }
 
 fn mend(
@@ -136,19 +137,24 @@ fn mend(
     let rule = weakest_rule(gate, figures);
     let count = count_on(figures, rule);
     let needed = (limit * count.total as f64 - ROUNDING).ceil() as usize;
-    let mut uncovered: Vec<Gap> = (analysis.files.iter())
-        .filter_map(|file| {
-            let figures = &file.criteria[&criterion];
-            // What is uncovered in the original as well is no part of a loss.
-            let known: &[u32] = if gate == Gate::MaxFragility {
-                &figures.count.uncovered_lines
-            } else {
-                &[]
-            };
-            gap(&file.path, &count_on(figures, rule).uncovered_lines, known)
-        })
-        .collect();
+
+    let mut uncovered = Vec::new();
+    for file in &analysis.files {
+        let figures = &file.criteria[&criterion];
+        // What is uncovered in the original as well is no part of a loss.
+        let known: &[u32] = if gate == Gate::MaxFragility {
+            &figures.count.uncovered_lines
+        } else {
+            &[]
+        };
+        uncovered.extend(gap(
+            &file.path,
+            &count_on(figures, rule).uncovered_lines,
+            known,
+        ));
+    }
     uncovered.sort_by_key(|gap| Reverse(gap.elements));
+
     Mend {
         rule: rule.map(str::to_owned),
         elements: match gate {
@@ -173,18 +179,27 @@ fn count_on<'a>(figures: &'a Figures, rule: Option<&str>) -> &'a Count {
 }
 
 fn weakest_rule(gate: Gate, figures: &Figures) -> Option<&str> {
-    let firm = |count: &Count| count.share(count.firmly_covered);
-    let losses = figures.variants.iter().filter_map(|(rule, variant)| {
+    let mut weakest = None;
+    let mut largest_loss = 0.0;
+    for (rule, variant) in &figures.variants {
         let loss = match gate {
             Gate::Min => None,
-            Gate::MinFirm => Some(firm(&figures.count)? - firm(&variant.count)?),
+            Gate::MinFirm => firm_loss(&figures.count, &variant.count),
             Gate::MinNet | Gate::MaxFragility => variant.loss,
         };
-        Some((rule.as_str(), loss.filter(|&loss| loss > 0.0)?))
-    });
-    losses
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map(|(rule, _)| rule)
+        if let Some(loss) = loss
+            && loss > 0.0
+            && loss >= largest_loss
+        {
+            weakest = Some(rule.as_str());
+            largest_loss = loss;
+        }
+    }
+    weakest
+}
+
+fn firm_loss(original: &Count, variant: &Count) -> Option<f64> {
+    Some(original.share(original.firmly_covered)? - variant.share(variant.firmly_covered)?)
 }
 
 /// The elements on `lines`, less as many on each line as are `known`.

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::Policy;
 use crate::error::{Error, Result};
 
 /// A fragility index of your own. Its values appear in a report beside `averaged`, `weighted` and `worst`,
@@ -141,8 +140,13 @@ pub(crate) struct Indices {
 }
 
 impl Indices {
-    pub fn new(policy: &Policy, rules: &[&str], own: &[Arc<dyn FragilityIndex>]) -> Result<Self> {
-        let weighted = Weighted::new(&policy.weights, rules)?;
+    pub fn new(
+        weights: &BTreeMap<String, f64>,
+        chosen: Option<&str>,
+        rules: &[&str],
+        own: &[Arc<dyn FragilityIndex>],
+    ) -> Result<Self> {
+        let weighted = Weighted::new(weights, rules)?;
         let mut all: Vec<Arc<dyn FragilityIndex>> =
             vec![Arc::new(Averaged), Arc::new(weighted), Arc::new(Worst)];
         for index in own {
@@ -154,7 +158,7 @@ impl Indices {
             }
             all.push(Arc::clone(index));
         }
-        let chosen = policy.gates.index.as_deref().unwrap_or(Worst.name());
+        let chosen = chosen.unwrap_or(Worst.name());
         if all.iter().all(|index| index.name() != chosen) {
             return Err(Error::unknown(
                 "fragility index",
@@ -171,18 +175,20 @@ impl Indices {
     /// The value of each index, by name. Without `losses`, as for a criterion with no elements or for coverage
     /// that no rule was applied to, there are no figures.
     pub fn values(&self, losses: Option<&[Loss<'_>]>) -> Result<BTreeMap<String, Option<f64>>> {
-        let value = |index: &Arc<dyn FragilityIndex>| {
-            let name = index.name().to_owned();
-            match losses
-                .filter(|losses| !losses.is_empty())
-                .map(|losses| index.value(losses))
+        let losses = losses.filter(|losses| !losses.is_empty());
+        let mut values = BTreeMap::new();
+        for index in &self.all {
+            let name = index.name();
+            let value = losses.map(|losses| index.value(losses));
+            if let Some(value) = value
+                && !(0.0..=1.0).contains(&value)
             {
-                Some(value) if !(0.0..=1.0).contains(&value) => Err(Error::input(format!(
+                return Err(Error::input(format!(
                     "the fragility index `{name}` gives {value}, not a figure from 0 to 1"
-                ))),
-                value => Ok((name, value)),
+                )));
             }
-        };
-        self.all.iter().map(value).collect()
+            values.insert(name.to_owned(), value);
+        }
+        Ok(values)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
 use super::{FragilityIndex, Indices};
@@ -58,8 +58,12 @@ impl TryFrom<f64> for Percent {
     type Error = Error;
 
     fn try_from(number: f64) -> Result<Self> {
-        let valid = (0.0..=100.0).contains(&number).then_some(Self(number));
-        valid.ok_or_else(|| Error::input(format!("{number} is no percentage from 0 to 100")))
+        if !(0.0..=100.0).contains(&number) {
+            return Err(Error::input(format!(
+                "{number} is no percentage from 0 to 100"
+            )));
+        }
+        Ok(Self(number))
     }
 }
 
@@ -77,79 +81,106 @@ impl FromStr for Percent {
 impl Policy {
     /// Refuses what a report on these rules would refuse, so that a slip doesn't cost a whole run.
     pub fn check(&self, rules: &[&str], own_indices: &[Arc<dyn FragilityIndex>]) -> Result<()> {
-        Indices::new(self, rules, own_indices)?;
-        self.scopes.of(&[]).map(drop)
+        self.indices(rules, own_indices)?;
+        self.scopes.of(&[])?;
+        Ok(())
+    }
+
+    pub fn indices(&self, rules: &[&str], own: &[Arc<dyn FragilityIndex>]) -> Result<Indices> {
+        Indices::new(&self.weights, self.gates.index.as_deref(), rules, own)
     }
 
     /// Those asked for, and those that a gate needs.
     pub fn chosen_criteria(&self) -> Vec<Criterion> {
-        let Gates {
-            min,
-            min_firm,
-            min_net,
-            max_fragility,
-            ..
-        } = &self.gates;
-        let gated = |criterion| {
-            [min, min_firm, min_net, max_fragility]
-                .iter()
-                .any(|gate| gate.contains_key(&criterion))
-        };
-        let chosen = |&criterion: &Criterion| {
-            self.criteria.is_empty() || self.criteria.contains(&criterion) || gated(criterion)
-        };
-        Criterion::ALL.into_iter().filter(chosen).collect()
+        let mut chosen = Criterion::ALL.to_vec();
+        if !self.criteria.is_empty() {
+            chosen.retain(|&it| self.criteria.contains(&it) || self.gates.limit(it));
+        }
+        chosen
     }
 }
 
 impl Gates {
+    fn minima(&self) -> impl Iterator<Item = (&Criterion, &Percent)> {
+        self.min.iter().chain(&self.min_firm).chain(&self.min_net)
+    }
+
+    fn have_minimum_for(&self, criterion: Criterion) -> bool {
+        self.minima().any(|(&gated, _)| gated == criterion)
+    }
+
+    fn limit(&self, criterion: Criterion) -> bool {
+        self.have_minimum_for(criterion) || self.max_fragility.contains_key(&criterion)
+    }
+
     /// Remarks on gates that can't do what was probably meant.
     pub fn warnings(&self) -> Vec<String> {
-        let minima = || self.min.iter().chain(&self.min_firm).chain(&self.min_net);
-        let alone = self
-            .max_fragility
-            .keys()
-            .filter(|&criterion| minima().all(|(other, _)| other != criterion));
-        let alone = alone.map(|criterion| {
-            format!(
-                "--max-fragility for {criterion} has no minimum beside it, and fragility is lowest with no tests at \
-                 all; add --min-firm {criterion}=PERCENT"
-            )
-        });
-        let fractions = minima().filter(|(_, limit)| limit.0 > 0.0 && limit.0 < 1.0).map(|(criterion, limit)| {
-            format!("the minimum for {criterion} is {}%, less than one in a hundred; limits run to 100", limit.0)
-        });
-        alone.chain(fractions).collect()
+        let mut warnings = Vec::new();
+        for &criterion in self.max_fragility.keys() {
+            if !self.have_minimum_for(criterion) {
+                warnings.push(format!(
+                    "--max-fragility for {criterion} has no minimum beside it, and fragility is \
+                     lowest with no tests at all; add --min-firm {criterion}=PERCENT"
+                ));
+            }
+        }
+        for (criterion, &Percent(limit)) in self.minima() {
+            if limit > 0.0 && limit < 1.0 {
+                warnings.push(format!(
+                    "the minimum for {criterion} is {limit}%, less than one in a hundred; \
+                     limits run to 100"
+                ));
+            }
+        }
+        warnings
     }
 }
 
 impl Scopes {
     /// The scope of each test, in order.
     pub fn of(&self, tests: &[MeasuredTest]) -> Result<Vec<Scope>> {
-        let globs = [
-            (compile(&self.integration)?, Scope::Integration),
-            (compile(&self.unit)?, Scope::Unit),
-        ];
-        let scope = |test: &MeasuredTest| {
-            globs
-                .iter()
-                .find(|(set, _)| set.is_match(&test.id))
-                .map_or(test.scope, |&(_, scope)| scope)
-        };
-        Ok(tests.iter().map(scope).collect())
+        let integration = compile(&self.integration)?;
+        let unit = compile(&self.unit)?;
+        let mut scopes = Vec::new();
+        for test in tests {
+            if integration.iter().any(|glob| glob.is_match(&test.id)) {
+                scopes.push(Scope::Integration);
+            } else if unit.iter().any(|glob| glob.is_match(&test.id)) {
+                scopes.push(Scope::Unit);
+            } else {
+                scopes.push(test.scope);
+            }
+        }
+        Ok(scopes)
+    }
+
+    /// A warning for each glob that matches none of `tests`.
+    pub fn unmatched(&self, tests: &[MeasuredTest]) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for (key, globs) in [("unit", &self.unit), ("integration", &self.integration)] {
+            for matcher in compile(globs)? {
+                if !tests.iter().any(|test| matcher.is_match(&test.id)) {
+                    let glob = matcher.glob();
+                    warnings.push(format!(
+                        "the {key} glob `{glob}` of [scopes] matches no test"
+                    ));
+                }
+            }
+        }
+        Ok(warnings)
     }
 }
 
-fn compile(globs: &[String]) -> Result<GlobSet> {
-    let refuse = |cause: globset::Error| Error::input(format!("[scopes] in firmcov.toml: {cause}"));
-    let mut set = GlobSetBuilder::new();
+fn compile(globs: &[String]) -> Result<Vec<GlobMatcher>> {
+    let mut matchers = Vec::new();
     for glob in globs {
-        set.add(
-            GlobBuilder::new(glob)
-                .backslash_escape(true)
-                .build()
-                .map_err(refuse)?,
-        );
+        let glob = GlobBuilder::new(glob)
+            .backslash_escape(true)
+            .build()
+            .map_err(|cause| {
+                Error::input(format!("[scopes] in firmcov.toml: {cause}")).caused_by(cause)
+            })?;
+        matchers.push(glob.compile_matcher());
     }
-    set.build().map_err(refuse)
+    Ok(matchers)
 }

@@ -1,10 +1,8 @@
-//! What a report lists beside its figures: rules, tests, and all that was left out.
+//! What a report lists beside its figures: rules, sites and tests.
 
 use serde::Serialize;
 
-use crate::coverage::{
-    ChangedLines, Criterion, Engine, Fate, MeasuredTest, Measurement, Scope, Unmeasured, Variant,
-};
+use crate::coverage::{Criterion, Engine, Fate, MeasuredTest, Measurement, Scope, Variant};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct RuleEntry {
@@ -127,7 +125,7 @@ impl TestEntry {
     }
 }
 
-/// An element that some reruns cover and others don't.
+/// An element that some rounds cover and others don't.
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct UnstableElement {
     pub path: String,
@@ -137,26 +135,4 @@ pub(super) struct UnstableElement {
     pub code: String,
     /// The outcome or value that it stands for, where there are two.
     pub value: Option<bool>,
-}
-
-/// Under `--diff`, only what the change touches.
-pub(super) fn unmeasured(
-    measurement: &Measurement,
-    changed: Option<&ChangedLines>,
-) -> Vec<Unmeasured> {
-    let is_judged = |code: &&Unmeasured| match changed {
-        None => true,
-        Some(changed) if code.unparsed => changed.touches_file(&code.path),
-        Some(changed) => changed.touches(
-            &code.path,
-            code.line,
-            code.line + code.lines.saturating_sub(1),
-        ),
-    };
-    measurement
-        .unmeasured
-        .iter()
-        .filter(is_judged)
-        .cloned()
-        .collect()
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
-use super::Report;
-use super::listing::{Facts, Listing};
+use super::listing::{LineFacts, Listing};
 use super::prose::Paragraph;
+use super::result::Report;
 
 const STYLE: &str = include_str!("page/style.css");
 const SCRIPTS: [&str; 4] = [
@@ -17,16 +17,11 @@ const SCRIPTS: [&str; 4] = [
 ];
 
 pub(super) fn page(report: &Report) -> String {
+    let mut data = block("overview", &overview(report));
     // Each source is a block of its own, which isn't parsed until it is opened.
-    let sources = report
-        .listings
-        .iter()
-        .enumerate()
-        .map(|(at, listing)| block(&format!("source-{at}"), &source(listing)));
-    let data: String = [block("overview", &overview(report))]
-        .into_iter()
-        .chain(sources)
-        .collect();
+    for (index, listing) in report.listings.iter().enumerate() {
+        data += &block(&format!("source-{index}"), &source(listing));
+    }
     let script = SCRIPTS.concat();
     format!(
         include_str!("page/page.html"),
@@ -46,16 +41,20 @@ fn block(id: &str, data: &Value) -> String {
 
 fn overview(report: &Report) -> Value {
     let analysis = &report.analysis;
-    let files = analysis.files.iter().map(|file| {
-        let criteria = file.criteria.iter().map(|(criterion, it)| {
-            let (total, fragility) = (it.count.total, analysis.fragility(it));
-            (
-                criterion.to_string(),
-                json!({"total": total, "coverage": it.coverage, "fragility": fragility, "firm": it.firm}),
-            )
-        });
-        json!({"path": file.path, "criteria": criteria.collect::<Map<_, _>>()})
-    });
+    let mut files = Vec::new();
+    for file in &analysis.files {
+        let mut criteria = Map::new();
+        for (criterion, figures) in &file.criteria {
+            let shown = json!({
+                "total": figures.count.total,
+                "coverage": figures.coverage,
+                "fragility": analysis.fragility(figures),
+                "firm": figures.firm,
+            });
+            criteria.insert(criterion.to_string(), shown);
+        }
+        files.push(json!({"path": file.path, "criteria": criteria}));
+    }
     let gates = report.gates.iter().map(|verdict| {
         let Paragraph { head, details } = report.gate_paragraph(verdict);
         json!({"holds": verdict.holds, "head": head, "details": details})
@@ -69,7 +68,7 @@ fn overview(report: &Report) -> Value {
         "index": analysis.index,
         "chosen": analysis.criteria.keys().collect::<Vec<_>>(),
         "criteria": analysis.criteria,
-        "files": files.collect::<Vec<_>>(),
+        "files": files,
         "rules": report.rules,
         "findings": report.findings.untried,
         "flakilyTried": report.findings.flakily_tried,
@@ -79,6 +78,7 @@ fn overview(report: &Report) -> Value {
         "repair": report.repair,
         "setAside": report.set_aside,
         "unmeasured": report.unmeasured,
+        "unbuilt": if report.diff { &report.unbuilt[..] } else { &[] },
         "trend": trend(report),
         "discovery": report.discovery,
     })
@@ -86,12 +86,15 @@ fn overview(report: &Report) -> Value {
 
 /// The stored runs, and then this one. A run of changed lines isn't comparable with them.
 fn trend(report: &Report) -> Vec<Value> {
-    let stored = report.trend.iter().map(
-        |run| json!({"time": run.time, "commit": run.commit, "criteria": run.summary["criteria"]}),
-    );
-    stored
-        .chain((!report.diff).then(|| json!({"criteria": report.summary()["criteria"]})))
-        .collect()
+    let mut runs = Vec::new();
+    for run in &report.trend {
+        let criteria = &run.summary["criteria"];
+        runs.push(json!({"time": run.time, "commit": run.commit, "criteria": criteria}));
+    }
+    if !report.diff {
+        runs.push(json!({"criteria": report.summary()["criteria"]}));
+    }
+    runs
 }
 
 /// Neighbouring lines mostly have the same tests, so each list of tests is written once.
@@ -115,12 +118,16 @@ fn source(listing: &Listing) -> Value {
     json!({"text": listing.text, "lines": lines, "lists": lists})
 }
 
-fn state(facts: &Facts) -> &'static str {
-    match facts {
-        Facts { hit: false, .. } => "uncovered",
-        Facts { unstable: true, .. } => "unstable",
-        Facts { flaky: true, .. } => "flaky",
-        Facts { gaps, .. } if !gaps.is_empty() => "partial",
-        _ => "covered",
+fn state(facts: &LineFacts) -> &'static str {
+    if !facts.hit {
+        "uncovered"
+    } else if facts.unstable {
+        "unstable"
+    } else if facts.flaky {
+        "flaky"
+    } else if !facts.gaps.is_empty() {
+        "partial"
+    } else {
+        "covered"
     }
 }

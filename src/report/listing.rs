@@ -6,32 +6,38 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::entries::UnstableElement;
-use crate::coverage::{
-    ChangedLines, Criterion, Elements, Function, Hits, MeasuredFile, MeasuredTest, Measurement,
-};
+use crate::coverage::{ChangedLines, Criterion, Elements, Function, MeasuredFile, Measurement};
 use crate::fragility::{Selection, Standing, Witnesses};
+use crate::language::Language;
 use crate::text::clip;
 
 const EXCERPT_WIDTH: usize = 80;
-
-/// About how many names of covering tests a report holds in all, so that a large one still opens quickly.
-const NAMES_IN_ALL: usize = 2_000_000;
-const LEAST_NAMES_A_LINE: usize = 10;
 
 #[derive(Clone, Debug)]
 pub(super) struct Listing {
     pub path: String,
     pub text: String,
     /// The lines on which an element begins.
-    pub lines: BTreeMap<u32, Facts>,
-    /// The functions that have a statement, and whether any of those is covered.
-    pub functions: Vec<(Function, bool)>,
+    pub lines: BTreeMap<u32, LineFacts>,
+    /// Those that have a statement which is judged.
+    pub functions: Vec<ListedFunction>,
     pub unstable: Vec<UnstableElement>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ListedFunction {
+    pub name: String,
+    /// That of its declaration; under `--diff`, if that is unchanged, its first changed statement's.
+    pub line: u32,
+    /// A byte offset within it.
+    pub offset: u32,
+    /// Whether any of its statements is covered.
+    pub is_entered: bool,
 }
 
 /// What is known of one line.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Facts {
+pub(super) struct LineFacts {
     /// Whether any element that begins on it is covered.
     pub hit: bool,
     /// Whether each decision outcome on it is taken.
@@ -45,193 +51,173 @@ pub(super) struct Facts {
     /// The first of the tests that cover it, by index into the report's.
     pub tests: Vec<u32>,
     pub test_count: u32,
-    slots: SmallVec<[u32; 4]>,
+    pub slots: SmallVec<[u32; 4]>,
+    /// The byte offset of an element that begins on it.
+    pub offset: u32,
 }
 
-impl Listing {
-    /// The lines that other tools' formats have a record for.
-    pub fn executable_lines(&self) -> impl Iterator<Item = (u32, &Facts)> + Clone {
-        self.lines
-            .iter()
-            .filter(|(_, facts)| facts.is_executable)
-            .map(|(&line, facts)| (line, facts))
-    }
-
-    pub fn line_counts(&self) -> [usize; 2] {
-        covered_of(self.executable_lines().map(|(_, facts)| facts.hit))
-    }
-
-    pub fn branch_counts(&self) -> [usize; 2] {
-        covered_of(
-            self.lines
-                .values()
-                .flat_map(|facts| facts.branches.iter().copied()),
-        )
-    }
-
-    fn new(
-        file: &MeasuredFile,
-        elements: &Elements,
-        witnesses: &Witnesses,
-        chosen: &[Criterion],
-    ) -> Self {
-        let (path, text) = (file.path.clone(), file.text.clone());
-        let mut listing = Self {
-            path,
-            text,
-            lines: BTreeMap::new(),
-            functions: Vec::new(),
-            unstable: Vec::new(),
-        };
-        for criterion in Criterion::ALL {
-            let standings = witnesses.standings(elements, criterion);
-            if criterion == Criterion::Statement {
-                listing.functions = entered_functions(file, &standings);
-            }
-            for standing in standings {
-                listing.record(criterion, standing, chosen.contains(&criterion));
-            }
-        }
-        let points = elements
-            .statements
-            .iter()
-            .chain(&elements.arms)
-            .map(|point| (point.place, &point.slots));
-        let vectors = elements
-            .guards
-            .iter()
-            .flat_map(|guard| guard.vectors.iter().map(|it| (guard.place, &it.slots)));
-        for (place, slots) in points.chain(vectors) {
-            listing
-                .lines
-                .entry(place.line)
-                .or_default()
-                .slots
-                .extend_from_slice(&slots.0);
-        }
-        listing
-            .lines
-            .values_mut()
-            .filter(|facts| !facts.hit)
-            .for_each(|facts| facts.gaps = Vec::new());
-        listing
-    }
-
-    fn record(&mut self, criterion: Criterion, standing: Standing, is_chosen: bool) {
-        let Standing {
-            element,
-            covered,
-            robust,
-            unstable,
-        } = standing;
-        let (line, value) = (element.place.line, element.value);
-        let code = || clip(element.place.of(&self.text), EXCERPT_WIDTH);
-        let facts = self.lines.entry(line).or_default();
-        facts.hit |= covered;
-        facts.is_executable |= criterion <= Criterion::Decision;
-        facts
-            .branches
-            .extend((criterion == Criterion::Decision).then_some(covered));
-        if !is_chosen {
-            return;
-        }
-        facts.flaky |= covered && !robust;
-        facts.unstable |= unstable;
-        if unstable {
-            self.unstable.push(UnstableElement {
-                path: self.path.clone(),
-                line,
-                criterion,
-                code: code(),
-                value,
-            });
-        }
-        if !covered {
-            let subject = format!("`{}` ", code());
-            let gap = match (criterion, value) {
-                (_, Some(value)) => format!("{subject}is never {value}"),
-                (Criterion::Statement, _) => format!("{subject}never runs"),
-                (Criterion::Decision, _) => format!("the arm {subject}is never taken"),
-                // A condition that lacks a value lacks a pair too.
-                _ if facts.gaps.iter().any(|gap| gap.starts_with(&subject)) => return,
-                _ => format!("{subject}is never shown to decide its guard"),
-            };
-            if !facts.gaps.contains(&gap) {
-                facts.gaps.push(gap);
-            }
-        }
-    }
-}
-
-/// How many are true, and how many there are.
-pub(super) fn covered_of(flags: impl Iterator<Item = bool>) -> [usize; 2] {
-    flags.fold([0, 0], |[covered, total], flag| {
-        [covered + usize::from(flag), total + 1]
-    })
-}
-
-fn entered_functions(file: &MeasuredFile, statements: &[Standing]) -> Vec<(Function, bool)> {
-    let mut starts: Vec<(u32, bool)> = statements
-        .iter()
-        .map(|it| (it.element.place.start, it.covered))
-        .collect();
-    starts.sort_unstable();
-    let entered = |function: &Function| {
-        let first_from = |offset: u32| starts.partition_point(|&(start, _)| start < offset);
-        let inside =
-            starts.get(first_from(function.place.start)..first_from(function.place.end))?;
-        (!inside.is_empty()).then(|| (function.clone(), inside.iter().any(|&(_, covered)| covered)))
-    };
-    file.functions.iter().filter_map(entered).collect()
-}
-
+/// A listing for each file that is judged.
 pub(super) fn list(
     measurement: &Measurement,
     witnesses: &Witnesses,
     chosen: &[Criterion],
     changed: Option<&ChangedLines>,
 ) -> Vec<Listing> {
-    let listing = |file: &MeasuredFile| {
-        Some(Listing::new(
-            file,
-            &Selection::of(file, changed)?.narrow(&file.elements),
-            witnesses,
-            chosen,
-        ))
-    };
-    measurement.files.par_iter().filter_map(listing).collect()
+    let files = measurement.files.par_iter();
+    files
+        .filter_map(|file| Listing::of(file, witnesses, chosen, changed))
+        .collect()
 }
 
-pub(super) fn name_covering_tests<'a>(
-    listings: &mut [Listing],
-    tests: impl Iterator<Item = &'a MeasuredTest>,
-) {
-    let mut lines: Vec<&mut Facts> = listings
-        .iter_mut()
-        .flat_map(|listing| listing.lines.values_mut())
-        .filter(|facts| facts.hit)
-        .collect();
-    let most_names = (NAMES_IN_ALL / lines.len().max(1)).max(LEAST_NAMES_A_LINE);
-    let mut lines_by_slot: Vec<SmallVec<[u32; 2]>> = Vec::new();
-    for (line, facts) in (0..).zip(&lines) {
-        for &slot in &facts.slots {
-            lines_by_slot.resize(lines_by_slot.len().max(slot as usize + 1), SmallVec::new());
-            lines_by_slot[slot as usize].push(line);
+impl Listing {
+    fn of(
+        file: &MeasuredFile,
+        witnesses: &Witnesses,
+        chosen: &[Criterion],
+        changed: Option<&ChangedLines>,
+    ) -> Option<Self> {
+        let elements = Selection::of(file, changed)?.narrow(&file.elements);
+        let mut listing = Self {
+            path: file.path.clone(),
+            text: with_plain_line_ends(file),
+            lines: BTreeMap::new(),
+            functions: list_functions(file, witnesses, changed),
+            unstable: Vec::new(),
+        };
+        for criterion in Criterion::ALL {
+            for standing in witnesses.standings(&elements, criterion) {
+                listing.record_coverage(criterion, standing);
+                if chosen.contains(&criterion) {
+                    listing.record_weakness(criterion, standing);
+                }
+            }
+        }
+        listing.record_slots(&elements);
+        for facts in listing.lines.values_mut().filter(|facts| !facts.hit) {
+            facts.gaps = Vec::new();
+        }
+        Some(listing)
+    }
+
+    fn record_coverage(&mut self, criterion: Criterion, standing: Standing) {
+        let place = standing.element.place;
+        let facts = self.lines.entry(place.line).or_insert_with(|| LineFacts {
+            offset: place.start,
+            ..LineFacts::default()
+        });
+        facts.hit |= standing.covered;
+        facts.is_executable |= matches!(criterion, Criterion::Statement | Criterion::Decision);
+        if criterion == Criterion::Decision {
+            facts.branches.push(standing.covered);
         }
     }
-    let mut last_test = vec![None; lines.len()];
-    for (test, hits) in (0u32..).zip(tests.map(MeasuredTest::hits)) {
-        for &line in Hits::iter(&hits)
-            .map_while(|slot| lines_by_slot.get(slot as usize))
-            .flatten()
-        {
-            if last_test[line as usize].replace(test) != Some(test) {
-                let facts = &mut lines[line as usize];
-                facts.test_count += 1;
-                facts
-                    .tests
-                    .extend((facts.tests.len() < most_names).then_some(test));
+
+    fn record_weakness(&mut self, criterion: Criterion, standing: Standing) {
+        let element = standing.element;
+        let facts = self.lines.entry(element.place.line).or_default();
+        facts.flaky |= standing.covered && !standing.robust;
+        facts.unstable |= standing.unstable;
+        if standing.covered && !standing.unstable {
+            return;
+        }
+
+        let code = clip(element.place.of(&self.text), EXCERPT_WIDTH);
+        if !standing.covered {
+            facts.add_gap(criterion, &code, element.value);
+        }
+        if standing.unstable {
+            self.unstable.push(UnstableElement {
+                path: self.path.clone(),
+                line: element.place.line,
+                criterion,
+                code,
+                value: element.value,
+            });
+        }
+    }
+
+    fn record_slots(&mut self, elements: &Elements) {
+        for point in elements.statements.iter().chain(&elements.arms) {
+            let facts = self.lines.entry(point.place.line).or_default();
+            facts.slots.extend_from_slice(&point.slots.0);
+        }
+        for guard in &elements.guards {
+            for vector in &guard.vectors {
+                let facts = self.lines.entry(guard.place.line).or_default();
+                facts.slots.extend_from_slice(&vector.slots.0);
             }
         }
     }
+}
+
+impl LineFacts {
+    fn add_gap(&mut self, criterion: Criterion, code: &str, value: Option<bool>) {
+        let subject = format!("`{code}` ");
+        let gap = match (criterion, value) {
+            (_, Some(value)) => format!("{subject}is never {value}"),
+            (Criterion::Statement, None) => format!("{subject}never runs"),
+            (Criterion::Decision, None) => format!("the arm {subject}is never taken"),
+            // A condition that lacks a value lacks a pair too.
+            _ if self.gaps.iter().any(|gap| gap.starts_with(&subject)) => return,
+            _ => format!("{subject}is never shown to decide its guard"),
+        };
+        if !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
+        }
+    }
+}
+
+/// In Java a lone CR ends a line. Each becomes an LF, so byte offsets stay as they are.
+fn with_plain_line_ends(file: &MeasuredFile) -> String {
+    if Language::of_file(&file.path) != Some(Language::Java) {
+        return file.text.clone();
+    }
+    let parts: Vec<String> = file
+        .text
+        .split("\r\n")
+        .map(|it| it.replace('\r', "\n"))
+        .collect();
+    parts.join("\r\n")
+}
+
+fn list_functions(
+    file: &MeasuredFile,
+    witnesses: &Witnesses,
+    changed: Option<&ChangedLines>,
+) -> Vec<ListedFunction> {
+    let mut statements: Vec<_> = file.elements.statements.iter().collect();
+    statements.sort_by_key(|statement| statement.place.start);
+
+    let mut listed = Vec::new();
+    for function in &file.functions {
+        let first = statements.partition_point(|it| it.place.start < function.place.start);
+        let past = statements.partition_point(|it| it.place.start < function.place.end);
+        let inside = statements.get(first..past).unwrap_or_default();
+        let Some(first_judged) = inside.iter().find(|it| {
+            changed.is_none_or(|lines| lines.touches(&file.path, it.place.line, it.place.last_line))
+        }) else {
+            continue;
+        };
+
+        let mut line = declaration_line(function, &file.text);
+        if changed.is_some_and(|lines| !lines.touches(&file.path, line, line)) {
+            line = first_judged.place.line;
+        }
+        listed.push(ListedFunction {
+            name: function.name.clone(),
+            line,
+            offset: first_judged.place.start,
+            is_entered: inside.iter().any(|it| it.slots.are_hit(&witnesses.all)),
+        });
+    }
+    listed
+}
+
+/// The first line of the function that isn't a comment or an attribute.
+fn declaration_line(function: &Function, text: &str) -> u32 {
+    let lines = function.place.of(text).lines().map(str::trim_start);
+    let preamble = lines.take_while(|line| {
+        line.starts_with(['/', '*']) || line.starts_with(['#', '@']) && !line.ends_with(['{', '}'])
+    });
+    function.place.line + preamble.count() as u32
 }

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::Report;
 use super::prose::{Paragraph, place};
+use super::result::Report;
 use crate::fragility::Finding;
 use crate::text::{clip, printable};
 
@@ -13,30 +13,26 @@ use crate::text::{clip, printable};
 const FINDINGS_SHOWN: usize = 25;
 const LONGEST_TEXT: usize = 400;
 
+pub(super) const HEADING: &str = "## Firm coverage";
+
 pub(super) fn comment(report: &Report) -> String {
-    let mut blocks = vec!["## Firm coverage".to_owned(), escape(&report.headline())];
-    blocks.push(bullets(
-        report
-            .gates
-            .iter()
-            .map(|verdict| report.gate_paragraph(verdict)),
-    ));
+    let mut blocks = vec![
+        HEADING.to_owned(),
+        escape(&report.headline()),
+        bullets(&report.gate_paragraphs()),
+    ];
     if !report.is_empty_diff() {
         blocks.push(table(&report.criteria_table()));
         if !report.rules.is_empty() {
-            let findings = report
-                .findings()
-                .iter()
-                .take(FINDINGS_SHOWN)
-                .map(|finding| item(report, finding));
-            blocks.extend([
-                table(&report.loss_table()),
-                report.findings_heading(FINDINGS_SHOWN),
-            ]);
-            blocks.push(findings.collect::<Vec<_>>().join("\n"));
+            let findings = report.findings().iter().take(FINDINGS_SHOWN);
+            let items: Vec<String> = findings.map(|finding| item(report, finding)).collect();
+            blocks.push(table(&report.loss_table()));
+            blocks.push(report.findings_heading(FINDINGS_SHOWN));
+            blocks.push(items.join("\n"));
         }
     }
-    let remarks = bullets(report.remarks());
+
+    let remarks = bullets(&report.remarks());
     if !remarks.is_empty() {
         blocks.extend(["### Remarks".to_owned(), remarks]);
     }
@@ -51,76 +47,78 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 fn escape(text: &str) -> String {
-    let escape_letter = |letter: char| {
-        if letter.is_ascii_punctuation() {
-            format!("\\{letter}")
-        } else {
-            letter.to_string()
-        }
-    };
-    let escape_all = |found: &Captures| found[0].chars().map(escape_letter).collect::<String>();
+    let text = printable(&clip(text, LONGEST_TEXT));
     MARKUP
-        .replace_all(&printable(&clip(text, LONGEST_TEXT)), escape_all)
+        .replace_all(&text, |found: &Captures| escape_punctuation(&found[0]))
         .into_owned()
 }
 
+fn escape_punctuation(text: &str) -> String {
+    let mut escaped = String::new();
+    for letter in text.chars() {
+        if letter.is_ascii_punctuation() {
+            escaped.push('\\');
+        }
+        escaped.push(letter);
+    }
+    escaped
+}
+
 fn table(rows: &[Vec<String>]) -> String {
-    let row = |cells: &Vec<String>| {
-        format!(
-            "| {} |",
-            cells
-                .iter()
-                .map(|it| escape(it))
-                .collect::<Vec<_>>()
-                .join(" | ")
-        )
-    };
-    let mut lines: Vec<String> = rows.iter().map(row).collect();
+    let mut lines = Vec::new();
+    for row in rows {
+        let cells: Vec<String> = row.iter().map(|cell| escape(cell)).collect();
+        lines.push(format!("| {} |", cells.join(" | ")));
+    }
     lines.insert(1, format!("|:--|{}", "--:|".repeat(rows[0].len() - 1)));
     lines.join("\n")
 }
 
-fn bullets(paragraphs: impl IntoIterator<Item = Paragraph>) -> String {
-    let bullet = |it: Paragraph| {
-        it.details
-            .iter()
-            .fold(format!("- {}", escape(&it.head)), |all, line| {
-                format!("{all}\n  - {}", escape(line))
-            })
-    };
-    paragraphs
-        .into_iter()
-        .map(bullet)
-        .collect::<Vec<_>>()
-        .join("\n")
+fn bullets(paragraphs: &[Paragraph]) -> String {
+    let mut lines = Vec::new();
+    for paragraph in paragraphs {
+        lines.push(format!("- {}", escape(&paragraph.head)));
+        for detail in &paragraph.details {
+            lines.push(format!("  - {}", escape(detail)));
+        }
+    }
+    lines.join("\n")
 }
 
 fn item(report: &Report, finding: &Finding) -> String {
-    let listing = report
-        .listings
-        .iter()
-        .find(|listing| listing.path == finding.path);
-    let lines = listing.into_iter().flat_map(|listing| listing.text.lines());
-    let mut source = lines
-        .take(finding.last_line as usize)
-        .skip(finding.line.saturating_sub(1) as usize);
-    // A message quotes code between backticks, unless the code has one of its own.
     let message = clip(&finding.message, LONGEST_TEXT);
-    let message = if message.matches('`').count() % 2 == 1
-        || message.contains("``")
-        || source.any(|it| it.contains('`'))
-    {
-        escape(&message)
+    // A message quotes code between backticks, which can't be told from any in the code itself.
+    let has_plain_quotes = message.matches('`').count().is_multiple_of(2)
+        && !message.contains("``")
+        && !source_has_backtick(report, finding);
+    let message = if has_plain_quotes {
+        escape_around_code(&message)
     } else {
-        let part = |(at, part): (usize, &str)| match at % 2 {
-            0 => part.split(' ').map(escape).collect::<Vec<_>>().join(" "),
-            _ => format!("`{}`", printable(part)),
-        };
-        message.split('`').enumerate().map(part).collect()
+        escape(&message)
     };
-    format!(
-        "1. {}: {message} ({})",
-        escape(&place(&finding.path, finding.line)),
-        escape(&finding.rule)
-    )
+    let place = escape(&place(&finding.path, finding.line));
+    format!("1. {place}: {message} ({})", escape(&finding.rule))
+}
+
+fn source_has_backtick(report: &Report, finding: &Finding) -> bool {
+    let Some(listing) = report.listings.iter().find(|it| it.path == finding.path) else {
+        return false;
+    };
+    let lines = listing.text.lines().take(finding.last_line as usize);
+    lines
+        .skip(finding.line.saturating_sub(1) as usize)
+        .any(|line| line.contains('`'))
+}
+
+fn escape_around_code(message: &str) -> String {
+    let mut escaped = String::new();
+    for (index, part) in message.split('`').enumerate() {
+        if index.is_multiple_of(2) {
+            // Word by word, since `escape` drops the spaces at the ends of a text.
+            escaped += &part.split(' ').map(escape).collect::<Vec<_>>().join(" ");
+        } else {
+            escaped += &format!("`{}`", printable(part));
+        }
+    }
+    escaped
 }

@@ -1,144 +1,335 @@
-//! Findings as SARIF 2.1.0, for code scanning.
+//! Findings as SARIF 2.1.0, with what GitHub's code scanning requires of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::Report;
+use super::line_hash::line_hashes;
+use super::result::Report;
+use crate::coverage::Place;
 use crate::digest::hexadecimal;
+use crate::fragility::Finding;
+use crate::text::{clip, counted};
 
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const STALE_IGNORE: &str = "stale-ignore";
 const UNPARSED_FILE: &str = "unparsed-file";
+/// GitHub keeps this many results of a run, and refuses a file that has five times as many.
+const MOST_RESULTS: usize = 5000;
+/// So that a rule's descriptions stay within GitHub's 1,024 characters.
+const LONGEST_RULE_NAME: usize = 200;
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~')
+    .remove(b'/');
+
+/// One result, before it is put into SARIF's terms.
+struct Alert<'r> {
+    rule: &'r str,
+    level: &'static str,
+    message: &'r str,
+    path: &'r str,
+    line: u32,
+    /// `None` for the whole line.
+    place: Option<Place>,
+    function: &'r str,
+}
 
 pub(super) fn log(report: &Report) -> Value {
-    let mut results = Results::default();
-    for (findings, level) in [
-        (&report.findings.untried, "warning"),
-        (&report.findings.flakily_tried, "note"),
-    ] {
-        for it in findings {
-            results.add(
-                &it.rule,
-                level,
-                &it.message,
-                &it.path,
-                [it.line, it.last_line],
-                it.function.as_deref(),
-            );
+    let mut alerts = alerts(report);
+    let mut notifications = Vec::new();
+    if alerts.len() > MOST_RESULTS {
+        let left_out = counted(alerts.len() - MOST_RESULTS, "result");
+        let text = format!("Left out for code scanning's limit: {left_out}. report.json has all.");
+        notifications.push(json!({"level": "warning", "message": {"text": text}}));
+        alerts.truncate(MOST_RESULTS);
+    }
+
+    let mut rules: Vec<&str> = Vec::new();
+    let variants = report.rules.iter().map(|rule| rule.name.as_str());
+    let others = alerts
+        .iter()
+        .map(|alert| alert.rule)
+        .chain([STALE_IGNORE, UNPARSED_FILE]);
+    for rule in variants.chain(others) {
+        if !rules.contains(&rule) {
+            rules.push(rule);
         }
     }
-    for at in &report.stale_ignores {
-        results.add(
-            STALE_IGNORE,
-            "note",
-            "this comment sets no site aside",
-            &at.path,
-            [at.line; 2],
-            None,
-        );
-    }
-    for code in report.unmeasured.iter().filter(|code| code.unparsed) {
-        results.add(
-            UNPARSED_FILE,
-            "error",
-            &code.reason,
-            &code.path,
-            [code.line; 2],
-            None,
-        );
-    }
-    let rule =
-        |id: &str, about: &str| json!({"id": id, "shortDescription": {"text": literal(about)}});
-    let exposes = |name: &str| {
-        rule(
-            name,
-            &format!("A case that no test tries, exposed by {name}"),
-        )
-    };
-    let mut rules: Vec<Value> = report
-        .rules
-        .iter()
-        .map(|rule| exposes(&rule.name))
-        .collect();
-    rules.push(rule(
-        STALE_IGNORE,
-        "A `firmcov: ignore` comment that sets no site aside",
-    ));
-    rules.push(rule(
-        UNPARSED_FILE,
-        "A file that can't be parsed, and so isn't measured",
-    ));
+
+    let mut writer = ResultWriter::new(report);
+    let results: Vec<Value> = alerts.iter().map(|alert| writer.result(alert)).collect();
     json!({
-        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "firmcov", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "results": results.all,
+            "tool": {"driver": {
+                "name": "firmcov",
+                "version": env!("CARGO_PKG_VERSION"),
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": rules.into_iter().map(describe_rule).collect::<Vec<_>>(),
+            }},
+            "invocations": [{
+                "executionSuccessful": true,
+                "toolExecutionNotifications": notifications,
+            }],
+            "columnKind": "utf16CodeUnits",
+            "results": results,
         }],
     })
 }
 
-#[derive(Default)]
-struct Results {
-    all: Vec<Value>,
-    /// How often each fingerprint has been given.
-    given: HashMap<String, usize>,
+/// The gravest first, so that a limit cuts off what matters least.
+fn alerts(report: &Report) -> Vec<Alert<'_>> {
+    let mut alerts = Vec::new();
+    for code in report.unmeasured.iter().map(|entry| &entry.code) {
+        if code.unparsed {
+            alerts.push(Alert {
+                rule: UNPARSED_FILE,
+                level: "error",
+                message: &code.reason,
+                path: &code.path,
+                line: code.line,
+                place: None,
+                function: "",
+            });
+        }
+    }
+    alerts.extend(
+        report
+            .findings
+            .untried
+            .iter()
+            .map(|it| alert_of(it, "warning")),
+    );
+    alerts.extend(
+        report
+            .findings
+            .flakily_tried
+            .iter()
+            .map(|it| alert_of(it, "note")),
+    );
+    for comment in &report.stale_ignores {
+        alerts.push(Alert {
+            rule: STALE_IGNORE,
+            level: "note",
+            message: "this comment sets no site aside",
+            path: &comment.path,
+            line: comment.line,
+            place: None,
+            function: "",
+        });
+    }
+    alerts
 }
 
-impl Results {
-    fn add(
-        &mut self,
-        rule: &str,
-        level: &str,
-        message: &str,
-        path: &str,
-        lines: [u32; 2],
-        function: Option<&str>,
-    ) {
-        // Without the line, so that a result keeps its identity when code above it moves.
-        let digest = Sha256::digest([rule, path, function.unwrap_or_default(), message].join("\0"));
-        let digest = hexadecimal(&digest[..12]);
-        let repeat = *self
-            .given
-            .entry(digest.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1);
-        let first = lines[0].max(1);
-        self.all.push(json!({
-            "ruleId": rule,
-            "level": level,
-            "message": {"text": literal(message)},
-            "locations": [{"physicalLocation": {
-                "artifactLocation": {"uri": uri(path), "uriBaseId": "%SRCROOT%"},
-                "region": {"startLine": first, "endLine": lines[1].max(first)},
-            }}],
-            "partialFingerprints": {"firmcovCase/v1": format!("{digest}:{repeat}")},
-        }));
+fn alert_of<'r>(finding: &'r Finding, level: &'static str) -> Alert<'r> {
+    Alert {
+        rule: &finding.rule,
+        level,
+        message: &finding.message,
+        path: &finding.path,
+        line: finding.line,
+        place: Some(finding.place),
+        function: finding.function.as_deref().unwrap_or_default(),
     }
 }
 
-/// In a message, `{0}` is a placeholder and `[a](b)` a link (sections 3.11.5 and 3.11.6 of the standard).
+struct RuleText {
+    level: &'static str,
+    summary: String,
+    description: String,
+    help: &'static str,
+}
+
+fn describe_rule(id: &str) -> Value {
+    let name = clip(id, LONGEST_RULE_NAME);
+    let text = match id {
+        STALE_IGNORE => RuleText {
+            level: "note",
+            summary: "A `firmcov: ignore` comment that sets no site aside".into(),
+            description: "Nothing that firmcov would report begins on this line or the next."
+                .into(),
+            help: "Remove the comment, or move it to the code that it speaks of.",
+        },
+        UNPARSED_FILE => RuleText {
+            level: "error",
+            summary: "A file that can't be parsed, and so isn't measured".into(),
+            description: "The figures say nothing of this file, so it fails every gate.".into(),
+            help: "Mend the file, or leave it out with `exclude` in firmcov.toml.",
+        },
+        _ => RuleText {
+            level: "warning",
+            summary: format!("A case that no test tries, exposed by {name}"),
+            description: format!(
+                "Plain coverage shows no gap here, but rewriting the code by {name} shows a case \
+                 that no reliable test tries."
+            ),
+            help: "Write a test for the case that the message names. If it can't happen, say why \
+                   in a `firmcov: ignore` comment on its line or the line before.",
+        },
+    };
+    json!({
+        "id": id,
+        "name": name,
+        "shortDescription": {"text": literal(&text.summary)},
+        "fullDescription": {"text": literal(&text.description)},
+        "help": {"text": text.help},
+        "defaultConfiguration": {"level": text.level},
+    })
+}
+
+struct ResultWriter<'r> {
+    report: &'r Report,
+    texts: HashMap<&'r str, &'r str>,
+    sources: HashMap<&'r str, SourceLines<'r>>,
+    /// How often each digest of a case has been given.
+    case_digests: HashMap<String, usize>,
+    /// Each rule, path and line that has a result.
+    marked_lines: HashSet<(&'r str, &'r str, u32)>,
+}
+
+impl<'r> ResultWriter<'r> {
+    fn new(report: &'r Report) -> Self {
+        let listings = report.listings.iter();
+        Self {
+            report,
+            texts: listings
+                .map(|it| (it.path.as_str(), it.text.as_str()))
+                .collect(),
+            sources: HashMap::new(),
+            case_digests: HashMap::new(),
+            marked_lines: HashSet::new(),
+        }
+    }
+
+    fn result(&mut self, alert: &Alert<'r>) -> Value {
+        let case_fingerprint = self.case_fingerprint(alert);
+        let text = self.texts.get(alert.path).copied().unwrap_or_default();
+        let source = self
+            .sources
+            .entry(alert.path)
+            .or_insert_with(|| SourceLines::of(text));
+        // GitHub makes one alert of all results with one rule, path and line hash.
+        let is_first_on_line = self
+            .marked_lines
+            .insert((alert.rule, alert.path, alert.line));
+        let line_hash = source.hash(alert.line).filter(|_| is_first_on_line);
+
+        let uri = utf8_percent_encode(self.report.repository.of(alert.path), ESCAPED_IN_PATH);
+        json!({
+            "ruleId": alert.rule,
+            "level": alert.level,
+            "message": {"text": literal(alert.message)},
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": uri.to_string(), "uriBaseId": "%SRCROOT%"},
+                "region": source.region(alert),
+            }}],
+            "partialFingerprints": {
+                "primaryLocationLineHash": line_hash.unwrap_or(&case_fingerprint),
+                "firmcovCase/v1": case_fingerprint,
+            },
+        })
+    }
+
+    /// Without the line, so that a result keeps its identity when code above it moves.
+    fn case_fingerprint(&mut self, alert: &Alert<'_>) -> String {
+        let identity = [alert.rule, alert.path, alert.function, alert.message].join("\0");
+        let digest = hexadecimal(&Sha256::digest(identity)[..12]);
+        let occurrence = self.case_digests.entry(digest.clone()).or_default();
+        *occurrence += 1;
+        format!("{digest}:{occurrence}")
+    }
+}
+
+struct SourceLines<'r> {
+    /// Empty for a file that couldn't be read.
+    text: &'r str,
+    starts: Vec<usize>,
+    hashes: Vec<String>,
+}
+
+impl<'r> SourceLines<'r> {
+    fn of(text: &'r str) -> Self {
+        let mut starts = vec![0];
+        starts.extend(text.match_indices('\n').map(|(offset, _)| offset + 1));
+        Self {
+            text,
+            starts,
+            hashes: if text.is_empty() {
+                Vec::new()
+            } else {
+                line_hashes(text)
+            },
+        }
+    }
+
+    fn hash(&self, line: u32) -> Option<&str> {
+        Some(self.hashes.get((line as usize).checked_sub(1)?)?)
+    }
+
+    fn region(&self, alert: &Alert<'_>) -> Value {
+        let line = alert.line.max(1);
+        let last_line = alert.place.map_or(line, |place| place.last_line.max(line));
+        let start = alert.place.map_or(0, |place| place.start);
+        let end = alert.place.map_or(u32::MAX, |place| place.end);
+        json!({
+            "startLine": line,
+            "startColumn": self.column(line, start),
+            "endLine": last_line,
+            "endColumn": self.column(last_line, end),
+        })
+    }
+
+    /// From 1. An offset before or past the line stands for its start or its end.
+    fn column(&self, line: u32, offset: u32) -> usize {
+        let Some(&start) = self.starts.get(line as usize - 1) else {
+            return 1;
+        };
+        let whole_line = self.text[start..].lines().next().unwrap_or_default();
+        let before = whole_line.get(..(offset as usize).saturating_sub(start));
+        let before = before.unwrap_or(whole_line).trim_start_matches('\u{feff}');
+        before.encode_utf16().count() + 1
+    }
+}
+
+/// In a message, `{0}` is a placeholder and `[a](b)` a link (sections 3.11.5 and 3.11.6 of the
+/// standard).
 fn literal(text: &str) -> String {
     let text = text.replace('{', "{{").replace('}', "}}");
-    if text.contains("](") {
-        text.replace('\\', r"\\")
-            .replace('[', r"\[")
-            .replace(']', r"\]")
-    } else {
-        text
+    if !text.contains("](") {
+        return text;
     }
+    text.replace('\\', r"\\")
+        .replace('[', r"\[")
+        .replace(']', r"\]")
 }
 
-fn uri(path: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte);
-    path.bytes()
-        .map(|byte| {
-            if is_plain(byte) {
-                char::from(byte).into()
-            } else {
-                format!("%{byte:02X}")
-            }
-        })
-        .collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::tests::{settings, two_ways};
+
+    #[test]
+    fn results_past_the_limit_are_counted_and_none_shares_a_fingerprint() {
+        let mut report = Report::new(&two_ways(), &settings("")).unwrap();
+        report.findings.untried = vec![report.findings.untried[0].clone(); MOST_RESULTS + 2];
+        let run = &log(&report)["runs"][0];
+
+        let results = run["results"].as_array().unwrap().iter();
+        let hashes: HashSet<&Value> = results
+            .map(|it| &it["partialFingerprints"]["primaryLocationLineHash"])
+            .collect();
+        assert_eq!(hashes.len(), MOST_RESULTS);
+        assert!(run["invocations"].to_string().contains("limit: 2 results"));
+        assert_eq!(
+            run["results"][0]["locations"][0]["physicalLocation"]["region"],
+            json!({"startLine": 2, "startColumn": 4, "endLine": 2, "endColumn": 5})
+        );
+    }
 }

@@ -1,9 +1,13 @@
 //! The figures of one small measurement, worked out from the definitions.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
 
 use super::*;
 use crate::coverage::*;
+use crate::fragility::{FragilityIndex, Policy};
 
 const SOURCE: &str = "if a &&\n   b\n{ then() } else { other() }\nlast()\n";
 // The slots: four statements, and the three ways through `a && b`.

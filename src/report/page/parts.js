@@ -18,6 +18,7 @@
  *   findings: Finding[], flakilyTried: Finding[], gates: (Paragraph & {holds: boolean})[], remarks: Paragraph[],
  *   tests: {id: string, evidence: string[]}[],
  *   repair: null | {order: {test: string, gain: number}[], strategies: {name: string, aucec: number, curve: number[][]}[]},
+ *   unbuilt: {path: string, line: number, last_line: number}[],
  *   setAside: (Omission & {rule: string, fate: string})[], unmeasured: (Omission & {lines: number})[],
  *   trend: {time?: number, commit?: string | null, criteria: Record<string, Figures | undefined>}[],
  *   discovery: number[][],

@@ -1,0 +1,88 @@
+//! The `--out` folder: it never holds an earlier result once a command has begun, and nothing of
+//! the user's in it is replaced.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, IoContext, Result};
+use crate::files::require_no_detour;
+use crate::report::Report;
+use crate::report::folder::ReportFile;
+use crate::shard;
+
+/// Removes what firmcov wrote to `folder` before, so that no failure can leave it to be taken for
+/// this command's result. Refuses a folder in which the result would replace anything else.
+///
+/// `inputs` are the files that the command reads. They stay, whoever wrote them.
+pub(crate) fn clear_out_folder(folder: &Path, inputs: &[PathBuf]) -> Result<()> {
+    require_no_detour(folder)?;
+    if folder.exists() && !folder.is_dir() {
+        let folder = folder.display();
+        return Err(Error::input(format!(
+            "{folder} is no folder; give --out a folder"
+        )));
+    }
+
+    let shard = folder.join(shard::FILE);
+    if shard.is_file() && !is_among(&shard, inputs) {
+        if !shard::is_own(&fs::read(&shard).on("read", &shard)?) && !is_empty(&shard) {
+            remove_reports(folder, inputs)?;
+            return Err(in_the_way(&shard));
+        }
+        fs::remove_file(&shard).on("remove", &shard)?;
+    }
+    remove_reports(folder, inputs)?;
+
+    for file in ReportFile::ALL {
+        let path = folder.join(file.name());
+        if path.exists() && (!is_empty(&path) || is_among(&path, inputs)) {
+            return Err(in_the_way(&path));
+        }
+    }
+    Ok(())
+}
+
+/// Writes all of the report's files, or none.
+pub(crate) fn write_out_folder(folder: &Path, report: &Report) -> Result<()> {
+    let written = report.write_to(folder);
+    if written.is_err() {
+        // The failure to write is the one to tell of.
+        let _ = remove_reports(folder, &[]);
+    }
+    written
+}
+
+fn remove_reports(folder: &Path, inputs: &[PathBuf]) -> Result<()> {
+    for file in ReportFile::ALL {
+        let path = folder.join(file.name());
+        if !path.is_file() || is_among(&path, inputs) {
+            continue;
+        }
+        let content = fs::read(&path).on("read", &path)?;
+        if file.is_own(&String::from_utf8_lossy(&content)) {
+            fs::remove_file(&path).on("remove", &path)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_among(path: &Path, inputs: &[PathBuf]) -> bool {
+    let Ok(real) = path.canonicalize() else {
+        return false;
+    };
+    inputs
+        .iter()
+        .any(|input| input.canonicalize().is_ok_and(|input| input == real))
+}
+
+fn is_empty(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|found| found.is_file() && found.len() == 0)
+}
+
+fn in_the_way(path: &Path) -> Error {
+    Error::input(format!(
+        "{} is an input, or firmcov didn't write it; give --out another folder, or move that file",
+        path.display()
+    ))
+}

@@ -1,0 +1,157 @@
+//! The code that the figures say nothing of. Under `--diff`, only what the change touches.
+
+use serde::Serialize;
+
+use crate::coverage::{ChangedLines, Line, Measurement, Unbuilt, Unmeasured};
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct UnmeasuredEntry {
+    #[serde(flatten)]
+    pub code: Unmeasured,
+    /// A gate never passes for want of measuring.
+    pub fails_gates: bool,
+}
+
+pub(super) fn unmeasured(
+    measurement: &Measurement,
+    changed: Option<&ChangedLines>,
+) -> Vec<UnmeasuredEntry> {
+    let files = &measurement.files;
+    let measures_nothing = files.iter().all(|file| file.elements.statements.is_empty());
+    let mut entries = Vec::new();
+    for code in &measurement.unmeasured {
+        if changed.is_none_or(|changed| is_changed(code, changed)) {
+            entries.push(UnmeasuredEntry {
+                code: code.clone(),
+                fails_gates: code.unparsed || changed.is_some() || measures_nothing,
+            });
+        }
+    }
+    entries
+}
+
+fn is_changed(code: &Unmeasured, changed: &ChangedLines) -> bool {
+    if code.unparsed {
+        return changed.touches_file(&code.path);
+    }
+    let last_line = code.line + code.lines.saturating_sub(1);
+    changed.touches(&code.path, code.line, last_line)
+}
+
+pub(super) fn unbuilt(measurement: &Measurement, changed: Option<&ChangedLines>) -> Vec<Unbuilt> {
+    let Some(changed) = changed else {
+        return measurement.unbuilt.clone();
+    };
+    let mut parts = Vec::new();
+    for code in &measurement.unbuilt {
+        for &(first, last) in changed.0.get(&code.path).into_iter().flatten() {
+            let part = Unbuilt {
+                path: code.path.clone(),
+                line: code.line.max(first),
+                last_line: code.last_line.min(last),
+            };
+            if part.line <= part.last_line {
+                parts.push(part);
+            }
+        }
+    }
+    parts
+}
+
+pub(super) fn stale_ignores(
+    measurement: &Measurement,
+    changed: Option<&ChangedLines>,
+) -> Vec<Line> {
+    let mut comments = measurement.stale_ignores.clone();
+    if let Some(changed) = changed {
+        // A comment speaks of its own line and the next.
+        comments.retain(|comment| changed.touches(&comment.path, comment.line, comment.line + 1));
+    }
+    comments
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::report::tests::{json_of, settings, two_ways};
+    use crate::report::{Report, ReportSettings, html, markdown};
+
+    /// A gate that the sample passes, on all lines or on one changed range of `a.rs`.
+    fn gate_on(range: Option<(u32, u32)>) -> ReportSettings {
+        ReportSettings {
+            changed: range.map(|range| ChangedLines([("a.rs".into(), vec![range])].into())),
+            ..settings("gates.min.statement = 50")
+        }
+    }
+
+    #[test]
+    fn unmeasured_code_fails_a_gate_where_it_is_changed_or_all_there_is() {
+        let mut measurement = two_ways();
+        measurement.unmeasured.push(Unmeasured {
+            path: "a.rs".into(),
+            line: 7,
+            lines: 2,
+            reason: "no room".into(),
+            unparsed: false,
+        });
+        for (range, holds) in [(None, true), (Some((1, 6)), true), (Some((1, 7)), false)] {
+            let report = Report::new(&measurement, &gate_on(range)).unwrap();
+            assert_eq!(report.gates_hold(), holds, "{range:?}");
+        }
+        let text = Report::new(&measurement, &gate_on(Some((8, 8))))
+            .unwrap()
+            .to_string();
+        assert!(
+            text.contains("for want of measuring") && text.contains("a.rs:7: no room"),
+            "{text}"
+        );
+        assert!(!text.contains("Nothing to measure"), "{text}");
+
+        measurement.files.clear();
+        measurement.variants.clear();
+        assert!(
+            !Report::new(&measurement, &gate_on(None))
+                .unwrap()
+                .gates_hold()
+        );
+    }
+
+    #[test]
+    fn changed_lines_that_the_build_leaves_out_are_named_in_every_form() {
+        let mut measurement = two_ways();
+        for (line, last_line) in [(6, 9), (20, 30)] {
+            let path = "a.rs".into();
+            measurement.unbuilt.push(Unbuilt {
+                path,
+                line,
+                last_line,
+            });
+        }
+        let gate = gate_on(Some((8, 12)));
+        assert_eq!(
+            json_of(&measurement, &gate)["unbuilt"],
+            json!([{"path": "a.rs", "line": 8, "last_line": 9}])
+        );
+        let report = Report::new(&measurement, &gate).unwrap();
+        let alerts = report.alerts().concat();
+        for form in [
+            report.to_string(),
+            alerts,
+            markdown::comment(&report),
+            html::page(&report),
+        ] {
+            assert!(form.contains("a.rs:8-9"), "{form}");
+        }
+        assert!(report.gates_hold());
+    }
+
+    #[test]
+    fn a_scope_that_matches_no_test_is_named() {
+        assert_eq!(
+            json_of(&two_ways(), &settings("scopes.unit = ['y*', 'z*']"))["warnings"],
+            json!(["the unit glob `z*` of [scopes] matches no test"])
+        );
+    }
+}

@@ -1,0 +1,194 @@
+//! All that qualifies the figures: flaky and failing tests, and what was left out.
+
+use std::collections::BTreeSet;
+
+use super::entries::SetAside;
+use super::prose::{NAMED, Paragraph, place};
+use super::result::Report;
+use crate::text::{clip, counted, line_range, some_of};
+
+/// For what the user must see by name, such as a failing test.
+const NAMED_IN_FULL: usize = 10;
+
+impl Report {
+    pub(super) fn remarks(&self) -> Vec<Paragraph> {
+        let remarks = [
+            self.flaky_remark(),
+            self.failing_remark(),
+            self.unparsed_remark(),
+            self.unbuilt_remark(),
+            self.unstable_remark(),
+            self.sites_remark(),
+            self.stale_remark(),
+            self.unmeasured_remark(),
+        ];
+        remarks
+            .into_iter()
+            .flatten()
+            .chain(self.warning_paragraphs())
+            .collect()
+    }
+
+    pub(super) fn warning_paragraphs(&self) -> impl Iterator<Item = Paragraph> {
+        self.warnings
+            .iter()
+            .map(|warning| format!("Warning: {warning}").into())
+    }
+
+    fn flaky_remark(&self) -> Option<Paragraph> {
+        let ranking = self.repair.as_ref()?;
+        let mut details = Vec::new();
+        for repair in ranking.order.iter().take(NAMED) {
+            if let Some(test) = self.tests.iter().find(|test| test.id == repair.test) {
+                details.push(format!(
+                    "{}: {}",
+                    test.id,
+                    clip(&test.evidence.join("; "), 100)
+                ));
+            }
+        }
+        if ranking.order.len() > NAMED {
+            details.push(format!("and {} more", ranking.order.len() - NAMED));
+        }
+        if let Some(first) = ranking.order.first().filter(|first| first.gain > 0) {
+            let gain = counted(first.gain as usize, "statement");
+            details.push(format!(
+                "Repair {} first: that makes {gain} robust.",
+                first.test
+            ));
+        }
+
+        let tests = counted(ranking.order.len(), "flaky test");
+        let mut covered = counted(ranking.flakily_covered as usize, "statement");
+        if !self.findings.flakily_tried.is_empty() {
+            covered += &format!(
+                " and {}",
+                counted(self.findings.flakily_tried.len(), "case")
+            );
+        }
+        let head = format!("{tests}, with {covered} that no other test covers:");
+        Some(Paragraph { head, details })
+    }
+
+    fn failing_remark(&self) -> Option<Paragraph> {
+        let mut details = Vec::new();
+        for test in self
+            .tests
+            .iter()
+            .filter(|test| test.failing_invocations > 0)
+        {
+            let mut line = test.id.clone();
+            if test.passes > 0 {
+                line += &format!(" ({} of its invocations)", test.failing_invocations);
+            }
+            if let Some(failure) = &test.failure {
+                line += &format!(": {}", clip(failure, 80));
+            }
+            details.push(line);
+        }
+        let tests = counted(details.len(), "test");
+        let head = format!("{tests} didn't pass in this run, and added no coverage:");
+        list(head, details, NAMED_IN_FULL)
+    }
+
+    fn unparsed_remark(&self) -> Option<Paragraph> {
+        let mut details = Vec::new();
+        for code in self.unmeasured.iter().map(|entry| &entry.code) {
+            if code.unparsed {
+                details.push(format!("{}: {}", place(&code.path, code.line), code.reason));
+            }
+        }
+        let head = format!("{} can't be parsed:", counted(details.len(), "file"));
+        list(head, details, NAMED)
+    }
+
+    /// Only under `--diff`: most projects have some code for another platform or feature.
+    pub(super) fn unbuilt_remark(&self) -> Option<Paragraph> {
+        if !self.diff {
+            return None;
+        }
+        let mut details = Vec::new();
+        for code in &self.unbuilt {
+            details.push(format!(
+                "{}:{}",
+                code.path,
+                line_range(code.line, code.last_line)
+            ));
+        }
+        let head = "Changed code that this build leaves out, so that no gate judges it:";
+        list(head.into(), details, NAMED_IN_FULL)
+    }
+
+    fn unstable_remark(&self) -> Option<Paragraph> {
+        if self.unstable.is_empty() {
+            return None;
+        }
+        let places: BTreeSet<String> = self
+            .unstable
+            .iter()
+            .map(|it| place(&it.path, it.line))
+            .collect();
+        let places = some_of(places, NAMED);
+        let elements = counted(self.unstable.len(), "unstable element");
+        Some(format!("{elements}, covered by some reruns only: {places}").into())
+    }
+
+    fn sites_remark(&self) -> Option<Paragraph> {
+        if self.set_aside.is_empty() {
+            return None;
+        }
+        let mut parts = Vec::new();
+        for fate in ["skipped", "ignored", SetAside::REVERTED] {
+            let sites = self.set_aside.iter().filter(|site| site.fate == fate);
+            let places: Vec<String> = sites.map(|site| place(&site.path, site.line)).collect();
+            match places.len() {
+                0 => {}
+                count if fate == SetAside::REVERTED => {
+                    parts.push(format!("{count} {fate} ({})", some_of(places, NAMED)));
+                }
+                count => parts.push(format!("{count} {fate}")),
+            }
+        }
+        let parts = parts.join(", ");
+        Some(format!("Sites not rewritten: {parts}; --out writes the reasons.").into())
+    }
+
+    fn stale_remark(&self) -> Option<Paragraph> {
+        if self.stale_ignores.is_empty() {
+            return None;
+        }
+        let places = some_of(
+            self.stale_ignores.iter().map(|it| place(&it.path, it.line)),
+            NAMED,
+        );
+        Some(format!("Stale `firmcov: ignore` comments, which set no site aside: {places}").into())
+    }
+
+    fn unmeasured_remark(&self) -> Option<Paragraph> {
+        let all = self.unmeasured.iter().map(|entry| &entry.code);
+        let parsed: Vec<_> = all.filter(|code| !code.unparsed).collect();
+        if parsed.is_empty() {
+            return None;
+        }
+        let lines = counted(parsed.iter().map(|code| code.lines as usize).sum(), "line");
+        let places = counted(parsed.len(), "place");
+        let reasons: BTreeSet<String> = parsed.iter().map(|code| code.reason.clone()).collect();
+        Some(
+            format!(
+                "Unmeasured: {lines} in {places} ({})",
+                some_of(reasons, NAMED)
+            )
+            .into(),
+        )
+    }
+}
+
+/// `None` without details.
+fn list(head: String, mut details: Vec<String>, most: usize) -> Option<Paragraph> {
+    let count = details.len();
+    if count > most {
+        details.truncate(most);
+        details.push(format!("and {} more", count - most));
+    }
+    (count > 0).then_some(Paragraph { head, details })
+}

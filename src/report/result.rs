@@ -1,0 +1,196 @@
+//! The result of a run: its figures, its findings and its verdicts.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::covering_tests::name_covering_tests;
+use super::entries::{RuleEntry, SetAside, TestEntry, UnstableElement};
+use super::listing::{self, Listing};
+use super::omissions::{self, UnmeasuredEntry};
+use crate::coverage::{
+    ChangedLines, Criterion, Line, MeasuredTest, Measurement, RunSummary, Unbuilt,
+};
+use crate::error::Result;
+use crate::flaky::rank::{Costs, Ranking, rank};
+use crate::fragility::{
+    Analysis, Finding, Findings, FragilityIndex, Policy, Verdict, Witnesses, judge_gates,
+};
+use crate::git::RepositoryPaths;
+use crate::language::Language;
+
+/// Of `report.json`, of all that `--json` prints, and of the summaries in the store.
+pub(crate) const FORMAT_VERSION: u32 = 1;
+
+/// All that a report depends on, beside the measurement.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ReportSettings {
+    pub policy: Policy,
+    pub own_indices: Vec<Arc<dyn FragilityIndex>>,
+    /// Under `--diff`, the lines to judge.
+    pub changed: Option<ChangedLines>,
+    /// The index and number of shards, if these are the figures of one.
+    pub shard: Option<(u32, u32)>,
+    pub repository: RepositoryPaths,
+    /// The runs before this one, the oldest first.
+    pub trend: Vec<RunSummary>,
+    /// Pairs of a number of executions and the number of distinct failures that were seen by then.
+    pub discovery: Vec<[u64; 2]>,
+}
+
+/// How much of a project's coverage is firm, and which cases no test tries.
+///
+/// It displays as the terminal report, and serialises as `report.json`. Figures are fractions from 0 to 1.
+/// A criterion that wasn't chosen, or that has no elements, has none.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub(super) format_version: u32,
+    pub(super) language: Option<Language>,
+    pub(super) digest: String,
+    /// Whether only changed lines are judged.
+    pub(super) diff: bool,
+    #[serde(flatten)]
+    pub(super) analysis: Analysis,
+    pub(super) rules: Vec<RuleEntry>,
+    /// By id.
+    pub(super) tests: Vec<TestEntry>,
+    #[serde(flatten)]
+    pub(super) findings: Findings,
+    pub(super) gates: Vec<Verdict>,
+    /// `None` without flaky tests.
+    pub(super) repair: Option<Ranking>,
+    pub(super) unstable: Vec<UnstableElement>,
+    pub(super) set_aside: Vec<SetAside>,
+    pub(super) unmeasured: Vec<UnmeasuredEntry>,
+    /// Under `--diff`, only the changed lines of it.
+    pub(super) unbuilt: Vec<Unbuilt>,
+    pub(super) stale_ignores: Vec<Line>,
+    pub(super) warnings: Vec<String>,
+    /// One for each of the analysis's files.
+    #[serde(skip)]
+    pub(super) listings: Vec<Listing>,
+    #[serde(skip)]
+    pub(super) repository: RepositoryPaths,
+    #[serde(skip)]
+    pub(super) shard: Option<(u32, u32)>,
+    #[serde(skip)]
+    pub(super) trend: Vec<RunSummary>,
+    #[serde(skip)]
+    pub(super) discovery: Vec<[u64; 2]>,
+}
+
+impl Report {
+    pub(crate) fn new(measurement: &Measurement, settings: &ReportSettings) -> Result<Self> {
+        let policy = &settings.policy;
+        let changed = settings.changed.as_ref();
+        let variants = &measurement.variants;
+        let rules: Vec<&str> = variants
+            .iter()
+            .map(|variant| variant.name.as_str())
+            .collect();
+        let indices = policy.indices(&rules, &settings.own_indices)?;
+        let criteria = policy.chosen_criteria();
+        let scopes = policy.scopes.of(&measurement.tests)?;
+
+        let witnesses = Witnesses::new(measurement, &scopes);
+        let analysis = Analysis::new(measurement, &witnesses, &criteria, &indices, changed)?;
+        let findings = Findings::new(measurement, &witnesses, &analysis, changed);
+        let unmeasured = omissions::unmeasured(measurement, changed);
+        let is_measured = !unmeasured.iter().any(|entry| entry.fails_gates);
+        let gates = judge_gates(&policy.gates, &analysis, &findings.untried, is_measured);
+
+        let mut tests: Vec<_> = measurement.tests.iter().zip(scopes).collect();
+        tests.sort_by_key(|(test, _)| &test.id);
+        let mut listings = listing::list(measurement, &witnesses, &criteria, changed);
+        name_covering_tests(&mut listings, tests.iter().map(|&(test, _)| test));
+        let mut unstable = Vec::new();
+        for listing in &mut listings {
+            unstable.append(&mut listing.unstable);
+        }
+        let any_flaky = measurement.tests.iter().any(MeasuredTest::is_flaky);
+
+        let mut warnings = measurement.warnings.clone();
+        warnings.extend(policy.gates.warnings());
+        // A shard has only some of the tests, and an empty diff none.
+        if settings.shard.is_none() && !tests.is_empty() {
+            warnings.extend(policy.scopes.unmatched(&measurement.tests)?);
+        }
+
+        Ok(Self {
+            format_version: FORMAT_VERSION,
+            language: measurement.language,
+            digest: measurement.digest.clone(),
+            diff: changed.is_some(),
+            analysis,
+            rules: variants.iter().map(RuleEntry::of).collect(),
+            tests: tests
+                .into_iter()
+                .map(|(test, scope)| TestEntry::of(test, scope))
+                .collect(),
+            findings,
+            gates,
+            repair: any_flaky.then(|| rank(measurement, Criterion::Statement, &Costs::Equal)),
+            unstable,
+            set_aside: SetAside::all(measurement),
+            unmeasured,
+            unbuilt: omissions::unbuilt(measurement, changed),
+            stale_ignores: omissions::stale_ignores(measurement, changed),
+            warnings,
+            listings,
+            repository: settings.repository.clone(),
+            shard: settings.shard,
+            trend: settings.trend.clone(),
+            discovery: settings.discovery.clone(),
+        })
+    }
+
+    /// The coverage of the project as it is written.
+    pub fn coverage(&self, criterion: Criterion) -> Option<f64> {
+        self.analysis.criteria.get(&criterion)?.coverage
+    }
+
+    /// The value of the fragility index of that name: `averaged`, `weighted`, `worst` or a [`FragilityIndex`]'s.
+    pub fn fragility(&self, criterion: Criterion, index: &str) -> Option<f64> {
+        *self
+            .analysis
+            .criteria
+            .get(&criterion)?
+            .fragility
+            .get(index)?
+    }
+
+    /// The lowest coverage among the project and its variants, counting only tests that aren't flaky.
+    pub fn firm_coverage(&self, criterion: Criterion) -> Option<f64> {
+        self.analysis.criteria.get(&criterion)?.firm
+    }
+
+    /// The cases that no test tries, the most useful first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings.untried
+    }
+
+    /// Whether every gate holds. True when there is none.
+    pub fn gates_hold(&self) -> bool {
+        self.gates.iter().all(|verdict| verdict.holds)
+    }
+
+    /// The few figures that the store keeps of each run, for the trend.
+    pub(crate) fn summary(&self) -> Value {
+        let mut criteria = Map::new();
+        for (criterion, figures) in &self.analysis.criteria {
+            let kept = json!({
+                "coverage": figures.coverage,
+                "fragility": figures.fragility,
+                "firm": figures.firm,
+            });
+            criteria.insert(criterion.to_string(), kept);
+        }
+        json!({
+            "format_version": FORMAT_VERSION,
+            "criteria": criteria,
+            "findings": self.findings.untried.len(),
+            "flaky_tests": self.tests.iter().filter(|test| test.flaky).count(),
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! The file that a shard leaves.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use crate::coverage::{ChangedLines, Measurement};
+use crate::error::{Error, IoContext, Result};
+use crate::files::write_whole;
+use crate::fragility::Policy;
+use crate::git::RepositoryPaths;
+use crate::store::{decode, encode};
+
+pub(crate) const FILE: &str = "shard.firmcov";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// What `run --shard` leaves for `merge`. It holds the sources too, so that merging needs no
+/// checkout.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Shard {
+    pub index: u32,
+    pub count: u32,
+    /// The digest of the rules and of the settings that bear on measuring.
+    pub setup: String,
+    pub commit: Option<String>,
+    pub policy: Policy,
+    pub changed: Option<ChangedLines>,
+    /// What its store holds against tests that it didn't run, by id.
+    pub evidence_of_others: BTreeMap<String, Vec<String>>,
+    /// The [`shard_unit`](crate::project::shard_unit) of every test of the build, whichever shard
+    /// it belongs to. `None` from the first release, which also split the tests in another way.
+    pub units: Option<BTreeSet<String>>,
+    pub repository: RepositoryPaths,
+    pub measurement: Measurement,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored<S> {
+    /// Of firmcov, whose versions may number slots differently.
+    pub version: String,
+    pub shard: S,
+}
+
+/// A shard, and where it came from.
+pub(super) struct ShardFile {
+    pub folder: PathBuf,
+    pub version: String,
+    pub shard: Shard,
+}
+
+pub(crate) fn write(folder: &Path, shard: &Shard) -> Result<()> {
+    let version = VERSION.into();
+    write_whole(&folder.join(FILE), encode(&Stored { version, shard })?)
+}
+
+/// Whether `content` is, or once was, a shard.
+pub(crate) fn is_own(content: &[u8]) -> bool {
+    content.starts_with(b"firmcov data ")
+}
+
+pub(super) fn read(folder: &Path) -> Result<ShardFile> {
+    let path = folder.join(FILE);
+    if !path.is_file() {
+        let folder = folder.display();
+        return Err(Error::input(format!(
+            "{folder} has no {FILE}; give the --out folder of a `run --shard K/N` that succeeded"
+        )));
+    }
+    let bytes = fs::read(&path).on("read", &path)?;
+    let name = path.display().to_string();
+
+    let error = match decode(&bytes, &name) {
+        Ok(Stored { version, shard }) => {
+            return Ok(ShardFile {
+                folder: folder.to_owned(),
+                version,
+                shard,
+            });
+        }
+        Err(error) => error,
+    };
+    match decode::<Stored<IgnoredAny>>(&bytes, &name) {
+        Ok(Stored { version, .. }) if version != VERSION => Err(Error::input(format!(
+            "{name} is from firmcov {version}, and {VERSION} can't read it; merge with that version"
+        ))),
+        _ => Err(error),
+    }
+}
