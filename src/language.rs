@@ -16,6 +16,9 @@ pub enum Language {
 }
 
 impl Language {
+    pub(crate) const ALL: [Self; 2] = [Self::Java, Self::Rust];
+
+    /// The language of a file, by its extension.
     pub(crate) fn of_file(path: impl AsRef<Path>) -> Option<Self> {
         match path.as_ref().extension()?.to_str()? {
             "java" => Some(Self::Java),
@@ -24,6 +27,7 @@ impl Language {
         }
     }
 
+    /// As rule files and reports write it.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Java => "java",

@@ -1,78 +1,145 @@
 //! How tightly operators bind, which decides where a rewrite needs parentheses.
 
-use super::pattern::variable;
-use crate::syntax::{Kind, Node, Token, TokenKind, is_among, is_word_part};
+use super::pattern::{RuleCode, variable};
+use crate::syntax::{Kind, Node, Precedence, Token, TokenKind, is_word_part};
 
-/// How tightly a binary operator binds. Comparisons and bit operators share a level, on which the languages differ.
-pub(super) fn level(operator: &str) -> u8 {
+fn of_operator(operator: &str) -> Precedence {
     match operator {
-        "||" => 2,
-        "&&" => 3,
-        "==" | "!=" | "<" | ">" | "<=" | ">=" | "&" | "|" | "^" | "instanceof" => 4,
-        "<<" | ">>" | ">>>" => 5,
-        "+" | "-" => 6,
-        "*" | "/" | "%" => 7,
-        "as" | "!" | "~" | "." | "[" | "?" => 9,
-        _ => 0,
+        "||" => Precedence::Or,
+        "&&" => Precedence::And,
+        "==" | "!=" | "<" | ">" | "<=" | ">=" | "&" | "|" | "^" | "instanceof" => {
+            Precedence::Comparison
+        }
+        "<<" | ">>" | ">>>" => Precedence::Shift,
+        "+" | "-" => Precedence::Sum,
+        "*" | "/" | "%" => Precedence::Product,
+        "as" | "!" | "~" | "." | "[" | "?" => Precedence::Tightest,
+        _ => Precedence::None,
     }
 }
 
-/// The level of a node's own operator; 0 for what never needs parentheses.
-pub(super) fn tightness(node: Node<'_>) -> u8 {
+/// The precedence of a node's own operator.
+pub(super) fn precedence_of(node: Node<'_>) -> Precedence {
+    if let Some(special) = node.syntax().special_precedence(node) {
+        return special;
+    }
     match node.kind() {
-        Kind::And | Kind::Or | Kind::Binary => node
-            .operation()
-            .map_or(1, |(_, operator, _)| level(&operator)),
-        Kind::InstanceOf => 4,
-        // rustc takes the `<` of `x as usize < n` for the start of generics.
-        Kind::Cast if node.is_rust() => 4,
-        Kind::Not | Kind::Unary | Kind::Cast | Kind::Borrow => 8,
-        Kind::Assign | Kind::Ternary | Kind::Closure => 1,
-        Kind::Other if node.is_rust() && node.tokens().collect::<String>().contains("..") => 1,
-        Kind::Return | Kind::Break if node.is_rust() => 1,
-        _ => 0,
+        Kind::And | Kind::Or | Kind::Binary => match node.operator() {
+            Some(operator) => of_operator(&operator),
+            None => Precedence::Assignment,
+        },
+        Kind::InstanceOf => Precedence::Comparison,
+        Kind::Not | Kind::Unary | Kind::Cast | Kind::Borrow => Precedence::Prefix,
+        Kind::Assign | Kind::Ternary | Kind::Closure => Precedence::Assignment,
+        _ => Precedence::None,
     }
 }
 
-/// The level of the tighter of the operators on either side of a variable. One that is itself a variable is taken
-/// for a comparison.
-pub(super) fn binding_beside(tokens: &[Token<'_>], at: usize) -> u8 {
-    let is_operator =
-        |token: &&Token<'_>| token.kind == TokenKind::Mark && !"(){}],;:".contains(token.text);
-    let mut left: Vec<&str> = tokens[..at]
+/// Whether `node` needs parentheses as an operand of an operator with this precedence.
+pub(super) fn needs_parentheses(node: Node<'_>, beside: Precedence) -> bool {
+    let own = precedence_of(node);
+    own != Precedence::None && own <= beside
+}
+
+/// The precedence of the tighter of the operators on either side of the variable at `index`.
+pub(super) fn precedence_beside(code: &RuleCode<'_>, index: usize) -> Precedence {
+    let tightest = precedence_before(code, index).max(precedence_after(code, index));
+
+    // In `$X $PAST $A` the operator is itself a variable, and is taken for a comparison.
+    let neighbours = [code.word_before(index), code.word(index + 1)];
+    if neighbours
         .iter()
-        .rev()
-        .take_while(is_operator)
+        .any(|word| matches!(variable(word), Some((_, false))))
+    {
+        return tightest.max(Precedence::Comparison);
+    }
+    tightest
+}
+
+fn precedence_after(code: &RuleCode<'_>, index: usize) -> Precedence {
+    let marks: String = code.tokens[index + 1..]
+        .iter()
+        .take_while(|token| is_operator_mark(token))
         .map(|token| token.text)
         .collect();
-    left.reverse();
-    let right: String = tokens[at + 1..]
+    if marks.is_empty() {
+        // The operator may be a word, such as `as`.
+        return of_operator(code.word(index + 1));
+    }
+    of_operator(&marks)
+}
+
+fn precedence_before(code: &RuleCode<'_>, index: usize) -> Precedence {
+    let mut start = index;
+    while start > 0 && is_operator_mark(&code.tokens[start - 1]) {
+        start -= 1;
+    }
+    let marks: String = code.tokens[start..index]
         .iter()
-        .take_while(is_operator)
         .map(|token| token.text)
         .collect();
-    let word = |at: usize| tokens.get(at).map_or("", |token| token.text);
-    let beside_variable = [word(at.wrapping_sub(1)), word(at + 1)]
-        .iter()
-        .any(|word| matches!(variable(word), Some((_, false))));
-    // A mark is a prefix unless it is all that stands between two operands. A bracket there ends a Java cast.
-    let before_marks = word(at.wrapping_sub(left.len() + 1));
-    let follows_operand = matches!(before_marks, ")" | "]" | "}")
-        || before_marks.starts_with(is_word_part)
-            && !is_among(before_marks, "if match return while");
-    let is_infix = follows_operand
-        && (left.len() == 1 && !"!~".contains(left[0])
-            || left.len() > 1 && level(&left.concat()) > 0);
-    let is_prefixed = left.last().map_or(is_among(before_marks, ") mut"), |last| {
-        "!~-+*&".contains(last) && !is_infix
-    });
-    let unary = if is_prefixed { level("!") } else { 0 };
-    let left = if left.last() == Some(&"[") {
-        0
-    } else {
-        level(&left.concat()).max(unary)
-    };
-    left.max(level(&right))
-        .max(level(word(at + 1)) * u8::from(right.is_empty()))
-        .max(4 * u8::from(beside_variable))
+    let before_marks = code.word_before(start);
+
+    if marks.is_empty() {
+        // These end a Java cast and Rust's `&mut`.
+        return match before_marks {
+            ")" | "mut" => Precedence::Tightest,
+            _ => Precedence::None,
+        };
+    }
+    if marks.ends_with('[') {
+        return Precedence::None;
+    }
+
+    // The last mark is a prefix, unless the marks are one operator between two operands.
+    let can_be_infix =
+        !matches!(marks.as_str(), "!" | "~") && of_operator(&marks) != Precedence::None;
+    let is_infix = can_be_infix && ends_operand(before_marks);
+    if !is_infix && marks.ends_with(['!', '~', '-', '+', '*', '&']) {
+        return Precedence::Tightest;
+    }
+    of_operator(&marks)
+}
+
+fn is_operator_mark(token: &Token<'_>) -> bool {
+    token.kind == TokenKind::Mark && !"(){}],;:".contains(token.text)
+}
+
+fn ends_operand(word: &str) -> bool {
+    match word {
+        ")" | "]" | "}" => true,
+        "if" | "match" | "return" | "while" => false,
+        _ => word.starts_with(is_word_part),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::language::Language;
+
+    fn beside_x(template: &str) -> Precedence {
+        let code = RuleCode::new(template, Language::Rust);
+        let index = code
+            .tokens
+            .iter()
+            .position(|token| token.text == "$X")
+            .unwrap();
+        precedence_beside(&code, index)
+    }
+
+    #[test]
+    fn the_tighter_neighbour_counts() {
+        assert_eq!(beside_x("a || $X && b"), Precedence::And);
+        assert_eq!(beside_x("$X $PAST $A"), Precedence::Comparison);
+        assert_eq!(beside_x("$X as u8"), Precedence::Tightest);
+        assert_eq!(beside_x("a[$X]"), Precedence::None);
+    }
+
+    #[test]
+    fn a_minus_is_a_prefix_unless_an_operand_precedes_it() {
+        assert_eq!(beside_x("a - $X"), Precedence::Sum);
+        assert_eq!(beside_x("a * -$X"), Precedence::Tightest);
+        assert_eq!(beside_x("return -$X"), Precedence::Tightest);
+    }
 }

@@ -20,10 +20,12 @@ pub(super) enum Value<'t> {
 }
 
 impl<'t> Value<'t> {
+    /// Code that is just this text.
     pub fn word(text: &str) -> Self {
         Self::Made(vec![Piece::text(text)])
     }
 
+    /// The nodes that preconditions judge in its place.
     pub fn nodes(&self) -> &[Node<'t>] {
         match self {
             Self::Node(node)
@@ -53,10 +55,11 @@ impl<'t> Value<'t> {
             } if block.is(Kind::Block) || block.role() == Role::Arguments => {
                 Some(Span::new(block.span().start + 1, block.span().end - 1))
             }
-            _ => Some(Span::new(
-                self.nodes().first()?.span().start,
-                self.nodes().last()?.span().end,
-            )),
+            _ => {
+                let first = self.nodes().first()?;
+                let last = self.nodes().last()?;
+                Some(Span::new(first.span().start, last.span().end))
+            }
         }
     }
 
@@ -75,30 +78,30 @@ impl<'t> Value<'t> {
         }
     }
 
-    fn reads_as(&self, other: &Self) -> bool {
-        let words = |value: &Self| -> Option<Vec<&'t str>> {
-            let tree = value.nodes().first()?.tree;
-            let span = if let Self::Node(node) = value {
-                node.without_parens().span()
-            } else {
-                value.span()?
-            };
-            Some(tokens(span.of(&tree.text), tree.language).collect())
-        };
-        words(self) == words(other)
+    /// Its tokens, without outer parentheses; `None` if it stands for no source.
+    fn source_tokens(&self) -> Option<Vec<&'t str>> {
+        if let Self::Node(node) = self {
+            return Some(node.without_parens().tokens().collect());
+        }
+        let tree = self.nodes().first()?.tree;
+        Some(tokens(self.span()?.of(&tree.text), tree.language).collect())
     }
 }
 
 /// The text of `pieces`, without the edits inside them.
 pub(super) fn spelled(pieces: &[Piece], tree: &Tree) -> String {
-    let text = |piece: &'_ Piece| match piece {
-        Piece::Text { text, .. } => text.clone(),
-        Piece::Copy(span) => span.of(&tree.text).to_owned(),
-    };
-    pieces.iter().map(text).collect()
+    let mut spelled = String::new();
+    for piece in pieces {
+        match piece {
+            Piece::Text { text, .. } => spelled.push_str(text),
+            Piece::Copy(span) => spelled.push_str(span.of(&tree.text)),
+        }
+    }
+    spelled
 }
 
-/// A list that a rule with `repeat` works through: `first` takes each item in turn, and `rest` the last.
+/// A list that a rule with `repeat` works through. The variable `first` takes each item in turn,
+/// and `rest` the one after it.
 #[derive(Clone)]
 pub(super) struct Chain<'t> {
     pub first: String,
@@ -106,47 +109,58 @@ pub(super) struct Chain<'t> {
     pub items: Vec<Node<'t>>,
 }
 
+#[derive(Clone)]
+struct BoundVariable<'t> {
+    name: String,
+    value: Value<'t>,
+}
+
+/// The values of a rule's variables, in the order in which they were bound.
 #[derive(Clone, Default)]
 pub(super) struct Bindings<'t> {
-    values: Vec<(String, Value<'t>)>,
+    variables: Vec<BoundVariable<'t>>,
     pub chain: Option<Chain<'t>>,
 }
 
 impl<'t> Bindings<'t> {
+    fn find(&self, name: &str) -> Option<&Value<'t>> {
+        let variable = self.variables.iter().find(|bound| bound.name == name)?;
+        Some(&variable.value)
+    }
+
+    /// A variable that isn't bound is absent.
     pub fn get(&self, name: &str) -> &Value<'t> {
-        self.values
-            .iter()
-            .find(|(bound, _)| bound == name)
-            .map_or(&Value::Absent, |(_, value)| value)
+        self.find(name).unwrap_or(&Value::Absent)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Value<'t>> {
-        self.values.iter().map(|(_, value)| value)
+        self.variables.iter().map(|bound| &bound.value)
     }
 
-    /// A variable that occurs twice must read the same both times.
+    /// Tells whether it could: a variable that occurs twice must read the same both times.
     pub fn bind(&mut self, name: &str, value: Value<'t>) -> bool {
-        if let Some((_, earlier)) = self.values.iter().find(|(bound, _)| bound == name) {
-            return earlier.reads_as(&value);
+        if let Some(earlier) = self.find(name) {
+            return earlier.source_tokens() == value.source_tokens();
         }
-        self.values.push((name.into(), value));
+        self.variables.push(BoundVariable {
+            name: name.into(),
+            value,
+        });
         true
     }
 
+    /// Binds `first` to the first of `items`, and `rest` to all the others.
     pub fn bind_chain(&mut self, first: &str, rest: &str, items: Vec<Node<'t>>) -> bool {
-        let bound = self.bind(first, Value::Node(items[0]))
-            && self.bind(
-                rest,
-                Value::Run {
-                    nodes: items[1..].to_vec(),
-                    whole: None,
-                },
-            );
+        let head = Value::Node(items[0]);
+        let others = Value::Run {
+            nodes: items[1..].to_vec(),
+            whole: None,
+        };
         self.chain = Some(Chain {
             first: first.into(),
             rest: rest.into(),
             items,
         });
-        bound
+        self.bind(first, head) && self.bind(rest, others)
     }
 }

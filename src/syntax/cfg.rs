@@ -1,134 +1,62 @@
-//! Rust's conditional compilation: which code belongs to the production build.
+//! Conditional compilation: whether code belongs to the production build.
 
 use std::collections::BTreeSet;
 
-use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, Lit, Meta, Token};
-
-use super::test_bodies::RUST_ATTRIBUTES;
-use super::{Span, Tree};
-
+/// The condition of a `cfg` attribute.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cfg {
-    /// As `rustc --print cfg` writes it.
+    /// As `rustc --print cfg` writes it, such as `unix` or `feature="std"`.
     Option(String),
+    Constant(bool),
     All(Vec<Cfg>),
     Any(Vec<Cfg>),
     Not(Box<Cfg>),
 }
 
 impl Cfg {
-    /// What must hold for the code under `attribute` to be compiled, if it says anything of that.
-    pub(super) fn of_attribute(attribute: &Attribute) -> Option<Self> {
-        match attribute.path().segments.last()?.ident.to_string().as_str() {
-            "cfg" => Self::all_of(&attribute.meta)?.pop(),
-            name if name == "bench" || RUST_ATTRIBUTES.contains(&name) => {
-                Some(Self::Option("test".into()))
-            }
-            _ => None,
-        }
-    }
-
-    fn all_of(meta: &Meta) -> Option<Vec<Self>> {
-        let parse_one =
-            |input: syn::parse::ParseStream<'_>| match input.parse::<Option<syn::LitBool>>()? {
-                Some(constant) => Ok(Some(if constant.value {
-                    Self::All(vec![])
-                } else {
-                    Self::Any(vec![])
-                })),
-                None => Ok(Self::of_meta(&input.parse()?)),
-            };
-        let parse_all = |input: syn::parse::ParseStream<'_>| {
-            Punctuated::<_, Token![,]>::parse_terminated_with(input, parse_one)
-        };
-        meta.require_list()
-            .ok()?
-            .parse_args_with(parse_all)
-            .ok()?
-            .into_iter()
-            .collect()
-    }
-
-    pub(super) fn of_meta(meta: &Meta) -> Option<Self> {
-        let name = meta.path().get_ident()?.to_string();
-        match (meta, name.as_str()) {
-            (Meta::Path(_), _) => Some(Self::Option(name)),
-            (Meta::NameValue(pair), _) => match &pair.value {
-                Expr::Lit(syn::ExprLit {
-                    lit: Lit::Str(value),
-                    ..
-                }) => Some(Self::Option(format!("{name}=\"{}\"", value.value()))),
-                _ => None,
-            },
-            (_, "all") => Self::all_of(meta).map(Self::All),
-            (_, "any") => Self::all_of(meta).map(Self::Any),
-            (_, "not") => Some(Self::Not(Box::new(Self::all_of(meta)?.pop()?))),
-            _ => None,
-        }
-    }
-
-    /// Whether it holds in a production build with these options; `None` if that takes options that aren't known.
+    /// Whether it holds in a production build with these options. Where the options aren't known
+    /// and the answer depends on them, it is `None`.
     pub fn holds(&self, options: Option<&BTreeSet<String>>) -> Option<bool> {
-        let fold = |parts: &[Cfg], decisive: bool| {
-            let values: Vec<_> = parts.iter().map(|part| part.holds(options)).collect();
-            if values.contains(&Some(decisive)) {
-                Some(decisive)
-            } else {
-                (!values.contains(&None)).then_some(!decisive)
-            }
-        };
         match self {
-            Self::Option(name) if matches!(name.as_str(), "test" | "doctest" | "doc") => {
-                Some(false)
-            }
-            Self::Option(name) => options.map(|options| options.contains(name)),
-            Self::All(parts) => fold(parts, false),
-            Self::Any(parts) => fold(parts, true),
-            Self::Not(inner) => inner.holds(options).map(|value| !value),
+            Self::Option(name) if is_never_in_production(name) => Some(false),
+            Self::Option(name) => Some(options?.contains(name)),
+            Self::Constant(value) => Some(*value),
+            Self::All(parts) => combine(parts, false, options),
+            Self::Any(parts) => combine(parts, true, options),
+            Self::Not(inner) => Some(!inner.holds(options)?),
         }
     }
 }
 
-/// Ranges of a file, sorted and apart.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Regions(Vec<Span>);
-
-impl Regions {
-    pub fn new(spans: impl IntoIterator<Item = Span>) -> Self {
-        let mut spans: Vec<Span> = spans.into_iter().collect();
-        spans.sort();
-        spans.dedup_by(|next, kept| {
-            let overlaps = next.start < kept.end;
-            kept.end = if overlaps {
-                kept.end.max(next.end)
-            } else {
-                kept.end
-            };
-            overlaps
-        });
-        Self(spans)
-    }
-
-    pub fn hold(&self, offset: usize) -> bool {
-        self.0
-            .get(self.0.partition_point(|span| span.end <= offset))
-            .is_some_and(|span| span.holds(offset))
-    }
-
-    pub fn spans(&self) -> impl Iterator<Item = Span> {
-        self.0.iter().copied()
-    }
+fn is_never_in_production(option: &str) -> bool {
+    matches!(option, "test" | "doctest" | "doc")
 }
 
-impl Tree {
-    /// The code that none of these builds compiles. A build whose options aren't known leaves out only test code.
-    pub fn disabled(&self, builds: &[Option<&BTreeSet<String>>]) -> Regions {
-        let off = self.cfgs.iter().filter(|(_, cfg)| {
-            builds
-                .iter()
-                .all(|options| cfg.holds(*options) == Some(false))
-        });
-        Regions::new(off.map(|(id, _)| self.node(*id).span()))
+/// One part with the `decisive` value settles the whole, even if others are unknown.
+fn combine(parts: &[Cfg], decisive: bool, options: Option<&BTreeSet<String>>) -> Option<bool> {
+    let mut whole = Some(!decisive);
+    for part in parts {
+        match part.holds(options) {
+            Some(value) if value == decisive => return Some(decisive),
+            Some(_) => {}
+            None => whole = None,
+        }
+    }
+    whole
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_option_matters_only_where_nothing_else_decides() {
+        let parts = vec![Cfg::Option("unix".into()), Cfg::Option("test".into())];
+        let options = BTreeSet::from(["unix".to_owned(), "test".to_owned()]);
+
+        assert_eq!(Cfg::All(parts.clone()).holds(None), Some(false));
+        assert_eq!(Cfg::All(parts.clone()).holds(Some(&options)), Some(false));
+        assert_eq!(Cfg::Any(parts.clone()).holds(None), None);
+        assert_eq!(Cfg::Any(parts).holds(Some(&options)), Some(true));
     }
 }

@@ -1,5 +1,6 @@
 //! The vocabulary that both languages are lowered to.
 
+/// What a node is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     File,
@@ -104,4 +105,23 @@ pub(crate) enum Role {
     Arguments,
     Parameters,
     Pattern,
+}
+
+/// How tightly an operator binds, from the loosest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Precedence {
+    /// There is no operator, so parentheses are never needed.
+    None,
+    /// Assignments, closures, ranges and `?:`.
+    Assignment,
+    Or,
+    And,
+    /// Bit operators share this level, since the languages order them differently.
+    Comparison,
+    Shift,
+    Sum,
+    Product,
+    Prefix,
+    /// Tighter than any operand that has an operator of its own.
+    Tightest,
 }

@@ -1,6 +1,8 @@
 //! The limits on a source's size and nesting, checked before any parser recurses into it.
 
-use super::tokens::{TokenKind, tokens_and_comments};
+use super::lexeme::TokenKind;
+use super::lines::line_at;
+use super::tokens::{Token, code_tokens};
 use crate::error::{Error, Result};
 use crate::language::Language;
 
@@ -26,37 +28,78 @@ pub(crate) fn within_limits(path: &str, text: &str) -> Result<()> {
     if text.len() > MOST_BYTES {
         return Err(too_large(path));
     }
-    let language = Language::of_file(path).unwrap_or(Language::Java);
-    // The count of operators at each open bracket.
-    let mut outer: Vec<usize> = Vec::new();
-    let (mut operators, mut after_statement) = (0, false);
-    for token in
-        tokens_and_comments(text, language).filter(|token| token.kind != TokenKind::Comment)
-    {
-        let goes_on = matches!(token.text, "else" | "as")
-            || (token.kind == TokenKind::Mark && token.text != "#");
-        if after_statement && !goes_on || token.text == "," {
-            operators = outer.last().copied().unwrap_or(0);
+
+    // The path of a rule file names no language. Any lexer counts its brackets well enough.
+    let language = Language::of_file(path).unwrap_or(Language::ALL[0]);
+    let mut nesting = Nesting::default();
+    for token in code_tokens(text, language) {
+        nesting.count(token);
+        if let Some(limit) = nesting.passed_limit() {
+            let line = line_at(&language.syntax().line_starts(text), token.span.start);
+            return Err(Error::input(format!(
+                "{path}:{line} is nested past the limit of {limit}; {ADVICE}"
+            )));
         }
-        after_statement = matches!(token.text, "}" | ";");
-        match token.text {
-            "(" | "[" | "{" => outer.push(operators),
-            ")" | "]" | "}" => operators = outer.pop().unwrap_or(0) + 1,
-            ";" | "," => {}
-            "else" | "as" | "return" | "break" | "if" | "match" | "do" => operators += 1,
-            _ => operators += usize::from(token.kind == TokenKind::Mark),
-        }
-        let passed = match () {
-            () if outer.len() > MOST_BRACKETS => format!("{MOST_BRACKETS} levels of brackets"),
-            () if operators > MOST_OPERATORS => {
-                format!("{MOST_OPERATORS} operators in one statement")
-            }
-            () => continue,
-        };
-        let line = text[..token.span.start].matches('\n').count() + 1;
-        return Err(Error::input(format!(
-            "{path}:{line} is nested past the limit of {passed}; {ADVICE}"
-        )));
     }
     Ok(())
+}
+
+/// An estimate of how deep the tree is at a token.
+#[derive(Default)]
+struct Nesting {
+    /// The operators of the current statement, and of those round it.
+    operators: usize,
+    /// What `operators` was at each open bracket.
+    at_brackets: Vec<usize>,
+    /// The last token may have ended a statement.
+    after_statement: bool,
+}
+
+impl Nesting {
+    fn count(&mut self, token: Token<'_>) {
+        let is_mark = token.kind == TokenKind::Mark;
+        let continues_statement =
+            matches!(token.text, "else" | "as") || (is_mark && token.text != "#");
+        if (self.after_statement && !continues_statement) || token.text == "," {
+            self.operators = self.at_brackets.last().copied().unwrap_or(0);
+        }
+        self.after_statement = matches!(token.text, "}" | ";");
+
+        match token.text {
+            "(" | "[" | "{" => self.at_brackets.push(self.operators),
+            ")" | "]" | "}" => self.operators = self.at_brackets.pop().unwrap_or(0) + 1,
+            ";" | "," => {}
+            "else" | "as" | "return" | "break" | "if" | "match" | "do" => self.operators += 1,
+            _ if is_mark => self.operators += 1,
+            _ => {}
+        }
+    }
+
+    fn passed_limit(&self) -> Option<String> {
+        if self.at_brackets.len() > MOST_BRACKETS {
+            Some(format!("{MOST_BRACKETS} levels of brackets"))
+        } else if self.operators > MOST_OPERATORS {
+            Some(format!("{MOST_OPERATORS} operators in one statement"))
+        } else {
+            None
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deep_brackets_are_refused_at_their_line() {
+        let text = format!("a\rb\r{}", "(".repeat(MOST_BRACKETS + 1));
+        let error = within_limits("A.java", &text).unwrap_err();
+        assert!(error.to_string().contains("A.java:3 is nested"), "{error}");
+    }
+
+    #[test]
+    fn operators_are_counted_by_statement() {
+        assert!(within_limits("a.rs", &"a + b; ".repeat(MOST_OPERATORS + 1)).is_ok());
+        assert!(within_limits("a.rs", &"a + ".repeat(MOST_OPERATORS + 1)).is_err());
+    }
 }

@@ -1,11 +1,14 @@
 //! A boolean expression as its conditions, and the order in which short-circuiting visits them.
 
-use super::{Kind, Node, Role};
+use super::kinds::{Kind, Role};
+use super::tree::Node;
 
 /// Where evaluation goes after a condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Next {
+    /// To the condition with this index.
     Condition(usize),
+    /// Nowhere: the guard has this value.
     Outcome(bool),
 }
 
@@ -18,104 +21,129 @@ pub(crate) struct Condition<'t> {
 }
 
 impl<'t> Condition<'t> {
-    /// The smallest expression round it that is surely a `bool`, and whether that is its negation. In Rust, `!`
-    /// may be what makes a `bool` of a reference or of a user's type.
+    /// The smallest expression round it that surely is a boolean, and whether that is its
+    /// negation. An overloaded `!` may be what makes a boolean of a reference or a user's type.
     pub fn boolean(self) -> (Node<'t>, bool) {
-        let mut found = (self.node, false);
-        if self.node.is_rust() {
-            for outer in self
-                .node
-                .lineage()
-                .skip(1)
-                .take_while(|outer| matches!(outer.kind(), Kind::Not | Kind::Paren))
-            {
-                found = if outer.is(Kind::Not) {
-                    (outer, !found.1)
-                } else {
-                    found
-                };
+        let mut boolean = self.node;
+        let mut negated = false;
+        if self.node.syntax().has_operator_overloading() {
+            for outer in self.node.ancestors() {
+                match outer.kind() {
+                    Kind::Not => {
+                        boolean = outer;
+                        negated = !negated;
+                    }
+                    Kind::Paren => {}
+                    _ => break,
+                }
             }
         }
-        found
+        (boolean, negated)
     }
 }
 
 impl<'t> Node<'t> {
     /// The conditions of this guard, in source order.
     pub fn conditions(self) -> Vec<Condition<'t>> {
-        let mut reversed = Vec::new();
+        let mut conditions = Vec::new();
         link(
             self,
-            [Next::Outcome(false), Next::Outcome(true)],
-            &mut reversed,
+            Next::Outcome(false),
+            Next::Outcome(true),
+            &mut conditions,
         );
-        let last = reversed.len() - 1;
-        let forwards = |next: Next| {
-            if let Next::Condition(index) = next {
-                Next::Condition(last - index)
-            } else {
-                next
+
+        // They were found and numbered from right to left.
+        conditions.reverse();
+        let last = conditions.len() - 1;
+        for condition in &mut conditions {
+            for next in &mut condition.next {
+                if let Next::Condition(index) = next {
+                    *index = last - *index;
+                }
             }
-        };
-        reversed
-            .into_iter()
-            .rev()
-            .map(|condition| Condition {
-                next: condition.next.map(forwards),
-                ..condition
-            })
-            .collect()
+        }
+        conditions
     }
 
     /// The operands of a chain of `&&` or of `||`, through parentheses.
     pub fn operands(self, operator: Kind) -> Vec<Self> {
-        let (mut operands, mut pending) = (Vec::new(), vec![self]);
+        let mut operands = Vec::new();
+        let mut pending = vec![self];
         while let Some(node) = pending.pop() {
-            match node.without_parens() {
-                inner if inner.is(operator) => pending.extend(
-                    [Role::Right, Role::Left]
-                        .map(|side| inner.child(side))
-                        .into_iter()
-                        .flatten(),
-                ),
-                _ => operands.push(node),
+            let inner = node.without_parens();
+            if inner.is(operator) {
+                pending.extend(inner.child(Role::Right));
+                pending.extend(inner.child(Role::Left));
+            } else {
+                operands.push(node);
             }
         }
         operands
     }
 
+    /// Whether this guard is a `let`, or a chain of `&&` with one in it.
+    pub fn has_let(self) -> bool {
+        let operands = self.operands(Kind::And);
+        operands.iter().any(|operand| operand.is(Kind::LetTest))
+    }
+
     /// The guard that this node is a condition of.
     pub fn guard_of_condition(self) -> Option<Self> {
-        let splits =
-            |node: &Self| matches!(node.kind(), Kind::And | Kind::Or | Kind::Not | Kind::Paren);
         let top = self
-            .lineage()
-            .skip(1)
-            .take_while(splits)
+            .ancestors()
+            .take_while(|outer| {
+                matches!(outer.kind(), Kind::And | Kind::Or | Kind::Not | Kind::Paren)
+            })
             .last()
             .unwrap_or(self);
         (top.role() == Role::Guard).then_some(top)
     }
 }
 
-/// Adds the conditions of `node` from right to left, so that each one's successors are known. Gives the first.
-fn link<'t>(node: Node<'t>, next: [Next; 2], reversed: &mut Vec<Condition<'t>>) -> Next {
-    match (
-        node.kind(),
-        node.child(Role::Value),
-        node.child(Role::Left).zip(node.child(Role::Right)),
-    ) {
-        (Kind::Paren, Some(inner), _) => link(inner, next, reversed),
-        (Kind::Not, Some(inner), _) => link(inner, [next[1], next[0]], reversed),
-        (Kind::And, _, Some((left, right))) => {
-            link(left, [next[0], link(right, next, reversed)], reversed)
+/// Adds the conditions of `node` from right to left, so that the successors of each are known when
+/// it is added. Gives the one that is evaluated first.
+fn link<'t>(node: Node<'t>, if_false: Next, if_true: Next, found: &mut Vec<Condition<'t>>) -> Next {
+    if let Some(inner) = node.child(Role::Value) {
+        match node.kind() {
+            Kind::Paren => return link(inner, if_false, if_true, found),
+            Kind::Not => return link(inner, if_true, if_false, found),
+            _ => {}
         }
-        (Kind::Or, _, Some((left, right))) => {
-            link(left, [link(right, next, reversed), next[1]], reversed)
+    }
+
+    if matches!(node.kind(), Kind::And | Kind::Or)
+        && let Some(left) = node.child(Role::Left)
+        && let Some(right) = node.child(Role::Right)
+    {
+        let start_of_right = link(right, if_false, if_true, found);
+        if node.is(Kind::And) {
+            return link(left, if_false, start_of_right, found);
         }
-        _ => {
-            reversed.push(Condition { node, next });
-            Next::Condition(reversed.len() - 1)
-        }
+        return link(left, start_of_right, if_true, found);
+    }
+
+    let next = [if_false, if_true];
+    found.push(Condition { node, next });
+    Next::Condition(found.len() - 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::testing::{first, rust};
+
+    #[test]
+    fn conditions_follow_short_circuits_and_negation() {
+        let tree = rust("fn f() { if a && !b || c {} }");
+        let conditions = first(&tree, Kind::Or).conditions();
+
+        let next: Vec<[Next; 2]> = conditions.iter().map(|condition| condition.next).collect();
+        let expected = [
+            [Next::Condition(2), Next::Condition(1)],
+            [Next::Outcome(true), Next::Condition(2)],
+            [Next::Outcome(false), Next::Outcome(true)],
+        ];
+        assert_eq!(next, expected);
     }
 }

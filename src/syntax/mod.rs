@@ -1,45 +1,45 @@
-//! Java and Rust, each lowered to one small tree with byte ranges, and what can be read off that tree.
+//! Java and Rust, each lowered to one small tree with byte ranges, and what can be read off it.
+//!
+//! Whatever differs by language is a method of `Syntax` (see `questions.rs`), which the folders
+//! `java` and `rust` answer. The other files serve both languages.
 
+mod builder;
 mod cfg;
 mod facts;
-mod flow;
 mod java;
 mod kinds;
+mod languages;
+mod lexeme;
 mod limits;
+mod lines;
 mod logic;
-mod macros;
-mod modules;
+mod numbers;
+mod operands;
+mod parts;
+mod questions;
 mod rust;
 mod scope;
+mod span;
+mod tables;
 pub(crate) mod test_bodies;
+#[cfg(test)]
+pub(crate) mod testing;
 mod tokens;
 mod tree;
+mod words;
 
-pub(crate) use cfg::{Cfg, Regions};
+pub(crate) use cfg::Cfg;
 pub(crate) use facts::Facts;
-pub(crate) use flow::{completes, has_doubtful_loop};
-pub(crate) use kinds::{Kind, Role};
+pub(crate) use kinds::{Kind, Precedence, Role};
+pub(crate) use languages::{completes, parse};
+pub(crate) use lexeme::TokenKind;
 pub(crate) use limits::{MOST_BYTES, STACK_BYTES, too_large, within_limits};
+pub(crate) use lines::line_starts;
 pub(crate) use logic::{Condition, Next};
-pub(crate) use modules::{Inclusion, inclusions};
-pub(crate) use tokens::{
-    Token, TokenKind, is_among, is_word_part, one_line, tokens, tokens_and_comments,
-};
-pub(crate) use tree::{Node, Span, Tree, line_starts};
-
-use crate::language::Language;
-
-#[derive(Debug)]
-pub(crate) struct ParseError {
-    /// From 1.
-    pub line: u32,
-    pub message: String,
-}
-
-/// Parses a source that is [`within_limits`].
-pub(crate) fn parse(text: String, language: Language, edition: u16) -> Result<Tree, ParseError> {
-    match language {
-        Language::Java => java::parse(text),
-        Language::Rust => rust::parse(text, edition),
-    }
-}
+pub(crate) use numbers::{ComparisonType, NumberKind};
+pub(crate) use questions::Frame;
+pub(crate) use rust::modules::{Inclusion, inclusions};
+pub(crate) use span::{Regions, Span};
+pub(crate) use tokens::{Token, code_tokens, one_line, tokens, tokens_and_comments};
+pub(crate) use tree::{Node, Tree};
+pub(crate) use words::{is_among, is_word_part};

@@ -1,10 +1,11 @@
-//! Comparisons with a bound, and ranges of two.
+//! Preconditions on comparisons with a bound, and on ranges of two.
 
-use super::numbers::{integer_value, is_exact, written_type};
-use super::{Trial, Value, Verdict, require};
-use crate::syntax::{Kind, Node};
+use super::trial::{Trial, Verdict, require};
+use crate::rewrite::values::Value;
+use crate::syntax::{Kind, Node, NumberKind};
 
 /// `greater >= lesser`, whichever way round it is written.
+#[derive(Clone, Copy)]
 struct Bound<'t> {
     greater: Node<'t>,
     lesser: Node<'t>,
@@ -12,99 +13,95 @@ struct Bound<'t> {
 
 impl<'t> Bound<'t> {
     fn of(test: &Value<'t>) -> Result<Self, String> {
-        let (left, operator, right) = Some(test.node()?)
-            .filter(|test| test.is(Kind::Binary))
-            .and_then(Node::operation)
-            .ok_or("it is no comparison")?;
+        let test = test.node()?;
+        if !test.is(Kind::Binary) {
+            return Err("it is no comparison".into());
+        }
+
+        let (left, operator, right) = test.operation().ok_or("it is no comparison")?;
+        let left = left.without_parens();
+        let right = right.without_parens();
         match operator.as_str() {
             ">=" => Ok(Self {
-                greater: left.without_parens(),
-                lesser: right.without_parens(),
+                greater: left,
+                lesser: right,
             }),
             "<=" => Ok(Self {
-                greater: right.without_parens(),
-                lesser: left.without_parens(),
+                greater: right,
+                lesser: left,
             }),
             _ => Err("it is no inclusive bound".into()),
         }
     }
 }
 
-pub(super) fn bound<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let Bound { greater, lesser } = Bound::of(&values[0])?;
-    let (left, past, right) = if greater.id < lesser.id {
-        (greater, ">", lesser)
-    } else {
-        (lesser, "<", greater)
-    };
-    Ok(vec![
-        Value::Node(left),
-        Value::word(past),
-        Value::Node(right),
-    ])
+/// `low <= value && value <= high`, in any order.
+struct Interval<'t> {
+    low: Node<'t>,
+    value: Node<'t>,
+    high: Node<'t>,
 }
 
-/// The lower bound, the value and the upper bound.
-fn range_of<'t>(values: &[Value<'t>]) -> Result<[Node<'t>; 3], String> {
-    let (first, second) = (Bound::of(&values[0])?, Bound::of(&values[1])?);
-    let between = |low: &Bound<'t>, high: &Bound<'t>| {
-        let is_shared =
-            low.greater.tokens().eq(high.lesser.tokens()) && !low.greater.is(Kind::Literal);
-        is_shared.then_some([low.lesser, low.greater, high.greater])
-    };
-    between(&first, &second)
-        .or_else(|| between(&second, &first))
-        .ok_or("the two tests bound different values".into())
+impl<'t> Interval<'t> {
+    fn of(tests: &[Value<'t>]) -> Result<Self, String> {
+        let first = Bound::of(&tests[0])?;
+        let second = Bound::of(&tests[1])?;
+        Self::between(first, second)
+            .or_else(|| Self::between(second, first))
+            .ok_or_else(|| "the two tests bound different values".into())
+    }
+
+    fn between(lower: Bound<'t>, upper: Bound<'t>) -> Option<Self> {
+        let value = lower.greater;
+        if value.is(Kind::Literal) || !value.tokens().eq(upper.lesser.tokens()) {
+            return None;
+        }
+        Some(Self {
+            low: lower.lesser,
+            value,
+            high: upper.greater,
+        })
+    }
+}
+
+/// Binds the left side, the strict operator and the right side.
+pub(super) fn bound<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+    let Bound { greater, lesser } = Bound::of(&values[0])?;
+    if greater.span().start < lesser.span().start {
+        Ok(vec![
+            Value::Node(greater),
+            Value::word(">"),
+            Value::Node(lesser),
+        ])
+    } else {
+        Ok(vec![
+            Value::Node(lesser),
+            Value::word("<"),
+            Value::Node(greater),
+        ])
+    }
 }
 
 pub(super) fn range<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    range_of(values).map(|_| Vec::new())
+    Interval::of(values)?;
+    Ok(Vec::new())
 }
 
-pub(super) fn ordered<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let [low, value, high] = range_of(values)?;
-    let is_ordered =
-        is_exact(value, low) && is_exact(value, high) && integer_value(low) < integer_value(high);
-    require(is_ordered, "the range may be empty")
+pub(super) fn ordered<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+    let Interval { low, value, high } = Interval::of(values)?;
+    let has_room = match (low.integer_value(), high.integer_value()) {
+        (Some(least), Some(greatest)) => least < greatest,
+        _ => false,
+    };
+
+    // Compared with a float, two large bounds may be rounded to the same number.
+    let is_integer = value.syntax().shown_number(value, trial.facts()) == Some(NumberKind::Integer);
+    let is_exact = is_integer || (low.is_small_integer() && high.is_small_integer());
+    require(has_room && is_exact, "the range may be empty")
 }
 
 pub(super) fn passable<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
     let Bound { greater, lesser } = Bound::of(&values[0])?;
-    let same_type = |limit: Node<'_>, value: Node<'_>| {
-        let owner = limit.tokens().next().unwrap_or_default().to_lowercase();
-        written_type(value).is_some_and(|written| owner.starts_with(written))
-    };
-    let is_named_top = ["::MAX", ".MAX_VALUE"]
-        .iter()
-        .any(|name| lesser.text().ends_with(name))
-        && same_type(lesser, greater);
-    let is_named_bottom = greater.text().ends_with("::MIN") && same_type(greater, lesser);
-    let is_top = limits(greater).is_some_and(|(_, top)| integer_value(lesser) == Some(top));
-    let is_bottom =
-        limits(lesser).is_some_and(|(bottom, _)| integer_value(greater) == Some(bottom));
-    require(
-        !(is_named_top || is_named_bottom || is_top || is_bottom),
-        "its bound is the limit of its type",
-    )
-}
-
-/// The least and the greatest value of a Rust integer, where its type is written.
-fn limits(value: Node<'_>) -> Option<(i128, i128)> {
-    let written = if value.is_rust() && value.text().ends_with(".len()") {
-        "usize"
-    } else {
-        written_type(value)?
-    };
-    let bits: u32 = written.get(1..)?.replace("size", "64").parse().ok()?;
-    let top = |bits: u32| {
-        1i128
-            .checked_shl(bits)
-            .filter(|_| bits < 127)
-            .map_or(i128::MAX, |past| past - 1)
-    };
-    match written.get(..1)? {
-        "u" => Some((0, top(bits))),
-        "i" => Some((-top(bits.checked_sub(1)?) - 1, top(bits - 1))),
-        _ => None,
-    }
+    let is_at_limit = greater.syntax().is_at_limit(greater, lesser);
+    require(!is_at_limit, "its bound is the limit of its type")
 }

@@ -1,265 +1,186 @@
-//! Whether code keeps its meaning in another scope.
+//! Preconditions on moving code: whether it keeps its meaning in another scope.
 
-use super::copies::names_closure;
-use super::temporaries::{holds_nothing, leaves_temporaries};
-use super::{Trial, Value, Verdict, require};
-use crate::syntax::{Kind, Node, Role, Span, completes, has_doubtful_loop, is_among};
+use super::copies::copyable;
+use super::trial::{Trial, Verdict, require};
+use crate::rewrite::values::Value;
+use crate::syntax::{Facts, Kind, Node, Role, completes};
 
-/// The names that a guard binds by its patterns.
-fn pattern_names<'t>(guard: Node<'t>) -> Vec<&'t str> {
-    let by_pattern =
-        |node: &Node<'_>| node.is(Kind::Binding) && node.declaration().is(Kind::InstanceOf);
-    guard.subtree().filter(by_pattern).map(Node::text).collect()
-}
-
-fn has_let(guard: Node<'_>) -> bool {
-    guard
-        .operands(Kind::And)
-        .iter()
-        .any(|operand| operand.is(Kind::LetTest))
-}
-
-fn is_named_after(statement: Node<'_>, name: &str) -> bool {
-    let listed = statement.lineage().find(|node| node.is_listed());
-    listed
-        .into_iter()
-        .flat_map(Node::later_siblings)
-        .any(|later| later.mentions(name))
-}
+const LET_LIVES_ON: &str = "what its `let` binds or borrows would live on in the moved code";
+const NOTHING_TO_MOVE: &str = "there is nothing to move";
+const BRANCHES_HAVE_VALUE: &str = "its branches have a value";
 
 pub(super) fn no_bindings<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
     let test = values[0].node()?;
-    require(
-        !has_let(test) && pattern_names(test).is_empty(),
-        "its guard binds a name",
-    )
+    let binds = test.has_let() || pattern_names(test).next().is_some();
+    require(!binds, "its guard binds a name")
 }
 
 pub(super) fn no_assignment<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    require(
-        !values[0]
-            .node()?
-            .subtree()
-            .any(|node| node.is(Kind::Assign)),
-        "a variable may get its first value in its guard",
-    )
+    let assigns = values[0]
+        .node()?
+        .subtree()
+        .any(|node| node.is(Kind::Assign));
+    require(!assigns, "a variable may get its first value in its guard")
 }
 
 pub(super) fn keeps_bindings<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let (site, code) = (trial.first().without_semicolon(), values[0].nodes());
-    let Some(guard) = site.child(Role::Guard).filter(|_| !code.is_empty()) else {
+    let site = trial.first().without_semicolon();
+    let code = values[0].nodes();
+    let Some(guard) = site.child(Role::Guard) else {
         return Ok(Vec::new());
     };
-    if has_let(guard) {
+    let Some(&first_moved) = code.first() else {
+        return Ok(Vec::new());
+    };
+
+    if guard.has_let() {
         // What follows a branch that leaves runs only where the pattern bound nothing.
+        let facts = trial.facts();
         let leaves = site
             .child(Role::Then)
-            .is_some_and(|then| !completes(then, trial.facts()))
-            && !site.contains(code[0]);
-        let keeps_nothing = site.tree.edition >= 2024 && code[0].next_sibling().is_some()
-            || holds_nothing(guard, trial.facts());
-        return require(
-            leaves && keeps_nothing,
-            "what its `let` binds or borrows would live on in the moved code",
-        );
+            .is_some_and(|then| !completes(then, facts));
+        require(leaves && !site.contains(first_moved), LET_LIVES_ON)?;
+        let holds_nothing = site
+            .syntax()
+            .failed_match_holds_nothing(guard, first_moved, facts);
+        return require(holds_nothing, LET_LIVES_ON);
     }
-    let is_named =
-        |name: &&str| code.iter().any(|node| node.mentions(name)) || is_named_after(site, name);
-    require(
-        !pattern_names(guard).iter().any(is_named),
-        "a name that its guard binds would change its scope",
-    )
-}
 
-/// Whether the site's `if` has a value, which a `;` after it throws away.
-fn discards_value(site: Node<'_>) -> bool {
-    let then = site.without_semicolon().child(Role::Then);
-    let has_else = site.without_semicolon().child(Role::Else).is_some();
-    site.is(Kind::Statement)
-        && has_else
-        && then
-            .and_then(|then| then.children().last())
-            .is_some_and(Node::is_tail)
+    for name in pattern_names(guard) {
+        if code.iter().any(|node| node.mentions(name)) || is_named_after(site, name) {
+            return Err("a name that its guard binds would change its scope".into());
+        }
+    }
+    Ok(Vec::new())
 }
 
 pub(super) fn movable<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let statement = values[0]
-        .nodes()
-        .first()
-        .copied()
-        .ok_or("there is nothing to move")?;
-    let inner = statement.without_semicolon();
-    let declares = match inner.kind() {
-        Kind::Let | Kind::Class | Kind::Function | Kind::Item | Kind::Module | Kind::MacroRules => {
-            true
-        }
-        Kind::Macro => trial.facts().macro_may_bind(inner) && !statement.is_tail(),
-        _ => inner
-            .subtree()
-            .filter(|node| node.role() == Role::Guard)
-            .flat_map(pattern_names)
-            .any(|name| is_named_after(statement, name)),
-    };
+    let statement = *values[0].nodes().first().ok_or(NOTHING_TO_MOVE)?;
+    let kind = statement.without_semicolon().kind();
+
     require(
-        !declares,
+        !declares_for_later(statement, trial.facts()),
         "the next statement may declare a name for later ones",
     )?;
     require(
-        !matches!(inner.kind(), Kind::ConstructorCall | Kind::Empty),
+        !matches!(kind, Kind::ConstructorCall | Kind::Empty),
         "the next statement can't stand in a branch",
     )?;
-    require(!discards_value(trial.first()), "its branches have a value")?;
-    let drops_late = statement.is_tail()
-        && statement.tree.edition < 2024
-        && leaves_temporaries(statement, trial.facts());
+    require(!discards_value(trial.first()), BRANCHES_HAVE_VALUE)?;
     require(
-        !drops_late,
+        !statement
+            .syntax()
+            .drops_after_block(statement, trial.facts()),
         "the temporaries of the block's value would be dropped sooner",
     )
 }
 
-pub(super) fn declaration<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let statement = values[0].node()?;
-    let holder = statement
-        .child_of_kind(Kind::Declarator)
-        .unwrap_or(statement);
-    let value = holder
-        .child(Role::Value)
-        .filter(|_| statement.is(Kind::Let))
-        .ok_or("it is no declaration with a value")?;
-    let head_end = holder
-        .children()
-        .take_while(|part| *part != value)
-        .last()
-        .map_or(0, |part| part.span().end);
-    let (head, rest) = match statement.child(Role::Pattern) {
-        Some(pattern) => (
-            Value::Part(pattern, Span::new(pattern.span().start, head_end)),
-            Value::Part(value, value.span()),
-        ),
-        None => (
-            Value::Part(statement, Span::new(statement.span().start, head_end)),
-            Value::Part(holder, Span::new(holder.span().start, statement.span().end)),
-        ),
-    };
-    trial.declares = true;
-    Ok(vec![head, rest])
-}
-
-pub(super) fn splittable<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let (statement, reason) = (
-        values[0].node()?,
-        "the next statement's declaration can't be parted from its value",
-    );
-    let holder = statement
-        .child_of_kind(Kind::Declarator)
-        .unwrap_or(statement);
-    let value = holder.child(Role::Value).ok_or(reason)?;
-    if let Some(pattern) = statement.child(Role::Pattern) {
-        let is_block =
-            |node: Node<'_>| matches!(node.kind(), Kind::Block | Kind::MarkedBlock | Kind::Const);
-        let mut leftmost = value
-            .subtree()
-            .skip(1)
-            .take_while(|node| node.span().start == value.span().start);
-        let ends_early = leftmost.any(|node| {
-            is_block(node) || node.is_loop() || matches!(node.kind(), Kind::If | Kind::Switch)
-        });
-        let is_place = matches!(
-            value.without_parens().kind(),
-            Kind::Name | Kind::Member | Kind::Index | Kind::Unary
-        );
-        let takes_all = pattern.child(Role::Name).is_some() && !pattern.mentions("ref");
-        let is_plain = statement.child(Role::Else).is_none()
-            && !is_block(value)
-            && !ends_early
-            && (takes_all || !is_place);
-        return require(
-            is_plain && !names_closure(value) && !discards_value(trial.first()),
-            reason,
-        );
-    }
-    let name = holder.name().unwrap_or_default();
-    let is_constant = statement.has_modifier("final") && trial.facts().is_constant(value);
-    let is_plain = holder.next_sibling().is_none()
-        && holder.children().count() == 2
-        && !value.text().starts_with('{');
-    let is_typed = statement
-        .child(Role::Type)
-        .is_some_and(|declared| !is_among(declared.text(), "var val"));
-    require(is_plain && is_typed && !is_constant, reason)?;
-    let names_it = |node: Node<'_>| {
-        node.subtree()
-            .any(|inner| matches!(inner.kind(), Kind::Name | Kind::Binding) && inner.text() == name)
-    };
-    require(
-        !names_it(value)
-            && !trial
-                .nodes
-                .iter()
-                .any(|node| *node != statement && names_it(*node)),
-        "the declared name means something else before it",
-    )
-}
-
 pub(super) fn goes_on<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let goes_on = values[0]
-        .nodes()
-        .iter()
-        .all(|node| completes(*node, trial.facts()));
-    require(
-        goes_on,
-        "what its `let` binds or borrows would live on in the moved code",
-    )
+    require(branch_completes(&values[0], trial.facts()), LET_LIVES_ON)
 }
 
 pub(super) fn after<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+    let site = trial.first();
+    let facts = trial.facts();
     require(
-        !has_doubtful_loop(trial.first(), trial.facts()),
+        !site.syntax().has_doubtful_loop(site, facts),
         "a loop in a branch has a constant guard, and may never end",
     )?;
     require(
-        completes(trial.first(), trial.facts()),
+        completes(site, facts),
         "the next statement is never reached",
     )?;
-    Ok(vec![if goes_on(trial, values).is_ok() {
-        values[1].clone()
+
+    if branch_completes(&values[0], facts) {
+        Ok(vec![values[1].clone()])
     } else {
-        Value::Made(Vec::new())
-    }])
+        Ok(vec![Value::Made(Vec::new())])
+    }
 }
 
 pub(super) fn hoistable<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let (site, statement) = (
-        trial.first(),
-        values[0]
-            .nodes()
-            .first()
-            .copied()
-            .ok_or("there is nothing to move")?,
-    );
-    let declares = |node: &Node<'_>| {
-        let inner = node.without_semicolon();
-        let binds = inner
-            .subtree()
-            .any(|part| part.is(Kind::Binding) && part.declaration().is(Kind::InstanceOf));
-        let is_item = matches!(
-            inner.kind(),
-            Kind::Let | Kind::Class | Kind::Function | Kind::Item | Kind::MacroRules
-        );
-        binds || is_item || inner.is(Kind::Macro) && trial.facts().macro_may_bind(inner)
-    };
-    let mut all = values.iter().flat_map(Value::nodes);
+    let site = trial.first();
+    let facts = trial.facts();
+    let statement = *values[0].nodes().first().ok_or(NOTHING_TO_MOVE)?;
+
+    let code_declares = values
+        .iter()
+        .flat_map(Value::nodes)
+        .any(|&node| declares_name(node, facts));
+    let guard_declares = site
+        .child(Role::Guard)
+        .is_some_and(|guard| guard.has_let() || declares_name(guard, facts));
     require(
-        !all.any(declares)
-            && !site
-                .child(Role::Guard)
-                .is_some_and(|guard| has_let(guard) || declares(&guard)),
+        !code_declares && !guard_declares,
         "a branch declares a name",
     )?;
     require(
         site.is_listed() && !statement.is_tail(),
-        "its branches have a value",
+        BRANCHES_HAVE_VALUE,
     )?;
-    super::copyable(&[statement], trial.facts()).map(|()| Vec::new())
+
+    copyable(&[statement], facts)?;
+    Ok(Vec::new())
+}
+
+/// Whether the site's `if` has a value, which a `;` after it throws away.
+pub(super) fn discards_value(site: Node<'_>) -> bool {
+    let choice = site.without_semicolon();
+    let end_of_then = choice.child(Role::Then).and_then(Node::last_child);
+    site.is(Kind::Statement)
+        && choice.child(Role::Else).is_some()
+        && end_of_then.is_some_and(Node::is_tail)
+}
+
+fn branch_completes(branch: &Value<'_>, facts: &Facts) -> bool {
+    branch.nodes().iter().all(|&node| completes(node, facts))
+}
+
+/// The names that `instanceof` patterns bind in `code`.
+fn pattern_names(code: Node<'_>) -> impl Iterator<Item = &str> {
+    code.subtree()
+        .filter(|node| node.is(Kind::Binding) && node.declaration().is(Kind::InstanceOf))
+        .map(Node::text)
+}
+
+/// Whether a statement after the one that holds `node` mentions `name`.
+fn is_named_after(node: Node<'_>, name: &str) -> bool {
+    let Some(statement) = node.lineage().find(|outer| outer.is_listed()) else {
+        return false;
+    };
+    statement.later_siblings().any(|later| later.mentions(name))
+}
+
+fn is_declaration(node: Node<'_>) -> bool {
+    use Kind::{Class, Function, Item, Let, MacroRules, Module};
+
+    matches!(
+        node.kind(),
+        Let | Class | Function | Item | Module | MacroRules
+    )
+}
+
+/// Whether `statement` may declare a name that the statements after it can use.
+fn declares_for_later(statement: Node<'_>, facts: &Facts) -> bool {
+    let inner = statement.without_semicolon();
+    if is_declaration(inner) {
+        return true;
+    }
+    if inner.syntax().is_binding_macro(inner, facts) {
+        return !statement.is_tail();
+    }
+
+    // After `if (!(a instanceof B b)) return;`, `b` is in scope.
+    inner
+        .subtree()
+        .filter(|node| node.role() == Role::Guard)
+        .flat_map(pattern_names)
+        .any(|name| is_named_after(statement, name))
+}
+
+fn declares_name(code: Node<'_>, facts: &Facts) -> bool {
+    let inner = code.without_semicolon();
+    is_declaration(inner)
+        || pattern_names(inner).next().is_some()
+        || inner.syntax().is_binding_macro(inner, facts)
 }

@@ -2,7 +2,8 @@
 
 use crate::language::Language;
 
-/// A precondition of your own, which rule files can then name in `where` or `shape`, as in `short($THEN)`.
+/// A precondition of your own, which rule files can then name in `where` or `shape`, as in
+/// `short($THEN)`.
 pub trait Precondition: Send + Sync {
     /// The name that rule files call it by. It hides a built-in precondition of that name.
     fn name(&self) -> &str;

@@ -1,65 +1,65 @@
-//! Shapes that take more than a pattern to tell.
+//! Preconditions on shapes that take more than a pattern to tell.
 
-use super::temporaries::leaves_temporaries;
-use super::{Trial, Value, Verdict, require};
-use crate::syntax::{Kind, Node, Role, Span, completes, is_among};
+use super::trial::{Trial, Verdict, require};
+use crate::rewrite::values::Value;
+use crate::syntax::{Kind, Node, Role, Span, completes};
+
+const NO_RESULT: &str = "it is no boolean result";
+const NO_DECLARATION: &str = "it is no declaration";
+const NO_ARM: &str = "it is no arm";
 
 pub(super) fn result<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let Value::Node(node) = values[0] else {
+    let Value::Node(expression) = values[0] else {
         return Err("it is no expression".into());
     };
-    let value = if node.is_rust() {
-        node
-    } else {
-        node.without_parens()
+    let operation = expression
+        .syntax()
+        .boolean_operation(expression)
+        .ok_or(NO_RESULT)?;
+    require(is_returned_or_assigned(expression), NO_RESULT)?;
+    require(!trial.facts().is_constant(operation), NO_RESULT)
+}
+
+fn is_returned_or_assigned(expression: Node<'_>) -> bool {
+    let Some(user) = expression.parent() else {
+        return false;
     };
-    let is_boolean = match value.kind() {
-        Kind::And | Kind::Or => true,
-        Kind::Not | Kind::InstanceOf => !value.is_rust(),
-        Kind::Binary => value
-            .operation()
-            .is_some_and(|(_, operator, _)| is_among(&operator, "== != < > <= >=")),
-        _ => false,
-    };
-    let is_returned =
-        || node.is_tail() && node.parent().is_some_and(|body| body.is_in(Kind::Function));
-    let is_kept = |user: Node<'_>| match user.kind() {
+    match user.kind() {
         Kind::Return | Kind::Let | Kind::Declarator => {
-            node.role() == Role::Value && user.child(Role::Else).is_none()
+            expression.role() == Role::Value && user.child(Role::Else).is_none()
         }
-        Kind::Assign => node.role() == Role::Right,
-        _ => is_returned(),
-    };
-    require(
-        is_boolean && node.parent().is_some_and(is_kept) && !trial.facts().is_constant(value),
-        "it is no boolean result",
-    )
+        Kind::Assign => expression.role() == Role::Right,
+        _ => expression.is_tail() && user.is_in(Kind::Function),
+    }
 }
 
 pub(super) fn leaves_nothing<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+    let expression = values[0].node()?;
+    let leaves_temporaries = expression
+        .syntax()
+        .leaves_temporaries(expression, trial.facts());
     require(
-        !leaves_temporaries(values[0].node()?, trial.facts()),
+        !leaves_temporaries,
         "its temporaries would be dropped sooner",
     )
 }
 
 pub(super) fn assigned<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let declarator =
-        Some(values[0].node()?).filter(|node| node.parent().is_some_and(Node::is_listed));
-    let parts = declarator.and_then(|declarator| {
-        declarator
-            .child(Role::Name)
-            .zip(declarator.child(Role::Value))
-    });
-    parts
-        .map(|(name, value)| vec![Value::Node(name), Value::Node(value)])
-        .ok_or_else(|| "it is no declaration".into())
+    let declarator = values[0].node()?;
+    require(
+        declarator.parent().is_some_and(Node::is_listed),
+        NO_DECLARATION,
+    )?;
+
+    let name = declarator.child(Role::Name).ok_or(NO_DECLARATION)?;
+    let value = declarator.child(Role::Value).ok_or(NO_DECLARATION)?;
+    Ok(vec![Value::Node(name), Value::Node(value)])
 }
 
 pub(super) fn self_contained<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
     let arm = values[0].node()?;
     require(
-        !arm.children().any(|statement| statement.is(Kind::Let)),
+        arm.child_of_kind(Kind::Let).is_none(),
         "its statements declare a name for later cases",
     )?;
     require(
@@ -68,33 +68,20 @@ pub(super) fn self_contained<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) ->
     )
 }
 
+/// Makes a chain of the alternatives, and binds all that follows the last of them.
 pub(super) fn alternatives<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
-    let arm = values[0]
-        .nodes()
-        .first()
-        .copied()
-        .filter(|arm| matches!(arm.kind(), Kind::Arm | Kind::Group));
-    let arm = arm.ok_or("it is no arm")?;
-    let labels: Vec<Node<'t>> = arm
+    let arm = *values[0].nodes().first().ok_or(NO_ARM)?;
+    require(matches!(arm.kind(), Kind::Arm | Kind::Group), NO_ARM)?;
+    let alternatives = arm.syntax().alternatives(arm);
+    require(alternatives.len() > 1, "it has one alternative")?;
+
+    let labels = arm
         .children()
-        .filter(|label| matches!(label.kind(), Kind::CaseLabel | Kind::Pattern))
-        .collect();
-    let is_item = |item: &Node<'_>| !arm.is_rust() || item.role() == Role::Value;
-    let items: Vec<Node<'t>> = labels
-        .iter()
-        .flat_map(|label| label.children())
-        .filter(is_item)
-        .collect();
-    let is_plain = |label: &Node<'_>| {
-        arm.is_rust()
-            || !label.mentions("default") && label.children().all(|item| !item.is(Kind::Pattern))
-    };
-    let body = arm
-        .children()
-        .last()
-        .filter(|_| items.len() > 1 && labels.iter().all(is_plain))
-        .ok_or("it has one alternative")?;
-    let rest = Span::new(labels[labels.len() - 1].span().end, body.span().end);
-    trial.chain = Some(items);
-    Ok(vec![Value::Part(arm, rest)])
+        .filter(|part| matches!(part.kind(), Kind::CaseLabel | Kind::Pattern));
+    let last_label = labels.last().ok_or(NO_ARM)?;
+    let last_part = arm.last_child().ok_or(NO_ARM)?;
+    let after_labels = Span::new(last_label.span().end, last_part.span().end);
+
+    trial.chain = Some(alternatives);
+    Ok(vec![Value::Part(arm, after_labels)])
 }

@@ -1,0 +1,146 @@
+//! Java's constant expressions (JLS 15.29), and what a project's classes declare.
+
+use std::collections::HashMap;
+
+use super::Java;
+use crate::syntax::facts::Facts;
+use crate::syntax::kinds::{Kind, Role};
+use crate::syntax::questions::Constants;
+use crate::syntax::tree::{Node, Tree};
+use crate::syntax::words::is_among;
+
+/// The types that a constant variable can be declared with.
+const CONSTANT_TYPES: &str = "boolean byte char short int long float double String var";
+/// A constant may rest on those of other classes, which each round knows better than the last.
+const ROUNDS: usize = 3;
+/// How many variables of one file that rest on one another are followed.
+const MOST_DEPTH: usize = 8;
+
+impl Constants for Java {
+    fn learn(&self, trees: &[&Tree], facts: &mut Facts) {
+        let mut fields = Vec::new();
+        for node in trees.iter().flat_map(|tree| tree.root().subtree()) {
+            match node.kind() {
+                Kind::Class => facts.own_types.extend(node.name().map(String::from)),
+                Kind::Function => facts.add_function(node),
+                Kind::Binding if node.is_field() => fields.push(node),
+                _ => {}
+            }
+        }
+
+        for field in &fields {
+            if let Some(declared) = field.declared_type() {
+                facts.add_type(field.text(), declared);
+            }
+        }
+
+        for _ in 0..ROUNDS {
+            let constants = judge_fields(&fields, facts);
+            facts.constants.extend(constants);
+        }
+    }
+
+    fn is_constant(&self, expression: Node<'_>, facts: &Facts) -> bool {
+        is_constant(expression, facts, 0)
+    }
+}
+
+/// Whether the fields of each name, simple or with its class, are all constants.
+fn judge_fields(fields: &[Node<'_>], facts: &Facts) -> HashMap<String, bool> {
+    let mut constants = HashMap::new();
+    for &field in fields {
+        let class = field.ancestors().find(|outer| outer.is(Kind::Class));
+        let class_name = class.and_then(Node::name).unwrap_or_default();
+        let is_constant = is_constant_variable(field, facts, 0);
+
+        for name in [
+            field.text().to_owned(),
+            format!("{class_name}.{}", field.text()),
+        ] {
+            *constants.entry(name).or_insert(true) &= is_constant;
+        }
+    }
+    constants
+}
+
+fn is_constant(expression: Node<'_>, facts: &Facts, depth: usize) -> bool {
+    use Kind::{And, Binary, Cast, Not, Or, Paren, Ternary, Unary};
+
+    let text = expression.text();
+    match expression.kind() {
+        Kind::Literal => text != "null" && !text.ends_with("class"),
+        Kind::Type => true,
+        Kind::Name => match expression.resolve() {
+            Some(binding) => is_constant_variable(binding, facts, depth),
+            None => facts.is_constant_name(text),
+        },
+        Kind::Member => is_constant_member(expression, facts),
+        Paren | Not | Unary | Binary | And | Or | Cast | Ternary => expression
+            .children()
+            .all(|part| is_constant(part, facts, depth)),
+        _ => false,
+    }
+}
+
+/// Judges `Class.NAME`. A field that is reached through an object is never a constant.
+fn is_constant_member(access: Node<'_>, facts: &Facts) -> bool {
+    let Some(receiver) = access.child(Role::Receiver) else {
+        return false;
+    };
+    let Some(name) = access.name() else {
+        return false;
+    };
+
+    let leftmost = receiver.subtree().find(|node| !node.is(Kind::Member));
+    if !leftmost.is_some_and(|node| node.is(Kind::Name) && node.resolve().is_none()) {
+        return false;
+    }
+
+    let class = receiver.name().unwrap_or(receiver.text());
+    match facts.constants.get(&format!("{class}.{name}")) {
+        Some(&is_constant) => is_constant,
+        None => facts.is_constant_name(name),
+    }
+}
+
+fn is_constant_variable(binding: Node<'_>, facts: &Facts, depth: usize) -> bool {
+    let declaration = binding.declaration();
+    let is_final = declaration.has_modifier("final") || is_interface_field(declaration);
+    if !is_final || depth >= MOST_DEPTH {
+        return false;
+    }
+
+    let declared = binding.declared_type().unwrap_or_default();
+    is_among(declared, CONSTANT_TYPES)
+        && binding
+            .initial_value()
+            .is_some_and(|value| is_constant(value, facts, depth + 1))
+}
+
+fn is_interface_field(declaration: Node<'_>) -> bool {
+    if !declaration.is(Kind::Field) {
+        return false;
+    }
+    let class = declaration.parent().and_then(Node::parent);
+    let Some(name) = class.and_then(|class| class.child(Role::Name)) else {
+        return false;
+    };
+    let before_name = &name.tree.text[..name.span().start];
+    before_name.trim_end().ends_with("interface")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::testing::{java, last_with_text};
+
+    #[test]
+    fn a_constant_may_rest_on_another_class() {
+        let limits = java("interface Limits { int low = 1; int HIGH = read(); }");
+        let user = java("class A { int a = Limits.low + 1, b = Limits.HIGH + 1; }");
+        let facts = Facts::of([&limits, &user]);
+
+        assert!(facts.is_constant(last_with_text(&user, "Limits.low + 1")));
+        assert!(!facts.is_constant(last_with_text(&user, "Limits.HIGH + 1")));
+    }
+}

@@ -1,0 +1,18 @@
+//! Java's answers to the questions of `Syntax`.
+
+mod constants;
+mod escapes;
+mod flow;
+mod grammar;
+mod lowering;
+mod operands;
+mod reading;
+mod rewriting;
+mod scopes;
+mod type_names;
+
+use super::questions::Syntax;
+
+pub(super) struct Java;
+
+impl Syntax for Java {}

@@ -1,0 +1,142 @@
+//! The parts of a node and its surroundings, in the terms of a programming language.
+
+use std::iter::successors;
+
+use super::kinds::{Kind, Role};
+use super::tokens::{one_line, tokens};
+use super::tree::Node;
+use super::words::{is_among, mentions};
+
+impl<'t> Node<'t> {
+    /// Its text on one line, without comments.
+    pub fn one_line(self) -> String {
+        one_line(self.text(), self.tree.language)
+    }
+
+    pub fn tokens(self) -> impl Iterator<Item = &'t str> {
+        tokens(self.text(), self.tree.language)
+    }
+
+    /// Whether its text names `name` in any way, even inside a format string.
+    pub fn mentions(self, name: &str) -> bool {
+        mentions(self.text(), name)
+    }
+
+    pub fn name(self) -> Option<&'t str> {
+        self.child(Role::Name).map(Self::text)
+    }
+
+    /// Whether it has a name, and that is one of the space-separated `names`.
+    pub fn has_name_among(self, names: &str) -> bool {
+        self.name().is_some_and(|name| is_among(name, names))
+    }
+
+    pub fn has_modifier(self, modifier: &str) -> bool {
+        self.child_of_kind(Kind::Modifiers)
+            .is_some_and(|modifiers| modifiers.tokens().any(|word| word == modifier))
+    }
+
+    /// The attributes that it begins with. The parser hangs them on the leftmost operand.
+    pub fn attributes(self) -> impl Iterator<Item = Self> {
+        let start = self.span().start;
+        let leftmost = self
+            .subtree()
+            .take_while(|node| node.span().start == start)
+            .last();
+        successors(leftmost, |node| node.next_sibling()).take_while(|node| node.is(Kind::Attribute))
+    }
+
+    pub fn has_attributes(self) -> bool {
+        self.attributes().next().is_some()
+    }
+
+    pub fn without_parens(self) -> Self {
+        let mut node = self;
+        while node.is(Kind::Paren)
+            && let Some(inner) = node.child(Role::Value)
+        {
+            node = inner;
+        }
+        node
+    }
+
+    /// The expression of an expression statement; else itself.
+    pub fn without_semicolon(self) -> Self {
+        if self.is(Kind::Statement) {
+            self.first_child().unwrap_or(self)
+        } else {
+            self
+        }
+    }
+
+    /// The left side, the operator and the right side of a binary operation or an assignment.
+    pub fn operation(self) -> Option<(Self, String, Self)> {
+        let left = self.child(Role::Left)?;
+        let right = self.child(Role::Right)?;
+        let between = &self.tree.text[left.span().end..right.span().start];
+        let operator = tokens(between, self.tree.language).collect();
+        Some((left, operator, right))
+    }
+
+    /// The operator of a binary operation or an assignment.
+    pub fn operator(self) -> Option<String> {
+        let (_, operator, _) = self.operation()?;
+        Some(operator)
+    }
+
+    pub fn is_comparison(self) -> bool {
+        self.is(Kind::Binary)
+            && self
+                .operator()
+                .is_some_and(|operator| is_among(&operator, "== != < > <= >="))
+    }
+
+    pub fn is_loop(self) -> bool {
+        matches!(
+            self.kind(),
+            Kind::While | Kind::Do | Kind::For | Kind::ForEach | Kind::Loop
+        )
+    }
+
+    /// What a block or a group of cases holds.
+    pub fn statements(self) -> impl Iterator<Item = Self> {
+        self.children().filter(|child| child.can_be_statement())
+    }
+
+    /// Whether it stands in a list of statements, where more can be put beside it.
+    pub fn is_listed(self) -> bool {
+        (self.is_in(Kind::Block) || self.is_in(Kind::Group)) && self.can_be_statement()
+    }
+
+    fn can_be_statement(self) -> bool {
+        !matches!(self.kind(), Kind::Attribute | Kind::CaseLabel)
+    }
+
+    /// The innermost function, closure, initialiser or type round it: what owns its locals.
+    pub fn frame(self) -> Self {
+        use Kind::{Closure, Const, Function, Initialiser, Members};
+
+        self.ancestors()
+            .find(|outer| {
+                matches!(
+                    outer.kind(),
+                    Function | Closure | Initialiser | Members | Const
+                )
+            })
+            .unwrap_or(self.tree.root())
+    }
+
+    /// The function, initialiser, field or other item that it belongs to.
+    pub fn member(self) -> Self {
+        self.lineage()
+            .find(|node| node.is_member())
+            .unwrap_or(self.tree.root())
+    }
+
+    fn is_member(self) -> bool {
+        use Kind::{Class, File, Members, Module};
+
+        let parent = self.parent().map(Self::kind);
+        self.is(Kind::Function) || matches!(parent, Some(Members | Class | Module | File))
+    }
+}

@@ -1,0 +1,13 @@
+//! Walks syn's Rust tree, and builds firmcov's from it.
+//!
+//! A node's range is put together from its children and its outermost tokens, since asking syn for
+//! the span of each expression would take time quadratic in the nesting.
+
+mod expressions;
+mod items;
+mod shadows;
+mod state;
+mod statements;
+mod visitor;
+
+pub(super) use state::Lowering;
