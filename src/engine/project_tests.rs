@@ -3,14 +3,16 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use crate::coverage::{MeasuredTest, Measurement};
 use crate::error::Result;
-use crate::flaky::predict::{Test, Tests, describe};
+use crate::flaky::predict::{DescribedTest, DescribedTests, TestGap, describe};
 use crate::git::{Git, Lineage};
 use crate::project::TestSources;
 use crate::store::Store;
+use crate::workers::in_parallel;
+
+/// The lines of source that each slot shows to have run.
+type LinesBySlot<'a> = HashMap<u32, Vec<&'a str>>;
 
 pub(crate) struct ProjectTests {
     sources: TestSources,
@@ -28,38 +30,17 @@ impl ProjectTests {
         ids: impl IntoIterator<Item = &'a str>,
     ) -> Result<Self> {
         let sources = TestSources::find(root)?;
-        let mut measurement = store
-            .map(Store::latest_as_saved)
-            .transpose()?
-            .flatten()
-            .unwrap_or_default();
-        let measured: HashSet<&str> = measurement
-            .tests
-            .iter()
-            .map(|test| test.id.as_str())
-            .collect();
-        let mut new: BTreeSet<String> = ids
-            .into_iter()
-            .filter(|id| !measured.contains(id))
-            .map(Into::into)
-            .collect();
-        let known = measured.into_iter().chain(new.iter().map(String::as_str));
-        let met: HashSet<&str> = known
-            .filter_map(|id| sources.of(id))
-            .map(|source| source.id.as_str())
-            .collect();
-        new.extend(
-            sources
-                .tests()
-                .filter(|source| !met.contains(source.id.as_str()))
-                .map(|source| source.id.clone()),
-        );
-        measurement
-            .tests
-            .extend(new.into_iter().map(|id| MeasuredTest {
+        let mut measurement = match store {
+            Some(store) => store.latest_as_saved()?.unwrap_or_default(),
+            None => Measurement::default(),
+        };
+
+        for id in unmeasured_ids(&measurement, &sources, ids) {
+            measurement.tests.push(MeasuredTest {
                 id,
                 ..MeasuredTest::default()
-            }));
+            });
+        }
         if let Some(store) = store {
             store.refresh_evidence(&mut measurement)?;
         }
@@ -75,78 +56,112 @@ impl ProjectTests {
         let lineage = Lineage::read(git, &self.sources.texts().collect())?;
         for source in self.sources.tests() {
             let commits = lineage.of(&source.path, source.body.line, source.body.last_line);
-            self.dates
-                .extend(commits.first().map(|first| (source.id.clone(), first.time)));
+            if let Some(first) = commits.first() {
+                self.dates.insert(source.id.clone(), first.time);
+            }
         }
         Ok(())
     }
 
     /// A test counts as not flaky unless there is evidence against it.
-    pub fn describe(&self, code_under_test: bool) -> Tests {
-        let lines = if code_under_test {
-            lines_by_slot(&self.measurement)
-        } else {
-            HashMap::new()
-        };
-        let describe = |test: &MeasuredTest| {
-            let source = self.sources.of(&test.id)?;
-            let covered: Vec<&str> = test
-                .hits()
-                .iter()
-                .filter_map(|slot| lines.get(&slot))
-                .flatten()
-                .copied()
-                .collect();
-            Some(Test {
-                id: test.id.clone(),
-                project: "this project".into(),
-                description: describe(
-                    self.sources.language.name(),
-                    &source.body.text,
-                    &covered.join("\n"),
-                ),
-                flaky: Some(test.is_flaky()),
-                date: self.dates.get(&source.id).copied(),
-            })
-        };
-        let all = &self.measurement.tests;
-        let (found, missing): (Vec<_>, Vec<_>) = all
+    pub fn describe(&self, code_under_test: bool) -> DescribedTests {
+        let (with_source, without_source): (Vec<_>, Vec<_>) = self
+            .measurement
+            .tests
             .iter()
             .partition(|test| self.sources.of(&test.id).is_some());
-        let mut notes = self.sources.unread().collect::<Vec<_>>();
-        if let Some(example) = missing.first() {
-            let (count, id) = (missing.len(), &example.id);
-            notes.push(format!(
-                "Tests left out, as a macro writes them or their source is gone: {count}, such as {id}."
-            ));
+
+        let mut notes: Vec<String> = self.sources.unread().collect();
+        if let Some(example) = without_source.first() {
+            let gap = TestGap::NoSource {
+                count: without_source.len(),
+                example: example.id.clone(),
+            };
+            notes.push(gap.to_string());
         }
-        let unmeasured = found.iter().filter(|test| test.passes.is_empty()).count();
-        if code_under_test && unmeasured > 0 {
-            notes.push(format!(
-                "Tests whose code under test isn't known until they pass in `firmcov run`: {unmeasured}."
-            ));
+
+        let mut lines = LinesBySlot::new();
+        if code_under_test {
+            lines = lines_by_slot(&self.measurement);
+            let never_passed = with_source
+                .iter()
+                .filter(|test| test.passes.is_empty())
+                .count();
+            if never_passed > 0 {
+                notes.push(TestGap::NotMeasured(never_passed).to_string());
+            }
         }
-        Tests {
-            tests: found.into_par_iter().filter_map(describe).collect(),
+
+        let tests = in_parallel(&with_source, |test| self.describe_one(test, &lines));
+        DescribedTests {
+            tests: tests.into_iter().flatten().collect(),
             notes,
         }
     }
+
+    fn describe_one(&self, test: &MeasuredTest, lines: &LinesBySlot) -> Option<DescribedTest> {
+        let source = self.sources.of(&test.id)?;
+        let mut covered: Vec<&str> = Vec::new();
+        for slot in test.hits() {
+            if let Some(lines) = lines.get(&slot) {
+                covered.extend(lines);
+            }
+        }
+
+        let language = self.sources.language.name();
+        Some(DescribedTest {
+            id: test.id.clone(),
+            project: "this project".into(),
+            description: describe(language, &source.body.text, &covered.join("\n")),
+            flaky: Some(test.is_flaky()),
+            date: self.dates.get(&source.id).copied(),
+        })
+    }
 }
 
-/// The lines of the statements that each slot shows to have run.
-fn lines_by_slot(measurement: &Measurement) -> HashMap<u32, Vec<&str>> {
-    let mut by_slot: HashMap<u32, Vec<&str>> = HashMap::new();
+/// Those of `ids` that `measurement` lacks, and the sources that no known test stands for.
+fn unmeasured_ids<'a>(
+    measurement: &Measurement,
+    sources: &TestSources,
+    ids: impl IntoIterator<Item = &'a str>,
+) -> BTreeSet<String> {
+    let mut known: HashSet<&str> = measurement
+        .tests
+        .iter()
+        .map(|test| test.id.as_str())
+        .collect();
+    let mut unmeasured = BTreeSet::new();
+    for id in ids {
+        if known.insert(id) {
+            unmeasured.insert(id.to_owned());
+        }
+    }
+
+    let known_sources: HashSet<&str> = known
+        .iter()
+        .filter_map(|id| sources.of(id))
+        .map(|source| source.id.as_str())
+        .collect();
+    for source in sources.tests() {
+        if !known_sources.contains(source.id.as_str()) {
+            unmeasured.insert(source.id.clone());
+        }
+    }
+    unmeasured
+}
+
+fn lines_by_slot(measurement: &Measurement) -> LinesBySlot<'_> {
+    let mut by_slot = LinesBySlot::new();
     for file in &measurement.files {
         let lines: Vec<&str> = file.text.lines().collect();
-        for point in &file.elements.statements {
-            let own = lines
-                .get((point.place.line as usize).saturating_sub(1)..point.place.last_line as usize);
-            point.slots.0.iter().for_each(|&slot| {
-                by_slot
-                    .entry(slot)
-                    .or_default()
-                    .extend(own.unwrap_or_default())
-            });
+        for statement in &file.elements.statements {
+            let first = (statement.place.line as usize).saturating_sub(1);
+            let own_lines = lines
+                .get(first..statement.place.last_line as usize)
+                .unwrap_or_default();
+            for &slot in &statement.slots.0 {
+                by_slot.entry(slot).or_default().extend(own_lines);
+            }
         }
     }
     by_slot

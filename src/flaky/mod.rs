@@ -1,4 +1,7 @@
 //! Analyses of flaky tests, and of the coverage that rests on them.
+//!
+//! They are functions of plain data: `commands::flaky` loads what they need, and `report::flaky`
+//! words what they find.
 
 pub(crate) mod explain;
 pub(crate) mod orders;

@@ -1,11 +1,26 @@
-//! Rank statistics, which assume nothing of how values are distributed.
+//! The statistics that the analyses share. The rank tests assume nothing of a distribution.
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 use statrs::statistics::{Data, OrderStatistics, RankTieBreaker, Statistics};
 
 pub(super) fn median(values: Vec<f64>) -> Option<f64> {
-    (!values.is_empty()).then(|| Data::new(values).median())
+    if values.is_empty() {
+        return None;
+    }
+    Some(Data::new(values).median())
+}
+
+/// The chance of `count` or more successes in `trials`, if each succeeds at `rate`.
+pub(super) fn chance_of_at_least(count: u64, trials: u64, rate: f64) -> f64 {
+    if count == 0 {
+        return 1.0;
+    }
+    match Binomial::new(rate.clamp(0.0, 1.0), trials) {
+        Ok(binomial) => binomial.sf(count - 1),
+        // A rate of 0 out of 0 is no number, and makes nothing unlikely.
+        Err(_) => 1.0,
+    }
 }
 
 fn ranks(values: &[f64]) -> Vec<f64> {
@@ -22,17 +37,21 @@ pub(crate) struct Correlation {
 
 /// `None` for fewer than three pairs, or if one side never varies.
 pub(super) fn spearman(x: &[f64], y: &[f64]) -> Option<Correlation> {
-    let freedom = x.len() as f64 - 2.0;
-    let student = StudentsT::new(0.0, 1.0, freedom).ok()?;
-    let (x, y) = (ranks(x), ranks(y));
-    let spread = (&x).std_dev() * (&y).std_dev();
-    (spread > 0.0).then(|| {
-        let rho = ((&x).covariance(&y) / spread).clamp(-1.0, 1.0);
-        let t = rho.abs() * (freedom / (1.0 - rho * rho)).sqrt();
-        Correlation {
-            rho,
-            p: 2.0 * student.sf(t),
-        }
+    let degrees_of_freedom = x.len() as f64 - 2.0;
+    let student = StudentsT::new(0.0, 1.0, degrees_of_freedom).ok()?;
+
+    let x_ranks = ranks(x);
+    let y_ranks = ranks(y);
+    let spread = x_ranks.iter().std_dev() * y_ranks.iter().std_dev();
+    if spread == 0.0 {
+        return None;
+    }
+
+    let rho = (x_ranks.iter().covariance(y_ranks.iter()) / spread).clamp(-1.0, 1.0);
+    let t = rho.abs() * (degrees_of_freedom / (1.0 - rho * rho)).sqrt();
+    Some(Correlation {
+        rho,
+        p: 2.0 * student.sf(t),
     })
 }
 
@@ -48,22 +67,28 @@ pub(crate) struct Difference {
 
 /// `None` if a sample is empty.
 ///
-/// The `mannwhitneyu` of statrs compares every pair of values first, which is too slow for a large project.
+/// The `mannwhitneyu` of statrs compares every pair of values first, which is too slow for a large
+/// project.
 pub(super) fn mann_whitney(x: &[f64], y: &[f64]) -> Option<Difference> {
     if x.is_empty() || y.is_empty() {
         return None;
     }
+    let x_size = x.len() as f64;
+    let pairs = x_size * y.len() as f64;
+
     let ranks = ranks(&[x, y].concat());
-    let (first, pairs) = (x.len() as f64, x.len() as f64 * y.len() as f64);
-    let u = ranks[..x.len()].iter().sum::<f64>() - first * (first + 1.0) / 2.0;
+    let x_rank_sum: f64 = ranks[..x.len()].iter().sum();
+    let u = x_rank_sum - x_size * (x_size + 1.0) / 2.0;
+
     // The variance of the ranks themselves allows for ties.
-    let deviation = (pairs / ranks.len() as f64 * (&ranks).variance()).sqrt();
+    let deviation = (pairs / ranks.len() as f64 * ranks.iter().variance()).sqrt();
     let z = ((u - pairs / 2.0).abs() - 0.5) / deviation;
     let p = if z > 0.0 {
         2.0 * Normal::standard().sf(z)
     } else {
         1.0
     };
+
     Some(Difference {
         u,
         p,
@@ -73,7 +98,8 @@ pub(super) fn mann_whitney(x: &[f64], y: &[f64]) -> Option<Difference> {
 
 #[cfg(test)]
 mod tests {
-    //! The expected values are those of SciPy 1.17.1: `spearmanr`, and `mannwhitneyu` with `method="asymptotic"`.
+    //! The expected values are those of SciPy 1.17.1: `spearmanr`, and `mannwhitneyu` with
+    //! `method="asymptotic"`.
 
     use super::*;
 

@@ -1,64 +1,47 @@
-//! Many jobs' outcomes in little memory: cases and symptoms go by number.
+//! Many jobs' outcomes in little memory.
 
 use std::collections::{BTreeMap, HashMap};
 
-use roaring::RoaringBitmap;
+use super::invocations::{InvocationId, InvocationIds, InvocationSet};
+use super::junit::ReportedTest;
 
-use super::TestCase;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SymptomId(pub u32);
 
-/// Numbers the invocations of tests, by class and name.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct CaseNumbers {
-    numbers: HashMap<String, HashMap<String, u32>>,
-    highest: u32,
-}
-
-impl CaseNumbers {
-    pub fn get(&self, class: &str, name: &str) -> Option<u32> {
-        self.numbers.get(class)?.get(name).copied()
-    }
-
-    pub fn insert(&mut self, class: String, name: String, number: u32) {
-        self.highest = self.highest.max(number);
-        self.numbers.entry(class).or_default().insert(name, number);
-    }
-
-    fn number(&mut self, class: &str, name: &str) -> u32 {
-        self.get(class, name).unwrap_or_else(|| {
-            self.insert(class.to_owned(), name.to_owned(), self.highest + 1);
-            self.highest
-        })
-    }
-}
-
-/// One execution of a suite. A case that passed on a retry both passed and failed.
+/// One execution of a suite. A test that passed on a retry both passed and failed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Job {
-    pub passed: RoaringBitmap,
-    /// The symptom of each case that failed, where it is kept.
-    pub failed: BTreeMap<u32, Option<u32>>,
+    pub passed: InvocationSet,
+    /// With the symptom of each failure, where it is kept.
+    pub failed: BTreeMap<InvocationId, Option<SymptomId>>,
 }
 
 impl Job {
-    /// A name that a report repeats may be another invocation, so it is no sign of a retry: the failure stands.
-    pub fn add(&mut self, number: u32, case: &TestCase, symptom: Option<u32>) {
-        if symptom.is_some() {
-            let failed_outright =
-                self.failed.contains_key(&number) && !self.passed.contains(number);
-            self.failed.entry(number).or_insert(symptom);
-            if case.passed_on_retry && !failed_outright {
-                self.passed.insert(number);
-            } else {
-                self.passed.remove(number);
+    /// A name that a report repeats may be another invocation. So it is no sign of a retry, and a
+    /// failure under that name stands.
+    pub fn add(&mut self, id: InvocationId, test: &ReportedTest, symptom: Option<SymptomId>) {
+        let has_failed = self.failed.contains_key(&id);
+        if symptom.is_none() {
+            if test.ever_passed() && !has_failed {
+                self.passed.insert(id);
             }
-        } else if case.ever_passed() && !self.failed.contains_key(&number) {
-            self.passed.insert(number);
+            return;
+        }
+
+        let has_failed_outright = has_failed && !self.passed.contains(id);
+        self.failed.entry(id).or_insert(symptom);
+        if test.passed_on_retry && !has_failed_outright {
+            self.passed.insert(id);
+        } else {
+            self.passed.remove(id);
         }
     }
 
-    pub fn executed(&self) -> RoaringBitmap {
+    pub fn executed(&self) -> InvocationSet {
         let mut executed = self.passed.clone();
-        executed.extend(self.failed.keys());
+        for &id in self.failed.keys() {
+            executed.insert(id);
+        }
         executed
     }
 
@@ -67,25 +50,55 @@ impl Job {
     }
 }
 
-/// Jobs, the oldest first.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct History {
-    pub cases: CaseNumbers,
+pub(crate) struct JobHistory {
+    pub invocations: InvocationIds,
     /// By pattern.
-    pub symptoms: HashMap<String, u32>,
+    pub symptoms: HashMap<String, SymptomId>,
+    /// The oldest first.
     pub jobs: Vec<Job>,
 }
 
-impl History {
-    /// Adds `cases` to `job`, under this history's numbers.
-    pub fn fill(&mut self, job: &mut Job, cases: &[TestCase]) {
-        for case in cases {
-            let symptom = case.symptom.as_ref().map(|symptom| {
-                // The store's numbers begin at 1 and have no gaps.
-                let next = self.symptoms.len() as u32 + 1;
-                *self.symptoms.entry(symptom.pattern.clone()).or_insert(next)
-            });
-            job.add(self.cases.number(&case.class, &case.name), case, symptom);
+impl JobHistory {
+    /// The outcomes of `tests` under this history's ids. The job isn't added to `jobs`.
+    pub fn job_of(&mut self, tests: &[ReportedTest]) -> Job {
+        let mut job = Job::default();
+        for test in tests {
+            let id = self.invocations.get_or_add(&test.class, &test.name);
+            let symptom = test
+                .symptom
+                .as_ref()
+                .map(|symptom| self.symptom_id(&symptom.pattern));
+            job.add(id, test, symptom);
+        }
+        job
+    }
+
+    fn symptom_id(&mut self, pattern: &str) -> SymptomId {
+        // The store's ids begin at 1 and have no gaps.
+        let next = SymptomId(self.symptoms.len() as u32 + 1);
+        *self.symptoms.entry(pattern.to_owned()).or_insert(next)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::junit::ReportedOutcome;
+    use crate::formats::symptom::Symptom;
+
+    #[test]
+    fn a_failure_stands_beside_a_pass_of_the_same_name() {
+        let pass = ReportedTest::default();
+        let failure = ReportedTest {
+            outcome: ReportedOutcome::Failed,
+            symptom: Some(Symptom::default()),
+            ..ReportedTest::default()
+        };
+        for tests in [[pass.clone(), failure.clone()], [failure, pass]] {
+            let job = JobHistory::default().job_of(&tests);
+            assert!(job.passed.is_empty());
+            assert_eq!(job.failed.len(), 1);
         }
     }
 }

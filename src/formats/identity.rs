@@ -2,18 +2,20 @@
 
 use std::collections::HashMap;
 
-use super::without_invocation;
+use super::invocations::without_invocation;
 
-/// Our test ids, ready to meet the `classname` and `name` of Surefire, Gradle, nextest and pytest.
+/// Our test ids, to be matched with the `classname` and `name` that Surefire, Gradle, nextest and
+/// pytest write.
+#[derive(Default)]
 pub(crate) struct OurTests<'a> {
-    /// By the last part of the id.
-    by_name: HashMap<&'a str, Vec<OurTest<'a>>>,
+    by_last_part: HashMap<&'a str, Vec<OurTest<'a>>>,
     /// The Java tests known to be parameterised, by class.
     parameterised: HashMap<&'a str, Vec<&'a str>>,
 }
 
 struct OurTest<'a> {
     id: &'a str,
+    /// `core:a.BTest#plain` has `a`, `BTest` and `plain`.
     parts: Vec<&'a str>,
 }
 
@@ -22,84 +24,82 @@ impl<'a> OurTests<'a> {
         ids: impl IntoIterator<Item = &'a str>,
         is_parameterised: impl Fn(&str) -> bool,
     ) -> Self {
-        let mut tests = Self {
-            by_name: HashMap::new(),
-            parameterised: HashMap::new(),
-        };
+        let mut tests = Self::default();
         for id in ids {
-            let java = java_class_and_method(id);
-            let parts = match java {
-                Some((class, method)) => parts_of(class)
-                    .chain([without_invocation(method)])
-                    .collect(),
-                None => parts_of(id).collect::<Vec<_>>(),
-            };
-            if let Some((class, _)) = java.filter(|_| is_parameterised(id)) {
-                tests.parameterised.entry(class).or_default().push(id);
+            let mut parts = Vec::new();
+            if let Some(java) = JavaId::of(id) {
+                parts.extend(parts_of(java.class));
+                parts.push(without_invocation(java.method));
+                if is_parameterised(id) {
+                    tests.parameterised.entry(java.class).or_default().push(id);
+                }
+            } else {
+                parts.extend(parts_of(id));
             }
+
             if let Some(last) = parts.last() {
-                tests
-                    .by_name
-                    .entry(last)
-                    .or_default()
-                    .push(OurTest { id, parts });
+                let namesakes = tests.by_last_part.entry(last).or_default();
+                namesakes.push(OurTest { id, parts });
             }
         }
         tests
     }
 
-    /// Usually one test or none; several where modules share a class name, which no report tells apart.
-    pub fn meet(&self, class: &str, name: &str) -> Vec<&'a str> {
+    /// Usually one test or none. It is several where modules share a class name, since no report
+    /// names the module.
+    pub fn matching(&self, class: &str, name: &str) -> Vec<&'a str> {
+        // Gradle names an invocation by its arguments alone, which leaves only the class to go by.
         if name.starts_with('[') || name.starts_with("repetition ") {
-            // Gradle names an invocation by its arguments alone, which leaves only the class to go by.
-            return self
-                .parameterised
-                .get(class)
-                .filter(|tests| tests.len() == 1)
-                .cloned()
-                .unwrap_or_default();
+            return match self.parameterised.get(class) {
+                Some(tests) if tests.len() == 1 => tests.clone(),
+                _ => Vec::new(),
+            };
         }
+
         let name = without_invocation(name);
-        let theirs: Vec<&str> = parts_of(class).chain(parts_of(name)).collect();
-        let Some(namesakes) = theirs.last().and_then(|last| self.by_name.get(last)) else {
+        let parts: Vec<&str> = parts_of(class).chain(parts_of(name)).collect();
+        let Some(namesakes) = parts.last().and_then(|last| self.by_last_part.get(last)) else {
             return Vec::new();
         };
-        let those = |fits: &dyn Fn(&OurTest) -> bool| -> Vec<&'a str> {
-            namesakes
-                .iter()
-                .filter(|test| fits(test))
-                .map(|test| test.id)
-                .collect()
-        };
-        let equal = those(&|test| test.parts == theirs);
+        let equal = ids_where(namesakes, |test| test.parts == parts);
         if !equal.is_empty() {
             return equal;
         }
-        let nearly = [
-            those(&|test| {
-                nextest_target(test.id, class, name)
-                    .is_some_and(|(ours, theirs)| same_target(ours, theirs))
-            }),
-            // A library may be named unlike its package, and nextest doesn't say how.
-            those(&|test| !class.contains("::") && nextest_target(test.id, class, name).is_some()),
-            // Python names a test from the root folder or from the import path, as the tool pleases.
-            those(&|test| {
-                java_class_and_method(test.id).is_none()
-                    && (test.parts.ends_with(&theirs) || theirs.ends_with(&test.parts))
-            }),
-        ];
-        nearly
+
+        // A near match counts only if it is the only one of its kind.
+        let in_same_target = ids_where(namesakes, |test| {
+            Targets::of(test.id, class, name).is_some_and(Targets::are_same)
+        });
+        // A library may be named unlike its package, and nextest doesn't say how.
+        let in_library = ids_where(namesakes, |test| {
+            !class.contains("::") && Targets::of(test.id, class, name).is_some()
+        });
+        // Python names a test from the root folder or from the import path, as the tool pleases.
+        let with_same_end = ids_where(namesakes, |test| {
+            let ends_alike = test.parts.ends_with(&parts) || parts.ends_with(&test.parts);
+            ends_alike && JavaId::of(test.id).is_none()
+        });
+        [in_same_target, in_library, with_same_end]
             .into_iter()
-            .find(|found| found.len() == 1)
+            .find(|ids| ids.len() == 1)
             .unwrap_or_default()
     }
 }
 
-/// How an imported test is named while it meets none of ours. Its invocations share the name.
+fn ids_where<'a>(tests: &[OurTest<'a>], fits: impl Fn(&OurTest) -> bool) -> Vec<&'a str> {
+    tests
+        .iter()
+        .filter(|test| fits(test))
+        .map(|test| test.id)
+        .collect()
+}
+
+/// How an imported test is named while it matches none of ours. Its invocations share the name.
 pub(crate) fn imported_id(class: &str, name: &str) -> String {
-    let name = Some(without_invocation(name))
-        .filter(|bare| !bare.is_empty())
-        .unwrap_or(name);
+    let name = match without_invocation(name) {
+        "" => name,
+        bare => bare,
+    };
     if class.is_empty() {
         name.to_owned()
     } else {
@@ -107,40 +107,60 @@ pub(crate) fn imported_id(class: &str, name: &str) -> String {
     }
 }
 
-fn java_class_and_method(id: &str) -> Option<(&str, &str)> {
-    let (owner, method) = id.split_once('#')?;
-    Some((owner.rsplit_once(':')?.1, method))
+/// The parts of `module:class#method`.
+struct JavaId<'a> {
+    class: &'a str,
+    method: &'a str,
+}
+
+impl<'a> JavaId<'a> {
+    fn of(id: &'a str) -> Option<Self> {
+        let (owner, method) = id.split_once('#')?;
+        let (_module, class) = owner.rsplit_once(':')?;
+        Some(Self { class, method })
+    }
 }
 
 fn parts_of(name: &str) -> impl Iterator<Item = &str> {
-    let pieces = name
-        .split("::")
-        .map(|piece| piece.strip_suffix(".py").unwrap_or(piece));
-    pieces
+    name.split("::")
+        .map(|piece| piece.strip_suffix(".py").unwrap_or(piece))
         .flat_map(|piece| piece.split(['.', '/', '\\', '$', '#']))
         .filter(|part| !part.is_empty())
 }
 
-/// Our target and nextest's, if the package and the test's path agree. Its class is `package`, `package::target`
-/// or `package::kind/target`.
-fn nextest_target<'t>(id: &'t str, class: &'t str, name: &str) -> Option<(&'t str, &'t str)> {
-    let (package, target) = class.split_once("::").unwrap_or((class, class));
-    let (ours, path) = id
-        .strip_prefix(package)?
-        .strip_prefix("::")?
-        .split_once("::")?;
-    (path == name).then_some((if ours == "lib" { package } else { ours }, target))
+/// The Cargo target of a test, as we name it and as nextest does.
+struct Targets<'a> {
+    ours: &'a str,
+    nextest: &'a str,
 }
 
-fn same_target(ours: &str, theirs: &str) -> bool {
-    let bare = |target: &str| {
-        target
-            .rsplit('/')
-            .next()
-            .unwrap_or(target)
-            .replace('-', "_")
-    };
-    bare(ours) == bare(theirs) && (!ours.contains('/') || theirs.contains('/'))
+impl<'a> Targets<'a> {
+    /// `None` unless the package and the test's path agree. nextest's class is `package`,
+    /// `package::target` or `package::kind/target`.
+    fn of(id: &'a str, class: &'a str, name: &str) -> Option<Self> {
+        let (package, nextest) = class.split_once("::").unwrap_or((class, class));
+        let in_package = id.strip_prefix(package)?.strip_prefix("::")?;
+        let (target, path) = in_package.split_once("::")?;
+        if path != name {
+            return None;
+        }
+        let ours = if target == "lib" { package } else { target };
+        Some(Self { ours, nextest })
+    }
+
+    fn are_same(self) -> bool {
+        let only_ours_has_kind = self.ours.contains('/') && !self.nextest.contains('/');
+        !only_ours_has_kind && crate_name(self.ours) == crate_name(self.nextest)
+    }
+}
+
+/// `bin/my-tool` is `my_tool`.
+fn crate_name(target: &str) -> String {
+    target
+        .rsplit('/')
+        .next()
+        .unwrap_or(target)
+        .replace('-', "_")
 }
 
 #[cfg(test)]
@@ -148,7 +168,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_tool_s_names_meet_ours() {
+    fn each_tool_s_names_match_ours() {
         let ours = [
             "core:a.BTest#plain",
             "core:a.BTest#each",
@@ -180,7 +200,7 @@ mod tests {
             ("a.BTest$Inner", "[1] x", None),
         ] {
             assert_eq!(
-                tests.meet(class, name),
+                tests.matching(class, name),
                 Vec::from_iter(expected.map(|index| ours[index])),
                 "{class} {name}"
             );

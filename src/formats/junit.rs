@@ -1,12 +1,13 @@
-//! JUnit XML, with the rerun elements of Surefire and nextest. The totals in its headers are never believed.
+//! JUnit XML, with the elements for retries that Surefire and nextest add. The totals in its
+//! headers are never believed.
 
-use super::symptom::{Failure, Symptom};
+use super::fields::{Flaw, without_controls};
+use super::symptom::{ReportedFailure, Symptom};
 use super::xml::{self, Node, Tag};
-use super::{Flaw, without_controls};
 
 /// How a test ended, after any retries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum ReportedOutcome {
     #[default]
     Passed,
     Skipped,
@@ -15,13 +16,13 @@ pub(crate) enum Verdict {
 
 /// One `<testcase>`.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct TestCase {
+pub(crate) struct ReportedTest {
     pub class: String,
     pub name: String,
     /// `None` also where the number is localised, and so ambiguous.
     pub seconds: Option<f64>,
-    pub verdict: Verdict,
-    /// It failed, and then passed on a retry. nextest can be told to give such a test a failing verdict.
+    pub outcome: ReportedOutcome,
+    /// It failed, and then passed on a retry. nextest can be told to count such a test as failed.
     pub passed_on_retry: bool,
     /// How it first failed.
     pub symptom: Option<Symptom>,
@@ -29,167 +30,216 @@ pub(crate) struct TestCase {
     pub retry_symptoms: Vec<Symptom>,
 }
 
-impl TestCase {
+impl ReportedTest {
     pub fn ever_passed(&self) -> bool {
-        self.verdict == Verdict::Passed || self.passed_on_retry
+        self.outcome == ReportedOutcome::Passed || self.passed_on_retry
     }
 }
 
-/// Drops `[1]`, `(String)[1]`, `{String}[1]` and `()` from a test's name.
-pub(crate) fn without_invocation(name: &str) -> &str {
-    name.find(['[', '(', '{'])
-        .map_or(name, |start| name[..start].trim_end())
+pub(super) fn parse(text: &str) -> Result<Vec<ReportedTest>, Flaw> {
+    let mut reader = JunitReader::default();
+    xml::walk(text, |node, depth| reader.visit(node, depth))?;
+    Ok(reader.tests)
 }
 
-pub(super) fn parse(text: &str) -> Result<Vec<TestCase>, Flaw> {
-    let mut cases = Vec::new();
-    let mut suites: Vec<String> = Vec::new();
-    let mut open: Option<OpenCase> = None;
-    xml::walk(text, |node, depth| {
-        match (node, &mut open) {
-            (Node::Open(tag), None) if tag.name() == "testsuite" => {
-                let [name] = tag.attributes(["name"])?;
-                suites.push(name.unwrap_or_default().into_owned());
+#[derive(Default)]
+struct JunitReader {
+    tests: Vec<ReportedTest>,
+    /// The names of the open `<testsuite>`s, the innermost last.
+    suites: Vec<String>,
+    open_test: Option<OpenTest>,
+}
+
+impl JunitReader {
+    fn visit(&mut self, node: Node, depth: usize) -> Result<(), Flaw> {
+        let Some(test) = &mut self.open_test else {
+            return self.visit_between_tests(node, depth);
+        };
+        match node {
+            Node::Open(tag) if tag.name() == "testcase" => {
+                let flaw = "a <testcase> lies inside another, which JUnit XML doesn't allow";
+                return Err(flaw.into());
             }
-            (Node::Close("testsuite"), None) => drop(suites.pop()),
-            (Node::Open(tag), None) if tag.name() == "testcase" => {
-                open = Some(OpenCase::new(
-                    &tag,
-                    depth,
-                    suites.last().map_or("", String::as_str),
-                )?);
-            }
-            (Node::Open(tag), Some(_)) if tag.name() == "testcase" => {
-                return Err(
-                    "a <testcase> lies inside another, which JUnit XML doesn't allow".into(),
-                );
-            }
-            (Node::Open(tag), Some(case)) if depth == case.depth + 1 => case.open_child(&tag)?,
-            (Node::Open(tag), Some(case)) => case.in_output = tag.name().starts_with("system-"),
-            (Node::Text(text), Some(case)) if depth > case.depth => case.add_text(text),
-            (Node::Close(_), Some(case)) if depth == case.depth => {
-                cases.extend(open.take().map(OpenCase::finish))
+            Node::Open(tag) if depth == test.depth + 1 => test.open_child(&tag)?,
+            Node::Open(tag) => test.is_in_output = tag.name().starts_with("system-"),
+            Node::Text(text) if depth > test.depth => test.add_text(text),
+            Node::Close(_) if depth == test.depth => {
+                if let Some(test) = self.open_test.take() {
+                    self.tests.push(test.finish());
+                }
             }
             _ => {}
         }
         Ok(())
-    })?;
-    Ok(cases)
+    }
+
+    fn visit_between_tests(&mut self, node: Node, depth: usize) -> Result<(), Flaw> {
+        match node {
+            Node::Open(tag) if tag.name() == "testsuite" => {
+                let [name] = tag.attributes(["name"])?;
+                self.suites.push(name.unwrap_or_default().into_owned());
+            }
+            Node::Close("testsuite") => {
+                self.suites.pop();
+            }
+            Node::Open(tag) if tag.name() == "testcase" => {
+                let suite = self.suites.last().map_or("", String::as_str);
+                self.open_test = Some(OpenTest::new(&tag, depth, suite)?);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
 }
 
+/// A `<testcase>` whose end is still to come.
 #[derive(Default)]
-struct OpenCase {
-    case: TestCase,
+struct OpenTest {
+    test: ReportedTest,
     depth: usize,
     /// In the order of the file.
-    failures: Vec<(Attempt, Failure)>,
-    /// The text belongs to the last of them.
-    in_failure: bool,
-    /// The text is what the test printed, and not its trace.
-    in_output: bool,
+    attempts: Vec<FailedAttempt>,
+    /// Whether text belongs to the last of `attempts`.
+    is_in_attempt: bool,
+    /// Whether text is what the test printed, and not its trace.
+    is_in_output: bool,
+}
+
+struct FailedAttempt {
+    kind: AttemptKind,
+    failure: ReportedFailure,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Attempt {
-    Reported,
+enum AttemptKind {
+    /// The failure that the report gives as the test's outcome.
+    Decisive,
     BeforeAPass,
     Retry,
 }
 
-impl OpenCase {
+impl OpenTest {
     fn new(tag: &Tag, depth: usize, suite: &str) -> Result<Self, Flaw> {
         let [class, name, time, status] =
             tag.attributes(["classname", "name", "time", "status"])?;
         let name = name.unwrap_or_default();
-        let class = class
-            .as_deref()
-            .unwrap_or(if name.starts_with(suite) { "" } else { suite });
-        let not_run = matches!(status.as_deref(), Some("notrun" | "disabled"));
-        let case = TestCase {
+        let class = match class.as_deref() {
+            Some(class) => class,
+            None if name.starts_with(suite) => "",
+            None => suite,
+        };
+        let outcome = match status.as_deref() {
+            Some("notrun" | "disabled") => ReportedOutcome::Skipped,
+            _ => ReportedOutcome::Passed,
+        };
+        let seconds = time
+            .and_then(|time| time.trim().parse::<f64>().ok())
+            .filter(|seconds| seconds.is_finite() && *seconds >= 0.0);
+
+        let test = ReportedTest {
             class: without_controls(class.trim()),
             name: without_controls(name.trim()),
-            seconds: time
-                .and_then(|time| time.trim().parse().ok())
-                .filter(|time: &f64| time.is_finite() && *time >= 0.0),
-            verdict: if not_run {
-                Verdict::Skipped
-            } else {
-                Verdict::Passed
-            },
-            ..TestCase::default()
+            seconds,
+            outcome,
+            ..ReportedTest::default()
         };
         Ok(Self {
-            case,
+            test,
             depth,
             ..Self::default()
         })
     }
 
     fn open_child(&mut self, tag: &Tag) -> Result<(), Flaw> {
-        let attempt = match tag.name() {
-            "failure" | "error" => Some(Attempt::Reported),
-            "flakyFailure" | "flakyError" => Some(Attempt::BeforeAPass),
-            "rerunFailure" | "rerunError" => Some(Attempt::Retry),
-            _ => None,
+        self.is_in_attempt = false;
+        self.is_in_output = tag.name() == "system-err";
+        let kind = match tag.name() {
+            "failure" | "error" => AttemptKind::Decisive,
+            "flakyFailure" | "flakyError" => AttemptKind::BeforeAPass,
+            "rerunFailure" | "rerunError" => AttemptKind::Retry,
+            "skipped" => {
+                self.test.outcome = ReportedOutcome::Skipped;
+                return Ok(());
+            }
+            _ => return Ok(()),
         };
-        (self.in_failure, self.in_output) = (attempt.is_some(), tag.name() == "system-err");
-        if let Some(attempt) = attempt {
-            let [kind, message] = tag
-                .attributes(["type", "message"])?
-                .map(|value| value.unwrap_or_default().into());
-            self.failures.push((
-                attempt,
-                Failure {
-                    kind,
-                    message,
-                    ..Failure::default()
-                },
-            ));
-        } else if tag.name() == "skipped" {
-            self.case.verdict = Verdict::Skipped;
-        }
+
+        let [exception, message] = tag.attributes(["type", "message"])?;
+        let failure = ReportedFailure {
+            kind: exception.unwrap_or_default().into_owned(),
+            message: message.unwrap_or_default().into_owned(),
+            ..ReportedFailure::default()
+        };
+        self.attempts.push(FailedAttempt { kind, failure });
+        self.is_in_attempt = true;
         Ok(())
     }
 
     fn add_text(&mut self, text: &str) {
-        let failure = if self.in_failure {
-            self.failures.last_mut()
-        } else {
-            self.failures
+        let attempt = if self.is_in_attempt {
+            self.attempts.last_mut()
+        } else if self.is_in_output {
+            // The test's own `<system-err>` goes with the failure that decided its outcome.
+            self.attempts
                 .iter_mut()
-                .find(|(attempt, _)| *attempt == Attempt::Reported && self.in_output)
+                .find(|attempt| attempt.kind == AttemptKind::Decisive)
+        } else {
+            None
         };
-        if let Some((_, failure)) = failure {
-            if self.in_output {
-                &mut failure.output
-            } else {
-                &mut failure.trace
-            }
-            .push_str(text);
+        let Some(attempt) = attempt else {
+            return;
+        };
+
+        if self.is_in_output {
+            attempt.failure.output.push_str(text);
+        } else {
+            attempt.failure.trace.push_str(text);
         }
     }
 
-    fn finish(self) -> TestCase {
-        let symptoms = |wanted: Attempt| {
-            self.failures
-                .iter()
-                .filter(move |(attempt, _)| *attempt == wanted)
-                .map(|(_, failure)| Symptom::of(failure))
-        };
-        let (reported, before_a_pass) = (
-            symptoms(Attempt::Reported).next(),
-            symptoms(Attempt::BeforeAPass).next(),
-        );
-        TestCase {
-            verdict: if reported.is_some() {
-                Verdict::Failed
-            } else {
-                self.case.verdict
-            },
-            passed_on_retry: before_a_pass.is_some(),
-            symptom: before_a_pass.or(reported),
-            retry_symptoms: symptoms(Attempt::Retry).collect(),
-            ..self.case
+    fn symptoms(&self, kind: AttemptKind) -> impl Iterator<Item = Symptom> {
+        self.attempts
+            .iter()
+            .filter(move |attempt| attempt.kind == kind)
+            .map(|attempt| Symptom::of(&attempt.failure))
+    }
+
+    fn finish(self) -> ReportedTest {
+        let decisive = self.symptoms(AttemptKind::Decisive).next();
+        let before_a_pass = self.symptoms(AttemptKind::BeforeAPass).next();
+        let retry_symptoms = self.symptoms(AttemptKind::Retry).collect();
+
+        let mut test = self.test;
+        if decisive.is_some() {
+            test.outcome = ReportedOutcome::Failed;
         }
+        test.passed_on_retry = before_a_pass.is_some();
+        test.symptom = before_a_pass.or(decisive);
+        test.retry_symptoms = retry_symptoms;
+        test
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retries_are_told_from_the_failure_that_decides() {
+        let text = r#"<testsuite name="S">
+            <testcase name="flaky"><flakyFailure message="once"/></testcase>
+            <testcase name="broken"><failure message="first"/><rerunError message="again"/></testcase>
+        </testsuite>"#;
+
+        let [flaky, broken] = &parse(text).unwrap()[..] else {
+            panic!("expected two tests");
+        };
+
+        assert_eq!(flaky.class, "S");
+        assert_eq!(flaky.outcome, ReportedOutcome::Passed);
+        assert!(flaky.passed_on_retry);
+        assert_eq!(broken.outcome, ReportedOutcome::Failed);
+        assert_eq!(broken.symptom.as_ref().unwrap().example, "first");
+        assert_eq!(broken.retry_symptoms[0].example, "again");
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use roaring::RoaringBitmap;
 
-use super::{Flaw, without_controls};
+use super::fields::without_controls;
 
-/// What each test covered in one run of a suite, by lines and branches. This is how a source of coverage that
-/// firmcov has no reader for gets in: fill one, and hand it to [`import_coverage`](crate::import_coverage).
+/// What each test covered in one run of a suite, by lines and branches. This is how a source of
+/// coverage that firmcov has no reader for gets in: fill one, and hand it to
+/// [`import_coverage`](crate::import_coverage).
 ///
 /// Lines count as statements, and branches as decisions.
 ///
@@ -19,23 +20,37 @@ use super::{Flaw, without_controls};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct LineCoverage {
-    pub(super) files: BTreeMap<String, FileLines>,
+    pub(super) files: BTreeMap<String, FilePoints>,
+    /// The numbers of the points that each test covered.
     pub(super) tests: BTreeMap<String, RoaringBitmap>,
     pub(super) outside_tests: RoaringBitmap,
     /// The tool told which lines each test covered, but not which branches.
     pub(super) branches_lack_tests: bool,
-    points: u32,
+    point_count: u32,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct FileLines {
-    pub lines: BTreeMap<u32, u32>,
-    pub branches: BTreeMap<(u32, String), u32>,
+pub(super) struct FilePoints {
+    pub lines: BTreeMap<u32, CoveragePoint>,
+    pub branches: BTreeMap<Branch, CoveragePoint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Branch {
+    pub line: u32,
+    pub name: String,
 }
 
 /// A line or a branch of the [`LineCoverage`] that gave it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CoveragePoint(u32);
+pub struct CoveragePoint(pub(super) u32);
+
+/// How many lines, or branches, are covered.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Covered {
+    pub covered: usize,
+    pub total: usize,
+}
 
 impl LineCoverage {
     /// With no line and no test.
@@ -43,52 +58,50 @@ impl LineCoverage {
         Self::default()
     }
 
-    /// Counts a line, from 1, of the file at `path`, which is best relative to the project. Naming the same line
-    /// again gives the same point.
+    /// Counts a line, from 1, of the file at `path`, which is best relative to the project. Naming
+    /// the same line again gives the same point.
     pub fn line(&mut self, path: &str, line: u32) -> CoveragePoint {
         let lines = &mut entry(&mut self.files, path).lines;
-        CoveragePoint(*lines.entry(line).or_insert_with(|| next(&mut self.points)))
+        *lines
+            .entry(line)
+            .or_insert_with(|| new_point(&mut self.point_count))
     }
 
     /// Counts a branch that leaves a line. `name` tells it from that line's other branches.
     pub fn branch(&mut self, path: &str, line: u32, name: &str) -> CoveragePoint {
+        let branch = Branch {
+            line,
+            name: name.to_owned(),
+        };
         let branches = &mut entry(&mut self.files, path).branches;
-        CoveragePoint(
-            *branches
-                .entry((line, name.to_owned()))
-                .or_insert_with(|| next(&mut self.points)),
-        )
+        *branches
+            .entry(branch)
+            .or_insert_with(|| new_point(&mut self.point_count))
     }
 
-    /// Notes that `test` covered `point`. Name the test as its JUnit XML does, by class and name, so that imported
-    /// history meets it.
+    /// Notes that `test` covered `point`. Name the test as its JUnit XML does, by class and name,
+    /// so that imported history is matched with it.
     pub fn cover(&mut self, test: &str, point: CoveragePoint) {
         entry(&mut self.tests, test).insert(point.0);
     }
 
-    /// Notes that `point` was covered outside any test, as on loading a module. It counts as robust.
+    /// Notes that `point` was covered outside any test, as on loading a module. It counts as
+    /// robust.
     pub fn cover_outside_tests(&mut self, point: CoveragePoint) {
         self.outside_tests.insert(point.0);
     }
 
-    /// For the readers, to whom an empty name means no test.
-    pub(super) fn cover_in(&mut self, test: &str, point: CoveragePoint) {
-        self.cover_all_in(test, [point].into_iter());
-    }
-
-    pub(super) fn cover_all_in(
-        &mut self,
-        test: &str,
-        points: impl ExactSizeIterator<Item = CoveragePoint>,
-    ) {
-        if points.len() > 0 {
-            let hits = if test.is_empty() {
-                &mut self.outside_tests
-            } else {
-                entry(&mut self.tests, test)
-            };
-            hits.extend(points.map(|point| point.0));
+    /// For the readers of files, in which an empty name means no test.
+    pub(super) fn cover_all_in(&mut self, test: &str, points: &[CoveragePoint]) {
+        if points.is_empty() {
+            return;
         }
+        let covered = if test.is_empty() {
+            &mut self.outside_tests
+        } else {
+            entry(&mut self.tests, test)
+        };
+        covered.extend(points.iter().map(|point| point.0));
     }
 
     pub(crate) fn test_count(&self) -> usize {
@@ -99,26 +112,26 @@ impl LineCoverage {
         self.files.len()
     }
 
-    /// Covered and total, of lines and of branches.
-    pub(crate) fn counts(&self) -> [[usize; 2]; 2] {
-        let covered = self
-            .tests
-            .values()
-            .fold(self.outside_tests.clone(), |all, hits| all | hits);
-        let count = |points: Vec<&u32>| {
-            [
-                points
-                    .iter()
-                    .filter(|&&&point| covered.contains(point))
-                    .count(),
-                points.len(),
-            ]
-        };
-        let files = || self.files.values();
-        [
-            count(files().flat_map(|file| file.lines.values()).collect()),
-            count(files().flat_map(|file| file.branches.values()).collect()),
-        ]
+    pub(crate) fn line_counts(&self) -> Covered {
+        self.count(self.files.values().flat_map(|file| file.lines.values()))
+    }
+
+    pub(crate) fn branch_counts(&self) -> Covered {
+        self.count(self.files.values().flat_map(|file| file.branches.values()))
+    }
+
+    fn count<'a>(&self, points: impl Iterator<Item = &'a CoveragePoint>) -> Covered {
+        let mut covered = self.outside_tests.clone();
+        for of_test in self.tests.values() {
+            covered |= of_test;
+        }
+
+        let mut counts = Covered::default();
+        for point in points {
+            counts.total += 1;
+            counts.covered += usize::from(covered.contains(point.0));
+        }
+        counts
     }
 }
 
@@ -130,30 +143,8 @@ fn entry<'a, T: Default>(map: &'a mut BTreeMap<String, T>, key: &str) -> &'a mut
     map.get_mut(key).expect("it was just found")
 }
 
-fn next(counter: &mut u32) -> u32 {
-    *counter += 1;
-    *counter - 1
-}
-
-pub(super) fn whole_number(what: &str, text: Option<&str>) -> Result<u32, Flaw> {
-    let text = text.ok_or_else(|| format!("{what} is missing"))?;
-    text.trim()
-        .parse()
-        .map_err(|_| format!("{what} is `{text}`; expected a whole number"))
-}
-
-/// Counts overflow and go negative in real files, and some tools write them as floats.
-pub(super) fn is_hit(count: Option<&str>) -> Result<bool, Flaw> {
-    let count = count.ok_or("a count of hits is missing")?.trim();
-    let number = if count == "-" {
-        Some(0.0)
-    } else {
-        count
-            .parse::<f64>()
-            .ok()
-            .filter(|number| number.is_finite())
-    };
-    number
-        .map(|number| number != 0.0)
-        .ok_or_else(|| format!("a count of hits is `{count}`; expected a number"))
+fn new_point(point_count: &mut u32) -> CoveragePoint {
+    let point = CoveragePoint(*point_count);
+    *point_count += 1;
+    point
 }

@@ -1,218 +1,219 @@
 //! Turns another tool's coverage into a measurement, so that every analysis works on it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::io::ErrorKind;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
-use super::line_coverage::FileLines;
-use super::{LineCoverage, OurTests, ReportFiles};
+use roaring::RoaringBitmap;
+
+use super::line_coverage::{CoveragePoint, FilePoints, LineCoverage};
 use crate::coverage::{Hits, MeasuredFile, MeasuredTest, Measurement, Place, Point, Scope, Slots};
 use crate::error::{Error, IoContext, Result};
 use crate::files::read_text;
 
-const LINES_A_FILE: u32 = 10_000_000;
+const MOST_LINES_A_FILE: u32 = 10_000_000;
 
-/// Each of `runs` is one run of the suite or of a part of it: a test that is in several has as many executions.
+/// Each of `runs` is one run of the suite or of a part of it. A test that is in several has as many
+/// executions.
 pub(crate) fn measurement_of(runs: &[LineCoverage], project: &Path) -> Result<Measurement> {
     let project = project.canonicalize().on("find", project)?;
     let with_branches = runs.iter().all(|run| !run.branches_lack_tests);
+
+    // The points of all runs together. Their numbers become the measurement's slots.
+    let mut united = LineCoverage::new();
     let mut measurement = Measurement::default();
-    let mut files: BTreeMap<String, FileLines> = BTreeMap::new();
-    let mut tests: BTreeMap<&str, Vec<Hits>> = BTreeMap::new();
-    let mut slots = 0u32..;
+    let mut passes: BTreeMap<&str, Vec<Hits>> = BTreeMap::new();
     for run in runs {
-        let mut slot_of: Vec<Option<u32>> = Vec::new();
-        let mut assign = |point: u32, slot: u32| {
-            slot_of.resize(slot_of.len().max(point as usize + 1), None);
-            slot_of[point as usize] = Some(slot);
-        };
-        let mut fresh = || slots.next().unwrap_or(u32::MAX);
-        for (path, file) in &run.files {
-            let united = files.entry(relative(path, &project)).or_default();
-            for (&line, &point) in &file.lines {
-                assign(point, *united.lines.entry(line).or_insert_with(&mut fresh));
-            }
-            for (branch, &point) in file.branches.iter().filter(|_| with_branches) {
-                assign(
-                    point,
-                    *united
-                        .branches
-                        .entry(branch.clone())
-                        .or_insert_with(&mut fresh),
-                );
-            }
+        let slots = SlotMap::of(run, &mut united, &project, with_branches);
+        measurement.outside_tests |= slots.hits(&run.outside_tests);
+        for (id, points) in &run.tests {
+            passes.entry(id).or_default().push(slots.hits(points));
         }
-        let hits = |points: &Hits| {
-            points
-                .iter()
-                .filter_map(|point| *slot_of.get(point as usize)?)
-                .collect::<Hits>()
-        };
-        measurement.outside_tests |= hits(&run.outside_tests);
-        run.tests
-            .iter()
-            .for_each(|(id, points)| tests.entry(id).or_default().push(hits(points)));
     }
-    if tests.is_empty() {
+    if passes.is_empty() {
         return Err(Error::input(
             "the coverage names no test; expected what each test covered",
         ));
     }
-    let test = |(id, passes): (&str, _)| MeasuredTest {
-        id: id.into(),
-        scope: scope(id),
-        passes,
-        ..Default::default()
-    };
-    measurement.tests = tests.into_iter().map(test).collect();
+    for (id, passes) in passes {
+        measurement.tests.push(MeasuredTest {
+            id: id.into(),
+            scope: scope_of(id),
+            passes,
+            ..MeasuredTest::default()
+        });
+    }
+
     let mut without_source = Vec::new();
-    for (path, lines) in files {
-        let text = source(&path, &project);
-        without_source.extend(text.is_none().then(|| path.clone()));
-        measurement
-            .files
-            .push(measured_file(path, text.unwrap_or_default(), &lines)?);
+    for (path, points) in united.files {
+        let text = source_text(&path, &project)?;
+        if text.is_none() {
+            without_source.push(path.clone());
+        }
+        let file = measured_file(path, text.unwrap_or_default(), &points)?;
+        measurement.files.push(file);
     }
-    if let Some(example) = without_source.first() {
-        let count = without_source.len();
-        measurement.warnings.push(format!(
-            "Files that are counted, but whose source isn't in the project's folder: {count}, such as {example}."
-        ));
-    }
-    measurement.warnings.push(
-        "No rule is applied to another tool's coverage, so fragility is not measured.".into(),
-    );
-    if !with_branches && runs.iter().any(|run| run.counts()[1][1] > 0) {
-        measurement.warnings.push(
-            "Branches are left out: coverage.py's JSON doesn't say which test took them.".into(),
-        );
-    }
+
+    let drops_branches = !with_branches && runs.iter().any(|run| run.branch_counts().total > 0);
+    measurement.warnings = warnings(&without_source, drops_branches);
     Ok(measurement)
 }
 
-/// Takes each test's time from the reports that came with the coverage. A test that never passed in them covers
-/// nothing, as in a run of our own.
-pub(crate) fn add_outcomes(measurement: &mut Measurement, files: &ReportFiles) -> Result<()> {
-    #[derive(Default)]
-    struct Seen {
-        passes: u32,
-        failures: u32,
-        seconds: Vec<f64>,
+fn warnings(without_source: &[String], drops_branches: bool) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let Some(example) = without_source.first() {
+        warnings.push(format!(
+            "Files that are counted, but whose source isn't in the project's folder: {}, such as \
+             {example}.",
+            without_source.len()
+        ));
     }
-    let ids: Vec<String> = measurement
-        .tests
-        .iter()
-        .map(|test| test.id.clone())
-        .collect();
-    let ours = OurTests::new(ids.iter().map(String::as_str), |_| false);
-    let mut seen: HashMap<&str, Seen> = HashMap::new();
-    for report in files.read() {
-        let mut seconds: HashMap<&str, f64> = HashMap::new();
-        for case in &report?.cases {
-            for id in ours.meet(&case.class, &case.name) {
-                let seen = seen.entry(id).or_default();
-                seen.passes += u32::from(case.ever_passed());
-                seen.failures += u32::from(case.symptom.is_some());
-                case.seconds
-                    .iter()
-                    .for_each(|time| *seconds.entry(id).or_default() += time);
+    let no_fragility =
+        "No rule is applied to another tool's coverage, so fragility is not measured.";
+    warnings.push(no_fragility.into());
+    if drops_branches {
+        let no_branches =
+            "Branches are left out: coverage.py's JSON doesn't say which test took them.";
+        warnings.push(no_branches.into());
+    }
+    warnings
+}
+
+/// The slot of each point of one run, by the point's number.
+struct SlotMap(Vec<Option<u32>>);
+
+impl SlotMap {
+    /// Adds the points of `run` to `united`, where those that other runs have too get one slot.
+    fn of(
+        run: &LineCoverage,
+        united: &mut LineCoverage,
+        project: &Path,
+        with_branches: bool,
+    ) -> Self {
+        let mut slots = Self(Vec::new());
+        for (path, file) in &run.files {
+            let path = relative_to_project(path, project);
+            for (&line, &point) in &file.lines {
+                slots.insert(point, united.line(&path, line));
             }
+            if with_branches {
+                for (branch, &point) in &file.branches {
+                    slots.insert(point, united.branch(&path, branch.line, &branch.name));
+                }
+            }
+            // A file counts even if all that it has is branches, and those are left out.
+            united.files.entry(path).or_default();
         }
-        seconds
-            .into_iter()
-            .for_each(|(id, time)| seen.entry(id).or_default().seconds.push(time));
+        slots
     }
-    for test in &mut measurement.tests {
-        let Some(seen) = seen.get(test.id.as_str()) else {
-            continue;
-        };
-        test.failures = seen.failures;
-        test.seconds = (!seen.seconds.is_empty())
-            .then(|| seen.seconds.iter().sum::<f64>() / seen.seconds.len() as f64);
-        if seen.passes == 0 {
-            test.passes.clear();
-            test.failing_invocations = u32::from(seen.failures > 0);
+
+    fn insert(&mut self, point: CoveragePoint, united_point: CoveragePoint) {
+        let index = point.0 as usize;
+        if self.0.len() <= index {
+            self.0.resize(index + 1, None);
         }
+        self.0[index] = Some(united_point.0);
     }
-    Ok(())
-}
 
-fn relative(path: &str, project: &Path) -> String {
-    let path = path.replace('\\', "/");
-    let resolved = Path::new(&path)
-        .is_absolute()
-        .then(|| fs::canonicalize(&path).ok())
-        .flatten();
-    let inside = resolved
-        .as_deref()
-        .unwrap_or(Path::new(&path))
-        .strip_prefix(project)
-        .ok()
-        .and_then(Path::to_str);
-    inside.unwrap_or(path.trim_start_matches("./")).to_owned()
-}
-
-/// A report shows the source, so a coverage file must not be able to draw in a file from outside the project.
-fn source(path: &str, project: &Path) -> Option<String> {
-    let file = project
-        .join(path)
-        .canonicalize()
-        .ok()
-        .filter(|file| file.starts_with(project) && file.is_file())?;
-    read_text(&file).ok()
-}
-
-fn scope(id: &str) -> Scope {
-    let mut words = id.split(|c: char| !c.is_alphanumeric());
-    let is_wide = words.any(|word| {
-        ["integration", "e2e"]
+    fn hits(&self, points: &RoaringBitmap) -> Hits {
+        points
             .iter()
-            .any(|wide| word.eq_ignore_ascii_case(wide))
-    });
-    if is_wide {
-        Scope::Integration
-    } else {
-        Scope::Unit
+            .filter_map(|point| self.0.get(point as usize).copied().flatten())
+            .collect()
     }
 }
 
-fn measured_file(path: String, text: String, counted: &FileLines) -> Result<MeasuredFile> {
-    let mut offset = 0;
-    let span = |line: &str| {
-        let start = offset + line.len() - line.trim_start().len();
-        offset += line.len();
-        (start as u32, (start + line.trim().len()) as u32)
-    };
-    let spans: Vec<(u32, u32)> = text.split_inclusive('\n').map(span).collect();
-    let point = |line: u32, slot: u32| {
-        if line > LINES_A_FILE {
-            return Err(Error::input(format!(
-                "the coverage of {path} names line {line}, past the limit of {LINES_A_FILE}"
-            )));
+/// A path outside the project stays as it is.
+fn relative_to_project(path: &str, project: &Path) -> String {
+    let path = path.replace('\\', "/");
+    let mut resolved = PathBuf::from(&path);
+    if resolved.is_absolute()
+        && let Ok(real) = fs::canonicalize(&resolved)
+    {
+        resolved = real;
+    }
+    match resolved.strip_prefix(project).ok().and_then(Path::to_str) {
+        Some(inside) => inside.to_owned(),
+        None => path.trim_start_matches("./").to_owned(),
+    }
+}
+
+/// `None` if the project has no such file. A report shows the source, so a coverage file must not
+/// be able to draw in a file from outside the project.
+fn source_text(path: &str, project: &Path) -> Result<Option<String>> {
+    let named = project.join(path);
+    match named.canonicalize() {
+        Ok(file) if file.starts_with(project) && file.is_file() => read_text(&file).map(Some),
+        Err(cause) if cause.kind() == ErrorKind::PermissionDenied && named.starts_with(project) => {
+            Err(cause).on("read", &named)
         }
-        // Some tools give line 0 to an empty module.
-        let line = line.max(1);
-        let (start, end) = spans.get(line as usize - 1).copied().unwrap_or_default();
-        Ok(Point {
-            place: Place {
-                start,
-                end,
-                line,
-                last_line: line,
-            },
-            slots: Slots::one(slot),
-        })
-    };
-    let mut file = MeasuredFile::default();
-    file.elements.statements = counted
+        _ => Ok(None),
+    }
+}
+
+fn scope_of(test_id: &str) -> Scope {
+    for word in test_id.split(|letter: char| !letter.is_alphanumeric()) {
+        if word.eq_ignore_ascii_case("integration") || word.eq_ignore_ascii_case("e2e") {
+            return Scope::Integration;
+        }
+    }
+    Scope::Unit
+}
+
+fn measured_file(path: String, text: String, points: &FilePoints) -> Result<MeasuredFile> {
+    let branch_lines = points.branches.keys().map(|branch| &branch.line);
+    if let Some(line) = points
         .lines
-        .iter()
-        .map(|(&line, &slot)| point(line, slot))
-        .collect::<Result<_>>()?;
-    file.elements.arms = counted
-        .branches
-        .iter()
-        .map(|((line, _), &slot)| point(*line, slot))
-        .collect::<Result<_>>()?;
-    Ok(MeasuredFile { path, text, ..file })
+        .keys()
+        .chain(branch_lines)
+        .find(|&&line| line > MOST_LINES_A_FILE)
+    {
+        return Err(Error::input(format!(
+            "the coverage of {path} names line {line}, past the limit of {MOST_LINES_A_FILE}"
+        )));
+    }
+
+    let spans = line_spans(&text);
+    let mut file = MeasuredFile {
+        path,
+        text,
+        ..MeasuredFile::default()
+    };
+    for (&line, &point) in &points.lines {
+        file.elements.statements.push(on_line(line, point, &spans));
+    }
+    for (branch, &point) in &points.branches {
+        file.elements.arms.push(on_line(branch.line, point, &spans));
+    }
+    Ok(file)
+}
+
+/// The bytes of each line, without the white space round it.
+fn line_spans(text: &str) -> Vec<Range<u32>> {
+    let mut spans = Vec::new();
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        let start = offset + line.len() - line.trim_start().len();
+        let end = start + line.trim().len();
+        spans.push(start as u32..end as u32);
+        offset += line.len();
+    }
+    spans
+}
+
+fn on_line(line: u32, point: CoveragePoint, spans: &[Range<u32>]) -> Point {
+    // Some tools give line 0 to an empty module.
+    let line = line.max(1);
+    let span = spans.get(line as usize - 1).cloned().unwrap_or_default();
+    Point {
+        place: Place {
+            start: span.start,
+            end: span.end,
+            line,
+            last_line: line,
+        },
+        slots: Slots::one(point.0),
+    }
 }

@@ -6,7 +6,7 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::Flaw;
+use super::fields::Flaw;
 
 pub(super) enum Node<'a> {
     Open(Tag<'a>),
@@ -22,6 +22,7 @@ impl<'a> Tag<'a> {
         self.0.local_name().into_inner()
     }
 
+    /// The value of each of `names`, found in one pass.
     pub fn attributes<const N: usize>(
         &self,
         names: [&str; N],
@@ -31,14 +32,15 @@ impl<'a> Tag<'a> {
             let attribute = attribute.map_err(|cause| {
                 format!("an attribute of <{}> is malformed ({cause})", self.name())
             })?;
-            if let Some(index) = names.iter().position(|&name| name == attribute.key.0) {
-                let raw = attribute.value;
-                values[index] = Some(if raw.contains('&') {
-                    Cow::Owned(unescaped(&raw).into_owned())
-                } else {
-                    raw
-                });
+            let Some(index) = names.iter().position(|&name| name == attribute.key.0) else {
+                continue;
+            };
+
+            let mut value = attribute.value;
+            if value.contains('&') {
+                value = Cow::Owned(unescaped(&value).into_owned());
             }
+            values[index] = Some(value);
         }
         Ok(values)
     }
@@ -49,19 +51,13 @@ fn unescaped(raw: &str) -> Cow<'_, str> {
     unescape(raw).unwrap_or(Cow::Borrowed(raw))
 }
 
+/// The name of the root element.
 pub(super) fn root(text: &str) -> Result<String, Flaw> {
     let mut reader = Reader::from_str(text);
     loop {
-        match reader
-            .read_event()
-            .map_err(|cause| malformed(text, &reader, &cause))?
-        {
+        match next_event(&mut reader, text)? {
             Event::Start(start) | Event::Empty(start) => return Ok(Tag(&start).name().to_owned()),
-            Event::Eof => {
-                return Err(
-                    "it ends before its first element, so it is cut short; write it again".into(),
-                );
-            }
+            Event::Eof => return Err(cut_short("before its first element")),
             _ => {}
         }
     }
@@ -75,12 +71,10 @@ pub(super) fn walk(
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
+
     let mut depth = 0;
     loop {
-        let visited = match reader
-            .read_event()
-            .map_err(|cause| malformed(text, &reader, &cause))?
-        {
+        let visited = match next_event(&mut reader, text)? {
             Event::Start(start) => {
                 depth += 1;
                 visit(Node::Open(Tag(&start)), depth)
@@ -91,30 +85,33 @@ pub(super) fn walk(
             }
             Event::Text(content) => visit(Node::Text(&content.into_inner()), depth),
             Event::CData(content) => visit(Node::Text(&content.into_inner()), depth),
-            Event::GeneralRef(name) => visit(
-                Node::Text(&unescaped(&format!("&{};", name.into_inner()))),
-                depth,
-            ),
-            Event::Eof if depth == 0 => return Ok(()),
-            Event::Eof => {
-                return Err("it ends inside an element, so it is cut short; write it again".into());
+            Event::GeneralRef(name) => {
+                let entity = format!("&{};", name.into_inner());
+                visit(Node::Text(&unescaped(&entity)), depth)
             }
+            Event::Eof if depth == 0 => return Ok(()),
+            Event::Eof => return Err(cut_short("inside an element")),
             _ => Ok(()),
         };
-        visited
-            .map_err(|flaw| format!("line {}: {flaw}", line_at(text, reader.buffer_position())))?;
+        if let Err(flaw) = visited {
+            let line = line_at(text, reader.buffer_position());
+            return Err(format!("line {line}: {flaw}"));
+        }
     }
 }
 
-fn malformed(text: &str, reader: &Reader<&[u8]>, cause: &quick_xml::Error) -> Flaw {
-    let line = line_at(text, reader.error_position());
-    format!("line {line}: the XML is malformed or cut short ({cause}); write it again")
+fn next_event<'a>(reader: &mut Reader<&'a [u8]>, text: &str) -> Result<Event<'a>, Flaw> {
+    reader.read_event().map_err(|cause| {
+        let line = line_at(text, reader.error_position());
+        format!("line {line}: the XML is malformed or cut short ({cause}); write it again")
+    })
+}
+
+fn cut_short(place: &str) -> Flaw {
+    format!("it ends {place}, so it is cut short; write it again")
 }
 
 fn line_at(text: &str, offset: u64) -> usize {
-    1 + text
-        .bytes()
-        .take(offset as usize)
-        .filter(|&byte| byte == b'\n')
-        .count()
+    let before = text.bytes().take(offset as usize);
+    before.filter(|&byte| byte == b'\n').count() + 1
 }

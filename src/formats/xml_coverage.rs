@@ -1,10 +1,24 @@
-//! JaCoCo's and Cobertura's XML. Neither tells tests apart, or says which of a line's branches were taken.
+//! JaCoCo's and Cobertura's XML. Neither tells tests apart, or says which of a line's branches were
+//! taken.
 
-use super::line_coverage::{is_hit, whole_number};
-use super::xml::{self, Node};
-use super::{Flaw, LineCoverage};
+use super::fields::{Flaw, is_hit, whole_number};
+use super::line_coverage::LineCoverage;
+use super::xml::{self, Node, Tag};
 
-const BRANCHES_A_LINE: u32 = 65_536;
+const MOST_BRANCHES_A_LINE: u32 = 65_536;
+
+/// A `<line>` of either format.
+struct Line {
+    number: u32,
+    is_hit: bool,
+    branches: BranchCounts,
+}
+
+#[derive(Default)]
+struct BranchCounts {
+    taken: u32,
+    all: u32,
+}
 
 pub(super) fn jacoco(text: &str) -> Result<LineCoverage, Flaw> {
     let mut coverage = LineCoverage::new();
@@ -17,34 +31,37 @@ pub(super) fn jacoco(text: &str) -> Result<LineCoverage, Flaw> {
                 let [name] = tag.attributes(["name"])?;
                 path.push(name.unwrap_or_default().into_owned());
             }
-            Node::Close("group" | "package" | "sourcefile") => drop(path.pop()),
+            Node::Close("group" | "package" | "sourcefile") => {
+                path.pop();
+            }
             Node::Close("sessioninfo" | "counter") => is_jacoco = true,
             Node::Open(tag) if tag.name() == "line" => {
-                let [line, instructions, missed, covered] =
-                    tag.attributes(["nr", "ci", "mb", "cb"])?;
-                let count = |what, text: Option<&str>| whole_number(what, text.or(Some("0")));
-                let (missed, covered) = (
-                    count("mb", missed.as_deref())?,
-                    count("cb", covered.as_deref())?,
-                );
-                let hit = is_hit(instructions.as_deref().or(Some("0")))?;
-                let line = whole_number("nr", line.as_deref())?;
-                add_line(
-                    &mut coverage,
-                    &path.join("/"),
-                    line,
-                    hit,
-                    [covered, covered.saturating_add(missed)],
-                )?;
+                jacoco_line(&tag)?.add_to(&mut coverage, &path.join("/"))?;
                 is_jacoco = true;
             }
             _ => {}
         }
         Ok(())
     })?;
-    is_jacoco
-        .then_some(coverage)
-        .ok_or_else(|| "its <report> has no lines or counters; expected JaCoCo XML".into())
+
+    if !is_jacoco {
+        return Err("its <report> has no lines or counters; expected JaCoCo XML".into());
+    }
+    Ok(coverage)
+}
+
+fn jacoco_line(tag: &Tag) -> Result<Line, Flaw> {
+    let [number, instructions, missed, taken] = tag.attributes(["nr", "ci", "mb", "cb"])?;
+    let missed = whole_number("mb", missed.as_deref().or(Some("0")))?;
+    let taken = whole_number("cb", taken.as_deref().or(Some("0")))?;
+    Ok(Line {
+        is_hit: is_hit(instructions.as_deref().or(Some("0")))?,
+        number: whole_number("nr", number.as_deref())?,
+        branches: BranchCounts {
+            taken,
+            all: taken.saturating_add(missed),
+        },
+    })
 }
 
 pub(super) fn cobertura(text: &str) -> Result<LineCoverage, Flaw> {
@@ -52,66 +69,71 @@ pub(super) fn cobertura(text: &str) -> Result<LineCoverage, Flaw> {
     let mut path: Option<String> = None;
     let mut is_cobertura = false;
     xml::walk(text, |node, _| {
-        let Node::Open(tag) = node else { return Ok(()) };
-        match (tag.name(), &path) {
-            ("packages", _) => is_cobertura = true,
-            ("class", _) if is_cobertura => {
+        let Node::Open(tag) = node else {
+            return Ok(());
+        };
+        match tag.name() {
+            "packages" => is_cobertura = true,
+            "class" if is_cobertura => {
                 let [file, name] = tag.attributes(["filename", "name"])?;
                 path = file.or(name).map(String::from);
             }
             // A method repeats its class's lines, which then count once.
-            ("line", Some(path)) => {
-                let [line, hits, conditions] =
-                    tag.attributes(["number", "hits", "condition-coverage"])?;
-                let branches = conditions.as_deref().map_or(Ok([0, 0]), branches)?;
-                add_line(
-                    &mut coverage,
-                    path,
-                    whole_number("number", line.as_deref())?,
-                    is_hit(hits.as_deref())?,
-                    branches,
-                )?;
+            "line" => {
+                if let Some(path) = &path {
+                    cobertura_line(&tag)?.add_to(&mut coverage, path)?;
+                }
             }
             _ => {}
         }
         Ok(())
     })?;
-    is_cobertura
-        .then_some(coverage)
-        .ok_or_else(|| "its <coverage> has no <packages>; expected Cobertura XML".into())
+
+    if !is_cobertura {
+        return Err("its <coverage> has no <packages>; expected Cobertura XML".into());
+    }
+    Ok(coverage)
+}
+
+fn cobertura_line(tag: &Tag) -> Result<Line, Flaw> {
+    let [number, hits, conditions] = tag.attributes(["number", "hits", "condition-coverage"])?;
+    Ok(Line {
+        branches: cobertura_branches(&conditions.unwrap_or_default())?,
+        number: whole_number("number", number.as_deref())?,
+        is_hit: is_hit(hits.as_deref())?,
+    })
 }
 
 /// Reads `50% (1/2)`. A bare percentage gives no count.
-fn branches(conditions: &str) -> Result<[u32; 2], Flaw> {
+fn cobertura_branches(conditions: &str) -> Result<BranchCounts, Flaw> {
     let Some((_, counts)) = conditions.split_once('(') else {
-        return Ok([0, 0]);
+        return Ok(BranchCounts::default());
     };
     let mut counts = counts.split(['/', ')']);
-    let mut count = || whole_number("a count in condition-coverage", counts.next());
-    Ok([count()?, count()?])
+    let taken = whole_number("a count in condition-coverage", counts.next())?;
+    let all = whole_number("a count in condition-coverage", counts.next())?;
+    Ok(BranchCounts { taken, all })
 }
 
-fn add_line(
-    coverage: &mut LineCoverage,
-    path: &str,
-    line: u32,
-    hit: bool,
-    [taken, all]: [u32; 2],
-) -> Result<(), Flaw> {
-    if all > BRANCHES_A_LINE {
-        return Err(format!(
-            "a line has {all} branches, which is past the limit of {BRANCHES_A_LINE}"
-        ));
-    }
-    let point = coverage.line(path, line);
-    if hit {
-        coverage.cover_outside_tests(point);
-    }
-    for index in 0..all {
-        let point = coverage.branch(path, line, &index.to_string());
-        if index < taken {
+impl Line {
+    fn add_to(self, coverage: &mut LineCoverage, path: &str) -> Result<(), Flaw> {
+        let BranchCounts { taken, all } = self.branches;
+        if all > MOST_BRANCHES_A_LINE {
+            return Err(format!(
+                "a line has {all} branches, which is past the limit of {MOST_BRANCHES_A_LINE}"
+            ));
+        }
+
+        let point = coverage.line(path, self.number);
+        if self.is_hit {
             coverage.cover_outside_tests(point);
         }
+        for index in 0..all {
+            let point = coverage.branch(path, self.number, &index.to_string());
+            if index < taken {
+                coverage.cover_outside_tests(point);
+            }
+        }
+        Ok(())
     }
-    Ok(())
 }

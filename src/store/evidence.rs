@@ -1,16 +1,18 @@
 //! Why a test counts as flaky: worked out from the outcomes, each time it is asked for.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use roaring::RoaringBitmap;
 use rusqlite::Connection;
 
+use super::database::{Store, rows};
+use super::flakes::find_flakes;
+use super::invocations::{Origin, StoredInvocation, StoredInvocations, load_invocations};
 use super::outcomes::{StoredJob, load_jobs};
-use super::{Store, rows};
 use crate::coverage::Measurement;
 use crate::error::{Error, Result};
-use crate::formats::{OurTests, imported_id};
+use crate::formats::{InvocationSet, OurTests, imported_id};
 
+/// Shards carry it in their measurements, where it is known by its text.
 const LISTED_BY_USER: &str = "It is on the list given with --flaky.";
 
 /// Of the many commits and invocations that may show one test to be flaky, the latest few are told.
@@ -23,61 +25,52 @@ pub(crate) struct Evidence {
     pub ours: BTreeMap<String, Vec<String>>,
     /// The same for flaky tests that the store knows and that are none of ours.
     pub others: BTreeMap<String, Vec<String>>,
-    /// The imported tests, flaky or not, that met none of ours.
+    /// The imported tests, flaky or not, that match none of ours.
     pub unmatched: BTreeSet<String>,
 }
 
-struct Case {
-    imported: bool,
-    class: String,
-    name: String,
-    cleared_through: i64,
+impl Evidence {
+    fn add(&mut self, test: &str, sentence: String, our_ids: &HashSet<&str>) {
+        let tests = if our_ids.contains(test) {
+            &mut self.ours
+        } else {
+            &mut self.others
+        };
+        let sentences = tests.entry(test.to_owned()).or_default();
+        if sentences.len() < SENTENCES_A_TEST && !sentences.contains(&sentence) {
+            sentences.push(sentence);
+        }
+    }
+}
+
+/// Evidence that doesn't follow from the jobs: from the search for orders, or from shards.
+struct StoredSentence {
+    test: String,
+    sentence: String,
 }
 
 impl Store {
-    /// The live evidence, with imported names resolved against our test ids.
+    /// The live evidence, with imported names matched to our test `ids`.
     pub fn evidence<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Evidence> {
         let since = self.lapsed_until();
-        let (cases, jobs, told) = self.read(|connection| {
-            let query = "SELECT test, sentence FROM evidence WHERE time > ? ORDER BY rowid";
-            let told: Vec<(String, String)> =
-                rows(connection, query, [since], |row| row.try_into())?;
-            Ok((load_cases(connection)?, load_jobs(connection, since)?, told))
+        let (invocations, jobs, sentences) = self.read(|connection| {
+            let invocations = load_invocations(connection)?;
+            let jobs = load_jobs(connection, since)?;
+            Ok((invocations, jobs, load_sentences(connection, since)?))
         })?;
         let ids: HashSet<&str> = ids.into_iter().collect();
-        let ours = our_tests(&ids, &cases);
+        let ours = our_tests(&ids, &invocations);
+
         let mut evidence = Evidence::default();
-        let mut add = |test: &str, sentence: &str| {
-            let tests = if ids.contains(test) {
-                &mut evidence.ours
-            } else {
-                &mut evidence.others
-            };
-            let sentences = tests.entry(test.to_owned()).or_default();
-            if sentences.len() < SENTENCES_A_TEST
-                && !sentences.iter().any(|known| known == sentence)
-            {
-                sentences.push(sentence.to_owned());
-            }
-        };
-        told.iter().for_each(|(test, sentence)| add(test, sentence));
-        for (case, job) in flaky_cases(&cases, &jobs) {
-            let sentence = case.sentence(job);
-            case.tests(&ours)
-                .iter()
-                .for_each(|test| add(test, &sentence));
+        for StoredSentence { test, sentence } in sentences {
+            evidence.add(&test, sentence, &ids);
         }
-        let seen = jobs.iter().fold(RoaringBitmap::new(), |seen, job| {
-            seen | job.outcomes.executed()
-        });
-        let imported = seen
-            .iter()
-            .filter_map(|number| cases.get(&number))
-            .filter(|case| case.imported);
-        let unmatched = imported.filter(|case| ours.meet(&case.class, &case.name).is_empty());
-        evidence.unmatched = unmatched
-            .map(|case| imported_id(&case.class, &case.name))
-            .collect();
+        for flake in find_flakes(&invocations, &jobs) {
+            for test in tests_of(flake.invocation, &ours) {
+                evidence.add(&test, flake.to_string(), &ids);
+            }
+        }
+        evidence.unmatched = unmatched_imports(&invocations, &jobs, &ours);
         Ok(evidence)
     }
 
@@ -85,179 +78,141 @@ impl Store {
     pub fn refresh_evidence(&self, measurement: &mut Measurement) -> Result<Evidence> {
         let evidence = self.evidence(measurement.tests.iter().map(|test| test.id.as_str()))?;
         for test in &mut measurement.tests {
-            test.evidence = Vec::from_iter(test.is_listed.then(|| LISTED_BY_USER.into()));
-            test.evidence
-                .extend(evidence.ours.get(&test.id).into_iter().flatten().cloned());
+            test.evidence.clear();
+            if test.is_listed {
+                test.evidence.push(LISTED_BY_USER.into());
+            }
+            if let Some(sentences) = evidence.ours.get(&test.id) {
+                test.evidence.extend_from_slice(sentences);
+            }
         }
         Ok(evidence)
     }
 
-    /// Replaces what earlier shards knew against tests with what the shards of `measurement` know, so that evidence
-    /// that has lapsed or been cleared in their stores goes here too.
+    /// Replaces what earlier shards knew against tests with what the shards of `measurement` know,
+    /// so that evidence that has lapsed or been cleared in their stores goes here too.
     pub fn adopt_evidence(&self, measurement: &Measurement) -> Result<()> {
         self.write(|connection| {
             connection.execute("DELETE FROM evidence WHERE source = 'shards'", [])?;
             let mut insert =
                 connection.prepare("INSERT INTO evidence VALUES ('shards', ?, ?, ?)")?;
             for test in &measurement.tests {
-                for sentence in test
-                    .evidence
-                    .iter()
-                    .filter(|sentence| *sentence != LISTED_BY_USER)
-                {
-                    insert.execute((&test.id, self.now, sentence))?;
+                for sentence in &test.evidence {
+                    if sentence != LISTED_BY_USER {
+                        insert.execute((&test.id, self.now, sentence))?;
+                    }
                 }
             }
             Ok(())
         })
     }
 
-    /// Forgets the evidence against the test `id`, which is one of `ids` or one that only the store knows. Its
-    /// outcomes so far stay for triage, but never count against it again.
+    /// Forgets the evidence against the test `id`, which is one of `ids` or one that only the store
+    /// knows. Its outcomes so far stay for triage, but never count against it again.
     pub fn clear<'a>(&self, id: &'a str, ids: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        let cases = self.read(load_cases)?;
+        let invocations = self.read(load_invocations)?;
         let ids: HashSet<&str> = ids.into_iter().collect();
-        // With `id` among ours, it meets its imported names even before the first run.
-        let ours = our_tests(&ids.iter().copied().chain([id]).collect(), &cases);
-        let is_its = |case: &Case| {
-            case.tests(&ours).iter().any(|test| test == id)
-                || case.imported && imported_id(&case.class, &case.name) == id
-        };
-        let forgotten = self.write(|connection| {
-            let mut mark = connection
-                .prepare("UPDATE cases SET cleared_through = (SELECT coalesce(max(id), 0) FROM jobs) WHERE id = ?")?;
-            let marked = cases.iter().filter(|(_, case)| is_its(case)).map(|(number, _)| mark.execute([number]));
-            Ok(marked.sum::<rusqlite::Result<usize>>()?
-                + connection.execute("DELETE FROM evidence WHERE test = ?", [id])?)
+
+        // With `id` among ours, its imported names are matched even before the first run.
+        let mut with_id = ids.clone();
+        with_id.insert(id);
+        let ours = our_tests(&with_id, &invocations);
+
+        let changed_rows = self.write(|connection| {
+            let mut mark = connection.prepare(
+                "UPDATE cases SET cleared_through = (SELECT coalesce(max(id), 0) FROM jobs)
+                 WHERE id = ?",
+            )?;
+            let mut changed_rows =
+                connection.execute("DELETE FROM evidence WHERE test = ?", [id])?;
+            for (invocation_id, invocation) in &invocations {
+                if is_of_test(invocation, id, &ours) {
+                    changed_rows += mark.execute([invocation_id.0])?;
+                }
+            }
+            Ok(changed_rows)
         })?;
-        if forgotten == 0 && !ids.contains(id) {
-            let stored: BTreeSet<String> =
-                cases.values().flat_map(|case| case.tests(&ours)).collect();
-            let known: BTreeSet<&str> = stored.iter().map(String::as_str).chain(ids).collect();
-            return Err(Error::unknown("test", id, known));
+        if changed_rows > 0 || ids.contains(id) {
+            return Ok(());
         }
-        Ok(())
+
+        let mut known: BTreeSet<String> = ids.into_iter().map(String::from).collect();
+        for invocation in invocations.values() {
+            known.extend(tests_of(invocation, &ours));
+        }
+        Err(Error::unknown("test", id, known.iter().map(String::as_str)))
     }
 }
 
-impl Case {
-    /// The ids that its outcomes speak of.
-    fn tests(&self, ours: &OurTests) -> Vec<String> {
-        if !self.imported {
-            return vec![self.class.clone()];
-        }
-        match ours.meet(&self.class, &self.name).as_slice() {
-            [] => vec![imported_id(&self.class, &self.name)],
-            met => met.iter().map(|&id| id.to_owned()).collect(),
-        }
-    }
-
-    fn sentence(&self, job: &StoredJob) -> String {
-        let day = jiff::Timestamp::from_second(job.time)
-            .unwrap_or_default()
-            .strftime("%Y-%m-%d");
-        let is_invocation = if self.imported {
-            self.name.contains('[')
-        } else {
-            !self.name.is_empty()
-        };
-        let subject = if is_invocation {
-            format!("Its invocation {}", self.name)
-        } else {
-            "It".into()
-        };
-        match (self.imported, &job.code) {
-            (false, _) => {
-                format!("{subject} both passed and failed on the same sources, on {day}.")
-            }
-            (true, Some(commit)) => {
-                let is_hash =
-                    commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
-                let commit = if is_hash { &commit[..12] } else { commit };
-                format!(
-                    "{subject} both passed and failed on commit {commit}, in history imported on {day}."
-                )
-            }
-            (true, None) => format!(
-                "{subject} failed and then passed on a retry, in history imported on {day}."
-            ),
-        }
-    }
+fn load_sentences(connection: &Connection, since: i64) -> rusqlite::Result<Vec<StoredSentence>> {
+    let query = "SELECT test, sentence FROM evidence WHERE time > ? ORDER BY rowid";
+    rows(connection, query, [since], |row| {
+        Ok(StoredSentence {
+            test: row.get(0)?,
+            sentence: row.get(1)?,
+        })
+    })
 }
 
-fn our_tests<'a>(ids: &HashSet<&'a str>, cases: &BTreeMap<u32, Case>) -> OurTests<'a> {
-    let invocations = cases
+fn our_tests<'a>(ids: &HashSet<&'a str>, invocations: &StoredInvocations) -> OurTests<'a> {
+    let parameterised: HashSet<&str> = invocations
         .values()
-        .filter(|case| !case.imported && !case.name.is_empty());
-    let parameterised: HashSet<&str> = invocations.map(|case| case.class.as_str()).collect();
+        .filter(|invocation| invocation.origin == Origin::Firmcov && !invocation.name.is_empty())
+        .map(|invocation| invocation.class.as_str())
+        .collect();
     OurTests::new(ids.iter().copied(), |id| parameterised.contains(id))
 }
 
-/// Each case that both passed and failed on one code, with the last job in which it failed there; the latest first.
-fn flaky_cases<'a>(
-    cases: &'a BTreeMap<u32, Case>,
-    jobs: &'a [StoredJob],
-) -> Vec<(&'a Case, &'a StoredJob)> {
-    let mut by_code: HashMap<std::result::Result<&str, i64>, Vec<&StoredJob>> = HashMap::new();
-    for job in jobs.iter().rev() {
-        // A job of unknown code is compared only with itself.
-        by_code
-            .entry(job.code.as_deref().ok_or(job.id))
-            .or_default()
-            .push(job);
+/// The ids of the tests that an invocation's outcomes speak of.
+fn tests_of(invocation: &StoredInvocation, ours: &OurTests) -> Vec<String> {
+    if invocation.origin == Origin::Firmcov {
+        return vec![invocation.class.clone()];
     }
-    let mut flaky = Vec::new();
-    for same_code in by_code.values() {
-        let mut judged = RoaringBitmap::new();
-        for &job in same_code {
-            for &number in job
-                .outcomes
-                .failed
-                .keys()
-                .filter(|&&number| judged.insert(number))
-            {
-                let Some(case) = cases
-                    .get(&number)
-                    .filter(|case| job.id > case.cleared_through)
-                else {
-                    continue;
-                };
-                if same_code.iter().any(|other| {
-                    other.id > case.cleared_through && other.outcomes.passed.contains(number)
-                }) {
-                    flaky.push((case, job));
-                }
-            }
-        }
+    let matching = ours.matching(&invocation.class, &invocation.name);
+    if matching.is_empty() {
+        return vec![imported_id(&invocation.class, &invocation.name)];
     }
-    flaky.sort_by_key(|(_, job)| std::cmp::Reverse(job.id));
-    flaky
+    matching.into_iter().map(String::from).collect()
 }
 
-fn load_cases(connection: &Connection) -> rusqlite::Result<BTreeMap<u32, Case>> {
-    rows(
-        connection,
-        "SELECT id, imported, class, name, cleared_through FROM cases",
-        [],
-        |row| {
-            let (number, imported, class, name, cleared_through) = row.try_into()?;
-            Ok((
-                number,
-                Case {
-                    imported,
-                    class,
-                    name,
-                    cleared_through,
-                },
-            ))
-        },
-    )
+/// An imported test answers to its imported name even when it matches one of ours.
+fn is_of_test(invocation: &StoredInvocation, id: &str, ours: &OurTests) -> bool {
+    if invocation.origin.is_imported() && imported_id(&invocation.class, &invocation.name) == id {
+        return true;
+    }
+    tests_of(invocation, ours).iter().any(|test| test == id)
+}
+
+fn unmatched_imports(
+    invocations: &StoredInvocations,
+    jobs: &[StoredJob],
+    ours: &OurTests,
+) -> BTreeSet<String> {
+    let mut executed = InvocationSet::default();
+    for job in jobs {
+        executed.add_all(&job.outcomes.executed());
+    }
+
+    let mut unmatched = BTreeSet::new();
+    for StoredInvocation {
+        origin,
+        class,
+        name,
+        ..
+    } in executed.iter().filter_map(|id| invocations.get(&id))
+    {
+        if origin.is_imported() && ours.matching(class, name).is_empty() {
+            unmatched.insert(imported_id(class, name));
+        }
+    }
+    unmatched
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::TestOutcome;
+
     use super::*;
+    use crate::store::outcomes::TestOutcome;
 
     fn record(store: &Store, digest: &str, invocation: &str, passed: bool) {
         store
@@ -298,7 +253,8 @@ mod tests {
         record(&store, "code", "", false);
         record(&store, "code", "", true);
         for (days_later, is_kept) in [(360, true), (10, false)] {
-            (store.now, store.lapse_days) = (store.now + days_later * 86_400, 30);
+            store.now += days_later * 86_400;
+            store.lapse_days = 30;
             record(&store, "later code", "", true);
             store.lapse_days = 1000;
             assert_eq!(is_flaky(&store), is_kept);

@@ -4,14 +4,16 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::path::{Path, PathBuf};
 
-use roaring::RoaringBitmap;
 use rusqlite::{Connection, TransactionBehavior};
 use serde::Serialize;
 
-use super::outcomes::{Cases, insert_job, load_jobs};
-use super::{Store, StoreContext, rows};
+use super::database::{Store, StoreContext, rows};
+use super::invocations::{InvocationTable, JobId, Origin};
+use super::outcomes::{insert_job, load_jobs};
 use crate::error::Result;
-use crate::formats::{History, Job, Symptom, TestReport};
+use crate::formats::{
+    InvocationSet, Job, JobHistory, ReportDigest, Symptom, SymptomId, TestReport,
+};
 
 /// What an import added.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -43,7 +45,8 @@ impl<'a> Commit<'a> {
 }
 
 impl Store {
-    /// Imports all of `reports`, or on any error none. They make one job until a test comes a second time.
+    /// Imports all of `reports`, or on any error none. They make one job until a test comes a second
+    /// time.
     pub fn import(
         &self,
         reports: impl Iterator<Item = Result<TestReport>>,
@@ -51,42 +54,52 @@ impl Store {
     ) -> Result<Imported> {
         let transaction = self.begin(TransactionBehavior::Immediate)?;
         self.forget_old_jobs(&transaction).in_store(&self.path)?;
-        let mut import = Import::new(&transaction, commit, self.now).in_store(&self.path)?;
+
+        let mut importer = Importer::new(&transaction, commit, self.now).in_store(&self.path)?;
         for report in reports {
-            import.add(&report?).in_store(&self.path)?;
+            importer.add(&report?).in_store(&self.path)?;
         }
-        let imported = import.finish().in_store(&self.path)?;
+        let imported = importer.finish().in_store(&self.path)?;
+
         transaction.commit().in_store(&self.path)?;
         Ok(imported)
     }
 
-    /// The imported jobs that haven't lapsed, but for those that hold one of the files with these digests.
-    pub fn imported_history(&self, without: &[[u8; 32]]) -> Result<History> {
+    /// The imported jobs that haven't lapsed, but for those that hold one of the reports `without`.
+    pub fn imported_history(&self, without: &[ReportDigest]) -> Result<JobHistory> {
         self.read(|connection| {
-            let mut left_out = BTreeSet::new();
-            for digest in without {
-                let query = "SELECT job FROM imported_files WHERE digest = ?";
-                left_out.append(&mut rows(connection, query, [digest], |row| {
-                    row.get::<_, Option<i64>>(0)
-                })?);
+            let left_out = jobs_holding(connection, without)?;
+            let mut jobs = Vec::new();
+            for job in load_jobs(connection, self.lapsed_until())? {
+                if job.origin.is_imported() && !left_out.contains(&job.id) {
+                    jobs.push(job.outcomes);
+                }
             }
-            let jobs = load_jobs(connection, self.lapsed_until())?.into_iter();
-            let jobs = jobs
-                .filter(|job| job.imported && !left_out.contains(&Some(job.id)))
-                .map(|job| job.outcomes);
-            let cases = Cases::load(connection, true)?.numbers;
-            Ok(History {
-                cases,
+            Ok(JobHistory {
+                invocations: InvocationTable::load(connection, Origin::Imported)?.ids,
                 symptoms: load_symptoms(connection)?,
-                jobs: jobs.collect(),
+                jobs,
             })
         })
     }
 }
 
-fn load_symptoms(connection: &Connection) -> rusqlite::Result<HashMap<String, u32>> {
+fn jobs_holding(
+    connection: &Connection,
+    reports: &[ReportDigest],
+) -> rusqlite::Result<BTreeSet<JobId>> {
+    let query = "SELECT job FROM imported_files WHERE digest = ? AND job IS NOT NULL";
+    let mut jobs = BTreeSet::new();
+    for digest in reports {
+        let found: Vec<JobId> = rows(connection, query, [digest.0], |row| row.get(0).map(JobId))?;
+        jobs.extend(found);
+    }
+    Ok(jobs)
+}
+
+fn load_symptoms(connection: &Connection) -> rusqlite::Result<HashMap<String, SymptomId>> {
     rows(connection, "SELECT pattern, id FROM symptoms", [], |row| {
-        row.try_into()
+        Ok((row.get(0)?, SymptomId(row.get(1)?)))
     })
 }
 
@@ -94,80 +107,64 @@ fn load_symptoms(connection: &Connection) -> rusqlite::Result<HashMap<String, u3
 #[derive(Default)]
 struct Batch {
     job: Job,
-    executed: RoaringBitmap,
-    digests: Vec<[u8; 32]>,
+    executed: InvocationSet,
+    digests: Vec<ReportDigest>,
 }
 
 impl Batch {
     fn overlaps(&self, other: &Self) -> bool {
-        !self.executed.is_disjoint(&other.executed)
+        self.executed.count_shared_with(&other.executed) > 0
     }
 
     fn absorb(&mut self, other: Self) {
-        self.job.passed |= other.job.passed;
+        self.job.passed.add_all(&other.job.passed);
         self.job.failed.extend(other.job.failed);
-        self.executed |= other.executed;
+        self.executed.add_all(&other.executed);
         self.digests.extend(other.digests);
     }
 }
 
-struct Import<'a> {
+struct Importer<'a> {
     connection: &'a Connection,
     commit: Commit<'a>,
     time: i64,
-    cases: Cases,
-    symptoms: HashMap<String, u32>,
-    /// The job so far, and the folder being read, which joins it whole or begins the next.
+    invocations: InvocationTable,
+    /// By pattern.
+    symptoms: HashMap<String, SymptomId>,
+    /// The job so far.
     job: Batch,
+    /// The folder that is being read. It joins the job whole, or begins the next one.
     folder: Batch,
     folder_path: Option<PathBuf>,
     counts: Imported,
 }
 
-impl<'a> Import<'a> {
+impl<'a> Importer<'a> {
     fn new(connection: &'a Connection, commit: Commit<'a>, time: i64) -> rusqlite::Result<Self> {
-        let (cases, symptoms) = (Cases::load(connection, true)?, load_symptoms(connection)?);
-        let (job, folder, folder_path, counts) = Default::default();
         Ok(Self {
             connection,
             commit,
             time,
-            cases,
-            symptoms,
-            job,
-            folder,
-            folder_path,
-            counts,
+            invocations: InvocationTable::load(connection, Origin::Imported)?,
+            symptoms: load_symptoms(connection)?,
+            job: Batch::default(),
+            folder: Batch::default(),
+            folder_path: None,
+            counts: Imported::default(),
         })
     }
 
     fn add(&mut self, report: &TestReport) -> rusqlite::Result<()> {
-        if !self.claim(&report.digest)? {
+        if !self.register(report.digest)? {
             self.counts.known_files += 1;
             return Ok(());
         }
-        let mut job = Job::default();
-        for case in &report.cases {
-            let symptom = case
-                .symptom
-                .as_ref()
-                .map(|symptom| self.symptom_number(symptom))
-                .transpose()?;
-            job.add(
-                self.cases
-                    .number(self.connection, &case.class, &case.name)?,
-                case,
-                symptom,
-            );
-        }
-        let file = Batch {
-            executed: job.executed(),
-            job,
-            digests: vec![report.digest],
-        };
+
+        let file = self.batch_of(report)?;
         self.counts.files += 1;
         self.counts.executions += file.executed.len() as usize;
         self.counts.failures += file.job.failed.len();
+
         if self.folder_path.as_deref() != report.path.parent() || self.folder.overlaps(&file) {
             self.end_folder()?;
             self.folder_path = report.path.parent().map(Path::to_owned);
@@ -176,30 +173,52 @@ impl<'a> Import<'a> {
         Ok(())
     }
 
-    /// Notes the file as imported, and says whether it is new.
-    fn claim(&self, digest: &[u8; 32]) -> rusqlite::Result<bool> {
-        let mut known = self
-            .connection
-            .prepare_cached("SELECT 1 FROM imported_files WHERE digest = ?")?;
-        if matches!(self.commit, Commit::Assumed(_)) && known.exists([digest])? {
-            return Ok(false);
+    /// Notes a file as imported, and tells whether it is new.
+    fn register(&self, digest: ReportDigest) -> rusqlite::Result<bool> {
+        if let Commit::Assumed(_) = self.commit {
+            let query = "SELECT 1 FROM imported_files WHERE digest = ?";
+            if self.connection.prepare_cached(query)?.exists([digest.0])? {
+                return Ok(false);
+            }
         }
-        let mut insert = self
+        let inserted = self
             .connection
-            .prepare_cached("INSERT OR IGNORE INTO imported_files VALUES (?, ?, NULL)")?;
-        Ok(insert.execute((digest, self.commit.id().unwrap_or_default()))? == 1)
+            .prepare_cached("INSERT OR IGNORE INTO imported_files VALUES (?, ?, NULL)")?
+            .execute((digest.0, self.commit.id().unwrap_or_default()))?;
+        Ok(inserted == 1)
     }
 
-    fn symptom_number(&mut self, symptom: &Symptom) -> rusqlite::Result<u32> {
-        if let Some(&number) = self.symptoms.get(&symptom.pattern) {
-            return Ok(number);
+    fn batch_of(&mut self, report: &TestReport) -> rusqlite::Result<Batch> {
+        let mut job = Job::default();
+        for test in &report.tests {
+            let id = self
+                .invocations
+                .get_or_add(self.connection, &test.class, &test.name)?;
+            let symptom = match &test.symptom {
+                Some(symptom) => Some(self.symptom_id(symptom)?),
+                None => None,
+            };
+            job.add(id, test, symptom);
         }
-        let mut insert = self
+        Ok(Batch {
+            executed: job.executed(),
+            job,
+            digests: vec![report.digest],
+        })
+    }
+
+    fn symptom_id(&mut self, symptom: &Symptom) -> rusqlite::Result<SymptomId> {
+        if let Some(&id) = self.symptoms.get(&symptom.pattern) {
+            return Ok(id);
+        }
+        let id = self
             .connection
-            .prepare_cached("INSERT INTO symptoms (pattern, example) VALUES (?, ?) RETURNING id")?;
-        let number = insert.query_row((&symptom.pattern, &symptom.example), |row| row.get(0))?;
-        self.symptoms.insert(symptom.pattern.clone(), number);
-        Ok(number)
+            .prepare_cached("INSERT INTO symptoms (pattern, example) VALUES (?, ?) RETURNING id")?
+            .query_row((&symptom.pattern, &symptom.example), |row| {
+                row.get(0).map(SymptomId)
+            })?;
+        self.symptoms.insert(symptom.pattern.clone(), id);
+        Ok(id)
     }
 
     fn end_folder(&mut self) -> rusqlite::Result<()> {
@@ -212,17 +231,20 @@ impl<'a> Import<'a> {
 
     fn end_job(&mut self) -> rusqlite::Result<()> {
         let Batch { job, digests, .. } = mem::take(&mut self.job);
-        let Some(id) = insert_job(self.connection, job, true, self.time, self.commit.id())? else {
+        if job.is_empty() {
             return Ok(());
-        };
+        }
+        let commit = self.commit.id();
+        let id = insert_job(self.connection, job, Origin::Imported, self.time, commit)?;
         self.counts.jobs += 1;
+
         let mut link = self
             .connection
             .prepare_cached("UPDATE imported_files SET job = ? WHERE digest = ? AND code = ?")?;
-        digests.iter().try_for_each(|digest| {
-            link.execute((id, digest, self.commit.id().unwrap_or_default()))
-                .map(drop)
-        })
+        for digest in digests {
+            link.execute((id.0, digest.0, commit.unwrap_or_default()))?;
+        }
+        Ok(())
     }
 
     fn finish(mut self) -> rusqlite::Result<Imported> {

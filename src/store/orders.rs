@@ -1,50 +1,54 @@
 //! The state of the search for order-dependent tests, and its findings as evidence.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::database::{Store, rows};
+use super::encoding::encode;
 use super::runs::put_document;
-use super::{Store, encode, rows};
 use crate::error::Result;
 
 const SEARCH: &str = "search for orders";
+
+/// How one test depends on the order.
+pub(crate) struct OrderEvidence<'a> {
+    pub test: &'a str,
+    pub sentence: String,
+}
 
 impl Store {
     pub fn order_search<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         self.document(SEARCH)
     }
 
-    /// `evidence` is a sentence for each dependent test. What was known keeps its date, unless it is `confirmed` anew.
+    /// Evidence that was known keeps its date, unless it has been confirmed anew.
     pub fn save_order_search(
         &self,
         search: &impl Serialize,
-        evidence: &[(&str, String)],
-        confirmed: bool,
+        evidence: &[OrderEvidence],
+        is_confirmed_anew: bool,
     ) -> Result<()> {
         let content = encode(search)?;
         self.write(|connection| {
             put_document(connection, SEARCH, &content)?;
-            let known: Vec<(String, i64)> = rows(
-                connection,
-                "SELECT test, time FROM evidence WHERE source = 'orders'",
-                [],
-                |row| row.try_into(),
-            )?;
+
+            let query = "SELECT test, time FROM evidence WHERE source = 'orders'";
+            let known_since: HashMap<String, i64> =
+                rows(connection, query, [], |row| row.try_into())?;
             connection.execute("DELETE FROM evidence WHERE source = 'orders'", [])?;
-            evidence.iter().try_for_each(|(test, sentence)| {
-                let time = known
-                    .iter()
-                    .find(|(known, _)| known == test && !confirmed)
-                    .map_or(self.now, |(_, time)| *time);
-                connection
-                    .execute(
-                        "INSERT INTO evidence VALUES ('orders', ?, ?, ?)",
-                        (test, time, sentence),
-                    )
-                    .map(drop)
-            })
+
+            let mut insert =
+                connection.prepare("INSERT INTO evidence VALUES ('orders', ?, ?, ?)")?;
+            for OrderEvidence { test, sentence } in evidence {
+                let time = match known_since.get(*test) {
+                    Some(&time) if !is_confirmed_anew => time,
+                    _ => self.now,
+                };
+                insert.execute((test, time, sentence))?;
+            }
+            Ok(())
         })
     }
 

@@ -1,12 +1,14 @@
 //! Which tests passed and failed in each job, and on what code.
 
-use roaring::RoaringBitmap;
+use std::collections::BTreeMap;
+
 use rusqlite::Connection;
 use rusqlite::types::Type;
 
-use super::{Store, rows};
+use super::database::{Store, rows};
+use super::invocations::{InvocationTable, JobId, Origin};
 use crate::error::Result;
-use crate::formats::{CaseNumbers, Job};
+use crate::formats::{InvocationId, InvocationSet, Job, SymptomId};
 
 /// How one execution under firmcov ended. A skipped test has none.
 #[derive(Clone, Copy, Debug)]
@@ -17,9 +19,19 @@ pub(crate) struct TestOutcome<'a> {
     pub passed: bool,
 }
 
+pub(super) struct StoredJob {
+    pub id: JobId,
+    pub origin: Origin,
+    /// Seconds since 1970.
+    pub time: i64,
+    /// The commit, or the digest of the sources, where it is known.
+    pub code: Option<String>,
+    pub outcomes: Job,
+}
+
 impl Store {
-    /// Records executions of the code that `digest` stands for. An invocation that both passed and failed on it,
-    /// in this call or in several, is flaky.
+    /// Records executions of the code that `digest` stands for. An invocation that both passed and
+    /// failed on it, in this call or in several, is flaky.
     pub fn record_outcomes<'a>(
         &self,
         digest: &str,
@@ -27,119 +39,80 @@ impl Store {
     ) -> Result<()> {
         self.write(|connection| {
             self.forget_old_jobs(connection)?;
-            let mut cases = Cases::load(connection, false)?;
+
+            let mut invocations = InvocationTable::load(connection, Origin::Firmcov)?;
             let mut job = Job::default();
             for outcome in outcomes {
-                let case = cases.number(connection, outcome.test, outcome.invocation)?;
+                let id = invocations.get_or_add(connection, outcome.test, outcome.invocation)?;
                 if outcome.passed {
-                    job.passed.insert(case);
+                    job.passed.insert(id);
                 } else {
-                    job.failed.insert(case, None);
+                    job.failed.insert(id, None);
                 }
             }
-            insert_job(connection, job, false, self.now, Some(digest)).map(drop)
+
+            if !job.is_empty() {
+                insert_job(connection, job, Origin::Firmcov, self.now, Some(digest))?;
+            }
+            Ok(())
         })
     }
 }
 
-/// Our own cases, or the imported ones.
-pub(super) struct Cases {
-    imported: bool,
-    pub numbers: CaseNumbers,
-}
-
-impl Cases {
-    pub fn load(connection: &Connection, imported: bool) -> rusqlite::Result<Self> {
-        let mut numbers = CaseNumbers::default();
-        rows::<(), ()>(
-            connection,
-            "SELECT class, name, id FROM cases WHERE imported = ?",
-            [imported],
-            |row| {
-                numbers.insert(row.get(0)?, row.get(1)?, row.get(2)?);
-                Ok(())
-            },
-        )?;
-        Ok(Self { imported, numbers })
-    }
-
-    /// Adds the case if it is new.
-    pub fn number(
-        &mut self,
-        connection: &Connection,
-        class: &str,
-        name: &str,
-    ) -> rusqlite::Result<u32> {
-        if let Some(number) = self.numbers.get(class, name) {
-            return Ok(number);
-        }
-        let mut insert = connection.prepare_cached(
-            "INSERT INTO cases (imported, class, name) VALUES (?, ?, ?) RETURNING id",
-        )?;
-        let number = insert.query_row((self.imported, class, name), |row| row.get(0))?;
-        self.numbers
-            .insert(class.to_owned(), name.to_owned(), number);
-        Ok(number)
-    }
-}
-
-pub(super) struct StoredJob {
-    pub id: i64,
-    pub imported: bool,
-    pub time: i64,
-    pub code: Option<String>,
-    pub outcomes: Job,
-}
-
-/// Gives the job's id, or none for a job in which nothing ran.
 pub(super) fn insert_job(
     connection: &Connection,
-    mut job: Job,
-    imported: bool,
+    job: Job,
+    origin: Origin,
     time: i64,
     code: Option<&str>,
-) -> rusqlite::Result<Option<i64>> {
-    if job.is_empty() {
-        return Ok(None);
-    }
-    job.passed.optimize();
-    let mut passed = Vec::new();
-    job.passed
-        .serialize_into(&mut passed)
+) -> rusqlite::Result<JobId> {
+    let passed = job
+        .passed
+        .into_bytes()
         .map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))?;
-    let mut insert = connection
-        .prepare_cached("INSERT INTO jobs (imported, time, code, passed) VALUES (?, ?, ?, ?)")?;
-    let id = insert.insert((imported, time, code, passed))?;
+    let id = connection
+        .prepare_cached("INSERT INTO jobs (imported, time, code, passed) VALUES (?, ?, ?, ?)")?
+        .insert((origin.is_imported(), time, code, passed))?;
+
     let mut insert = connection.prepare_cached("INSERT INTO failures VALUES (?, ?, ?)")?;
-    job.failed
-        .into_iter()
-        .try_for_each(|(case, symptom)| insert.execute((id, case, symptom)).map(drop))?;
-    Ok(Some(id))
+    for (invocation, symptom) in job.failed {
+        insert.execute((id, invocation.0, symptom.map(|symptom| symptom.0)))?;
+    }
+    Ok(JobId(id))
 }
 
 /// The jobs after the time `since`, the oldest first.
 pub(super) fn load_jobs(connection: &Connection, since: i64) -> rusqlite::Result<Vec<StoredJob>> {
-    let mut failures =
-        connection.prepare("SELECT test_case, symptom FROM failures WHERE job = ?")?;
-    rows(
-        connection,
-        "SELECT id, imported, time, code, passed FROM jobs WHERE time > ? ORDER BY id",
-        [since],
-        |row| {
-            let (id, imported, time, code, passed): (_, _, _, _, Vec<u8>) = row.try_into()?;
-            let passed = RoaringBitmap::deserialize_from(passed.as_slice()).map_err(|cause| {
-                rusqlite::Error::FromSqlConversionFailure(4, Type::Blob, cause.into())
-            })?;
-            let failed = failures
-                .query_map([id], |failure| failure.try_into())?
-                .collect::<rusqlite::Result<_>>()?;
-            Ok(StoredJob {
-                id,
-                imported,
-                time,
-                code,
-                outcomes: Job { passed, failed },
-            })
-        },
-    )
+    let query = "SELECT id, imported, time, code, passed FROM jobs WHERE time > ? ORDER BY id";
+    rows(connection, query, [since], |row| {
+        let id = JobId(row.get(0)?);
+        let passed: Vec<u8> = row.get(4)?;
+        let passed = InvocationSet::from_bytes(&passed).map_err(|cause| {
+            rusqlite::Error::FromSqlConversionFailure(4, Type::Blob, cause.into())
+        })?;
+        let failed = load_failures(connection, id)?;
+        Ok(StoredJob {
+            id,
+            origin: Origin::of_column(row.get(1)?),
+            time: row.get(2)?,
+            code: row.get(3)?,
+            outcomes: Job { passed, failed },
+        })
+    })
+}
+
+fn load_failures(
+    connection: &Connection,
+    job: JobId,
+) -> rusqlite::Result<BTreeMap<InvocationId, Option<SymptomId>>> {
+    let mut query =
+        connection.prepare_cached("SELECT test_case, symptom FROM failures WHERE job = ?")?;
+    let mut found = query.query([job.0])?;
+
+    let mut failures = BTreeMap::new();
+    while let Some(row) = found.next()? {
+        let symptom: Option<u32> = row.get(1)?;
+        failures.insert(InvocationId(row.get(0)?), symptom.map(SymptomId));
+    }
+    Ok(failures)
 }

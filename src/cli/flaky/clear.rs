@@ -1,9 +1,10 @@
 //! `firmcov flaky clear`.
 
-use serde_json::json;
-
+use super::stored::stored_project;
+use crate::cli::progress::Bars;
 use crate::cli::store_args::StoreArgs;
 use crate::cli::{Exit, Output};
+use crate::commands::flaky;
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -16,19 +17,8 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
-    let store = args.project.existing()?;
-    let tests = store.latest_as_saved()?.unwrap_or_default().tests;
-    store.clear(&args.id, tests.iter().map(|test| test.id.as_str()))?;
-    if tests
-        .iter()
-        .any(|test| test.id == args.id && test.is_listed)
-    {
-        output.note(
-            "It is also on the list given with --flaky: take it off that list and run again.",
-        );
-    }
-    output.answer(&json!({ "cleared": args.id }), || {
-        format!("Forgot the evidence against {}.", args.id)
-    })?;
+    let project = stored_project(&args.project.path, &args.project.flags)?;
+    let cleared = flaky::clear(&project, &args.id, &Bars::new(output))?;
+    output.answer(&cleared, || cleared.to_string())?;
     Ok(Exit::Done)
 }

@@ -1,46 +1,12 @@
 //! `firmcov flaky`: a file a subcommand.
 
 mod clear;
-
+mod command;
 mod explain;
-
 mod list;
-
 mod orders;
-
 mod rank;
+mod stored;
 
-use super::{Exit, Output};
-use crate::error::Result;
-
-#[derive(clap::Subcommand)]
-pub(super) enum Command {
-    /// List the flaky tests, each with its evidence.
-    List(list::Args),
-
-    /// Tell which flaky test to repair first.
-    Rank(rank::Args),
-
-    /// Tell where flakily covered code lies, and what git's history says of it.
-    Explain(explain::Args),
-
-    /// Find tests that depend on the order, a few orders at a time.
-    Orders(orders::Args),
-
-    /// Forget the evidence against a repaired test.
-    Clear(clear::Args),
-}
-
-pub(super) fn run(command: Command, output: &Output) -> Result<Exit> {
-    match command {
-        Command::List(args) => list::run(&args, output),
-
-        Command::Rank(args) => rank::run(&args, output),
-
-        Command::Explain(args) => explain::run(&args, output),
-
-        Command::Orders(args) => orders::run(&args, output),
-
-        Command::Clear(args) => clear::run(&args, output),
-    }
-}
+pub(super) use command::{Command, run};
+pub(super) use stored::stored_project;

@@ -4,17 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-
 use crate::coverage::{Hits, Measurement};
-use crate::engine::Progress;
-use crate::engine::{ORIGINAL, Session};
+use crate::engine::{ORIGINAL, Progress, Session};
 use crate::error::{Error, Result};
-use crate::flaky::orders::{Finding, Memory, Pairs, Ran, Runner, Search, Strategy, Suite};
+use crate::flaky::orders::{OrderRunner, OrderStrategy, RanTest, Search, SearchMemory, Suite};
 use crate::project::{Execution, Outcome, Selection, TestRun};
+use crate::report::flaky::orders::{self as words, OrderReport, Replay, ReproducibleFinding};
 use crate::settings::Settings;
-use crate::store::TestOutcome;
+use crate::store::{OrderEvidence, Store, TestOutcome};
 
+/// The name of the task whose progress is shown.
 const ROUNDS: &str = "all rounds";
 
 /// What one call may spend, and how.
@@ -22,38 +21,16 @@ pub(crate) struct OrderBudget {
     pub rounds: u32,
     /// No round begins after this, counted from the start of the call.
     pub time: Option<Duration>,
-    pub strategy: Strategy,
+    pub strategy: OrderStrategy,
     pub seed: u64,
 }
 
-#[derive(Serialize)]
-pub(crate) struct OrderReport {
-    pub tests: usize,
-    /// Those of this call, as they ran.
-    pub orders: Vec<Vec<String>>,
-    /// Of all calls.
-    pub rounds_so_far: usize,
-    /// No order is left to try.
-    pub exhausted: bool,
-    pub pairs: Pairs,
-    pub findings: Vec<ReproducibleFinding>,
-    /// Earlier findings that no longer hold.
-    pub fixed: Vec<Finding>,
-    /// The tests that fail at random.
-    pub flaky: Vec<String>,
-    /// The tests that failed alone and in every order.
-    pub failing: Vec<String>,
-    /// The new tests that have yet to run first or last.
-    pub waiting: Vec<String>,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct ReproducibleFinding {
-    #[serde(flatten)]
-    pub finding: Finding,
-    /// A shell command in which the test fails; `None` if the build tool can't be told that order.
-    pub command: Option<String>,
+impl OrderBudget {
+    /// The first round runs however long the build took, or a short budget would never get anywhere.
+    fn allows_another(&self, rounds_done: usize, began: Instant) -> bool {
+        let has_time = self.time.is_none_or(|time| began.elapsed() < time);
+        rounds_done < self.rounds as usize && (has_time || rounds_done == 0)
+    }
 }
 
 pub(crate) fn search_orders(
@@ -63,80 +40,68 @@ pub(crate) fn search_orders(
     progress: &dyn Progress,
 ) -> Result<OrderReport> {
     let began = Instant::now();
+    let settings = &for_orders(settings);
     let mut session = Session::open(root, settings, progress)?;
     let store = settings.open_store(root)?;
-    let mut memory: Memory = store.order_search()?.unwrap_or_default();
-    let (measurement, usual) = session.run_once()?;
-    let suite = suite_of(&session, &measurement, &usual)?;
+    let mut memory: SearchMemory = store.order_search()?.unwrap_or_default();
+    let (measurement, usual_run) = session.run_once()?;
+    let suite = suite_of(&session, &measurement, &usual_run)?;
 
-    let live = store.order_dependent_tests()?;
-    let is_stale = memory.digest != measurement.digest
+    // Findings are tried again once the code has changed, or their evidence is gone.
+    let with_evidence = store.order_dependent_tests()?;
+    let needs_recheck = memory.digest != measurement.digest
         || memory
             .findings
             .iter()
-            .any(|finding| !live.contains(&finding.test));
+            .any(|finding| !with_evidence.contains(&finding.test));
     memory.digest.clone_from(&measurement.digest);
     let mut search = Search::new(&suite, &session, memory);
-    // After each step, so that an interruption costs only the round under way.
-    let save = |search: &Search| {
-        let evidence: Vec<_> = search
-            .memory()
-            .findings
-            .iter()
-            .map(|finding| (finding.test.as_str(), finding.sentence()))
-            .collect();
-        store.save_order_search(search.memory(), &evidence, is_stale)?;
-        let erratic = search.erratic();
-        let outcomes = erratic.iter().flat_map(|test| {
-            [true, false].map(|passed| TestOutcome {
-                test,
-                invocation: "",
-                passed,
-            })
-        });
-        store.record_outcomes(&measurement.digest, outcomes)
-    };
-    let fixed = if is_stale {
+    let fixed = if needs_recheck {
         search.recheck()?
     } else {
         Vec::new()
     };
-    search.observe(&outcomes(usual.executions.iter()))?;
-    save(&search)?;
+    search.observe(&ran_tests(&usual_run.executions))?;
+    save(&search, &store, needs_recheck)?;
 
-    let (mut orders, mut exhausted) = (Vec::new(), false);
-    let has_time = || budget.time.is_none_or(|time| began.elapsed() < time);
-    // The first round runs however long the build took, or a short budget would never get anywhere.
-    while !exhausted && orders.len() < budget.rounds as usize && (orders.is_empty() || has_time()) {
+    let mut orders = Vec::new();
+    let mut exhausted = false;
+    while !exhausted && budget.allows_another(orders.len(), began) {
         progress.advance(ROUNDS, orders.len() as u64 * suite.len() as u64, None);
         match search.round(budget.strategy, budget.seed)? {
             Some(order) => orders.push(order),
             None => exhausted = true,
         }
-        save(&search)?;
+        // After each round, so that an interruption costs only the one under way.
+        save(&search, &store, needs_recheck)?;
     }
-    [ORIGINAL, ROUNDS]
-        .into_iter()
-        .for_each(|task| progress.finish(task));
+    progress.finish(ORIGINAL);
+    progress.finish(ROUNDS);
 
-    let mut warnings = usual.warnings;
-    if search.deviations() > 0 {
-        let count = search.deviations();
-        warnings.push(format!(
-            "orders that the test framework didn't run as asked: {count}; they count as they ran"
-        ));
+    let mut findings = Vec::new();
+    for finding in &search.memory().findings {
+        let order = finding.failing_order();
+        let command = session
+            .tool
+            .command_for_order(&order)
+            .or_else(|| words::replay_command(root, &order, settings));
+        findings.push(ReproducibleFinding {
+            finding: finding.clone(),
+            command,
+        });
     }
-    let reproducible = |finding: &Finding| ReproducibleFinding {
-        command: session.tool.command_for_order(&finding.failing_order()),
-        finding: finding.clone(),
-    };
+
+    let mut warnings = usual_run.warnings;
+    if search.deviations() > 0 {
+        warnings.push(words::deviations(search.deviations()));
+    }
     Ok(OrderReport {
         tests: suite.len(),
         orders,
         rounds_so_far: search.memory().rounds(),
         exhausted,
         pairs: search.pairs(),
-        findings: search.memory().findings.iter().map(reproducible).collect(),
+        findings,
         fixed,
         flaky: search.erratic(),
         failing: search.failing(),
@@ -151,7 +116,8 @@ pub(crate) fn replay_order(
     settings: &Settings,
     order: &[String],
     progress: &dyn Progress,
-) -> Result<Vec<Execution>> {
+) -> Result<Replay> {
+    let settings = &for_orders(settings);
     let mut session = Session::open(root, settings, progress)?;
     let selection = Selection::Orders(vec![order.to_vec()]);
     progress.advance(ORIGINAL, 0, None);
@@ -159,27 +125,58 @@ pub(crate) fn replay_order(
         session.try_original(selection.clone(), 1)
     })?;
     progress.finish(ORIGINAL);
-    match order.iter().find(|id| {
-        run.executions
-            .iter()
-            .all(|execution| execution.test != **id)
-    }) {
-        Some(unknown) => Err(Error::input(format!(
-            "there is no test `{unknown}`; give its whole id, as `firmcov flaky list` does"
-        ))),
-        None => Ok(run.executions),
+
+    for id in order {
+        if !run.executions.iter().any(|execution| execution.test == *id) {
+            return Err(Error::input(format!(
+                "there is no test `{id}`; give its whole id, as `firmcov flaky list` does"
+            )));
+        }
     }
+    Ok(Replay::of(&run.executions))
+}
+
+/// All of the code counts, and no doc test: each of those has a process to itself, and so no order.
+fn for_orders(settings: &Settings) -> Settings {
+    let mut settings = settings.clone();
+    settings.diff = None;
+    settings.doctests = false;
+    settings
+}
+
+fn save(search: &Search, store: &Store, is_confirmed_anew: bool) -> Result<()> {
+    let memory = search.memory();
+    let mut evidence = Vec::new();
+    for finding in &memory.findings {
+        evidence.push(OrderEvidence {
+            test: &finding.test,
+            sentence: words::evidence(finding),
+        });
+    }
+    store.save_order_search(memory, &evidence, is_confirmed_anew)?;
+
+    // A pass and a failure on the same code are what makes the store count a test as flaky.
+    let erratic = search.erratic();
+    let mut outcomes = Vec::new();
+    for test in &erratic {
+        for passed in [true, false] {
+            outcomes.push(TestOutcome {
+                test,
+                invocation: "",
+                passed,
+            });
+        }
+    }
+    store.record_outcomes(&memory.digest, outcomes)
 }
 
 /// The hits of a failing test count too: it may be a victim in the usual order, or brittle.
 fn suite_of(session: &Session, measurement: &Measurement, run: &TestRun) -> Result<Suite> {
     let mut hits: BTreeMap<String, Hits> = BTreeMap::new();
-    for execution in run
-        .executions
-        .iter()
-        .filter(|execution| execution.outcome != Outcome::Skipped)
-    {
-        *hits.entry(execution.test.clone()).or_default() |= &execution.hits;
+    for execution in &run.executions {
+        if execution.outcome != Outcome::Skipped {
+            *hits.entry(execution.test.clone()).or_default() |= &execution.hits;
+        }
     }
     if hits.is_empty() {
         return Err(Error::input(format!(
@@ -194,29 +191,39 @@ fn suite_of(session: &Session, measurement: &Measurement, run: &TestRun) -> Resu
     ))
 }
 
-/// A test passes if all of its invocations do.
-fn outcomes<'a>(executions: impl Iterator<Item = &'a Execution>) -> Ran {
-    let (mut ran, mut places) = (Ran::new(), HashMap::new());
-    for execution in executions.filter(|execution| execution.outcome != Outcome::Skipped) {
-        let place = *places.entry(&execution.test).or_insert_with(|| {
-            ran.push((execution.test.clone(), true));
-            ran.len() - 1
-        });
-        ran[place].1 &= execution.outcome == Outcome::Passed;
+/// Each test once, where it first ran. It passes if all of its invocations do.
+fn ran_tests<'a>(executions: impl IntoIterator<Item = &'a Execution>) -> Vec<RanTest> {
+    let mut ran = Vec::new();
+    let mut positions = HashMap::new();
+    for execution in executions {
+        if execution.outcome == Outcome::Skipped {
+            continue;
+        }
+        let position = *positions.entry(&execution.test).or_insert(ran.len());
+        if position == ran.len() {
+            ran.push(RanTest {
+                id: execution.test.clone(),
+                passed: true,
+            });
+        }
+        if execution.outcome != Outcome::Passed {
+            ran[position].passed = false;
+        }
     }
     ran
 }
 
-impl Runner for Session<'_> {
-    fn run(&self, orders: &[Vec<String>]) -> Result<Vec<Ran>> {
+impl OrderRunner for Session<'_> {
+    fn run(&self, orders: &[Vec<String>]) -> Result<Vec<Vec<RanTest>>> {
         let run = self.test_original(Selection::Orders(orders.to_vec()))?;
-        let of_order = |index: u32| {
-            outcomes(
-                run.executions
-                    .iter()
-                    .filter(|execution| execution.round == index),
-            )
-        };
-        Ok((0..orders.len() as u32).map(of_order).collect())
+        let mut answers = Vec::new();
+        for round in 0..orders.len() as u32 {
+            let executions = run
+                .executions
+                .iter()
+                .filter(|execution| execution.round == round);
+            answers.push(ran_tests(executions));
+        }
+        Ok(answers)
     }
 }

@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use statrs::statistics::Statistics;
 
-use super::{Category, Statement};
+use super::statements::{Category, Statement};
 use crate::flaky::statistics::{Correlation, median, spearman};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Dispersion {
-    /// A module is a folder.
+    /// They stand for the paper's modules.
     pub folders: Spread,
     pub files: Spread,
     /// Over files, between the counts of uncovered and of flakily covered statements.
@@ -20,20 +20,22 @@ pub(crate) struct Dispersion {
     pub with_uncovered_density: Option<Correlation>,
 }
 
+/// Over groups of statements: files, folders or authors.
 #[derive(Debug, Serialize)]
 pub(crate) struct Spread {
-    /// How many have any flakily covered statement.
+    /// How many groups have any flakily covered statement.
     pub affected: usize,
     /// Of the flakily covered statements in those.
     pub median: Option<f64>,
     pub standard_deviation: Option<f64>,
-    /// All that have a statement, those with the most flakily covered ones first.
-    pub shares: Vec<Share>,
+    /// All groups, those with the most flakily covered statements first.
+    #[serde(rename = "shares")]
+    pub groups: Vec<Group>,
 }
 
-/// The statements of one file, module or author.
+/// The statements of one file, folder or author.
 #[derive(Debug, Default, Serialize)]
-pub(crate) struct Share {
+pub(crate) struct Group {
     pub name: String,
     pub statements: usize,
     pub flaky: usize,
@@ -42,65 +44,86 @@ pub(crate) struct Share {
 
 impl Dispersion {
     pub(super) fn of(statements: &[Statement]) -> Self {
-        let files = Spread::of(
-            statements
-                .iter()
-                .map(|statement| (statement.path, statement.category)),
-        );
-        let folders = Spread::of(statements.iter().map(|statement| {
-            (
-                statement
-                    .path
-                    .rsplit_once('/')
-                    .map_or(".", |(folder, _)| folder),
-                statement.category,
-            )
-        }));
-        let correlation = |size: fn(&Share) -> usize| {
-            let part = |file: &Share, count: usize| count as f64 / size(file) as f64;
-            let (uncovered, flaky): (Vec<f64>, Vec<f64>) = files
-                .shares
-                .iter()
-                .map(|file| (part(file, file.uncovered), part(file, file.flaky)))
-                .unzip();
-            spearman(&uncovered, &flaky)
-        };
-        let (with_uncovered, with_uncovered_density) =
-            (correlation(|_| 1), correlation(|file| file.statements));
+        let mut by_file = Vec::new();
+        let mut by_folder = Vec::new();
+        for statement in statements {
+            by_file.push((statement.path, statement.category));
+            by_folder.push((folder_of(statement.path), statement.category));
+        }
+
+        let files = Spread::of(by_file);
         Self {
-            folders,
+            folders: Spread::of(by_folder),
+            with_uncovered: correlate(&files.groups, |_| 1),
+            with_uncovered_density: correlate(&files.groups, |file| file.statements),
             files,
-            with_uncovered,
-            with_uncovered_density,
         }
     }
 }
 
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(".", |(folder, _)| folder)
+}
+
+/// Of uncovered with flakily covered statements, where each file's counts are over its `divisor`.
+fn correlate(files: &[Group], divisor: impl Fn(&Group) -> usize) -> Option<Correlation> {
+    let mut uncovered = Vec::new();
+    let mut flaky = Vec::new();
+    for file in files {
+        uncovered.push(file.uncovered as f64 / divisor(file) as f64);
+        flaky.push(file.flaky as f64 / divisor(file) as f64);
+    }
+    spearman(&uncovered, &flaky)
+}
+
 impl Spread {
-    pub(super) fn of<'a>(statements: impl Iterator<Item = (&'a str, Category)>) -> Self {
-        let mut shares: BTreeMap<&str, Share> = BTreeMap::new();
+    /// Takes the name of each statement's group, with the statement's category.
+    pub(super) fn of(statements: Vec<(&str, Category)>) -> Self {
+        let mut groups: BTreeMap<&str, Group> = BTreeMap::new();
         for (name, category) in statements {
-            let share = shares.entry(name).or_insert_with(|| Share {
+            let group = groups.entry(name).or_insert_with(|| Group {
                 name: name.into(),
-                ..Share::default()
+                ..Group::default()
             });
-            share.statements += 1;
-            share.flaky += usize::from(category == Category::Flaky);
-            share.uncovered += usize::from(category == Category::Uncovered);
+            group.statements += 1;
+            match category {
+                Category::Flaky => group.flaky += 1,
+                Category::Uncovered => group.uncovered += 1,
+                Category::Robust => {}
+            }
         }
-        let mut shares: Vec<Share> = shares.into_values().collect();
-        shares.sort_by_key(|share| Reverse(share.flaky));
-        let counts: Vec<f64> = shares
+        let mut groups: Vec<Group> = groups.into_values().collect();
+        groups.sort_by_key(|group| Reverse(group.flaky));
+
+        let counts: Vec<f64> = groups
             .iter()
-            .filter(|share| share.flaky > 0)
-            .map(|share| share.flaky as f64)
+            .filter(|group| group.flaky > 0)
+            .map(|group| group.flaky as f64)
             .collect();
-        let standard_deviation = (counts.len() > 1).then(|| (&counts).std_dev());
+        let standard_deviation = (counts.len() > 1).then(|| counts.iter().std_dev());
         Self {
             affected: counts.len(),
             median: median(counts),
             standard_deviation,
-            shares,
+            groups,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_affected_groups_count_towards_the_median() {
+        let mut statements = vec![("a", Category::Uncovered), ("b", Category::Flaky)];
+        statements.extend([("c", Category::Flaky); 3]);
+
+        let spread = Spread::of(statements);
+
+        assert_eq!(spread.affected, 2);
+        assert_eq!(spread.median, Some(2.0));
+        assert_eq!(spread.groups[0].name, "c");
+        assert_eq!(spread.groups[2].uncovered, 1);
     }
 }

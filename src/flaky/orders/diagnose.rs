@@ -1,86 +1,122 @@
 //! From a test's failure to the tests that cause it, or to the news that it fails at random.
 
-use super::Runner;
-use super::suite::{Number, Suite};
+use super::runner::OrderRunner;
+use super::suite::{Suite, TestIndex};
 use crate::error::Result;
 
 /// Past this many culprits, what is left of the order isn't shrunk further.
 const MOST_CULPRITS: usize = 6;
 
-/// Whether each confirming run has the culprits. It has no short period, so that a test that fails every second or
-/// third time can't match it.
+/// Whether each confirming run has the culprits. It has no short period, so that a test that fails
+/// every second or third time can't match it.
 const CONFIRMATION: [bool; 6] = [true, true, false, false, false, true];
 
-/// Experiments on one test.
-pub(super) struct Patient<'a> {
+/// Runs one test after chosen others.
+pub(super) struct Experiment<'a> {
     pub suite: &'a Suite,
-    pub runner: &'a dyn Runner,
-    pub test: Number,
+    pub runner: &'a dyn OrderRunner,
+    pub test: TestIndex,
 }
 
-impl Patient<'_> {
+impl Experiment<'_> {
     /// Whether it passes after each of these lists of tests; `None` where it didn't run.
-    pub fn passes_after(&self, lists: &[&[Number]]) -> Result<Vec<Option<bool>>> {
-        let orders: Vec<_> = lists
-            .iter()
-            .map(|before| self.suite.ids(&[before, &[self.test][..]].concat()))
-            .collect();
+    pub fn passes_after(&self, lists: &[&[TestIndex]]) -> Result<Vec<Option<bool>>> {
         let id = &self.suite.test(self.test).id;
-        let outcome = |ran: Vec<(String, bool)>| {
-            ran.into_iter()
-                .find(|(test, _)| test == id)
-                .map(|(_, passed)| passed)
-        };
-        Ok(self.runner.run(&orders)?.into_iter().map(outcome).collect())
+        let mut orders = Vec::new();
+        for &before in lists {
+            let mut order = self.suite.ids(before);
+            order.push(id.clone());
+            orders.push(order);
+        }
+
+        let mut outcomes = Vec::new();
+        for ran in self.runner.run(&orders)? {
+            let own = ran.iter().find(|test| test.id == *id);
+            outcomes.push(own.map(|test| test.passed));
+        }
+        Ok(outcomes)
     }
 
-    /// The fewest of `before` that turn its outcome from what it is alone; `None` if that doesn't hold on reruns.
-    /// `suspects` are tried first, which mostly spares the search.
+    /// The fewest of `before` that turn its outcome from what it is alone; `None` if that doesn't
+    /// hold when it is repeated. `suspects` are tried first, which mostly spares the search.
     pub fn culprits(
         &self,
-        before: &[Number],
+        before: &[TestIndex],
         passes_alone: bool,
-        suspects: &[Number],
-    ) -> Result<Option<Vec<Number>>> {
-        let turns = |before: &[Number]| Ok(self.passes_after(&[before])? == [Some(!passes_alone)]);
-        let mut culprits = Vec::new();
+        suspects: &[TestIndex],
+    ) -> Result<Option<Vec<TestIndex>>> {
+        let culprits = if let Some(culprit) = self.first_guilty(suspects, passes_alone)? {
+            vec![culprit]
+        } else if !before.is_empty() && self.turns_after(before, passes_alone)? {
+            shrink(before, |tests| self.turns_after(tests, passes_alone))?
+        } else {
+            return Ok(None);
+        };
+
+        let is_confirmed = self.confirm(&culprits, passes_alone)?;
+        Ok(is_confirmed.then_some(culprits))
+    }
+
+    /// Whether its outcome after `before` is the opposite of that alone.
+    fn turns_after(&self, before: &[TestIndex], passes_alone: bool) -> Result<bool> {
+        Ok(self.passes_after(&[before])? == [Some(!passes_alone)])
+    }
+
+    fn first_guilty(
+        &self,
+        suspects: &[TestIndex],
+        passes_alone: bool,
+    ) -> Result<Option<TestIndex>> {
         for &suspect in suspects {
-            if turns(&[suspect])? {
-                culprits.push(suspect);
-                break;
+            if self.turns_after(&[suspect], passes_alone)? {
+                return Ok(Some(suspect));
             }
         }
-        if culprits.is_empty() {
-            if before.is_empty() || !turns(before)? {
-                return Ok(None);
+        Ok(None)
+    }
+
+    fn confirm(&self, culprits: &[TestIndex], passes_alone: bool) -> Result<bool> {
+        let mut lists: Vec<&[TestIndex]> = Vec::new();
+        let mut expected = Vec::new();
+        for with_culprits in CONFIRMATION {
+            if with_culprits {
+                lists.push(culprits);
+                expected.push(Some(!passes_alone));
+            } else {
+                lists.push(&[]);
+                expected.push(Some(passes_alone));
             }
-            culprits = shrink(before, turns)?;
         }
-        let outcomes = self
-            .passes_after(&CONFIRMATION.map(|with| if with { culprits.as_slice() } else { &[] }))?;
-        Ok((outcomes == CONFIRMATION.map(|with| Some(with != passes_alone))).then_some(culprits))
+        Ok(self.passes_after(&lists)? == expected)
     }
 }
 
-/// Bisects for the shortest end of the order that still turns the outcome, whose first test must be a culprit.
-/// Halving the order itself would go astray, since the first half may hold a culprit that a later test undid.
-fn shrink(mut rest: &[Number], turns: impl Fn(&[Number]) -> Result<bool>) -> Result<Vec<Number>> {
+/// Bisects for the shortest end of the order that still turns the outcome, whose first test must be
+/// a culprit. Halving the order itself would go astray, since the first half may hold a culprit
+/// that a later test undid.
+fn shrink(
+    mut rest: &[TestIndex],
+    turns: impl Fn(&[TestIndex]) -> Result<bool>,
+) -> Result<Vec<TestIndex>> {
     let mut culprits = Vec::new();
     while culprits.len() < MOST_CULPRITS {
-        let (mut enough, mut too_little) = (0, rest.len());
-        while too_little - enough > 1 {
-            let middle = usize::midpoint(enough, too_little);
+        let mut early_enough = 0;
+        let mut too_late = rest.len();
+        while too_late - early_enough > 1 {
+            let middle = usize::midpoint(early_enough, too_late);
             if turns(&[&culprits, &rest[middle..]].concat())? {
-                enough = middle;
+                early_enough = middle;
             } else {
-                too_little = middle;
+                too_late = middle;
             }
         }
-        culprits.push(rest[enough]);
-        rest = &rest[enough + 1..];
+
+        culprits.push(rest[early_enough]);
+        rest = &rest[early_enough + 1..];
         if rest.is_empty() || turns(&culprits)? {
             return Ok(culprits);
         }
     }
-    Ok([&culprits, rest].concat())
+    culprits.extend(rest);
+    Ok(culprits)
 }

@@ -4,187 +4,201 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::suite::{Number, Suite};
+use super::dependence::OrderDependence;
+use super::suite::{Fingerprint, Suite, TestIndex};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Memory {
+pub(crate) struct SearchMemory {
     /// Every test that there has been.
     tests: Vec<KnownTest>,
-    /// As they ran, by index into `tests`.
-    orders: Vec<Vec<u32>>,
+    /// As they ran.
+    orders: Vec<Vec<KnownIndex>>,
     /// Orders that were asked for, and that the framework ran in another way.
-    refused: Vec<Vec<u32>>,
-    pub findings: Vec<Finding>,
+    refused: Vec<Vec<KnownIndex>>,
+    pub findings: Vec<OrderDependence>,
     /// Of the sources on which the findings were last confirmed.
     pub digest: String,
 }
 
+/// A position in [`SearchMemory::tests`]. Unlike a [`TestIndex`], it outlasts changes to the suite.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+struct KnownIndex(u32);
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct KnownTest {
     id: String,
-    fingerprint: u64,
-    /// Whether it has yet to run first, and last.
-    waiting: [bool; 2],
+    fingerprint: Fingerprint,
+    waiting: WaitsFor,
 }
 
-/// A test that depends on the order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Finding {
-    pub test: String,
-    pub kind: Kind,
-    /// The tests that change its outcome when they run before it, in this order.
-    pub culprits: Vec<String>,
-    /// How many orders had run when it was found.
-    pub round: usize,
+/// Whether a test has yet to run first in its process, and last. It is stored as a pair.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(from = "[bool; 2]", into = "[bool; 2]")]
+struct WaitsFor {
+    first: bool,
+    last: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
-    /// It passes alone, and fails after its culprits.
-    Victim,
-    /// It fails alone, and passes after its culprits.
-    Brittle,
-}
-
-impl Finding {
-    pub fn sentence(&self) -> String {
-        let culprits = self.culprits.join(" and ");
-        match self.kind {
-            Kind::Victim => format!(
-                "It depends on the order of tests: it passes alone, but fails after {culprits}."
-            ),
-            Kind::Brittle => format!(
-                "It depends on the order of tests: it fails alone, but passes after {culprits}."
-            ),
-        }
-    }
-
-    /// The shortest order in which it fails.
-    pub fn failing_order(&self) -> Vec<String> {
-        let before = if self.kind == Kind::Victim {
-            self.culprits.as_slice()
-        } else {
-            &[]
-        };
-        before.iter().chain([&self.test]).cloned().collect()
+impl From<[bool; 2]> for WaitsFor {
+    fn from([first, last]: [bool; 2]) -> Self {
+        Self { first, last }
     }
 }
 
-impl Memory {
-    /// Takes in today's tests. Removed ones stay, as they may be back with another branch.
-    pub(super) fn meet(&mut self, suite: &Suite) {
-        self.follow_renames(suite);
-        let is_first_meeting = self.tests.is_empty();
-        let mut is_known = vec![false; suite.len()];
-        for known in &mut self.tests {
-            if let Some(test) = suite.number(&known.id) {
-                (is_known[test as usize], known.fingerprint) = (true, suite.test(test).fingerprint);
-            }
-        }
-        for (test, _) in suite
-            .tests
-            .iter()
-            .zip(is_known)
-            .filter(|(_, is_known)| !is_known)
-        {
-            self.tests.push(KnownTest {
-                id: test.id.clone(),
-                fingerprint: test.fingerprint,
-                waiting: [!is_first_meeting; 2],
-            });
-        }
+impl From<WaitsFor> for [bool; 2] {
+    fn from(waits: WaitsFor) -> Self {
+        [waits.first, waits.last]
     }
+}
 
-    /// One test gone and one come that cover the same statements, as no other such does, are the same test.
-    fn follow_renames(&mut self, suite: &Suite) {
-        let known: BTreeSet<&str> = self.tests.iter().map(|test| test.id.as_str()).collect();
-        let mut changes: HashMap<u64, (Vec<usize>, Vec<&str>)> = HashMap::new();
-        for (index, gone) in self
-            .tests
-            .iter()
-            .enumerate()
-            .filter(|(_, test)| suite.number(&test.id).is_none())
-        {
-            changes.entry(gone.fingerprint).or_default().0.push(index);
-        }
-        for come in suite
-            .tests
-            .iter()
-            .filter(|test| test.fingerprint != 0 && !known.contains(test.id.as_str()))
-        {
-            changes
-                .entry(come.fingerprint)
-                .or_default()
-                .1
-                .push(&come.id);
-        }
-        for (gone, come) in changes.values() {
-            let (&[gone], &[new]) = (gone.as_slice(), come.as_slice()) else {
-                continue;
-            };
-            let old = std::mem::replace(&mut self.tests[gone].id, new.to_owned());
-            let named = self
-                .findings
-                .iter_mut()
-                .flat_map(|finding| finding.culprits.iter_mut().chain([&mut finding.test]));
-            named
-                .filter(|id| **id == old)
-                .for_each(|id| *id = new.to_owned());
-        }
-    }
+/// The new tests that have yet to run first, and those that have yet to run last.
+#[derive(Default)]
+pub(super) struct Waiting {
+    pub for_first: BTreeSet<TestIndex>,
+    pub for_last: BTreeSet<TestIndex>,
+}
 
+/// An order of the past, in today's tests. `None` stands for a test that is gone.
+pub(super) type PastOrder = Vec<Option<TestIndex>>;
+
+/// The tests with one fingerprint that have left the suite, and that have joined it.
+#[derive(Default)]
+struct Turnover<'a> {
+    gone: Vec<usize>,
+    come: Vec<&'a str>,
+}
+
+impl SearchMemory {
     pub fn rounds(&self) -> usize {
         self.orders.len()
     }
 
-    /// The orders that ran, and those that were refused, in today's numbers; `None` for a test that is gone.
-    pub(super) fn past_orders(&self, suite: &Suite) -> [Vec<Vec<Option<Number>>>; 2] {
-        let today: Vec<Option<Number>> = self
-            .tests
-            .iter()
-            .map(|test| suite.number(&test.id))
-            .collect();
-        let renumbered = |order: &Vec<u32>| {
-            order
-                .iter()
-                .map(|&test| *today.get(test as usize)?)
-                .collect()
-        };
-        [&self.orders, &self.refused].map(|orders| orders.iter().map(renumbered).collect())
-    }
+    /// Takes in today's tests. Removed ones stay, as they may be back with another branch.
+    pub(super) fn update_tests(&mut self, suite: &Suite) {
+        self.follow_renames(suite);
+        // On the first call no test is newer than another, so none waits.
+        let waits = !self.tests.is_empty();
 
-    pub(super) fn waiting(&self, suite: &Suite) -> [BTreeSet<Number>; 2] {
-        [0, 1].map(|end| {
-            self.tests
-                .iter()
-                .filter(|test| test.waiting[end])
-                .filter_map(|test| suite.number(&test.id))
-                .collect()
-        })
-    }
-
-    pub(super) fn add_order(&mut self, suite: &Suite, asked: &[Number], ran: &[Number]) {
-        let mut stored = vec![0; suite.len()];
-        for (index, known) in (0..).zip(&self.tests) {
-            suite
-                .number(&known.id)
-                .into_iter()
-                .for_each(|test| stored[test as usize] = index);
-        }
-        for process in suite.stretches(asked, 0) {
-            for (end, test) in [process[0], process[process.len() - 1]]
-                .into_iter()
-                .enumerate()
-            {
-                self.tests[stored[test as usize] as usize].waiting[end] = false;
+        let mut unknown: BTreeSet<TestIndex> = suite.indices().collect();
+        for known in &mut self.tests {
+            if let Some(index) = suite.index_of(&known.id) {
+                known.fingerprint = suite.test(index).fingerprint;
+                unknown.remove(&index);
             }
         }
-        let renumbered =
-            |order: &[Number]| order.iter().map(|&test| stored[test as usize]).collect();
-        self.orders.push(renumbered(ran));
-        self.refused
-            .extend((asked != ran).then(|| renumbered(asked)));
+        for index in unknown {
+            let test = suite.test(index);
+            self.tests.push(KnownTest {
+                id: test.id.clone(),
+                fingerprint: test.fingerprint,
+                waiting: WaitsFor {
+                    first: waits,
+                    last: waits,
+                },
+            });
+        }
+    }
+
+    /// If just one test has gone and just one has come that cover the same statements, it was
+    /// renamed.
+    fn follow_renames(&mut self, suite: &Suite) {
+        let mut turnover: HashMap<Fingerprint, Turnover> = HashMap::new();
+        for (position, known) in self.tests.iter().enumerate() {
+            if suite.index_of(&known.id).is_none() {
+                turnover
+                    .entry(known.fingerprint)
+                    .or_default()
+                    .gone
+                    .push(position);
+            }
+        }
+        let known_ids: BTreeSet<&str> = self.tests.iter().map(|test| test.id.as_str()).collect();
+        for test in &suite.tests {
+            if test.fingerprint != Fingerprint::NOTHING && !known_ids.contains(test.id.as_str()) {
+                turnover
+                    .entry(test.fingerprint)
+                    .or_default()
+                    .come
+                    .push(&test.id);
+            }
+        }
+
+        for Turnover { gone, come } in turnover.values() {
+            if let [position] = gone[..]
+                && let [new_id] = come[..]
+            {
+                let known = &mut self.tests[position];
+                for finding in &mut self.findings {
+                    finding.rename(&known.id, new_id);
+                }
+                known.id = new_id.to_owned();
+            }
+        }
+    }
+
+    pub(super) fn orders_that_ran(&self, suite: &Suite) -> Vec<PastOrder> {
+        self.in_todays_tests(&self.orders, suite)
+    }
+
+    pub(super) fn refused_orders(&self, suite: &Suite) -> Vec<PastOrder> {
+        self.in_todays_tests(&self.refused, suite)
+    }
+
+    fn in_todays_tests(&self, orders: &[Vec<KnownIndex>], suite: &Suite) -> Vec<PastOrder> {
+        let today: PastOrder = self
+            .tests
+            .iter()
+            .map(|test| suite.index_of(&test.id))
+            .collect();
+        let mut translated = Vec::new();
+        for order in orders {
+            let tests = order
+                .iter()
+                .map(|known| today.get(known.0 as usize).copied().flatten());
+            translated.push(tests.collect());
+        }
+        translated
+    }
+
+    pub(super) fn waiting(&self, suite: &Suite) -> Waiting {
+        let mut waiting = Waiting::default();
+        for known in &self.tests {
+            let Some(test) = suite.index_of(&known.id) else {
+                continue;
+            };
+            if known.waiting.first {
+                waiting.for_first.insert(test);
+            }
+            if known.waiting.last {
+                waiting.for_last.insert(test);
+            }
+        }
+        waiting
+    }
+
+    /// All of the suite's tests must be known, by [`Self::update_tests`].
+    pub(super) fn add_order(&mut self, suite: &Suite, asked: &[TestIndex], ran: &[TestIndex]) {
+        let mut known_as = HashMap::new();
+        for (position, known) in (0..).zip(&self.tests) {
+            if let Some(test) = suite.index_of(&known.id) {
+                known_as.insert(test, KnownIndex(position));
+            }
+        }
+
+        for process in suite.processes(asked) {
+            let first = known_as[&process[0]];
+            let last = known_as[&process[process.len() - 1]];
+            self.tests[first.0 as usize].waiting.first = false;
+            self.tests[last.0 as usize].waiting.last = false;
+        }
+
+        self.orders
+            .push(ran.iter().map(|test| known_as[test]).collect());
+        if asked != ran {
+            self.refused
+                .push(asked.iter().map(|test| known_as[test]).collect());
+        }
     }
 }

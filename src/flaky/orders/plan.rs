@@ -1,24 +1,38 @@
 //! Choosing the next order.
+//!
+//! A framework runs a group, such as a class, in one piece. So an order is made by arranging the
+//! members of each group, where a member is an inner group or a single test.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use fastrand::Rng;
 
-use super::pairs::{Tried, Walk, Writer};
-use super::suite::{Number, Suite};
+use super::memory::Waiting;
+use super::pairs::{Cursor, StaticState, TriedPairs};
+use super::suite::{StaticId, Suite, TestIndex};
 
 /// How many orders are drafted, of which the best runs.
 const DRAFTS: usize = 12;
+
 /// How many tests are weighed for each place, so that a draft takes linear time.
 const WINDOW: usize = 48;
+
 /// How many statics one draft aims at.
-const AIMS: usize = 24;
+const MOST_AIMS: usize = 24;
+
 /// When this many shuffles give nothing new, every order of a small suite is taken to have run.
-const SHUFFLES: usize = 2000;
+const MOST_SHUFFLES: usize = 2000;
+
+/// By how much of itself chance may lower a promise. In the first draft it only breaks ties.
+const JITTER_OF_FIRST_DRAFT: f64 = 0.001;
+const JITTER: f64 = 1.0;
+
+/// The depth of the members of a process.
+const WITHIN_PROCESS: usize = 1;
 
 /// How orders are chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Strategy {
+pub(crate) enum OrderStrategy {
     /// Try the most pairs that are still untried, those that share a static first.
     #[default]
     Pairs,
@@ -26,209 +40,275 @@ pub(crate) enum Strategy {
     Random,
 }
 
+/// A state of a static that some of its readers have yet to meet.
+#[derive(Clone, Copy)]
+struct Aim {
+    state: StaticState,
+    promise: f64,
+}
+
+/// Where a member goes, so that a static's readers follow one chosen writer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    /// It can't go after the readers, since the class that it shares with the writer is one piece.
+    WriterInSameClass,
+    ChosenWriter,
+    Reader,
+    OtherWriter,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Placing {
+    First,
+    Anywhere,
+    Last,
+}
+
 pub(super) struct Planner<'a> {
     pub suite: &'a Suite,
-    pub tried: &'a Tried<'a>,
-    /// The orders that have run, which none may repeat.
-    pub past: &'a HashSet<Vec<Number>>,
-    /// The new tests that have yet to run first, and last.
-    pub waiting: [BTreeSet<Number>; 2],
-    pub rng: Rng,
+    pub tried: &'a TriedPairs<'a>,
+    /// No order may repeat one of these.
+    pub past_orders: &'a HashSet<Vec<TestIndex>>,
+    pub waiting: Waiting,
+    pub random: Rng,
 }
 
 impl Planner<'_> {
-    pub fn random(&mut self) -> Option<Vec<Number>> {
-        (0..SHUFFLES).find_map(|_| {
-            let mut order = Vec::new();
-            for process in self.suite.stretches(&self.suite.plain_order(), 0) {
-                self.draft(process, 1, None, &mut order);
+    pub fn shuffled(&mut self) -> Option<Vec<TestIndex>> {
+        for _ in 0..MOST_SHUFFLES {
+            let order = self.draft(None);
+            if !self.past_orders.contains(&order) {
+                return Some(order);
             }
-            (!self.past.contains(&order)).then_some(order)
-        })
-    }
-
-    /// Puts every pair of `order` the other way round, which finds what no static of ours explains.
-    pub fn reversed(&self, order: &[Number]) -> Option<Vec<Number>> {
-        let processes = self.suite.stretches(order, 0).into_iter();
-        let reversed: Vec<Number> = processes
-            .flat_map(|process| process.iter().rev().copied())
-            .collect();
-        (self.waiting.iter().all(BTreeSet::is_empty) && !self.past.contains(&reversed))
-            .then_some(reversed)
-    }
-
-    pub fn best(&mut self) -> Option<Vec<Number>> {
-        let aims = self.aims();
-        let drafts: Vec<Vec<Number>> = (0..DRAFTS)
-            .map(|draft| self.aimed(&aims, draft == 0))
-            .collect();
-        let weighed = drafts
-            .into_iter()
-            .filter(|order| !self.past.contains(order))
-            .map(|order| (self.tried.gain_of_order(&order), order));
-        weighed
-            .max_by(|one, other| one.0.total_cmp(&other.0))
-            .map(|(_, order)| order)
-            .or_else(|| self.random())
-    }
-
-    /// For each static, the writers that some reader has yet to follow, with their promise.
-    fn aims(&self) -> Vec<Vec<(Writer, f64)>> {
-        let of_static = |(variable, shared): (usize, &super::suite::Static)| {
-            let writers = shared.writers.keys().copied().map(Some).chain([None]);
-            let promised = writers.map(|writer| {
-                (
-                    writer,
-                    self.tried.promise(variable, writer, &shared.readers),
-                )
-            });
-            promised.filter(|(_, promise)| *promise > 0.0).collect()
-        };
-        self.suite
-            .statics
-            .iter()
-            .enumerate()
-            .map(of_static)
-            .collect()
-    }
-
-    fn aimed(&mut self, aims: &[Vec<(Writer, f64)>], most_promising: bool) -> Vec<Number> {
-        let (mut order, mut walk) = (Vec::new(), Walk::new(self.suite));
-        for process in self.suite.stretches(&self.suite.plain_order(), 0) {
-            self.draft(process, 1, Some(&mut walk), &mut order);
         }
-        let spread = if most_promising { 0.001 } else { 1.0 };
-        let mut chosen: Vec<(f64, usize, Writer)> = Vec::new();
-        for (variable, writers) in aims.iter().enumerate() {
-            let jittered = writers.iter().map(|&(writer, promise)| {
-                (promise * (1.0 - spread * self.rng.f64()), variable, writer)
-            });
-            chosen.extend(jittered.max_by(|one, other| one.0.total_cmp(&other.0)));
+        None
+    }
+
+    /// Puts every pair of `order` the other way round, which finds what no known static explains.
+    /// New tests have their turn first.
+    pub fn reversed(&self, order: &[TestIndex]) -> Option<Vec<TestIndex>> {
+        if !self.waiting.for_first.is_empty() || !self.waiting.for_last.is_empty() {
+            return None;
         }
+        let mut reversed = Vec::new();
+        for process in self.suite.processes(order) {
+            reversed.extend(process.iter().rev());
+        }
+        if self.past_orders.contains(&reversed) {
+            return None;
+        }
+        Some(reversed)
+    }
+
+    /// Of several drafts, the one that tries most that is new.
+    pub fn best(&mut self) -> Option<Vec<TestIndex>> {
+        let aims: Vec<Vec<Aim>> = self
+            .suite
+            .static_ids()
+            .map(|variable| self.aims_at(variable))
+            .collect();
+
+        let mut best = None;
+        let mut best_gain = 0.0;
+        for draft in 0..DRAFTS {
+            let jitter = if draft == 0 {
+                JITTER_OF_FIRST_DRAFT
+            } else {
+                JITTER
+            };
+            let order = self.aimed_draft(&aims, jitter);
+            if self.past_orders.contains(&order) {
+                continue;
+            }
+            let gain = self.tried.gain_of_order(&order);
+            if gain >= best_gain {
+                best = Some(order);
+                best_gain = gain;
+            }
+        }
+        best.or_else(|| self.shuffled())
+    }
+
+    fn aims_at(&self, variable: StaticId) -> Vec<Aim> {
+        let shared = self.suite.shared(variable);
+        let writers = shared.writers.keys().copied().map(Some);
+
+        let mut aims = Vec::new();
+        for writer in writers.chain([None]) {
+            let state = StaticState { variable, writer };
+            let promise = self.tried.promise(state, &shared.readers);
+            if promise > 0.0 {
+                aims.push(Aim { state, promise });
+            }
+        }
+        aims
+    }
+
+    /// Pursues one of the aims at each static.
+    fn aimed_draft(&mut self, aims: &[Vec<Aim>], jitter: f64) -> Vec<TestIndex> {
+        let mut order = self.draft(Some(&mut Cursor::at_start(self.suite)));
+
+        let mut chosen: Vec<Aim> = Vec::new();
+        for at_one_static in aims {
+            let jittered = at_one_static.iter().map(|aim| Aim {
+                state: aim.state,
+                promise: aim.promise * (1.0 - jitter * self.random.f64()),
+            });
+            chosen.extend(jittered.max_by(|one, other| one.promise.total_cmp(&other.promise)));
+        }
+
         // The most promising goes last, so that it wins where two aims conflict.
-        chosen.sort_by(|one, other| one.0.total_cmp(&other.0));
-        for &(_, variable, writer) in &chosen[chosen.len().saturating_sub(AIMS)..] {
-            order = self.with_readers_after(&order, variable, writer);
+        chosen.sort_by(|one, other| one.promise.total_cmp(&other.promise));
+        for aim in &chosen[chosen.len().saturating_sub(MOST_AIMS)..] {
+            order = self.rearranged(&order, &|member| self.turn_of(member, aim.state));
         }
         self.with_new_tests_at_the_ends(&order)
     }
 
-    /// Shuffles a group into `order`. With a walk, each place goes to the test that gains most there.
-    fn draft(
+    /// Shuffles every group. With a cursor, each place goes to the test that gains most there.
+    fn draft(&mut self, mut cursor: Option<&mut Cursor>) -> Vec<TestIndex> {
+        let mut order = Vec::new();
+        for process in self.suite.processes(&self.suite.plain_order()) {
+            self.draft_group(process, WITHIN_PROCESS, cursor.as_deref_mut(), &mut order);
+        }
+        order
+    }
+
+    fn draft_group(
         &mut self,
-        group: &[Number],
+        group: &[TestIndex],
         depth: usize,
-        mut walk: Option<&mut Walk>,
-        order: &mut Vec<Number>,
+        mut cursor: Option<&mut Cursor>,
+        order: &mut Vec<TestIndex>,
     ) {
-        if let &[test] = group {
-            walk.into_iter()
-                .for_each(|walk| walk.pass(self.suite, test));
-            return order.push(test);
+        if let [test] = *group {
+            if let Some(cursor) = cursor {
+                cursor.move_past(test);
+            }
+            order.push(test);
+            return;
         }
-        let mut members = self.suite.stretches(group, depth);
-        self.rng.shuffle(&mut members);
+
+        let mut members = self.suite.members(group, depth);
+        self.random.shuffle(&mut members);
         while !members.is_empty() {
-            let is_test = |member: &[Number]| self.suite.test(member[0]).groups.len() <= depth;
-            let best = walk
-                .as_deref()
-                .filter(|_| is_test(members[0]))
-                .and_then(|walk| {
-                    let gains = members
-                        .iter()
-                        .take(WINDOW)
-                        .map(|member| self.tried.gain(walk, member[0]))
-                        .enumerate();
-                    gains.max_by(|one, other| one.1.total_cmp(&other.1))
-                });
-            let member = members.swap_remove(best.map_or(0, |(index, _)| index));
-            self.draft(member, depth + 1, walk.as_deref_mut(), order);
+            let are_single_tests = self.suite.test(members[0][0]).groups.len() <= depth;
+            let next = match cursor.as_deref() {
+                Some(cursor) if are_single_tests => self.most_gainful(&members, cursor),
+                _ => 0,
+            };
+            let member = members.swap_remove(next);
+            self.draft_group(member, depth + 1, cursor.as_deref_mut(), order);
         }
     }
 
-    /// Moves the static's other writers out from between `writer` and its readers.
-    fn with_readers_after(&self, order: &[Number], variable: usize, writer: Writer) -> Vec<Number> {
-        let holds_writer = |tests: &[Number]| writer.is_some_and(|writer| tests.contains(&writer));
-        let writes = |test: &Number| {
-            self.suite
-                .test(*test)
-                .touches
+    /// The position of the member that gains most at `cursor`; of equals, the last.
+    fn most_gainful(&self, members: &[&[TestIndex]], cursor: &Cursor) -> usize {
+        let mut best = 0;
+        let mut best_gain = 0.0;
+        for (position, member) in members.iter().take(WINDOW).enumerate() {
+            let gain = self.tried.gain(cursor, member[0]);
+            if gain >= best_gain {
+                best = position;
+                best_gain = gain;
+            }
+        }
+        best
+    }
+
+    /// `None` for a member that doesn't use the static.
+    fn turn_of(&self, member: &[TestIndex], aim: StaticState) -> Option<Turn> {
+        let mut touches = member
+            .iter()
+            .flat_map(|&test| &self.suite.test(test).touches)
+            .filter(|touch| touch.variable == aim.variable)
+            .peekable();
+        touches.peek()?;
+        if !touches.any(|touch| touch.writes) {
+            return Some(Turn::Reader);
+        }
+
+        let Some(writer) = aim.writer else {
+            return Some(Turn::OtherWriter);
+        };
+        if member.contains(&writer) {
+            Some(Turn::ChosenWriter)
+        } else if let [test] = *member
+            && self.suite.test(test).groups == self.suite.test(writer).groups
+        {
+            Some(Turn::WriterInSameClass)
+        } else {
+            Some(Turn::OtherWriter)
+        }
+    }
+
+    /// In each process, one waiting test goes first and another last.
+    fn with_new_tests_at_the_ends(&self, order: &[TestIndex]) -> Vec<TestIndex> {
+        let mut firsts: HashSet<&TestIndex> = HashSet::new();
+        let mut lasts: HashSet<&TestIndex> = HashSet::new();
+        for process in self.suite.processes(order) {
+            let first = process
                 .iter()
-                .find(|touch| touch.variable == variable)
-                .map(|touch| touch.writes)
-        };
-        let own_class = writer.map(|writer| &self.suite.test(writer).groups);
-        self.ranked(
-            order,
-            0,
-            &|member| match member.iter().filter_map(writes).max()? {
-                true if holds_writer(member) => Some(1),
-                // The writers of its own class go before it, since the class can't be split.
-                true if member.len() == 1
-                    && Some(&self.suite.test(member[0]).groups) == own_class =>
-                {
-                    Some(0)
-                }
-                true => Some(3),
-                false => Some(2),
-            },
-        )
-    }
-
-    fn with_new_tests_at_the_ends(&self, order: &[Number]) -> Vec<Number> {
-        let (mut firsts, mut lasts) = (HashSet::new(), HashSet::new());
-        for process in self.suite.stretches(order, 0) {
-            let first = process.iter().find(|test| self.waiting[0].contains(test));
+                .find(|test| self.waiting.for_first.contains(test));
+            let last = process
+                .iter()
+                .rfind(|&test| self.waiting.for_last.contains(test) && Some(test) != first);
             firsts.extend(first);
-            lasts.extend(
-                process
-                    .iter()
-                    .rfind(|&test| self.waiting[1].contains(test) && Some(test) != first),
-            );
+            lasts.extend(last);
         }
-        let holds = |member: &[Number], tests: &HashSet<&Number>| {
-            member.iter().any(|test| tests.contains(test))
-        };
-        self.ranked(order, 0, &|member| {
-            Some(if holds(member, &firsts) {
-                0
+
+        self.rearranged(order, &|member| {
+            if member.iter().any(|test| firsts.contains(test)) {
+                Some(Placing::First)
+            } else if member.iter().any(|test| lasts.contains(test)) {
+                Some(Placing::Last)
             } else {
-                1 + u8::from(holds(member, &lasts))
-            })
+                Some(Placing::Anywhere)
+            }
         })
     }
 
-    /// In every group within a process, sorts the members that have a rank among their own places.
-    fn ranked(
+    /// In every group, sorts the members that have a rank among their own places.
+    fn rearranged<R: Ord + Copy>(
         &self,
-        group: &[Number],
-        depth: usize,
-        rank: &dyn Fn(&[Number]) -> Option<u8>,
-    ) -> Vec<Number> {
-        let mut members = self.suite.stretches(group, depth);
-        let ranks: Vec<(usize, u8)> = members
-            .iter()
-            .enumerate()
-            .filter_map(|(place, member)| Some((place, rank(member)?)))
-            .collect();
-        if depth > 0 {
-            let mut sorted: Vec<(u8, &[Number])> = ranks
-                .iter()
-                .map(|&(place, rank)| (rank, members[place]))
-                .collect();
-            sorted.sort_by_key(|(rank, _)| *rank);
-            ranks
-                .iter()
-                .zip(sorted)
-                .for_each(|(&(place, _), (_, member))| members[place] = member);
+        order: &[TestIndex],
+        rank_of: &impl Fn(&[TestIndex]) -> Option<R>,
+    ) -> Vec<TestIndex> {
+        let mut rearranged = Vec::with_capacity(order.len());
+        for process in self.suite.processes(order) {
+            self.rearrange_group(process, WITHIN_PROCESS, rank_of, &mut rearranged);
         }
-        let mut order = Vec::with_capacity(group.len());
-        for member in members {
-            match member {
-                [test] => order.push(*test),
-                _ => order.extend(self.ranked(member, depth + 1, rank)),
+        rearranged
+    }
+
+    fn rearrange_group<R: Ord + Copy>(
+        &self,
+        group: &[TestIndex],
+        depth: usize,
+        rank_of: &impl Fn(&[TestIndex]) -> Option<R>,
+        order: &mut Vec<TestIndex>,
+    ) {
+        if let [test] = *group {
+            order.push(test);
+            return;
+        }
+
+        let mut members = self.suite.members(group, depth);
+        let mut places = Vec::new();
+        let mut ranked = Vec::new();
+        for (place, &member) in members.iter().enumerate() {
+            if let Some(rank) = rank_of(member) {
+                places.push(place);
+                ranked.push((rank, member));
             }
         }
-        order
+        ranked.sort_by_key(|&(rank, _)| rank);
+        for (place, (_, member)) in places.into_iter().zip(ranked) {
+            members[place] = member;
+        }
+
+        for member in members {
+            self.rearrange_group(member, depth + 1, rank_of, order);
+        }
     }
 }

@@ -1,84 +1,85 @@
-//! Which statements read and write the project's statics. It goes by the text: a wrong guess only makes the
-//! search try a pair sooner or later.
+//! Which statements read and write the project's statics. It goes by the text: a wrong guess only
+//! makes the search try a pair sooner or later.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::coverage::{MeasuredFile, Place, Slots};
 use crate::language::Language;
 
-/// A statement that names a static.
-pub(super) struct Access<'a> {
-    pub slots: &'a Slots,
-    pub variable: usize,
-    pub writes: bool,
-}
+const IMMUTABLE_WHEN_FINAL: &str = "boolean byte char short int long float double Boolean \
+    Character Integer Long Double String Pattern Logger Log BigDecimal BigInteger Charset Duration";
 
-const IMMUTABLE_WHEN_FINAL: &str = "boolean byte char short int long float double Boolean Character Integer Long Double \
-                                    String Pattern Logger Log BigDecimal BigInteger Charset Duration";
+static JAVA_STATIC: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        r"(?-u)\b(?<modifiers>(?:final\s+)?static\s+(?:[a-z]+\s+)*?)",
+        r"(?<type>[\w.]+)(?:\s*<[\w\s.,?<>\[\]]*>)?(?<brackets>(?:\s*\[\])*)",
+        r"\s+(?<name>\w+)\s*[=;,]",
+    ))
+});
+
+static RUST_STATIC: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?-u)\bstatic\s+(?:mut\s+|ref\s+)?(?<name>\w+)\s*:"));
+
+static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\w+"));
+
+/// Matches what follows the name, as in `.field[i] += 1`.
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        r"^(?:[ \t\r\n]*\.[a-zA-Z0-9_]+(?:\(\))?|\[[^\]]*\]|[?)])*",
+        r"[ \t]*(?:\+\+|--|(?:[-+*/%|&^]|<<|>>)?=[^=>])",
+    ))
+});
+
+/// Matches what follows the name, if that has a call whose name says that it changes something.
+static CHANGING_CALL: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        r"^[ \t\r\n]*[.\[](?s:.*?\.)??",
+        r"(?:set|put|add|remove|clear|push|pop|insert|store|swap|fetch_|replace|take|offer|poll",
+        r"|append|extend|register|unregister|reset|update|compute|merge|compare_|compareAnd|getAnd",
+        r"|increment|decrement|entry|borrow_mut|with_borrow_mut|get_or_init|write)[a-zA-Z0-9_]*\(",
+    ))
+});
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is fixed")
 }
 
-static JAVA_STATIC: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(?-u)\b((?:final\s+)?static\s+(?:[a-z]+\s+)*?)([\w.]+)(\s*<[\w\s.,?<>\[\]]*>)?((?:\s*\[\])*)\s+(\w+)\s*[=;,]",
-    )
-});
-static RUST_STATIC: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?-u)\bstatic\s+(?:mut\s+|ref\s+)?(\w+)\s*:"));
-static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\w+"));
-/// Matches what follows the name: an assignment, or a call whose name says that it changes something.
-static WRITE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(concat!(
-        r"^(?:[ \t\r\n]*\.[a-zA-Z0-9_]+(?:\(\))?|\[[^\]]*\]|[?)])*[ \t]*(?:\+\+|--|(?:[-+*/%|&^]|<<|>>)?=[^=>])",
-        r"|^[ \t\r\n]*[.\[](?s:.*?\.)??(?:set|put|add|remove|clear|push|pop|insert|store|swap|fetch_|replace|take|offer|poll",
-        r"|append|extend|register|unregister|reset|update|compute|merge|compare_|compareAnd|getAnd|increment|decrement",
-        r"|entry|borrow_mut|with_borrow_mut|get_or_init|write)[a-zA-Z0-9_]*\(",
-    ))
-});
+/// One declaration of a static in the sources.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct DeclarationId(usize);
+
+struct Declaration<'a> {
+    id: DeclarationId,
+    path: &'a str,
+}
+
+/// A statement that names a static.
+pub(super) struct Access<'a> {
+    pub slots: &'a Slots,
+    pub declaration: DeclarationId,
+    pub writes: bool,
+}
 
 pub(super) fn accesses(files: &[MeasuredFile], language: Language) -> Vec<Access<'_>> {
-    // For each name, the files that declare it and their numbers for it.
-    let mut declared: HashMap<&str, Vec<(usize, usize)>> = HashMap::new();
-    let named = files.iter().enumerate().flat_map(|(index, file)| {
-        names(&file.text, language)
-            .into_iter()
-            .map(move |name| (index, name))
-    });
-    for (variable, (file, name)) in named.enumerate() {
-        declared.entry(name).or_default().push((file, variable));
-    }
+    let declarations = declarations_by_name(files, language);
+
     let mut accesses = Vec::new();
-    for (index, file) in files.iter().enumerate() {
+    for file in files {
         for statement in &file.elements.statements {
             let text = own_text(&file.text, statement.place);
             for word in WORD.find_iter(text) {
-                let (before, after) = (&text[..word.start()], &text[word.end()..]);
-                let homes = declared.get(word.as_str()).map_or(&[][..], Vec::as_slice);
-                let is_qualified = |home: usize| {
-                    let stem = files[home]
-                        .path
-                        .rsplit('/')
-                        .next()
-                        .and_then(|name| name.split('.').next());
-                    before
-                        .strip_suffix('.')
-                        .or(before.strip_suffix("::"))
-                        .zip(stem)
-                        .is_some_and(|(owner, stem)| owner.ends_with(stem))
+                let Some(namesakes) = declarations.get(word.as_str()) else {
+                    continue;
                 };
-                // In Java a bare name from another file is far more often a local variable.
-                let home = (homes.iter().find(|(home, _)| is_qualified(*home)))
-                    .or_else(|| homes.iter().find(|(home, _)| *home == index))
-                    .or(homes.first().filter(|_| language == Language::Rust));
-                if let Some(&(_, variable)) = home {
+                let before = &text[..word.start()];
+                let after = &text[word.end()..];
+                if let Some(declaration) = resolve(namesakes, before, &file.path, language) {
                     accesses.push(Access {
                         slots: &statement.slots,
-                        variable,
+                        declaration,
                         writes: is_write(before, after),
                     });
                 }
@@ -88,43 +89,96 @@ pub(super) fn accesses(files: &[MeasuredFile], language: Language) -> Vec<Access
     accesses
 }
 
-fn names(text: &str, language: Language) -> Vec<&str> {
-    if language == Language::Rust {
-        return RUST_STATIC
-            .captures_iter(text)
-            .filter_map(|found| Some(found.get(1)?.as_str()))
-            .collect();
+fn declarations_by_name(
+    files: &[MeasuredFile],
+    language: Language,
+) -> HashMap<&str, Vec<Declaration<'_>>> {
+    let mut by_name: HashMap<&str, Vec<Declaration>> = HashMap::new();
+    let mut count = 0;
+    for file in files {
+        for name in names(&file.text, language) {
+            by_name.entry(name).or_default().push(Declaration {
+                id: DeclarationId(count),
+                path: &file.path,
+            });
+            count += 1;
+        }
     }
-    let is_constant = |found: &regex::Captures| {
-        let is_array = !found[4].is_empty();
-        found[1].contains("final")
-            && !is_array
-            && IMMUTABLE_WHEN_FINAL
-                .split(' ')
-                .any(|kind| kind == &found[2])
+    by_name
+}
+
+/// Which of `namesakes` is meant in the file at `path`, where the text `before` precedes the name.
+fn resolve(
+    namesakes: &[Declaration],
+    before: &str,
+    path: &str,
+    language: Language,
+) -> Option<DeclarationId> {
+    if let Some(owner) = before.strip_suffix('.').or(before.strip_suffix("::"))
+        && let Some(qualified) = namesakes
+            .iter()
+            .find(|declared| owner.ends_with(file_stem(declared.path)))
+    {
+        return Some(qualified.id);
+    }
+    if let Some(in_same_file) = namesakes.iter().find(|declared| declared.path == path) {
+        return Some(in_same_file.id);
+    }
+    match language {
+        Language::Rust => namesakes.first().map(|declared| declared.id),
+        // A bare name from another file is far more often a local variable.
+        Language::Java => None,
+    }
+}
+
+fn file_stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.split('.').next().unwrap_or(name)
+}
+
+/// The statics that a file declares, without Java's constants.
+fn names(text: &str, language: Language) -> Vec<&str> {
+    let declarations: Vec<Captures> = match language {
+        Language::Rust => RUST_STATIC.captures_iter(text).collect(),
+        Language::Java => JAVA_STATIC
+            .captures_iter(text)
+            .filter(|found| !is_java_constant(found))
+            .collect(),
     };
-    JAVA_STATIC
-        .captures_iter(text)
-        .filter(|found| !is_constant(found))
-        .filter_map(|found| Some(found.get(5)?.as_str()))
+    declarations
+        .iter()
+        .filter_map(|found| found.name("name"))
+        .map(|name| name.as_str())
         .collect()
 }
 
-/// Without the blocks inside it, whose statements speak for themselves.
-pub(super) fn own_text(source: &str, place: Place) -> &str {
-    let text = source
-        .get(place.start as usize..place.end as usize)
-        .unwrap_or_default();
-    let last_line = text
-        .match_indices('\n')
-        .nth(place.last_line.saturating_sub(place.line) as usize);
-    last_line.map_or(text, |(end, _)| &text[..end])
+fn is_java_constant(declaration: &Captures) -> bool {
+    let is_immutable = IMMUTABLE_WHEN_FINAL
+        .split(' ')
+        .any(|name| name == &declaration["type"]);
+    is_immutable && declaration["modifiers"].contains("final") && declaration["brackets"].is_empty()
 }
 
+/// A statement's text without the blocks inside it, whose statements speak for themselves.
+pub(super) fn own_text(source: &str, place: Place) -> &str {
+    let text = place.of(source);
+    let further_lines = place.last_line.saturating_sub(place.line) as usize;
+    match text.match_indices('\n').nth(further_lines) {
+        Some((end, _)) => &text[..end],
+        None => text,
+    }
+}
+
+/// Judges by the statement's text before and after the static's name.
 fn is_write(before: &str, after: &str) -> bool {
-    let is_borrowed =
-        before.ends_with("mut ") || before.starts_with("let mut ") && after.starts_with(".lock(");
-    is_borrowed || before.ends_with("++") || before.ends_with("--") || WRITE.is_match(after)
+    let is_borrowed = before.ends_with("mut ");
+    let is_locked = before.starts_with("let mut ") && after.starts_with(".lock(");
+    let is_stepped = before.ends_with("++") || before.ends_with("--");
+    is_borrowed
+        || is_locked
+        || is_stepped
+        || ASSIGNMENT.is_match(after)
+        || CHANGING_CALL.is_match(after)
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! The search against a simulated Java project, whose tests set and expect boolean statics.
 
 use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::*;
 use crate::coverage::{Hits, MeasuredFile, Place, Point, Slots};
+use crate::error::Result;
 use crate::language::Language;
 
 const STATICS: usize = 4;
@@ -21,7 +23,7 @@ enum Body {
 #[derive(Default)]
 struct Project {
     tests: BTreeMap<String, Body>,
-    tally: Cell<u32>,
+    executions: Cell<u32>,
     /// Its state lies where no coverage shows it.
     is_opaque: bool,
 }
@@ -51,10 +53,8 @@ impl Project {
         for variable in 0..STATICS {
             file.text += &format!("static boolean s{variable};\n");
             for statement in [format!("s{variable} = on;"), format!("return s{variable};")] {
-                let (start, slots) = (
-                    file.text.len() as u32,
-                    Slots::one(file.elements.statements.len() as u32),
-                );
+                let start = file.text.len() as u32;
+                let slots = Slots::one(file.elements.statements.len() as u32);
                 file.text += &statement;
                 file.elements.statements.push(Point {
                     place: Place {
@@ -83,49 +83,55 @@ impl Project {
     }
 
     /// One call of the command.
-    fn search(&self, memory: Memory, rounds: usize, strategy: Strategy, seed: u64) -> Call {
+    fn search(
+        &self,
+        memory: SearchMemory,
+        rounds: usize,
+        strategy: OrderStrategy,
+        seed: u64,
+    ) -> Call {
         let suite = self.suite();
         let mut search = Search::new(&suite, self, memory);
         let fixed = search.recheck().unwrap();
         let orders = (0..rounds)
             .map_while(|_| search.round(strategy, seed).unwrap())
             .collect();
-        let (erratic, failing, waiting, pairs) = (
-            search.erratic(),
-            search.failing(),
-            search.waiting(),
-            search.pairs(),
-        );
         Call {
-            memory: search.memory,
+            memory: search.memory().clone(),
             orders,
             fixed,
-            erratic,
-            failing,
-            waiting,
-            pairs,
+            erratic: search.erratic(),
+            failing: search.failing(),
+            waiting: search.waiting(),
+            pairs: search.pairs(),
         }
     }
 
-    fn go_on(&self, memory: Memory, rounds: usize) -> Call {
-        self.search(memory, rounds, Strategy::Pairs, 0)
+    fn go_on(&self, memory: SearchMemory, rounds: usize) -> Call {
+        self.search(memory, rounds, OrderStrategy::Pairs, 0)
     }
 }
 
-impl Runner for Project {
-    fn run(&self, orders: &[Vec<String>]) -> Result<Vec<Ran>> {
-        let run = |order: &Vec<String>| {
-            let classes: Vec<&str> = order
-                .chunk_by(|one, next| class(one) == class(next))
-                .map(|tests| class(&tests[0]))
-                .collect();
-            assert_eq!(
-                classes.len(),
-                HashSet::<_>::from_iter(&classes).len(),
+impl OrderRunner for Project {
+    fn run(&self, orders: &[Vec<String>]) -> Result<Vec<Vec<RanTest>>> {
+        Ok(orders.iter().map(|order| self.run_one(order)).collect())
+    }
+}
+
+impl Project {
+    fn run_one(&self, order: &[String]) -> Vec<RanTest> {
+        let mut classes = HashSet::new();
+        for tests in order.chunk_by(|one, next| class(one) == class(next)) {
+            assert!(
+                classes.insert(class(&tests[0])),
                 "a class is split in {order:?}"
             );
-            let mut state = [false; STATICS];
-            let mut passes = |id: &String| match self.tests[id] {
+        }
+
+        let mut state = [false; STATICS];
+        let mut ran = Vec::new();
+        for id in order {
+            let passed = match self.tests[id] {
                 Body::Plain => true,
                 Body::Set(variable, on) => {
                     state[variable] = on;
@@ -133,30 +139,34 @@ impl Runner for Project {
                 }
                 Body::Expect(variable, on) => state[variable] == on,
                 Body::ExpectNotBoth => !(state[0] && state[1]),
-                Body::FailEvery(period) => !self
-                    .tally
-                    .replace(self.tally.get() + 1)
-                    .is_multiple_of(period),
+                Body::FailEvery(period) => {
+                    let count = self.executions.get();
+                    self.executions.set(count + 1);
+                    !count.is_multiple_of(period)
+                }
             };
-            order.iter().map(|id| (id.clone(), passes(id))).collect()
-        };
-        Ok(orders.iter().map(run).collect())
+            ran.push(RanTest {
+                id: id.clone(),
+                passed,
+            });
+        }
+        ran
     }
 }
 
 struct Call {
-    memory: Memory,
+    memory: SearchMemory,
     orders: Vec<Vec<String>>,
-    fixed: Vec<Finding>,
+    fixed: Vec<OrderDependence>,
     erratic: Vec<String>,
     failing: Vec<String>,
     waiting: Vec<String>,
-    pairs: Pairs,
+    pairs: PairCounts,
 }
 
 impl Call {
     fn findings(&self) -> BTreeSet<String> {
-        let told = |finding: &Finding| {
+        let told = |finding: &OrderDependence| {
             let culprits = Vec::from_iter(BTreeSet::from_iter(finding.culprits.clone())).join(" ");
             format!("{} {:?} {culprits}", finding.test, finding.kind).replace("m:", "")
         };
@@ -191,7 +201,7 @@ fn victims_and_brittle_tests_get_their_culprits_with_or_without_coverage() {
     ];
     for is_opaque in [false, true] {
         project.is_opaque = is_opaque;
-        let call = project.go_on(Memory::default(), 12);
+        let call = project.go_on(SearchMemory::default(), 12);
         assert_eq!(call.findings(), expected.map(String::from).into());
         assert_eq!(
             (call.failing, call.erratic),
@@ -203,8 +213,8 @@ fn victims_and_brittle_tests_get_their_culprits_with_or_without_coverage() {
 #[test]
 fn a_test_that_fails_periodically_is_erratic_and_accuses_nobody() {
     for period in 2..6 {
-        let call =
-            Project::padded(&[("C0#dice", Body::FailEvery(period))]).go_on(Memory::default(), 6);
+        let call = Project::padded(&[("C0#dice", Body::FailEvery(period))])
+            .go_on(SearchMemory::default(), 6);
         assert_eq!(
             (call.findings().len(), call.erratic),
             (0, vec![id("C0#dice")])
@@ -223,21 +233,21 @@ fn a_victim_behind_many_cleaners_is_found_in_a_bounded_number_of_rounds() {
         (0..12)
             .filter(|&seed| {
                 project
-                    .search(Memory::default(), 15, strategy, seed)
+                    .search(SearchMemory::default(), 15, strategy, seed)
                     .findings()
                     .len()
                     == 1
             })
             .count()
     };
-    assert_eq!(found(Strategy::Pairs), 12);
-    assert!(found(Strategy::Random) < 12);
+    assert_eq!(found(OrderStrategy::Pairs), 12);
+    assert!(found(OrderStrategy::Random) < 12);
 }
 
 #[test]
 fn no_order_runs_twice_and_a_small_suite_is_exhausted() {
     let project = Project::of(["A#a", "A#b", "B#c", "B#d"].map(|name| (name, Body::Plain)));
-    let first = project.go_on(Memory::default(), 3);
+    let first = project.go_on(SearchMemory::default(), 3);
     let second = project.go_on(first.memory, 100);
     assert_eq!(second.orders.len(), 5);
     assert_eq!(
@@ -246,7 +256,7 @@ fn no_order_runs_twice_and_a_small_suite_is_exhausted() {
     );
     assert_eq!(
         second.pairs.neighbours,
-        Tally {
+        PairCount {
             tried: 12,
             total: 12
         }
@@ -255,7 +265,9 @@ fn no_order_runs_twice_and_a_small_suite_is_exhausted() {
 
 #[test]
 fn new_tests_wait_their_turn_to_run_first_and_last() {
-    let memory = Project::padded(&[]).go_on(Memory::default(), 1).memory;
+    let memory = Project::padded(&[])
+        .go_on(SearchMemory::default(), 1)
+        .memory;
     let grown = Project::padded(&[
         ("C1#new", Body::Plain),
         ("C1#newer", Body::Plain),
@@ -282,7 +294,7 @@ fn the_past_survives_a_rename_and_a_removal_and_a_fix_drops_the_finding() {
         ("C1#polluter", Body::Set(0, true)),
         ("C2#gone", Body::Plain),
     ])
-    .go_on(Memory::default(), 4);
+    .go_on(SearchMemory::default(), 4);
     let renamed =
         Project::padded(&[victim, ("C1#renamed", Body::Set(0, true))]).go_on(before.memory, 0);
     assert_eq!(
@@ -305,13 +317,13 @@ fn a_search_stored_by_version_1_still_opens() {
         include_bytes!("../../../tests/formats/store-1.sqlite"),
     )
     .unwrap();
-    let memory: Memory = crate::store::Store::open(folder.path(), 30)
+    let memory: SearchMemory = crate::store::Store::open(folder.path(), 30)
         .unwrap()
         .order_search()
         .unwrap()
         .unwrap();
     assert_eq!(
         (memory.rounds(), memory.findings[0].kind),
-        (2, Kind::Victim)
+        (2, DependenceKind::Victim)
     );
 }

@@ -1,13 +1,14 @@
 //! A trained model: how it learns, what it says of a test, and its stored form.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Test;
-use super::features::{self, Feature};
+use super::described::DescribedTest;
+use super::features::{self, Feature, Labelled};
 use super::forest::Forest;
+use super::growing::Example;
 use crate::error::{Error, Result};
 use crate::files::require_version;
+use crate::workers::in_parallel;
 
 const FORMAT: &str = "firmcov model";
 const FORMAT_VERSION: u32 = 1;
@@ -26,8 +27,9 @@ pub(crate) struct Model {
     format_version: u32,
     /// Whether it learnt from the words of the code under test too.
     pub code_under_test: bool,
-    /// How many tests it learnt from, and how many of them are flaky.
+    /// How many tests it learnt from.
     pub tests: usize,
+    /// How many of them are flaky.
     pub flaky: usize,
     features: Vec<Feature>,
     forest: Forest,
@@ -63,30 +65,32 @@ impl Model {
     /// The fewest flaky tests that Haben and others hold to be enough.
     pub const ENOUGH_FLAKY: usize = 30;
 
-    /// Learns from those of `tests` that have a label.
-    pub fn train<'a>(tests: impl IntoIterator<Item = &'a Test>, seed: u64) -> Result<Self> {
-        let labelled: Vec<_> = tests
-            .into_iter()
-            .filter_map(|test| Some((&test.description, test.flaky?)))
-            .collect();
-        let flaky = labelled.iter().filter(|(_, flaky)| *flaky).count();
-        let others = labelled.len() - flaky;
-        if flaky.min(others) < LEAST_OF_A_CLASS {
-            let fault = if (flaky == 0) != (others == 0) {
-                "one class only"
-            } else {
-                "too few labels"
-            };
-            return Err(Error::input(format!(
-                "{fault}: {flaky} flaky tests and {others} others to learn from, but a model takes at least \
-                 {LEAST_OF_A_CLASS} of each"
-            )));
+    /// Learns from those of `tests` that have a label. It fails only if those are too few.
+    pub fn train<'a>(
+        tests: impl IntoIterator<Item = &'a DescribedTest>,
+        seed: u64,
+    ) -> Result<Self> {
+        let mut labelled = Vec::new();
+        for test in tests {
+            if let Some(is_flaky) = test.flaky {
+                labelled.push(Labelled {
+                    description: &test.description,
+                    is_flaky,
+                });
+            }
         }
+        let flaky = labelled.iter().filter(|test| test.is_flaky).count();
+        require_both_classes(flaky, labelled.len() - flaky)?;
+
         let features = features::choose(&labelled);
-        let examples: Vec<_> = labelled
-            .iter()
-            .map(|&(test, flaky)| (features::row(&features, test), flaky))
-            .collect();
+        let mut examples = Vec::new();
+        for test in &labelled {
+            examples.push(Example {
+                values: features::values(&features, test.description),
+                is_flaky: test.is_flaky,
+            });
+        }
+
         Ok(Self {
             format: FORMAT.into(),
             format_version: FORMAT_VERSION,
@@ -95,57 +99,62 @@ impl Model {
                 .any(|feature| matches!(feature, Feature::CoveredWord(_))),
             tests: labelled.len(),
             flaky,
-            forest: Forest::grow(&examples, seed)?,
             features,
+            forest: Forest::grow(&examples, seed),
         })
     }
 
-    pub fn judge(&self, test: &Test) -> Suspicion {
-        let row = features::row(&self.features, &test.description);
-        let (score, added) = self.forest.judge(&row);
-        let mut raising: Vec<usize> = (0..row.len()).filter(|&index| added[index] > 0.0).collect();
-        let present = |index: usize| row[index] > 0.0;
-        raising.sort_by(|&a, &b| {
-            present(b)
-                .cmp(&present(a))
-                .then(added[b].total_cmp(&added[a]))
+    pub fn judge(&self, test: &DescribedTest) -> Suspicion {
+        let values = features::values(&self.features, &test.description);
+        let score = self.forest.score(&values);
+
+        let mut words = Vec::new();
+        for (index, &weight) in score.by_feature.iter().enumerate() {
+            if weight > 0.0 {
+                words.push(Word {
+                    word: self.features[index].to_string(),
+                    present: values[index] > 0.0,
+                    weight,
+                });
+            }
+        }
+        words.sort_by(|one, other| {
+            let present_first = other.present.cmp(&one.present);
+            present_first.then(other.weight.total_cmp(&one.weight))
         });
-        let word = |index: usize| Word {
-            word: self.features[index].to_string(),
-            present: present(index),
-            weight: added[index],
-        };
-        let words = raising.into_iter().take(WORDS_SHOWN).map(word).collect();
+        words.truncate(WORDS_SHOWN);
+
         Suspicion {
             id: test.id.clone(),
-            score,
-            flaky: score > THRESHOLD,
+            score: score.total,
+            flaky: score.total > THRESHOLD,
             words,
         }
     }
 
     /// The most suspect first.
-    pub fn scan(&self, tests: &[Test]) -> Vec<Suspicion> {
-        let mut suspicions: Vec<Suspicion> =
-            tests.par_iter().map(|test| self.judge(test)).collect();
-        suspicions.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.id.cmp(&b.id)));
+    pub fn scan(&self, tests: &[DescribedTest]) -> Vec<Suspicion> {
+        let mut suspicions = in_parallel(tests, |test| self.judge(test));
+        suspicions.sort_by(|one, other| {
+            other
+                .score
+                .total_cmp(&one.score)
+                .then(one.id.cmp(&other.id))
+        });
         suspicions
     }
 
     /// `name` is that of the file with these bytes.
     pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
-        let refuse = |fault: &str| {
-            Error::input(format!(
-                "{name} {fault}; make one with `firmcov predict train`"
-            ))
+        let Some(version) = version_of(bytes) else {
+            return Err(unusable(name, "is no firmcov model, or is cut short"));
         };
-        let version =
-            version_of(bytes).ok_or_else(|| refuse("is no firmcov model, or is cut short"))?;
         require_version(name, version, FORMAT_VERSION)?;
-        let model = serde_json::from_slice(bytes)
-            .ok()
-            .filter(|model: &Self| model.forest.is_sound(model.features.len()));
-        model.ok_or_else(|| refuse("is a damaged model"))
+
+        match serde_json::from_slice::<Self>(bytes) {
+            Ok(model) if model.forest.is_sound(model.features.len()) => Ok(model),
+            _ => Err(unusable(name, "is a damaged model")),
+        }
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
@@ -158,9 +167,29 @@ impl Model {
     }
 }
 
+fn require_both_classes(flaky: usize, others: usize) -> Result<()> {
+    if flaky >= LEAST_OF_A_CLASS && others >= LEAST_OF_A_CLASS {
+        return Ok(());
+    }
+    let has_one_class = flaky.min(others) == 0 && flaky.max(others) > 0;
+    let fault = if has_one_class {
+        "one class only"
+    } else {
+        "too few labels"
+    };
+    Err(Error::input(format!(
+        "{fault}: {flaky} flaky tests and {others} others to learn from, but a model takes at \
+         least {LEAST_OF_A_CLASS} of each"
+    )))
+}
+
 fn version_of(bytes: &[u8]) -> Option<u32> {
-    serde_json::from_slice(bytes)
-        .ok()
-        .filter(|header: &Header| header.format == FORMAT)
-        .map(|header| header.format_version)
+    let header: Header = serde_json::from_slice(bytes).ok()?;
+    (header.format == FORMAT).then_some(header.format_version)
+}
+
+fn unusable(name: &str, fault: &str) -> Error {
+    Error::input(format!(
+        "{name} {fault}; make one with `firmcov predict train`"
+    ))
 }

@@ -6,52 +6,73 @@ use std::collections::BinaryHeap;
 use super::tally::Tally;
 use crate::coverage::Hits;
 
+/// A flaky test that could be repaired.
+pub(super) struct Candidate<'a> {
+    pub id: &'a str,
+    pub hits: Hits,
+    /// Those of its hits that no robust test has.
+    pub flaky_hits: Hits,
+    pub cost: f64,
+}
+
+/// Chooses which of a candidate's hits count.
+type HitsOf = for<'c> fn(&'c Candidate<'_>) -> &'c Hits;
+
 /// By what each test alone adds to `tally`, most first.
-pub(super) fn by_total(tally: &Tally, tests: &[Hits]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..tests.len()).collect();
-    order.sort_by_cached_key(|&test| Reverse(tally.gain(&tests[test]).now));
+pub(super) fn by_total_gain<'a>(
+    tally: &Tally,
+    candidates: &'a [Candidate<'a>],
+    hits_of: HitsOf,
+) -> Vec<&'a Candidate<'a>> {
+    let mut order: Vec<&Candidate> = candidates.iter().collect();
+    order.sort_by_cached_key(|test| Reverse(tally.gain(hits_of(test)).now));
     order
 }
 
 /// Always the test that adds most for its cost to those before it; of equals, the first.
 ///
-/// A test is weighed again only while its last upper bound could still beat the best one found, so that a step
-/// seldom looks at more than a few.
-pub(super) fn greedily(
+/// A test is weighed again only while its last upper bound could still beat the best one found, so
+/// a step seldom looks at more than a few.
+pub(super) fn greedily<'a>(
     mut tally: Tally,
-    tests: &[Hits],
-    cost: impl Fn(usize) -> f64,
-) -> Vec<usize> {
-    let mut waiting: BinaryHeap<Worth> = (0..tests.len())
-        .map(|test| Worth::bound(f64::INFINITY, test))
-        .collect();
-    let mut order = Vec::with_capacity(tests.len());
+    candidates: &'a [Candidate<'a>],
+    hits_of: HitsOf,
+    cost_of: fn(&Candidate) -> f64,
+) -> Vec<&'a Candidate<'a>> {
+    let mut waiting = BinaryHeap::new();
+    for position in 0..candidates.len() {
+        waiting.push(Worth::upper_bound(f64::INFINITY, position));
+    }
+
+    let mut order = Vec::with_capacity(candidates.len());
     loop {
-        let mut weighed: Vec<Worth> = Vec::new();
+        let mut weighed = Vec::new();
         let mut best: Option<Worth> = None;
-        while let Some(Worth { test, .. }) = pop_above(&mut waiting, best) {
-            let gain = tally.gain(&tests[test]);
+        while waiting.peek() > best.as_ref()
+            && let Some(Worth { position, .. }) = waiting.pop()
+        {
+            let test = &candidates[position];
+            let gain = tally.gain(hits_of(test));
             let worth = Worth {
-                now: gain.now as f64 / cost(test),
-                at_most: gain.at_most as f64 / cost(test),
-                test,
+                now: gain.now as f64 / cost_of(test),
+                at_most: gain.at_most as f64 / cost_of(test),
+                position,
             };
             best = best.max(Some(worth));
             weighed.push(worth);
         }
-        let Some(best) = best else { return order };
-        let others = weighed.into_iter().filter(|worth| worth.test != best.test);
-        waiting.extend(others.map(|worth| Worth::bound(worth.at_most, worth.test)));
-        tally.add(&tests[best.test]);
-        order.push(best.test);
-    }
-}
+        let Some(best) = best else {
+            return order;
+        };
 
-fn pop_above(waiting: &mut BinaryHeap<Worth>, best: Option<Worth>) -> Option<Worth> {
-    if waiting.peek() > best.as_ref() {
-        waiting.pop()
-    } else {
-        None
+        for worth in weighed {
+            if worth.position != best.position {
+                waiting.push(Worth::upper_bound(worth.at_most, worth.position));
+            }
+        }
+        let chosen = &candidates[best.position];
+        tally.add(hits_of(chosen));
+        order.push(chosen);
     }
 }
 
@@ -60,15 +81,16 @@ fn pop_above(waiting: &mut BinaryHeap<Worth>, best: Option<Worth>) -> Option<Wor
 struct Worth {
     now: f64,
     at_most: f64,
-    test: usize,
+    /// Among the candidates. It decides between equals.
+    position: usize,
 }
 
 impl Worth {
-    fn bound(at_most: f64, test: usize) -> Self {
+    fn upper_bound(at_most: f64, position: usize) -> Self {
         Self {
             now: at_most,
             at_most,
-            test,
+            position,
         }
     }
 }
@@ -78,7 +100,7 @@ impl Ord for Worth {
         self.now
             .total_cmp(&other.now)
             .then(self.at_most.total_cmp(&other.at_most))
-            .then(other.test.cmp(&self.test))
+            .then(other.position.cmp(&self.position))
     }
 }
 

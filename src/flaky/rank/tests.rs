@@ -1,5 +1,11 @@
-use super::*;
-use crate::coverage::{Elements, Guard, MeasuredFile, Place, Point, Slots, Vector};
+//! The ranking on small made-up measurements, and against judging everything anew at each step.
+
+use super::costs::Costs;
+use super::ranking::{Ranking, Repair, rank};
+use crate::coverage::{
+    Criterion, Elements, Guard, MeasuredFile, MeasuredTest, Measurement, Place, Point, Slots,
+    Vector,
+};
 
 fn test(id: &str, flaky: bool, slots: impl IntoIterator<Item = u32>) -> MeasuredTest {
     let evidence = if flaky {

@@ -1,15 +1,20 @@
 //! What the baseline's jobs say of failures in general, and of one cluster.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
-use roaring::RoaringBitmap;
 use serde::Serialize;
-use statrs::distribution::{Binomial, DiscreteCDF};
 
-use crate::formats::Job;
+use crate::flaky::statistics::chance_of_at_least;
+use crate::formats::{InvocationId, InvocationSet, Job, SymptomId};
 
-/// A burst is at least this many failures in one job.
-const BURST: u64 = 5;
+/// With fewer jobs, rates and the discovery curve mean nothing.
+pub(crate) const FEWEST_JOBS: usize = 5;
+
+/// A burst is at least this many failures in one job,
+const FEWEST_IN_A_BURST: u64 = 5;
+/// which an even spread over the jobs would give with less than this chance.
+const CHANCE_OF_A_BURST: f64 = 0.01;
+
 /// A cluster that was seen fewer times shows no pattern.
 const FEWEST_FOR_A_SIGNATURE: u64 = 3;
 
@@ -25,36 +30,53 @@ pub(crate) enum Signature {
     System,
 }
 
-pub(super) struct Baseline {
-    /// The tests that each job ran.
-    executed: Vec<RoaringBitmap>,
-    /// Each cluster's failures, as job and case, by job.
-    failures: HashMap<u32, Vec<(usize, u32)>>,
+/// A job's position in the baseline.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct JobIndex(usize);
+
+struct PastFailure {
+    job: JobIndex,
+    invocation: InvocationId,
 }
 
-/// The past of one cluster.
-pub(super) struct Past {
+pub(super) struct Baseline {
+    /// The tests that each job ran.
+    executed: Vec<InvocationSet>,
+    failures: HashMap<SymptomId, Vec<PastFailure>>,
+}
+
+/// What the baseline knows of one cluster.
+pub(super) struct ClusterPast {
     pub failures: u64,
-    pub jobs: usize,
-    pub tests: RoaringBitmap,
-    /// The tests that it hit exactly once. As many new ones are to be expected of as many executions again.
+    pub tests: InvocationSet,
+    /// The tests that it hit exactly once. As many executions again should bring as many new ones.
     pub tests_hit_once: u64,
     pub signature: Option<Signature>,
-    /// For each job that it hit: its failures, and the executions that were exposed to it.
-    by_job: Vec<(u64, u64)>,
+    /// The executions in which it could have shown: those of its own tests if it keeps to them,
+    /// and otherwise all.
     pub exposed: u64,
     /// How often its own tests fail with it.
     pub rate_in_its_tests: f64,
+    jobs_hit: Vec<JobHit>,
+}
+
+struct JobHit {
+    failures: u64,
+    exposed: u64,
 }
 
 impl Baseline {
     pub fn new(jobs: &[Job]) -> Self {
-        let mut failures: HashMap<u32, Vec<(usize, u32)>> = HashMap::new();
+        let mut failures: HashMap<SymptomId, Vec<PastFailure>> = HashMap::new();
         for (index, job) in jobs.iter().enumerate() {
-            for (&case, symptom) in &job.failed {
-                symptom
-                    .iter()
-                    .for_each(|&symptom| failures.entry(symptom).or_default().push((index, case)));
+            for (&invocation, &symptom) in &job.failed {
+                if let Some(symptom) = symptom {
+                    let failure = PastFailure {
+                        job: JobIndex(index),
+                        invocation,
+                    };
+                    failures.entry(symptom).or_default().push(failure);
+                }
             }
         }
         Self {
@@ -63,112 +85,135 @@ impl Baseline {
         }
     }
 
+    pub fn jobs(&self) -> usize {
+        self.executed.len()
+    }
+
+    pub fn is_too_small(&self) -> bool {
+        self.jobs() < FEWEST_JOBS
+    }
+
     pub fn executions(&self) -> u64 {
-        self.executed.iter().map(RoaringBitmap::len).sum()
+        self.executed.iter().map(InvocationSet::len).sum()
     }
 
     pub fn clusters(&self) -> usize {
         self.failures.len()
     }
 
-    /// The clusters that one job alone has. Averaged over all orders of the jobs, the discovery curve's last step
-    /// is this number divided by the number of jobs.
+    /// The clusters that one job alone has. Averaged over all orders of the jobs, the discovery
+    /// curve's last step is this number divided by the number of jobs.
     pub fn clusters_of_one_job(&self) -> u64 {
-        let of_one_job =
-            |failures: &&Vec<(usize, u32)>| failures.iter().all(|(job, _)| *job == failures[0].0);
-        self.failures.values().filter(of_one_job).count() as u64
+        let mut count = 0;
+        for failures in self.failures.values() {
+            if failures
+                .iter()
+                .all(|failure| failure.job == failures[0].job)
+            {
+                count += 1;
+            }
+        }
+        count
     }
 
-    pub fn past(&self, cluster: u32) -> Option<Past> {
+    /// `None` for a cluster that is new.
+    pub fn past_of(&self, cluster: SymptomId) -> Option<ClusterPast> {
         let failures = self.failures.get(&cluster)?;
-        let (mut by_job, mut by_test) =
-            (BTreeMap::<usize, u64>::new(), BTreeMap::<u32, u64>::new());
-        for &(job, case) in failures {
-            *by_job.entry(job).or_default() += 1;
-            *by_test.entry(case).or_default() += 1;
-        }
-        let tests: RoaringBitmap = by_test.keys().copied().collect();
         let total = failures.len() as u64;
+
+        let mut by_job: BTreeMap<JobIndex, u64> = BTreeMap::new();
+        let mut by_test: BTreeMap<InvocationId, u64> = BTreeMap::new();
+        for failure in failures {
+            *by_job.entry(failure.job).or_default() += 1;
+            *by_test.entry(failure.invocation).or_default() += 1;
+        }
+        let tests: InvocationSet = by_test.keys().copied().collect();
         let tests_hit_once = by_test.values().filter(|&&count| count == 1).count() as u64;
-        // Jobs may run different tests, so each is weighed by how many of the cluster's tests it ran.
-        let own: Vec<u64> = self
+
+        // Jobs may run different tests, so each is weighed by how many of the cluster's it ran.
+        let of_its_tests: Vec<u64> = self
             .executed
             .iter()
-            .map(|executed| executed.intersection_len(&tests))
+            .map(|executed| executed.count_shared_with(&tests))
             .collect();
-        let all_own: u64 = own.iter().sum();
-        let is_burst = |job: usize, count: u64| {
-            count >= BURST && chance(count, total, own[job] as f64 / all_own as f64) < 0.01
-        };
-        let in_bursts: u64 = by_job
-            .iter()
-            .filter(|(job, count)| is_burst(**job, **count))
-            .map(|(_, count)| count)
-            .sum();
-        let signature = if 3 * in_bursts >= 2 * total {
-            Some(Signature::System)
-        } else if total < FEWEST_FOR_A_SIGNATURE {
-            None
-        } else {
-            Some(if 2 * tests_hit_once > total {
-                Signature::Constant
-            } else {
-                Signature::Decreasing
-            })
-        };
-        let is_local = signature == Some(Signature::Decreasing);
-        let exposed_in = |job: usize| {
-            if is_local {
-                own[job]
-            } else {
-                self.executed[job].len()
+        let all_of_its_tests: u64 = of_its_tests.iter().sum();
+
+        let mut in_bursts = 0;
+        for (job, &count) in &by_job {
+            let weight = of_its_tests[job.0] as f64 / all_of_its_tests as f64;
+            if count >= FEWEST_IN_A_BURST
+                && chance_of_at_least(count, total, weight) < CHANCE_OF_A_BURST
+            {
+                in_bursts += count;
             }
+        }
+        let signature = signature(total, in_bursts, tests_hit_once);
+
+        let exposed_by_job = if signature == Some(Signature::Decreasing) {
+            of_its_tests
+        } else {
+            self.executed.iter().map(InvocationSet::len).collect()
         };
-        Some(Past {
+        let jobs_hit = by_job
+            .iter()
+            .map(|(job, &failures)| JobHit {
+                failures,
+                exposed: exposed_by_job[job.0],
+            })
+            .collect();
+
+        Some(ClusterPast {
             failures: total,
-            jobs: by_job.len(),
             tests,
             tests_hit_once,
             signature,
-            by_job: by_job
-                .iter()
-                .map(|(&job, &count)| (count, exposed_in(job)))
-                .collect(),
-            exposed: if is_local { all_own } else { self.executions() },
-            rate_in_its_tests: total as f64 / all_own as f64,
+            exposed: exposed_by_job.iter().sum(),
+            rate_in_its_tests: total as f64 / all_of_its_tests as f64,
+            jobs_hit,
         })
     }
 }
 
-impl Past {
-    /// The most failures that any baseline job had with it, among no more than `exposed` executions.
-    pub fn worst(&self, exposed: u64) -> f64 {
-        let scaled =
-            |&(count, then): &(u64, u64)| count as f64 * (exposed as f64 / then as f64).min(1.0);
-        self.by_job.iter().map(scaled).fold(0.0, f64::max)
+fn signature(failures: u64, in_bursts: u64, tests_hit_once: u64) -> Option<Signature> {
+    let two_thirds_are_in_bursts = 3 * in_bursts >= 2 * failures;
+    if two_thirds_are_in_bursts {
+        Some(Signature::System)
+    } else if failures < FEWEST_FOR_A_SIGNATURE {
+        None
+    } else if 2 * tests_hit_once > failures {
+        Some(Signature::Constant)
+    } else {
+        Some(Signature::Decreasing)
     }
 }
 
-/// The chance of `count` or more successes in `trials`.
-pub(super) fn chance(count: u64, trials: u64, rate: f64) -> f64 {
-    match (count, Binomial::new(rate.clamp(0.0, 1.0), trials)) {
-        (1.., Ok(binomial)) => binomial.sf(count - 1),
-        _ => 1.0,
+impl ClusterPast {
+    /// In how many jobs it showed.
+    pub fn jobs(&self) -> usize {
+        self.jobs_hit.len()
     }
-}
 
-/// Pairs of executions so far and clusters known by then: after each job, or after evenly spaced ones of many.
-pub(crate) fn discovery_curve(jobs: &[Job]) -> Vec<[u64; 2]> {
-    const MOST_POINTS: usize = 200;
-    let (mut executions, mut known) = (0, HashSet::new());
-    let after = |stretch: &[Job]| {
-        for job in stretch {
-            executions += job.executed().len();
-            known.extend(job.failed.values().flatten().copied());
+    /// The most failures that any job had with it. A job with more than `exposed` executions is
+    /// scaled down to that size.
+    pub fn most_failures_among(&self, exposed: u64) -> f64 {
+        let mut most: f64 = 0.0;
+        for job in &self.jobs_hit {
+            let scale = (exposed as f64 / job.exposed as f64).min(1.0);
+            most = most.max(job.failures as f64 * scale);
         }
-        [executions, known.len() as u64]
-    };
-    jobs.chunks(jobs.len().div_ceil(MOST_POINTS).max(1))
-        .map(after)
-        .collect()
+        most
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_follows_from_bursts_and_from_tests_hit_once() {
+        assert_eq!(signature(9, 6, 9), Some(Signature::System));
+        assert_eq!(signature(9, 5, 5), Some(Signature::Constant));
+        assert_eq!(signature(9, 5, 4), Some(Signature::Decreasing));
+        assert_eq!(signature(2, 0, 2), None);
+    }
 }

@@ -1,1 +1,13 @@
-//! The answers of the commands about flaky tests, in words.
+//! The words of the commands about flaky tests. An answer displays as its text for a terminal, and
+//! serialises as what `--json` prints.
+
+mod evidence;
+mod explain;
+pub(crate) mod history;
+pub(crate) mod inspect;
+pub(crate) mod list;
+pub(crate) mod orders;
+pub(crate) mod predict;
+pub(crate) mod rank;
+pub(crate) mod retry_lists;
+pub(crate) mod triage;

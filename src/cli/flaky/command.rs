@@ -1,0 +1,29 @@
+//! The subcommands of `firmcov flaky`.
+
+use super::{clear, explain, list, orders, rank};
+use crate::cli::{Exit, Output};
+use crate::error::Result;
+
+#[derive(clap::Subcommand)]
+pub(in crate::cli) enum Command {
+    /// List the flaky tests, each with its evidence.
+    List(list::Args),
+    /// Tell which flaky test to repair first.
+    Rank(rank::Args),
+    /// Tell where flakily covered code lies, and what git's history says of it.
+    Explain(explain::Args),
+    /// Find tests that depend on the order, a few orders at a time.
+    Orders(orders::Args),
+    /// Forget the evidence against a repaired test.
+    Clear(clear::Args),
+}
+
+pub(in crate::cli) fn run(command: Command, output: &Output) -> Result<Exit> {
+    match command {
+        Command::List(args) => list::run(&args, output),
+        Command::Rank(args) => rank::run(&args, output),
+        Command::Explain(args) => explain::run(&args, output),
+        Command::Orders(args) => orders::run(&args, output),
+        Command::Clear(args) => clear::run(&args, output),
+    }
+}

@@ -1,0 +1,41 @@
+//! Tests as the learner sees them.
+
+use super::features::Description;
+
+#[derive(Debug, Default)]
+pub(crate) struct DescribedTest {
+    pub id: String,
+    pub project: String,
+    pub description: Description,
+    /// `None` where it isn't known.
+    pub flaky: Option<bool>,
+    /// Seconds since 1970.
+    pub date: Option<i64>,
+}
+
+impl DescribedTest {
+    pub(super) fn is_flaky(&self) -> bool {
+        self.flaky == Some(true)
+    }
+}
+
+/// The tests of a project or of a data file.
+#[derive(Debug, Default)]
+pub(crate) struct DescribedTests {
+    pub tests: Vec<DescribedTest>,
+    /// Remarks for the user on what is missing.
+    pub notes: Vec<String>,
+}
+
+/// Something that is missing of a number of tests.
+pub(crate) enum TestGap {
+    NoSource {
+        count: usize,
+        example: String,
+    },
+    /// They have yet to pass in a run, so what they cover is unknown.
+    NotMeasured(usize),
+    /// Their rows in a data file have no code under test.
+    NoCodeGiven(usize),
+    NoLabel(usize),
+}

@@ -1,0 +1,82 @@
+//! The answer of `history import`.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::Serialize;
+
+use crate::report::Report;
+use crate::store::Imported;
+use crate::text::counted;
+
+pub(crate) const UNKNOWN_COMMIT: &str = "warning: the commit is unknown, so only retries within a \
+    report show a flaky test; give --commit ID";
+
+#[derive(Serialize)]
+pub(crate) struct ImportSummary {
+    #[serde(flatten)]
+    pub imported: Imported,
+    /// XML in the folders that is no JUnit report, such as Failsafe's summary.
+    pub other_files: usize,
+    pub commit: Option<String>,
+    /// All the tests that are now known to be flaky.
+    pub flaky: usize,
+    /// How many imported tests match none of ours; `None` before the first run.
+    pub unmatched: Option<usize>,
+    #[serde(skip)]
+    pub unmatched_example: Option<String>,
+    /// Of the imported coverage, if there was any.
+    pub report: Option<Report>,
+}
+
+impl Display for ImportSummary {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let imported = self.imported;
+        write!(f, "Imported {}", counted(imported.files, "report"))?;
+        if let Some(commit) = &self.commit {
+            write!(f, " for commit {commit}")?;
+        }
+        writeln!(
+            f,
+            ": {}, {}, {}.",
+            counted(imported.jobs, "job"),
+            counted(imported.executions, "execution"),
+            counted(imported.failures, "failure")
+        )?;
+
+        if imported.known_files > 0 {
+            writeln!(
+                f,
+                "Files left out, as they were imported before: {}.",
+                imported.known_files
+            )?;
+        }
+        if self.other_files > 0 {
+            writeln!(
+                f,
+                "Files left out, as they are no JUnit XML: {}.",
+                self.other_files
+            )?;
+        }
+        match (self.unmatched, &self.unmatched_example) {
+            (None, _) => writeln!(
+                f,
+                "No run is stored yet, so the tests keep the names that the reports give them."
+            )?,
+            (Some(count), Some(example)) => writeln!(
+                f,
+                "Imported tests that meet none of ours: {count}, such as {example}."
+            )?,
+            (Some(_), None) => writeln!(f, "Every imported test meets one of ours.")?,
+        }
+        writeln!(
+            f,
+            "Flaky tests: {}; `firmcov flaky list` gives the evidence.",
+            self.flaky
+        )?;
+
+        if let Some(report) = &self.report {
+            write!(f, "\n{report}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,230 @@
+//! The answers of `flaky orders`: of a search, and of a replay.
+
+use std::fmt::{self, Display, Formatter};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::flaky::orders::{DependenceKind, OrderDependence, PairCount, PairCounts};
+use crate::project::{Execution, Outcome};
+use crate::settings::Settings;
+use crate::text::{clip, counted, percent, printable, some_of};
+
+/// How many tests a list names.
+const TESTS_SHOWN: usize = 10;
+
+const MESSAGE_WIDTH: usize = 400;
+
+#[derive(Serialize)]
+pub(crate) struct OrderReport {
+    pub tests: usize,
+    /// Those of this call, as they ran.
+    pub orders: Vec<Vec<String>>,
+    /// Of all calls.
+    pub rounds_so_far: usize,
+    /// No order is left to try.
+    pub exhausted: bool,
+    pub pairs: PairCounts,
+    pub findings: Vec<ReproducibleFinding>,
+    /// Earlier findings that no longer hold.
+    pub fixed: Vec<OrderDependence>,
+    /// The tests that fail at random.
+    pub flaky: Vec<String>,
+    /// The tests that failed alone and in every order.
+    pub failing: Vec<String>,
+    /// The new tests that have yet to run first or last.
+    pub waiting: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct ReproducibleFinding {
+    #[serde(flatten)]
+    pub finding: OrderDependence,
+    /// A shell command in which the test fails; `None` if a name can't be quoted for a shell.
+    pub command: Option<String>,
+}
+
+impl Display for OrderReport {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} so far. Ran {} of {}; {} in all.",
+            counted(self.findings.len(), "order-dependent test"),
+            counted(self.orders.len(), "new order"),
+            counted(self.tests, "test"),
+            self.rounds_so_far
+        )?;
+        if self.exhausted {
+            write!(f, " No order is left to try.")?;
+        }
+        writeln!(f)?;
+        for finding in &self.findings {
+            writeln!(f, "\n{finding}")?;
+        }
+        writeln!(f)?;
+
+        let pairs = self.pairs;
+        write_pairs(f, "Pairs that share a static", pairs.on_statics)?;
+        if pairs.close_neighbours != pairs.neighbours {
+            write_pairs(f, "Neighbours within a class", pairs.close_neighbours)?;
+        }
+        write_pairs(f, "All pairs as neighbours", pairs.neighbours)?;
+
+        let fixed: Vec<String> = self
+            .fixed
+            .iter()
+            .map(|finding| finding.test.clone())
+            .collect();
+        write_tests(f, "No longer dependent as they were, and dropped", &fixed)?;
+        write_tests(f, "Flaky, but not order-dependent", &self.flaky)?;
+        write_tests(f, "Failing alone, and in every order so far", &self.failing)?;
+        write_tests(f, "New, and still to run first or last", &self.waiting)
+    }
+}
+
+fn write_pairs(f: &mut Formatter<'_>, title: &str, count: PairCount) -> fmt::Result {
+    let PairCount { tried, total } = count;
+    if total == 0 {
+        return Ok(());
+    }
+    let share = percent(Some(tried as f64 / total as f64));
+    writeln!(f, "{title:25}  {share:>6} tried ({tried} of {total})")
+}
+
+fn write_tests(f: &mut Formatter<'_>, title: &str, tests: &[String]) -> fmt::Result {
+    if tests.is_empty() {
+        return Ok(());
+    }
+    let some = some_of(tests.iter().cloned(), TESTS_SHOWN);
+    writeln!(f, "{title}: {}", printable(&some))
+}
+
+impl Display for ReproducibleFinding {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let kind = match self.finding.kind {
+            DependenceKind::Victim => "Victim ",
+            DependenceKind::Brittle => "Brittle",
+        };
+        writeln!(f, "{kind} {}", printable(&self.finding.test))?;
+        write!(f, "  {}", printable(&behaviour(&self.finding)))?;
+        if let Some(command) = &self.command {
+            write!(f, "\n  to see it fail: {}", printable(command))?;
+        }
+        Ok(())
+    }
+}
+
+fn behaviour(finding: &OrderDependence) -> String {
+    let culprits = finding.culprits.join(" and ");
+    match finding.kind {
+        DependenceKind::Victim => format!("passes alone, but fails after {culprits}"),
+        DependenceKind::Brittle => format!("fails alone, but passes after {culprits}"),
+    }
+}
+
+/// Why the test counts as flaky.
+pub(crate) fn evidence(finding: &OrderDependence) -> String {
+    format!(
+        "It depends on the order of tests: it {}.",
+        behaviour(finding)
+    )
+}
+
+pub(crate) fn deviations(count: usize) -> String {
+    format!("orders that the test framework didn't run as asked: {count}; they count as they ran")
+}
+
+/// For an order that the build tool can't be told.
+pub(crate) fn replay_command(root: &Path, order: &[String], settings: &Settings) -> Option<String> {
+    let mut words = vec!["firmcov", "flaky", "orders"];
+    if let Some(root) = root.to_str()
+        && root != "."
+    {
+        words.push(root);
+    }
+    for test in order {
+        words.extend(["--replay", test]);
+    }
+    for package in &settings.packages {
+        words.extend(["--package", package]);
+    }
+    for feature in &settings.features {
+        words.extend(["--features", feature]);
+    }
+    if !settings.arguments.is_empty() {
+        words.push("--");
+        words.extend(settings.arguments.iter().map(String::as_str));
+    }
+    shlex::try_join(words).ok()
+}
+
+#[derive(Serialize)]
+pub(crate) struct Replay {
+    executions: Vec<ReplayedTest>,
+}
+
+#[derive(Serialize)]
+struct ReplayedTest {
+    test: String,
+    invocation: String,
+    outcome: ReplayedOutcome,
+    /// Empty unless it failed.
+    message: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum ReplayedOutcome {
+    Passed,
+    Skipped,
+    Failed,
+}
+
+impl Replay {
+    pub fn of(executions: &[Execution]) -> Self {
+        Self {
+            executions: executions.iter().map(ReplayedTest::of).collect(),
+        }
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.executions
+            .iter()
+            .any(|test| test.outcome == ReplayedOutcome::Failed)
+    }
+}
+
+impl ReplayedTest {
+    fn of(execution: &Execution) -> Self {
+        let (outcome, message) = match &execution.outcome {
+            Outcome::Passed => (ReplayedOutcome::Passed, ""),
+            Outcome::Skipped => (ReplayedOutcome::Skipped, ""),
+            Outcome::Failed(message) => (ReplayedOutcome::Failed, message.as_str()),
+            Outcome::TimedOut => (ReplayedOutcome::Failed, "it ran past the time-out"),
+        };
+        Self {
+            test: execution.test.clone(),
+            invocation: execution.invocation.clone(),
+            outcome,
+            message: message.to_owned(),
+        }
+    }
+}
+
+impl Display for Replay {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for test in &self.executions {
+            let name = printable(&format!("{}{}", test.test, test.invocation));
+            match test.outcome {
+                ReplayedOutcome::Passed => writeln!(f, "passed  {name}")?,
+                ReplayedOutcome::Skipped => writeln!(f, "skipped {name}")?,
+                ReplayedOutcome::Failed => {
+                    let message = printable(&clip(&test.message, MESSAGE_WIDTH));
+                    writeln!(f, "failed  {name}\n        {message}")?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! The answers of `predict train`, `evaluate` and `scan`.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Serialize, Serializer};
+
+use crate::error::Error;
+use crate::flaky::predict::{
+    Evaluation, Metrics, Model, SplitName, Suspicion, TestGap, Unjudged, Validation, Word,
+};
+use crate::text::{listed, printable, table};
+
+pub(crate) fn too_few_flaky_tests() -> String {
+    format!(
+        "warning: expect little of a model of under {} flaky tests.",
+        Model::ENOUGH_FLAKY
+    )
+}
+
+pub(crate) fn no_dates(cause: &Error) -> String {
+    format!("The tests have no dates: {cause}")
+}
+
+impl Display for TestGap {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSource { count, example } => write!(
+                f,
+                "Tests left out, as a macro writes them or their source is gone: {count}, such as \
+                 {example}."
+            ),
+            Self::NotMeasured(count) => write!(
+                f,
+                "Tests whose code under test isn't known until they pass in `firmcov run`: {count}."
+            ),
+            Self::NoCodeGiven(count) => write!(f, "Tests without a `code_under_test`: {count}."),
+            Self::NoLabel(count) => {
+                write!(f, "Tests left out for want of a `flaky` label: {count}.")
+            }
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Trained {
+    /// The path of its file.
+    pub model: String,
+    pub tests: usize,
+    pub flaky: usize,
+    pub code_under_test: bool,
+}
+
+impl Display for Trained {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Learnt from {} tests, {} of them flaky, and wrote {}.",
+            self.tests, self.flaky, self.model
+        )
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Scan {
+    /// The most suspect first.
+    pub tests: Vec<Suspicion>,
+}
+
+impl Scan {
+    /// It names the first `top` tests.
+    pub fn text(&self, top: usize) -> String {
+        let suspects = self.tests.iter().filter(|test| test.flaky).count();
+        let mut text = format!(
+            "Suspects, with a score above 0.5: {suspects} of {} tests.\n\n",
+            self.tests.len()
+        );
+        for test in self.tests.iter().take(top) {
+            text += &format!("{:.2}  {}\n", test.score, printable(&test.id));
+            if !test.words.is_empty() {
+                let words: Vec<String> = test.words.iter().map(weighed_word).collect();
+                text += &format!("      {}\n", printable(&words.join(", ")));
+            }
+        }
+        text += "\nA suspicion marks no test flaky. ";
+        text += "`firmcov run --reruns N --suspects MODEL` puts it to the test.";
+        text
+    }
+}
+
+fn weighed_word(word: &Word) -> String {
+    let absence = if word.present { "" } else { "no " };
+    format!("{absence}{} +{:.2}", word.word, word.weight)
+}
+
+impl Display for Evaluation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut rows = Vec::new();
+        for result in &self.validations {
+            let name = match result.validation {
+                Validation::TimeOrdered => "Later tests, by earlier ones",
+                Validation::Random => "A random fifth, by the rest",
+                Validation::AcrossProjects => "Each project, by others",
+            };
+            rows.push(row(name.to_owned(), &result.all));
+            if result.projects.len() > 1 {
+                for (project, metrics) in &result.projects {
+                    rows.push(row(format!("  {project}"), metrics));
+                }
+            }
+        }
+        let headings = [
+            "judged",
+            "tests",
+            "flaky",
+            "precision",
+            "recall",
+            "F1",
+            "MCC",
+            "AUC",
+        ];
+        f.write_str(&table(headings, rows))?;
+        writeln!(f, "\nA guess has an MCC of 0 and an AUC of 0.5.")?;
+
+        let left_out: Vec<String> = self.left_out.iter().map(Unjudged::to_string).collect();
+        f.write_str(&listed("Left out:", &left_out))
+    }
+}
+
+fn row(name: String, metrics: &Metrics) -> [String; 8] {
+    [
+        name,
+        metrics.tests.to_string(),
+        metrics.flaky.to_string(),
+        figure(metrics.precision),
+        figure(metrics.recall),
+        figure(metrics.f1),
+        figure(metrics.mcc),
+        figure(metrics.auc),
+    ]
+}
+
+fn figure(value: Option<f64>) -> String {
+    match value {
+        Some(value) => format!("{value:.2}"),
+        None => "-".into(),
+    }
+}
+
+impl Display for SplitName {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TimeOrdered { project } => write!(f, "Time-ordered validation of `{project}`"),
+            Self::Random => write!(f, "Random validation"),
+            Self::AcrossProjects { held_out } => write!(
+                f,
+                "Validation across projects of `{}`",
+                held_out.join("`, `")
+            ),
+        }
+    }
+}
+
+impl Display for Unjudged {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Undated { count, total } => write!(
+                f,
+                "Time-ordered validation of {count} of {total} tests: they have no date."
+            ),
+            Self::OnlyOneProject => write!(f, "Validation across projects: it takes at least two."),
+            Self::NothingHeldOut(split) => write!(f, "{split}: no test is left to judge."),
+            Self::NoModel { split, cause } => write!(f, "{split}: {cause}."),
+        }
+    }
+}
+
+impl Serialize for Unjudged {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
