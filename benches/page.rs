@@ -1,6 +1,8 @@
-//! Times real Chromium as it opens the report of a project of 100,000 lines, in many files and in one.
+//! Times real Chromium as it opens the report of a project of 100,000 lines, in many files and in
+//! one.
 //!
-//! Run it with `cargo bench --bench page`. It takes chromium and chromedriver, and runs `FIRMCOV` if that is set.
+//! Run it with `cargo bench --bench page`. It takes chromium and chromedriver, and runs `FIRMCOV`
+//! if that is set.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/suite/gating/browser.rs"]
@@ -53,10 +55,8 @@ fn measure(files: usize) -> f64 {
         "(start => ({open_last_line}, {painted}.then(end => end - start)))(performance.now())"
     ));
     assert_eq!(browser.text("document.activeElement.className"), "line");
-    let (source, megabytes) = (
-        source.as_f64().unwrap() / 1000.0,
-        fs::metadata(page).unwrap().len() as f64 / 1e6,
-    );
+    let source = source.as_f64().unwrap() / 1000.0;
+    let megabytes = fs::metadata(page).unwrap().len() as f64 / 1e6;
     println!(
         "{files} files, {megabytes:.1} MB: the overview in {overview:.2} s, the end of a source in {source:.2} s"
     );
@@ -80,34 +80,49 @@ fn cpu_seconds(browser: &Browser) -> f64 {
 
 /// Each function has an untried bound, and about ten tests.
 fn write_project(root: &Path, files: usize) {
-    let function = |n: usize| {
-        format!(
-            "pub fn f{n}(x: u32) -> u32 {{\n    let mut sum = x % {n}1;\n    if x >= 50 {{\n        sum += 1;\n    }} else \
-             {{\n        sum += 2;\n    }}\n    sum\n}}\n\n"
-        )
-    };
-    let each = FUNCTIONS / files;
+    let functions_a_file = FUNCTIONS / files;
     fs::create_dir(root.join("src")).unwrap();
+
+    let mut library = String::new();
     for file in 0..files {
-        let source: String = (file * each..(file + 1) * each).map(function).collect();
+        let first = file * functions_a_file;
+        let source: String = (first..first + functions_a_file).map(function).collect();
         fs::write(root.join(format!("src/file{file}.rs")), source).unwrap();
+        library += &format!("pub mod file{file};\n");
     }
-    let modules: String = (0..files)
-        .map(|file| format!("pub mod file{file};\n"))
-        .collect();
-    let all: String = (0..FUNCTIONS)
-        .map(|n| format!("file{}::f{n},", n / each))
-        .collect();
-    let test = |n: usize| {
-        let (first, x) = (n * FUNCTIONS / TESTS, n % 2 * 100);
-        format!(
-            "#[test] fn t{n}() {{ assert!(ALL.iter().skip({first}).take(200).all(|f| f({x}) > 0)); }}\n"
-        )
-    };
-    let tests: String = (0..TESTS).map(test).collect();
-    let table = format!("#[cfg(test)] static ALL: &[fn(u32) -> u32] = &[{all}];\n");
-    fs::write(root.join("src/lib.rs"), modules + &table + &tests).unwrap();
+
+    library += "#[cfg(test)] static ALL: &[fn(u32) -> u32] = &[";
+    for number in 0..FUNCTIONS {
+        library += &format!("file{}::f{number},", number / functions_a_file);
+    }
+    library += "];\n";
+    library.extend((0..TESTS).map(test));
+    fs::write(root.join("src/lib.rs"), library).unwrap();
+
     let manifest =
         "[package]\nname = \"large\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[workspace]\n";
     fs::write(root.join("Cargo.toml"), manifest).unwrap();
+}
+
+fn function(number: usize) -> String {
+    format!(
+        "pub fn f{number}(x: u32) -> u32 {{
+    let mut sum = x % {number}1;
+    if x >= 50 {{
+        sum += 1;
+    }} else {{
+        sum += 2;
+    }}
+    sum
+}}
+
+"
+    )
+}
+
+fn test(number: usize) -> String {
+    let first = number * FUNCTIONS / TESTS;
+    let argument = number % 2 * 100;
+    let all_hold = format!("ALL.iter().skip({first}).take(200).all(|f| f({argument}) > 0)");
+    format!("#[test] fn t{number}() {{ assert!({all_hold}); }}\n")
 }

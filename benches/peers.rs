@@ -1,7 +1,8 @@
-//! Both engines beside the peer's own coverage run, cold and after a one-line edit: the best of three.
+//! Both engines beside the peer's own coverage run, cold and after a one-line edit: the best of
+//! three.
 //!
-//! `cargo bench --bench peers -- PROJECT...` takes Cargo and Maven projects. Without any it takes two of its own,
-//! whose one test spends its time in a hot loop.
+//! `cargo bench --bench peers -- PROJECT...` takes Cargo and Maven projects. Without any it takes
+//! two of its own, whose one test spends its time in a hot loop.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -53,124 +54,196 @@ const JAVA: [(&str, &str); 3] = [
     ),
 ];
 
-type Files = Vec<(PathBuf, Vec<u8>)>;
-
-fn files_of(project: &Path) -> Files {
-    let is_source = |entry: &walkdir::DirEntry| {
-        !["target", ".firmcov", ".git"]
-            .iter()
-            .any(|name| entry.file_name() == *name)
-    };
-    let entries = WalkDir::new(project)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_source)
-        .flatten();
-    let file = |entry: walkdir::DirEntry| {
-        Some((
-            entry.path().strip_prefix(project).ok()?.into(),
-            fs::read(entry.path()).ok()?,
-        ))
-    };
-    entries.filter_map(file).collect()
+struct File {
+    /// Relative to the project.
+    path: PathBuf,
+    content: Vec<u8>,
 }
 
-fn command(runner: &str, is_rust: bool) -> Command {
-    let firmcov = std::env::var("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into());
-    let (program, arguments) = match (runner, is_rust) {
-        ("peer", true) => (
-            "env",
-            "RUSTFLAGS=-Cinstrument-coverage cargo test --tests".into(),
-        ),
-        ("peer", false) => (
-            "mvn",
-            format!("-B -q {JACOCO}:prepare-agent test {JACOCO}:report"),
-        ),
-        (engine, _) => (firmcov.as_str(), format!("run --engine={engine}")),
-    };
-    let mut command = Command::new(program);
-    command
-        .args(arguments.split(' '))
-        .env_remove("CARGO_TARGET_DIR");
-    command
+struct Project {
+    name: String,
+    files: Vec<File>,
 }
 
-/// The wall time in seconds of a cold run, and of one after a function is added to the largest source.
-fn times(files: &Files, runner: &str) -> [f64; 2] {
-    let folder = tempfile::tempdir().unwrap();
-    for (path, content) in files {
-        fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
-        fs::write(folder.path().join(path), content).unwrap();
+#[derive(Clone, Copy, Debug)]
+enum Runner {
+    Peer,
+    OnePass,
+    Rerun,
+}
+
+/// Wall times in seconds.
+#[derive(Clone, Copy)]
+struct Times {
+    cold: f64,
+    /// After a function is added to the largest source.
+    after_edit: f64,
+}
+
+impl Times {
+    const UNMEASURED: Self = Self {
+        cold: f64::INFINITY,
+        after_edit: f64::INFINITY,
+    };
+
+    fn keep_best(&mut self, other: Self) {
+        self.cold = self.cold.min(other.cold);
+        self.after_edit = self.after_edit.min(other.after_edit);
     }
-    let is_rust = folder.path().join("Cargo.toml").exists();
-    let time = || {
-        let start = Instant::now();
-        let output = command(runner, is_rust)
-            .current_dir(folder.path())
-            .output()
-            .unwrap();
-        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        assert!(output.status.success(), "{runner}: {said}");
-        start.elapsed().as_secs_f64()
-    };
-    let cold = time();
-    let (root, line) = if is_rust {
-        ("src", "#[allow(dead_code)] fn edited() -> u8 { 1 }\n")
-    } else {
-        (
-            "src/main/java",
-            "class Edited { int one() { return 1; } }\n",
-        )
-    };
-    let (path, content) = files
-        .iter()
-        .filter(|(path, _)| path.starts_with(root))
-        .max_by_key(|(_, content)| content.len())
-        .unwrap();
-    fs::write(
-        folder.path().join(path),
-        [content, line.as_bytes()].concat(),
-    )
-    .unwrap();
-    [cold, time()]
 }
 
 fn main() {
-    let given = std::env::args()
-        .skip(1)
-        .filter(|argument| !argument.starts_with('-'));
-    let mut projects: Vec<(String, Files)> = given
-        .map(|path| (path.clone(), files_of(Path::new(&path))))
-        .collect();
-    if projects.is_empty() {
-        let own = |files: &[(&str, &str)]| {
-            files
-                .iter()
-                .map(|(path, text)| (path.into(), text.as_bytes().into()))
-                .collect()
-        };
-        projects = vec![
-            ("hot loop in Rust".into(), own(&RUST)),
-            ("hot loop in Java".into(), own(&JAVA)),
-        ];
+    let mut projects = Vec::new();
+    for argument in std::env::args().skip(1) {
+        if !argument.starts_with('-') {
+            projects.push(Project::read(&argument));
+        }
     }
-    for (name, files) in projects {
-        let mut best = [[f64::INFINITY; 2]; 3];
+    if projects.is_empty() {
+        projects.push(Project::of("hot loop in Rust", &RUST));
+        projects.push(Project::of("hot loop in Java", &JAVA));
+    }
+
+    for project in projects {
+        let mut peer = Times::UNMEASURED;
+        let mut one_pass = Times::UNMEASURED;
+        let mut rerun = Times::UNMEASURED;
         // By turns, so that a busy machine slows all alike.
         for _ in 0..TRIES {
-            for (best, runner) in best.iter_mut().zip(["peer", "one-pass", "rerun"]) {
-                best.iter_mut()
-                    .zip(times(&files, runner))
-                    .for_each(|(best, time)| *best = best.min(time));
+            peer.keep_best(project.times(Runner::Peer));
+            one_pass.keep_best(project.times(Runner::OnePass));
+            rerun.keep_best(project.times(Runner::Rerun));
+        }
+
+        print!("{}, cold: ", project.name);
+        print_ratios(peer.cold, one_pass.cold, rerun.cold);
+        print!("{}, after an edit: ", project.name);
+        print_ratios(peer.after_edit, one_pass.after_edit, rerun.after_edit);
+    }
+}
+
+fn print_ratios(peer: f64, one_pass: f64, rerun: f64) {
+    println!(
+        "peer {peer:.2} s, one-pass {:.2}x, rerun {:.2}x",
+        one_pass / peer,
+        rerun / peer
+    );
+}
+
+impl Project {
+    fn of(name: &str, texts: &[(&str, &str)]) -> Self {
+        let mut files = Vec::new();
+        for &(path, text) in texts {
+            files.push(File {
+                path: path.into(),
+                content: text.into(),
+            });
+        }
+        Self {
+            name: name.into(),
+            files,
+        }
+    }
+
+    fn read(root: &str) -> Self {
+        let walk = WalkDir::new(root)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| {
+                !["target", ".firmcov", ".git"]
+                    .iter()
+                    .any(|name| entry.file_name() == *name)
+            });
+
+        let mut files = Vec::new();
+        for entry in walk {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                files.push(File {
+                    content: fs::read(&path).unwrap(),
+                    path: path.strip_prefix(root).unwrap().into(),
+                });
             }
         }
-        let [peer, derived, measured] = best;
-        for (turn, when) in ["cold", "after an edit"].into_iter().enumerate() {
-            let [derived, measured] = [derived, measured].map(|engine| engine[turn] / peer[turn]);
-            println!(
-                "{name}, {when}: peer {:.2} s, one-pass {derived:.2}x, rerun {measured:.2}x",
-                peer[turn]
-            );
+        Self {
+            name: root.into(),
+            files,
         }
+    }
+
+    fn is_rust(&self) -> bool {
+        self.files
+            .iter()
+            .any(|file| file.path == Path::new("Cargo.toml"))
+    }
+
+    fn times(&self, runner: Runner) -> Times {
+        let folder = tempfile::tempdir().unwrap();
+        for file in &self.files {
+            let path = folder.path().join(&file.path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, &file.content).unwrap();
+        }
+
+        let cold = self.time(runner, folder.path());
+        self.edit_largest_source(folder.path());
+        let after_edit = self.time(runner, folder.path());
+        Times { cold, after_edit }
+    }
+
+    fn time(&self, runner: Runner, folder: &Path) -> f64 {
+        let mut command = self.command(runner);
+        command.current_dir(folder).env_remove("CARGO_TARGET_DIR");
+
+        let start = Instant::now();
+        let output = command.output().unwrap();
+        let seconds = start.elapsed().as_secs_f64();
+
+        let said = [output.stdout, output.stderr].concat();
+        assert!(
+            output.status.success(),
+            "{runner:?}: {}",
+            String::from_utf8_lossy(&said)
+        );
+        seconds
+    }
+
+    fn command(&self, runner: Runner) -> Command {
+        let firmcov = std::env::var("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into());
+        let maven_arguments = format!("-B -q {JACOCO}:prepare-agent test {JACOCO}:report");
+        let (program, arguments) = match runner {
+            Runner::Peer if self.is_rust() => {
+                ("env", "RUSTFLAGS=-Cinstrument-coverage cargo test --tests")
+            }
+            Runner::Peer => ("mvn", maven_arguments.as_str()),
+            Runner::OnePass => (firmcov.as_str(), "run --engine=one-pass"),
+            Runner::Rerun => (firmcov.as_str(), "run --engine=rerun"),
+        };
+
+        let mut command = Command::new(program);
+        command.args(arguments.split(' '));
+        command
+    }
+
+    fn edit_largest_source(&self, folder: &Path) {
+        let sources = if self.is_rust() {
+            "src"
+        } else {
+            "src/main/java"
+        };
+        let addition = if self.is_rust() {
+            "#[allow(dead_code)] fn edited() -> u8 { 1 }\n"
+        } else {
+            "class Edited { int one() { return 1; } }\n"
+        };
+
+        let largest = self
+            .files
+            .iter()
+            .filter(|file| file.path.starts_with(sources))
+            .max_by_key(|file| file.content.len())
+            .unwrap();
+        let edited = [&largest.content, addition.as_bytes()].concat();
+        fs::write(folder.join(&largest.path), edited).unwrap();
     }
 }

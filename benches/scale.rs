@@ -1,4 +1,5 @@
-//! firmcov's own time and memory on generated sources of 10,000 and 100,000 lines, with a test for each 20 lines.
+//! firmcov's own time and memory on generated sources of 10,000 and 100,000 lines, with a test for
+//! each 20 lines.
 
 use std::fs;
 use std::path::Path;
@@ -30,54 +31,59 @@ const BODY: &str = "    let mut total: i32 = @;
 }
 ";
 
-fn write_sources(root: &Path, lines: usize) {
-    let java = BODY
+const MANIFEST: &str =
+    "[package]\nname = \"large\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[workspace]\n";
+
+/// A copy of `template` for each function of a file, with its number in place of `@`.
+fn for_each_function(template: &str) -> String {
+    (0..FUNCTIONS_A_FILE)
+        .map(|number| template.replace('@', &number.to_string()))
+        .collect()
+}
+
+fn write_java(root: &Path, files: usize) {
+    let body = BODY
         .replace("let mut total: i32", "int total")
         .replace("let odd", "boolean odd")
         .replace("step in 0..3", "(int step = 0; step < 3; step++)");
-    let (mut modules, mut tests) = (String::from("#![allow(unused_parens)]\n"), String::new());
-    ["rust/src", "rust/tests", "java"]
-        .iter()
-        .for_each(|folder| fs::create_dir_all(root.join(folder)).unwrap());
-    for file in 0..lines / LINES_A_FUNCTION / FUNCTIONS_A_FILE {
-        let each = |text: &str| {
-            (0..FUNCTIONS_A_FILE)
-                .map(|number| text.replace('@', &number.to_string()))
-                .collect::<String>()
-        };
-        fs::write(
-            root.join(format!("rust/src/m{file}.rs")),
-            each(&format!("pub fn f@(a: i32, b: i32) -> i32 {{\n{BODY}")),
-        )
-        .unwrap();
-        fs::write(
-            root.join(format!("java/M{file}.java")),
-            format!(
-                "class M{file} {{ {}}}",
-                each(&format!("int f@(int a, int b) {{\n{java}"))
-            ),
-        )
-        .unwrap();
-        modules += &format!("pub mod m{file};\n");
-        // Each test also runs a whole file that all share.
-        tests += &each(&format!(
+    let methods = for_each_function(&format!("int f@(int a, int b) {{\n{body}"));
+
+    fs::create_dir_all(root).unwrap();
+    for file in 0..files {
+        let class = format!("class M{file} {{ {methods}}}");
+        fs::write(root.join(format!("M{file}.java")), class).unwrap();
+    }
+}
+
+fn write_rust(root: &Path, files: usize) {
+    let functions = for_each_function(&format!("pub fn f@(a: i32, b: i32) -> i32 {{\n{BODY}"));
+    fs::create_dir_all(root.join("src")).unwrap();
+    fs::create_dir_all(root.join("tests")).unwrap();
+
+    // Each test also runs a whole file that all share.
+    let shared_calls = for_each_function("large::m0::f@(2, 1); ");
+    let mut tests = format!("fn shared() {{ {shared_calls} }}\n");
+    let mut library = String::from("#![allow(unused_parens)]\n");
+    for file in 0..files {
+        fs::write(root.join(format!("src/m{file}.rs")), &functions).unwrap();
+        library += &format!("pub mod m{file};\n");
+        tests += &for_each_function(&format!(
             "#[test] fn t{file}_@() {{ shared(); assert!(large::m{file}::f@(1, 2) >= 0); }}\n"
         ));
     }
-    let shared: String = (0..FUNCTIONS_A_FILE)
-        .map(|number| format!("large::m0::f{number}(2, 1); "))
-        .collect();
-    fs::write(root.join("rust/src/lib.rs"), modules).unwrap();
-    fs::write(
-        root.join("rust/tests/all.rs"),
-        format!("fn shared() {{ {shared} }}\n{tests}"),
-    )
-    .unwrap();
-    fs::write(
-        root.join("rust/Cargo.toml"),
-        "[package]\nname = \"large\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[workspace]\n",
-    )
-    .unwrap();
+
+    fs::write(root.join("src/lib.rs"), library).unwrap();
+    fs::write(root.join("tests/all.rs"), tests).unwrap();
+    fs::write(root.join("Cargo.toml"), MANIFEST).unwrap();
+}
+
+/// `None` once the process has ended.
+fn peak_kib(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    peak.split_whitespace().next()?.parse().ok()
 }
 
 /// Prints the wall time, and the peak memory of firmcov without its children.
@@ -93,21 +99,14 @@ fn measure(root: &Path, lines: usize, arguments: &str) {
         .unwrap();
     let mut kib = 0;
     while child.try_wait().unwrap().is_none() {
-        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let peak = status.lines().find_map(|line| {
-            line.strip_prefix("VmHWM:")?
-                .split_whitespace()
-                .next()?
-                .parse()
-                .ok()
-        });
-        kib = peak.unwrap_or(kib);
+        kib = peak_kib(child.id()).unwrap_or(kib);
         std::thread::sleep(Duration::from_millis(5));
     }
     assert!(
         child.wait().unwrap().success(),
         "firmcov {arguments} failed"
     );
+    assert!(kib > 0, "the memory of a process could not be read");
     println!(
         "{lines} lines, firmcov {arguments}: {:.2} s, {} MiB",
         start.elapsed().as_secs_f64(),
@@ -118,7 +117,10 @@ fn measure(root: &Path, lines: usize, arguments: &str) {
 fn main() {
     for lines in [10_000, 100_000] {
         let root = tempfile::tempdir().unwrap();
-        write_sources(root.path(), lines);
+        let files = lines / LINES_A_FUNCTION / FUNCTIONS_A_FILE;
+        write_rust(&root.path().join("rust"), files);
+        write_java(&root.path().join("java"), files);
+
         for arguments in [
             "transform rust/src --json",
             "transform java --json",

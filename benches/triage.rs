@@ -1,6 +1,8 @@
-//! Times the real binary as it imports one day of Robinson and Sexton's CI, and then judges a job against it.
+//! Times the real binary as it imports one day of Robinson and Sexton's CI, and then judges a job
+//! against it.
 //!
-//! Run it with `cargo bench --bench triage`. It takes GNU time and 600 MB of disk, and times `FIRMCOV` if that is set.
+//! Run it with `cargo bench --bench triage`. It takes GNU time and 600 MB of disk, and times
+//! `FIRMCOV` if that is set.
 
 mod support;
 
@@ -27,14 +29,16 @@ fn main() -> ExitCode {
 
     let (import, answer) = time(folder.path(), "history import day --commit main");
     assert_eq!(answer["executions"], JOBS * TESTS_A_JOB);
-    let (executions, failures) = (&answer["executions"], &answer["failures"]);
+    let executions = &answer["executions"];
+    let failures = &answer["failures"];
     println!(
         "import of {executions} executions, {failures} failures: {:.1} s of CPU, {:.0} MiB",
         import.cpu_seconds, import.mib
     );
     let (triage, answer) = time(folder.path(), "triage --job job.xml");
     assert_eq!(answer["baseline"]["executions"], JOBS * TESTS_A_JOB);
-    let (jobs, clusters) = (&answer["baseline"]["jobs"], &answer["baseline"]["clusters"]);
+    let jobs = &answer["baseline"]["jobs"];
+    let clusters = &answer["baseline"]["clusters"];
     println!(
         "triage against {jobs} jobs, {clusters} clusters: {:.2} s of CPU, {:.0} MiB",
         triage.cpu_seconds, triage.mib
@@ -57,7 +61,8 @@ fn report(random: &mut fastrand::Rng) -> String {
         )
         .unwrap();
         if random.f64() < FAILURE_RATE {
-            let (cause, port) = (20_000f64.powf(random.f64()) as u32, random.u16(..));
+            let cause = 20_000f64.powf(random.f64()) as u32;
+            let port = random.u16(..);
             let message = format!("cannot reach port {port} from /tmp/junit{port}");
             let trace = format!(
                 "java.io.IOException: {message}\n\tat com.acme.Part{cause}.call(Part{cause}.java:7)"
