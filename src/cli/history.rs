@@ -39,6 +39,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result<Exit> {
+    args.judging
+        .clear_out_for_import(&args.project, &args.paths)?;
     let inputs = ImportInputs::read(&args.paths)?;
     if args.ask_for_judging() && !inputs.has_coverage() {
         return Err(Error::input(

@@ -71,7 +71,16 @@ impl ProjectTests {
             .iter()
             .partition(|test| self.sources.of(&test.id).is_some());
 
-        let mut notes: Vec<String> = self.sources.unread().collect();
+        let mut notes = Vec::new();
+        for unread in self.sources.unread() {
+            let cause = unread.cause.clone();
+            let gap = if unread.is_folder {
+                TestGap::UnreadFolder { cause }
+            } else {
+                TestGap::UnreadFile { cause }
+            };
+            notes.push(gap.to_string());
+        }
         if let Some(example) = without_source.first() {
             let gap = TestGap::NoSource {
                 count: without_source.len(),

@@ -56,29 +56,26 @@ pub(crate) fn measurement_of(runs: &[LineCoverage], project: &Path) -> Result<Me
         measurement.files.push(file);
     }
 
-    let drops_branches = !with_branches && runs.iter().any(|run| run.branch_counts().total > 0);
-    measurement.warnings = warnings(&without_source, drops_branches);
+    let mut gaps = Vec::new();
+    if let Some(example) = without_source.first() {
+        gaps.push(CoverageGap::NoSource {
+            files: without_source.len(),
+            example,
+        });
+    }
+    gaps.push(CoverageGap::NoFragility);
+    if !with_branches && runs.iter().any(|run| run.branch_counts().total > 0) {
+        gaps.push(CoverageGap::BranchesLackTests);
+    }
+    measurement.warnings = gaps.iter().map(CoverageGap::to_string).collect();
     Ok(measurement)
 }
 
-fn warnings(without_source: &[String], drops_branches: bool) -> Vec<String> {
-    let mut warnings = Vec::new();
-    if let Some(example) = without_source.first() {
-        warnings.push(format!(
-            "Files that are counted, but whose source isn't in the project's folder: {}, such as \
-             {example}.",
-            without_source.len()
-        ));
-    }
-    let no_fragility =
-        "No rule is applied to another tool's coverage, so fragility is not measured.";
-    warnings.push(no_fragility.into());
-    if drops_branches {
-        let no_branches =
-            "Branches are left out: coverage.py's JSON doesn't say which test took them.";
-        warnings.push(no_branches.into());
-    }
-    warnings
+/// What imported coverage lacks, beside a run of our own.
+pub(crate) enum CoverageGap<'a> {
+    NoSource { files: usize, example: &'a str },
+    NoFragility,
+    BranchesLackTests,
 }
 
 /// The slot of each point of one run, by the point's number.

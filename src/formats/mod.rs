@@ -26,7 +26,7 @@ pub(crate) use invocations::{InvocationId, InvocationIds, InvocationSet, without
 pub(crate) use junit::{ReportedOutcome, ReportedTest};
 pub(crate) use line_coverage::Covered;
 pub use line_coverage::{CoveragePoint, LineCoverage};
-pub(crate) use measure::measurement_of;
+pub(crate) use measure::{CoverageGap, measurement_of};
 pub(crate) use outcomes::add_outcomes;
 pub(crate) use reports::{ReportDigest, ReportFiles, TestReport, is_xml, no_reports};
 pub(crate) use symptom::Symptom;

@@ -26,7 +26,8 @@ const LIBRARY_FRAMES: [&str; 14] = [
 
 const CAUSED_BY: &str = "Caused by: ";
 
-/// Older versions of Rust quote the message before the file, and newer ones put it on the next line.
+/// Older versions of Rust quote the message before the file, and newer ones put it on the next
+/// line.
 static PANIC: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
         r"panicked at (?:'(?s:(?<quoted>.*?))', )?",

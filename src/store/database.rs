@@ -39,7 +39,8 @@ impl Store {
     pub fn open(folder: &Path, lapse_days: u32) -> Result<Self> {
         make_ignored_folder(folder)?;
         let path = folder.join(FILE);
-        // SQLite takes an empty file for a new database, and the file behind a link may be a source.
+        // SQLite takes an empty file for a new database, and the file behind a link may be a
+        // source.
         if path.is_symlink() && path.metadata().is_ok_and(|target| target.len() == 0) {
             return Err(not_a_store(&path, "it is a link to an empty file"));
         }

@@ -45,8 +45,8 @@ impl<'a> Commit<'a> {
 }
 
 impl Store {
-    /// Imports all of `reports`, or on any error none. They make one job until a test comes a second
-    /// time.
+    /// Imports all of `reports`, or on any error none. They make one job until a test comes a
+    /// second time.
     pub fn import(
         &self,
         reports: impl Iterator<Item = Result<TestReport>>,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::stored::StoredProject;
-use crate::commands::import::import_history;
+use crate::commands::{ImportedHistory, import_history};
 use crate::engine::Progress;
 use crate::error::{Error, Result};
 use crate::formats::{self, Content, LineCoverage, ReportFiles, is_xml, no_reports};
@@ -68,7 +68,7 @@ impl ImportInputs {
             id => Commit::Assumed(id),
         };
 
-        let history = import_history(
+        let history: ImportedHistory = import_history(
             &project.root,
             &self.reports,
             &self.coverage,
@@ -107,7 +107,8 @@ fn no_test_names(path: &Path) -> Error {
     ))
 }
 
-/// So that a short and a long name of one commit match. A name that git doesn't know stays as it is.
+/// So that a short and a long name of one commit match. A name that git doesn't know stays as it
+/// is.
 fn full_name(commit: &str, git: Option<&Git>) -> Result<String> {
     let commit = commit.trim();
     if commit.is_empty() || commit.contains(char::is_control) {

@@ -26,7 +26,8 @@ pub(crate) struct OrderBudget {
 }
 
 impl OrderBudget {
-    /// The first round runs however long the build took, or a short budget would never get anywhere.
+    /// The first round runs however long the build took, or a short budget would never get
+    /// anywhere.
     fn allows_another(&self, rounds_done: usize, began: Instant) -> bool {
         let has_time = self.time.is_none_or(|time| began.elapsed() < time);
         rounds_done < self.rounds as usize && (has_time || rounds_done == 0)

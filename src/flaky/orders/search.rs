@@ -107,8 +107,8 @@ impl<'a> Search<'a> {
         self.learn_from(self.observations(ran))
     }
 
-    /// Runs one new order and diagnoses its failures. Gives the order that ran, or `None` if none is
-    /// left to try.
+    /// Runs one new order and diagnoses its failures. Gives the order that ran, or `None` if none
+    /// is left to try.
     pub fn round(&mut self, strategy: OrderStrategy, seed: u64) -> Result<Option<Vec<String>>> {
         let Some(asked) = self.next_order(strategy, seed) else {
             return Ok(None);

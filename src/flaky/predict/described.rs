@@ -29,6 +29,12 @@ pub(crate) struct DescribedTests {
 
 /// Something that is missing of a number of tests.
 pub(crate) enum TestGap {
+    UnreadFile {
+        cause: String,
+    },
+    UnreadFolder {
+        cause: String,
+    },
     NoSource {
         count: usize,
         example: String,

@@ -1,7 +1,6 @@
 //! What a model sees of a test: its words, its lines of code and its count of keywords.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::{self, Display};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -34,17 +33,6 @@ pub(crate) enum Feature {
     Word(String),
     /// A word of the code under test.
     CoveredWord(String),
-}
-
-impl Display for Feature {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Lines => f.write_str("(lines of code)"),
-            Self::Keywords => f.write_str("(keyword count)"),
-            Self::Word(word) => f.write_str(word),
-            Self::CoveredWord(word) => write!(f, "{word} (covered code)"),
-        }
-    }
 }
 
 /// The features of one test. Those that aren't here are zero.

@@ -17,7 +17,7 @@ mod tree;
 pub(crate) use data::parse_data;
 pub(crate) use described::{DescribedTest, DescribedTests as Tests, DescribedTests, TestGap};
 pub(crate) use evaluation::{Evaluation, Unjudged, Validation, evaluate};
-pub(crate) use features::describe;
+pub(crate) use features::{Feature, describe};
 pub(crate) use metrics::Metrics;
 pub(crate) use model::{Model, Suspicion, Word};
 pub(crate) use splits::SplitName;

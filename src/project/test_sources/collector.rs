@@ -18,9 +18,25 @@ pub(crate) struct TestSource {
 }
 
 /// What could not be searched for tests, and why.
-pub(crate) enum Unread {
-    File(Error),
-    Folder(walkdir::Error),
+pub(crate) struct Unread {
+    pub is_folder: bool,
+    pub cause: String,
+}
+
+impl Unread {
+    pub(super) fn file(cause: &Error) -> Self {
+        Self {
+            is_folder: false,
+            cause: cause.to_string(),
+        }
+    }
+
+    pub(super) fn folder(cause: &walkdir::Error) -> Self {
+        Self {
+            is_folder: true,
+            cause: cause.to_string(),
+        }
+    }
 }
 
 pub(super) struct Collector {
@@ -54,7 +70,7 @@ impl Collector {
         match self.try_to_parse(file, edition) {
             Ok(tree) => Some(tree),
             Err(cause) => {
-                self.unread.push(Unread::File(cause));
+                self.unread.push(Unread::file(&cause));
                 None
             }
         }

@@ -60,7 +60,7 @@ fn read_classes(collector: &mut Collector) -> Vec<DeclaredClass> {
         let file = match entry {
             Ok(entry) => entry.into_path(),
             Err(cause) => {
-                collector.unread.push(Unread::Folder(cause));
+                collector.unread.push(Unread::folder(&cause));
                 continue;
             }
         };

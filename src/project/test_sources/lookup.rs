@@ -62,12 +62,9 @@ impl TestSources {
             .map(|(path, text)| (path.as_str(), text.as_str()))
     }
 
-    /// A sentence for each file or folder whose tests are missing.
-    pub fn unread(&self) -> impl Iterator<Item = String> {
-        self.unread.iter().map(|unread| match unread {
-            Unread::File(cause) => format!("The tests of a file are left out: {cause}"),
-            Unread::Folder(cause) => format!("The tests of a folder are left out: {cause}"),
-        })
+    /// The files and folders whose tests are missing.
+    pub fn unread(&self) -> &[Unread] {
+        &self.unread
     }
 
     pub fn of(&self, id: &str) -> Option<&TestSource> {

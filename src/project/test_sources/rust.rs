@@ -75,7 +75,7 @@ impl ModuleWalk<'_> {
         match found.on("read", self.collector.relative(file)) {
             Ok(real_file) => Some(real_file),
             Err(cause) => {
-                self.collector.unread.push(Unread::File(cause));
+                self.collector.unread.push(Unread::file(&cause));
                 None
             }
         }

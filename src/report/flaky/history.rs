@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
 
+use crate::formats::CoverageGap;
 use crate::report::Report;
 use crate::store::Imported;
 use crate::text::counted;
@@ -78,5 +79,23 @@ impl Display for ImportSummary {
             write!(f, "\n{report}")?;
         }
         Ok(())
+    }
+}
+
+impl Display for CoverageGap<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSource { files, example } => write!(
+                f,
+                "Files that are counted, but whose source isn't in the project's folder: {files}, \
+                 such as {example}."
+            ),
+            Self::NoFragility => f.write_str(
+                "No rule is applied to another tool's coverage, so fragility is not measured.",
+            ),
+            Self::BranchesLackTests => f.write_str(
+                "Branches are left out: coverage.py's JSON doesn't say which test took them.",
+            ),
+        }
     }
 }

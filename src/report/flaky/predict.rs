@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::error::Error;
 use crate::flaky::predict::{
-    Evaluation, Metrics, Model, SplitName, Suspicion, TestGap, Unjudged, Validation, Word,
+    Evaluation, Feature, Metrics, Model, SplitName, Suspicion, TestGap, Unjudged, Validation, Word,
 };
 use crate::text::{listed, printable, table};
 
@@ -21,9 +21,24 @@ pub(crate) fn no_dates(cause: &Error) -> String {
     format!("The tests have no dates: {cause}")
 }
 
+impl Display for Feature {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Lines => f.write_str("(lines of code)"),
+            Self::Keywords => f.write_str("(keyword count)"),
+            Self::Word(word) => f.write_str(word),
+            Self::CoveredWord(word) => write!(f, "{word} (covered code)"),
+        }
+    }
+}
+
 impl Display for TestGap {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
+            Self::UnreadFile { cause } => write!(f, "The tests of a file are left out: {cause}"),
+            Self::UnreadFolder { cause } => {
+                write!(f, "The tests of a folder are left out: {cause}")
+            }
             Self::NoSource { count, example } => write!(
                 f,
                 "Tests left out, as a macro writes them or their source is gone: {count}, such as \

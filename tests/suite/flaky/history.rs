@@ -354,3 +354,18 @@ fn a_store_of_version_1_still_opens() {
         (&"sample::suite::lenient".into(), &2.into())
     );
 }
+
+#[test]
+fn the_store_writes_through_no_link_to_an_empty_or_missing_file() {
+    let report = r#"<testsuite><testcase name="t"/></testsuite>"#;
+    let scratch = folder(&[("job.xml", report), ("empty.rs", "")]);
+    let root = scratch.path();
+    fs::create_dir(root.join(".firmcov")).unwrap();
+    std::os::unix::fs::symlink("../empty.rs", root.join(".firmcov/history.sqlite")).unwrap();
+    std::os::unix::fs::symlink("../missing.rs", root.join(".firmcov/.gitignore")).unwrap();
+
+    firmcov(root, &["history", "import", "job.xml"]).exits(2);
+
+    assert_eq!(fs::read(root.join("empty.rs")).unwrap(), b"");
+    assert!(!root.join("missing.rs").exists());
+}

@@ -53,10 +53,8 @@ fn rust_s_dependent_tests_are_found_reproduced_counted_as_flaky_and_dropped_once
     ]);
     let root = project.path();
     let first = search(root, "3", 1);
-    let (victim, brittle) = (
-        finding(&first, "sample::suite::lenient"),
-        finding(&first, "sample::suite::uses"),
-    );
+    let victim = finding(&first, "sample::suite::lenient");
+    let brittle = finding(&first, "sample::suite::uses");
     assert_eq!(
         [&victim["kind"], &victim["culprits"]],
         [&json!("victim"), &json!(["sample::suite::strict"])]
@@ -135,7 +133,8 @@ fn java_s_victim_in_another_class_is_found_and_replayed() {
     ]);
     let root = project.path();
     let answer = search(root, "2", 1);
-    let (victim, culprit) = ("sample:a.AReadTest#reads", "sample:a.BWriteTest#raises");
+    let victim = "sample:a.AReadTest#reads";
+    let culprit = "sample:a.BWriteTest#raises";
     assert_eq!(finding(&answer, victim)["culprits"], json!([culprit]));
     assert_eq!(
         answer["pairs"]["on_statics"],

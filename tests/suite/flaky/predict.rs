@@ -7,13 +7,12 @@ use serde_json::{Value, json};
 
 use crate::support::{MANIFEST, POM, command, finish, firmcov, folder, write};
 
-/// In each project, every third of thirty tests is flaky, and waits in a word of that project's own.
+/// In each project, every third of thirty tests is flaky, and waits in a word of that project's
+/// own.
 fn rows(projects: &[(&str, &str)]) -> String {
     let row = |(project, wait): (&str, &str), n: usize| {
-        let (flaky, noise) = (
-            n.is_multiple_of(3),
-            ["alpha", "beta", "gamma", "delta"][n % 4],
-        );
+        let flaky = n.is_multiple_of(3);
+        let noise = ["alpha", "beta", "gamma", "delta"][n % 4];
         let body = format!("{noise}.{}Now();", if flaky { wait } else { "add" });
         let date = format!("2024-01-{:02}", n + 1);
         json!({"id": format!("{project}{n}"), "project": project, "language": "go", "body": body, "flaky": flaky, "date": date})
@@ -194,6 +193,47 @@ fn bad_data_and_bad_models_are_refused_by_name() {
     }
 }
 
+#[test]
+fn a_model_replaces_only_a_model_or_a_placeholder_however_its_path_is_spelt() {
+    let data = rows(&[("a", "sleep")]);
+    let kept = [
+        ("data", data.as_str()),
+        ("src/lib.rs", "mod empty;"),
+        ("src/empty.rs", ""),
+        ("firmcov.toml", ""),
+    ];
+    let scratch = folder(&kept);
+    let root = scratch.path();
+    std::os::unix::fs::symlink("src", root.join("linked")).unwrap();
+    std::os::unix::fs::symlink("src/empty.rs", root.join("link")).unwrap();
+
+    for path in [
+        "./data",
+        "new/../data",
+        "src",
+        "src/lib.rs",
+        "src/empty.rs",
+        "linked/lib.rs",
+        "new/../linked/empty.rs",
+        "link",
+        "firmcov.toml",
+    ] {
+        firmcov(root, &["predict", "train", "--data=data", "--model", path])
+            .exits(2)
+            .says("name another file");
+    }
+    for (path, text) in kept {
+        assert_eq!(fs::read_to_string(root.join(path)).unwrap(), text);
+    }
+
+    write(root, &[("tmp.a1B2c3", "")]);
+    firmcov(
+        root,
+        &["predict", "train", "--data=data", "--model=tmp.a1B2c3"],
+    )
+    .exits(0);
+}
+
 fn measured_ids(root: &Path, flags: &[&str]) -> Vec<String> {
     let report = firmcov(root, &[&["run", "--json"], flags].concat())
         .exits(0)
@@ -308,7 +348,8 @@ fn reruns_go_to_the_suspects_and_suspicion_alone_marks_no_test() {
         ("src/lib.rs", library),
         ("sample.model", SAMPLE_MODEL),
     ]);
-    let (root, tally) = (project.path(), folder(&[]));
+    let root = project.path();
+    let tally = folder(&[]);
     firmcov(root, &["run", "--reruns=3", "--suspects=Cargo.toml"])
         .exits(2)
         .says("no firmcov model");

@@ -14,7 +14,8 @@ const JUNIT: &str = r#"<testsuite>
   <testcase name="apart" time="1"><flakyFailure message="late"/></testcase>
 </testsuite>"#;
 
-/// Both files have twelve statements. All of `core/calm.py` is robust, and ten of `net/wild.py` are flakily covered.
+/// Both files have twelve statements. All of `core/calm.py` is robust, and ten of `net/wild.py` are
+/// flakily covered.
 fn import(root: &Path) {
     let record = |test: &str, file: &str, hit: std::ops::RangeInclusive<u32>| {
         let lines: String = (1..=12)

@@ -253,3 +253,28 @@ fn retries_within_a_report_serve_as_the_rerun_and_failures_are_listed_for_one() 
         )
     );
 }
+
+#[test]
+fn a_list_to_retry_replaces_no_source_and_no_report() {
+    let report = r#"<testsuite><testcase name="t"/></testsuite>"#;
+    let files = [
+        ("baseline/one.xml", report),
+        ("job.xml", report),
+        ("A.java", ""),
+    ];
+    let scratch = folder(&files);
+
+    for (path, text) in files {
+        let arguments = [
+            "triage",
+            "--baseline=baseline",
+            "--job=job.xml",
+            "--surefire-list",
+            path,
+        ];
+        firmcov(scratch.path(), &arguments)
+            .exits(2)
+            .says("name another file");
+        assert_eq!(fs::read_to_string(scratch.path().join(path)).unwrap(), text);
+    }
+}
