@@ -9,6 +9,7 @@ permissions:
   contents: read
 
 jobs:
+  # It checks nothing out: the project's rust-toolchain.toml may pin a Rust too old for firmcov.
   install:
     runs-on: ubuntu-latest
     steps:
@@ -18,7 +19,11 @@ jobs:
           path: tools
           key: firmcov-${{ runner.os }}-${{ vars.FIRMCOV_REVISION }}
       - if: steps.cache.outputs.cache-hit != 'true'
-        run: cargo install --locked --root tools --git "$REPOSITORY" --rev "$REVISION" firmcov
+        working-directory: ${{ runner.temp }}
+        run: |
+          rustup toolchain install stable --profile minimal
+          cargo +stable install --locked --root "$GITHUB_WORKSPACE/tools" \
+            --git "$REPOSITORY" --rev "$REVISION" firmcov
         env:
           REPOSITORY: ${{ vars.FIRMCOV_REPOSITORY }}
           REVISION: ${{ vars.FIRMCOV_REVISION }}
@@ -36,6 +41,8 @@ jobs:
         shard: [0, 1, 2, 3]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # for --diff
       - uses: actions/download-artifact@v4
         with:
           name: firmcov

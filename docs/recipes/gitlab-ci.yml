@@ -8,7 +8,10 @@ firmcov-install:
     key: firmcov-$FIRMCOV_REVISION
     paths: [.firmcov/tools]
   script:
-    - cargo install --locked --root .firmcov/tools --git "$FIRMCOV_REPOSITORY" --rev "$FIRMCOV_REVISION" firmcov
+    # Outside the checkout, whose rust-toolchain.toml may pin a Rust too old for firmcov.
+    - cd "$(mktemp -d)"
+    - cargo install --locked --root "$CI_PROJECT_DIR/.firmcov/tools"
+      --git "$FIRMCOV_REPOSITORY" --rev "$FIRMCOV_REVISION" firmcov
   artifacts:
     paths: [.firmcov/tools/bin/firmcov]
 
@@ -17,6 +20,8 @@ firmcov-shard:
   image: rust:1.95
   needs: [firmcov-install]
   parallel: 4
+  variables:
+    GIT_DEPTH: "0" # for --diff
   cache:
     key: firmcov-history-$CI_NODE_INDEX
     paths: [.firmcov/history]

@@ -1,11 +1,12 @@
-# Two Jobs: the shards, and their merge. IMAGE holds your toolchain, your project in /project, and firmcov, put there
-# by `cargo install --locked --git "$FIRMCOV_REPOSITORY" firmcov`. RUN names this run, in lower case. The claim
-# `firmcov` must be ReadWriteMany; it keeps the history from run to run, and receives the report.
+# Two Jobs: the shards, and their merge. kubernetes.sh runs them, and exits with 1 if a gate fails.
 #
-#   envsubst '$IMAGE $RUN' < kubernetes.yml > jobs.yml
-#   kubectl apply -f jobs.yml -l step=shards
-#   kubectl wait --for=condition=complete --timeout=1h "job/firmcov-shards-$RUN"
-#   kubectl apply -f jobs.yml -l step=merge
+# IMAGE holds your toolchain, your repository in /project, and firmcov. Install that from outside
+# /project, whose rust-toolchain.toml may pin a Rust that is too old to build it:
+#
+#   RUN cd "$(mktemp -d)" && cargo install --locked --git "$FIRMCOV_REPOSITORY" firmcov
+#
+# The claim `firmcov` must be ReadWriteMany. It keeps the history from run to run, and receives the
+# report.
 apiVersion: batch/v1
 kind: Job
 metadata:

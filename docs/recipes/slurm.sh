@@ -1,33 +1,48 @@
 #!/bin/bash
-# Runs the shards as a Slurm array, waits for them, and merges them. It exits as `firmcov merge` does.
+# Runs the shards as a Slurm array, waits for them, and merges them. It exits as the worst shard
+# does, or else as `firmcov merge` does: with 1 if a gate fails.
 #
 #   slurm.sh PROJECT RESULTS SHARDS [flags of firmcov run]
 #
-# PROJECT and RESULTS lie on a file system that the nodes share, and RESULTS keeps the history from run to run.
-# firmcov is on every node's PATH, put there by `cargo install --locked --git "$FIRMCOV_REPOSITORY" firmcov`.
+# PROJECT and RESULTS lie on a file system that the nodes share, and RESULTS keeps the history from
+# run to run. firmcov is on every node's PATH. Install it from outside the checkout, whose
+# rust-toolchain.toml may pin a Rust that is too old to build it:
+#
+#   cd "$(mktemp -d)" && cargo install --locked --git "$FIRMCOV_REPOSITORY" firmcov
 set -euo pipefail
 
 project=$(realpath "$1")
 results=$(realpath -m "$2")
 shards=$3
 shift 3
+# The whole repository is copied, for --diff and for the paths in the reports.
+top=$(git -C "$project" rev-parse --show-toplevel 2>/dev/null) || top=$project
+folder=$(realpath --relative-to="$top" "$project")
 mkdir -p "$results"
 run=$(mktemp -d "$results/run-XXXXXX")
 
 cat > "$run/task.sh" <<'TASK'
 #!/bin/bash
 set -euo pipefail
-project=$1 results=$2 run=$3 shards=$4 shard=$SLURM_ARRAY_TASK_ID
-shift 4
+top=$1 folder=$2 results=$3 run=$4 shards=$5 shard=$SLURM_ARRAY_TASK_ID
+shift 5
 # A copy on the node's own disk, as runs in one folder would wait for each other.
-copy=$(mktemp -d)
-trap 'rm -rf "$copy"' EXIT
-tar -C "$project" --exclude=./.firmcov --exclude=./target -c . | tar -C "$copy" -x
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+copy=$scratch/$(basename "$top")
+mkdir "$copy"
+tar -C "$top" --exclude=.firmcov --exclude-caches-all \
+    --exclude="./$(realpath --relative-to="$top" "$results")" -c . | tar -C "$copy" -x
 # Each shard has its own history, as SQLite's locks can't be trusted on a network.
-firmcov run "$copy" --shard "$shard/$shards" --store "$results/history/$shard" --out "$run/shard-$shard" "$@"
+firmcov run "$copy/$folder" --shard "$shard/$shards" --store "$results/history/$shard" \
+    --out "$run/shard-$shard" "$@"
 TASK
 
+status=0
 sbatch --wait --job-name=firmcov --array="0-$((shards - 1))" --output="$run/log-%a.txt" \
-    "$run/task.sh" "$project" "$results" "$run" "$shards" "$@" ||
-    { status=$?; echo "A shard failed; see $run/log-*.txt" >&2; exit "$status"; }
-firmcov merge "$run"/shard-* --store "$results/history/merged" --out "$results/report"
+    "$run/task.sh" "$top" "$folder" "$results" "$run" "$shards" "$@" || status=$?
+[ "$status" = 0 ] || echo "A shard failed; see $run/log-*.txt" >&2
+# Also after a failed shard: it then refuses the rest, and removes the last run's report.
+merged=0
+firmcov merge "$run"/shard-* --store "$results/history/merged" --out "$results/report" || merged=$?
+exit $((status != 0 ? status : merged))
