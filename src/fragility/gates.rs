@@ -199,7 +199,7 @@ fn weakest_rule(gate: Gate, figures: &Figures) -> Option<&str> {
 }
 
 fn firm_loss(original: &Count, variant: &Count) -> Option<f64> {
-    Some(original.share(original.firmly_covered)? - variant.share(variant.firmly_covered)?)
+    Some(original.firm_share()? - variant.firm_share()?)
 }
 
 /// The elements on `lines`, less as many on each line as are `known`.

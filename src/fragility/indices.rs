@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 
-/// A fragility index of your own. Its values appear in a report beside `averaged`, `weighted` and `worst`,
-/// and a gate can use it by name.
+/// A fragility index of your own. Its values appear in a report beside `averaged`, `weighted` and
+/// `worst`, and a gate can use it by name.
 ///
 /// ```
 /// /// The share of rules that lose any coverage.
@@ -27,8 +27,8 @@ pub trait FragilityIndex: Send + Sync {
     /// Its name in reports, which no other index may have.
     fn name(&self) -> &str;
 
-    /// A figure from 0 to 1, given the loss of each rule, of which there is at least one. A figure outside that range
-    /// fails the report.
+    /// A figure from 0 to 1, given the loss of each rule, of which there is at least one. A figure
+    /// outside that range fails the report.
     fn value(&self, losses: &[Loss<'_>]) -> f64;
 }
 
@@ -172,14 +172,13 @@ impl Indices {
         })
     }
 
-    /// The value of each index, by name. Without `losses`, as for a criterion with no elements or for coverage
-    /// that no rule was applied to, there are no figures.
-    pub fn values(&self, losses: Option<&[Loss<'_>]>) -> Result<BTreeMap<String, Option<f64>>> {
-        let losses = losses.filter(|losses| !losses.is_empty());
+    /// The value of each index, by name. Without `losses`, as for a criterion with no elements or
+    /// for coverage that no rule was applied to, there are no figures.
+    pub fn values(&self, losses: &[Loss<'_>]) -> Result<BTreeMap<String, Option<f64>>> {
         let mut values = BTreeMap::new();
         for index in &self.all {
             let name = index.name();
-            let value = losses.map(|losses| index.value(losses));
+            let value = (!losses.is_empty()).then(|| index.value(losses));
             if let Some(value) = value
                 && !(0.0..=1.0).contains(&value)
             {

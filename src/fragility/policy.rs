@@ -1,4 +1,5 @@
-//! What a team fixes about how coverage is judged: criteria, weights, gates and the scopes of tests.
+//! What a team fixes about how coverage is judged: criteria, weights, gates and the scopes of
+//! tests.
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
@@ -35,7 +36,8 @@ pub(crate) struct Gates {
     pub index: Option<String>,
 }
 
-/// Globs over test ids. They override the scope that the build tool suggests, and `integration` wins over `unit`.
+/// Globs over test ids. They override the scope that the build tool suggests, and `integration`
+/// wins over `unit`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Scopes {

@@ -7,7 +7,8 @@ use crate::coverage::{ChangedLines, Elements, Guard, MeasuredFile, Place, Point}
 pub(crate) struct Selection<'a> {
     path: &'a str,
     changed: Option<&'a ChangedLines>,
-    /// The original's guards that have a changed line. A variant may cut one into several, and all of those count.
+    /// The original's guards that have a changed line. A variant may cut one into several, and all
+    /// of those count.
     guards: Vec<Place>,
 }
 
@@ -59,22 +60,23 @@ impl<'a> Selection<'a> {
         if self.changed.is_none() {
             return Cow::Borrowed(elements);
         }
-        let points = |points: &[Point]| {
-            points
-                .iter()
-                .filter(|point| self.touches(point.place))
-                .cloned()
-                .collect()
-        };
         Cow::Owned(Elements {
-            statements: points(&elements.statements),
+            statements: self.touched_points(&elements.statements),
             guards: elements
                 .guards
                 .iter()
                 .filter(|guard| self.has_guard(guard))
                 .cloned()
                 .collect(),
-            arms: points(&elements.arms),
+            arms: self.touched_points(&elements.arms),
         })
+    }
+
+    fn touched_points(&self, points: &[Point]) -> Vec<Point> {
+        points
+            .iter()
+            .filter(|point| self.touches(point.place))
+            .cloned()
+            .collect()
     }
 }

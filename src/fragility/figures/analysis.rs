@@ -1,0 +1,136 @@
+//! The figures of a project and of each of its files.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::tally::{Figures, Tally};
+use super::witnesses::Witnesses;
+use crate::coverage::{ChangedLines, Criterion, Measurement};
+use crate::error::Result;
+use crate::fragility::{Indices, Selection};
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct FileFigures {
+    pub path: String,
+    pub criteria: BTreeMap<Criterion, Figures>,
+}
+
+/// The figures of a project and of its files.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Analysis {
+    /// The name of the fragility index that gates and summaries use.
+    pub index: String,
+    pub criteria: BTreeMap<Criterion, Figures>,
+    pub files: Vec<FileFigures>,
+}
+
+impl Analysis {
+    pub fn new(
+        measurement: &Measurement,
+        witnesses: &Witnesses,
+        criteria: &[Criterion],
+        indices: &Indices,
+        changed: Option<&ChangedLines>,
+    ) -> Result<Self> {
+        let rules: Vec<&str> = measurement
+            .variants
+            .iter()
+            .map(|variant| variant.name.as_str())
+            .collect();
+        let tallied_files: Vec<TalliedFile> = (0..measurement.files.len())
+            .into_par_iter()
+            .filter_map(|index| tally_file(measurement, index, witnesses, criteria, changed))
+            .collect();
+
+        let mut sums: BTreeMap<Criterion, Tally> = BTreeMap::new();
+        for &criterion in criteria {
+            let mut sum = Tally::empty(rules.len());
+            for file in &tallied_files {
+                sum.add(&file.tallies[&criterion]);
+            }
+            sums.insert(criterion, sum);
+        }
+
+        let mut analysis = Self {
+            index: indices.chosen.clone(),
+            criteria: figures_of(sums, &rules, indices)?,
+            files: Vec::new(),
+        };
+        for file in tallied_files {
+            analysis.files.push(FileFigures {
+                path: file.path,
+                criteria: figures_of(file.tallies, &rules, indices)?,
+            });
+        }
+        Ok(analysis)
+    }
+
+    /// The rule with the largest loss under any criterion, if there is a loss.
+    pub fn weakest_rule(&self) -> Option<&str> {
+        let variants = self.criteria.values().flat_map(|figures| &figures.variants);
+        let losses = variants
+            .filter_map(|(rule, it)| Some((rule.as_str(), it.loss.filter(|&loss| loss > 0.0)?)));
+        losses
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(rule, _)| rule)
+    }
+
+    /// The value of the chosen index.
+    pub fn fragility(&self, figures: &Figures) -> Option<f64> {
+        figures.fragility.get(&self.index).copied().flatten()
+    }
+}
+
+struct TalliedFile {
+    path: String,
+    tallies: BTreeMap<Criterion, Tally>,
+}
+
+/// `None` for a file that the change doesn't touch.
+fn tally_file(
+    measurement: &Measurement,
+    index: usize,
+    witnesses: &Witnesses,
+    criteria: &[Criterion],
+    changed: Option<&ChangedLines>,
+) -> Option<TalliedFile> {
+    let file = &measurement.files[index];
+    let selection = Selection::of(file, changed)?;
+    let original = selection.narrow(&file.elements);
+    let mut narrowed = Vec::new();
+    for variant in &measurement.variants {
+        narrowed.push(
+            variant
+                .files
+                .get(&index)
+                .map(|elements| selection.narrow(elements)),
+        );
+    }
+    let variants: Vec<_> = narrowed.iter().map(Option::as_deref).collect();
+
+    let mut tallies = BTreeMap::new();
+    for &criterion in criteria {
+        tallies.insert(
+            criterion,
+            Tally::of(&original, &variants, criterion, witnesses),
+        );
+    }
+    Some(TalliedFile {
+        path: file.path.clone(),
+        tallies,
+    })
+}
+
+fn figures_of(
+    tallies: BTreeMap<Criterion, Tally>,
+    rules: &[&str],
+    indices: &Indices,
+) -> Result<BTreeMap<Criterion, Figures>> {
+    let mut figures = BTreeMap::new();
+    for (criterion, tally) in tallies {
+        figures.insert(criterion, tally.figures(rules, indices)?);
+    }
+    Ok(figures)
+}

@@ -1,0 +1,11 @@
+//! Counts and figures, for each file and for the project, on the original and on each variant.
+
+mod analysis;
+mod counts;
+mod tally;
+mod witnesses;
+
+pub(crate) use analysis::Analysis;
+pub(crate) use counts::{Count, Standing};
+pub(crate) use tally::Figures;
+pub(crate) use witnesses::Witnesses;

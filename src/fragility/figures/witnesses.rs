@@ -1,0 +1,110 @@
+//! Which groups of tests cover each element.
+
+use super::counts::{ByScope, Standing};
+use crate::coverage::{Criterion, Elements, Hits, Measurement, Scope};
+
+/// What each group of tests hit.
+#[derive(Default)]
+pub(crate) struct Witnesses {
+    pub all: Hits,
+    /// The tests that aren't flaky, and what ran outside tests.
+    pub robust: Hits,
+    /// What each round of the tests hit. Empty when no test passed twice.
+    pub reruns: Vec<Hits>,
+    unit: Hits,
+    integration: Hits,
+    outside: Hits,
+}
+
+impl Witnesses {
+    /// `scopes` has an entry for each test.
+    pub fn new(measurement: &Measurement, scopes: &[Scope]) -> Self {
+        let mut unit = Hits::new();
+        let mut integration = Hits::new();
+        for (test, scope) in measurement.tests.iter().zip(scopes) {
+            for pass in &test.passes {
+                match scope {
+                    Scope::Unit => unit |= pass,
+                    Scope::Integration => integration |= pass,
+                }
+            }
+        }
+
+        let mut rounds = Vec::new();
+        if measurement.tests.iter().any(|test| test.passes.len() > 1) {
+            rounds = measurement.hits_by_rerun();
+        }
+        let outside = measurement.outside_tests.clone();
+        Self {
+            all: &unit | &integration | &outside,
+            robust: measurement.hits_of(|test| !test.is_flaky()),
+            reruns: rounds,
+            unit,
+            integration,
+            outside,
+        }
+    }
+
+    /// In the order of [`Elements::judge`].
+    pub fn standings(&self, elements: &Elements, criterion: Criterion) -> Vec<Standing> {
+        let by_all = elements.judge(criterion, &self.all);
+        let by_robust = coverage_by(&self.robust, elements, criterion);
+        let mut standings = Vec::with_capacity(by_all.len());
+        for ((element, covered), robust) in by_all.into_iter().zip(by_robust) {
+            standings.push(Standing {
+                element,
+                covered,
+                robust,
+                unstable: false,
+            });
+        }
+
+        for round in &self.reruns {
+            let by_round = coverage_by(round, elements, criterion);
+            for (standing, is_covered) in standings.iter_mut().zip(by_round) {
+                standing.unstable |= standing.covered && !is_covered;
+            }
+        }
+        standings
+    }
+
+    pub(super) fn split_by_scope(
+        &self,
+        elements: &Elements,
+        criterion: Criterion,
+        standings: &[Standing],
+    ) -> ByScope {
+        let by_unit = coverage_by(&self.unit, elements, criterion);
+        let by_integration = coverage_by(&self.integration, elements, criterion);
+        let by_outside = coverage_by(&self.outside, elements, criterion);
+
+        let mut split = ByScope::default();
+        for (index, standing) in standings.iter().enumerate() {
+            if !standing.covered {
+                continue;
+            }
+            let scope = match (by_unit[index], by_integration[index]) {
+                (true, false) => &mut split.unit,
+                (false, true) => &mut split.integration,
+                (false, false) if by_outside[index] => &mut split.outside,
+                // Also an MC/DC pair that takes a test of each scope.
+                _ => &mut split.both,
+            };
+            if standing.robust {
+                scope.robust += 1;
+            } else {
+                scope.flaky += 1;
+            }
+        }
+        split
+    }
+}
+
+/// Whether `hits` cover each element.
+fn coverage_by(hits: &Hits, elements: &Elements, criterion: Criterion) -> Vec<bool> {
+    let judged = elements.judge(criterion, hits);
+    judged
+        .into_iter()
+        .map(|(_, is_covered)| is_covered)
+        .collect()
+}
