@@ -14,7 +14,8 @@ use crate::{commands, report};
 
 /// Tell whether coverage rose through tests, or through refactoring
 ///
-/// Both commits are measured in temporary copies. The exit code is 1 if a function's coverage is inflated.
+/// Both commits are measured in temporary copies. The exit code is 1 if a function's coverage is
+/// inflated.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   firmcov audit HEAD~1..HEAD                         the last commit

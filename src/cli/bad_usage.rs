@@ -1,4 +1,5 @@
-//! A command line that can't be parsed is a failed run too, and leaves no earlier result in `--out`.
+//! A command line that can't be parsed is a failed run too, and leaves no earlier result in
+//! `--out`.
 
 use std::env;
 use std::path::PathBuf;

@@ -8,7 +8,8 @@ use crate::commands;
 use crate::error::Result;
 use crate::settings::Settings;
 
-/// Measure a small sample crate whose tests cover every statement and decision. It needs only cargo.
+/// Measure a small sample crate whose tests cover every statement and decision. It needs only
+/// cargo.
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[command(flatten)]

@@ -15,7 +15,8 @@ use crate::settings::Settings;
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Judging")]
 pub(super) struct Judging {
-    /// Report only this criterion: statement, decision, condition or mcdc. Repeatable [default: all]
+    /// Report only this criterion: statement, decision, condition or mcdc. Repeatable [default:
+    /// all]
     #[arg(long = "criterion", value_name = "C", value_delimiter = ',')]
     criteria: Vec<Criterion>,
     /// Give a rule a weight in the weighted index; a rule not named then weighs 0. Repeatable
@@ -56,7 +57,8 @@ fn weight(text: &str) -> Result<(String, f64)> {
 }
 
 impl Judging {
-    /// Lays the flags over `policy`. Criteria and weights are replaced as a whole, and gates one by one.
+    /// Lays the flags over `policy`. Criteria and weights are replaced as a whole, and gates one by
+    /// one.
     pub fn apply(&self, policy: &mut Policy) {
         if !self.criteria.is_empty() {
             policy.criteria.clone_from(&self.criteria);

@@ -11,7 +11,8 @@ use crate::shard;
 
 /// Unite the shards of a run into one result, and judge the gates
 ///
-/// The gates, weights and scopes that the shards were given apply, and flags given here win over them.
+/// The gates, weights and scopes that the shards were given apply, and flags given here win over
+/// them.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   firmcov run --shard 0/2 --out shard-0

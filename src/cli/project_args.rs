@@ -1,4 +1,5 @@
-//! The flags that several commands share: which rules, which sources, and how to build and test them.
+//! The flags that several commands share: which rules, which sources, and how to build and test
+//! them.
 
 use std::path::PathBuf;
 
@@ -8,7 +9,8 @@ use crate::settings::Settings;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rules")]
 pub(super) struct RuleArgs {
-    /// A rule's name, `all`, seq(a,b), fix(a,b) or inverse(a). Repeatable [default: the five default rules, and your own]
+    /// A rule's name, `all`, seq(a,b), fix(a,b) or inverse(a). Repeatable [default: the five
+    /// default rules, and your own]
     #[arg(long = "rule", value_name = "R")]
     rules: Vec<String>,
     /// Load your own rules from the *.toml files in DIR. Repeatable
@@ -42,7 +44,8 @@ pub(super) struct BuildArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub(super) struct TestArgs {
-    /// one-pass derives the variants' coverage from one run; rerun builds and tests each [default: one-pass]
+    /// one-pass derives the variants' coverage from one run; rerun builds and tests each [default:
+    /// one-pass]
     #[arg(long)]
     engine: Option<Engine>,
     /// How many builds or tests may run at once [default: the number of processors]

@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::coverage::Measurement;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
-use crate::store::Store;
 
 /// For a command whose project is named in another way.
 #[derive(clap::Args)]
@@ -19,11 +17,6 @@ pub(super) struct StoreFlags {
 }
 
 impl StoreFlags {
-    pub fn open_existing(&self, project: &Path) -> Result<Option<Store>> {
-        let settings = self.settings_of(project)?;
-        Store::open_existing(&settings.store_folder(project), settings.lapse_days)
-    }
-
     pub fn settings_of(&self, project: &Path) -> Result<Settings> {
         if !project.is_dir() {
             return Err(Error::input(format!(
@@ -50,28 +43,4 @@ pub(super) struct StoreArgs {
     pub path: PathBuf,
     #[command(flatten)]
     pub flags: StoreFlags,
-}
-
-impl StoreArgs {
-    /// The store that earlier commands left.
-    pub fn existing(&self) -> Result<Store> {
-        self.flags
-            .open_existing(&self.path)?
-            .ok_or_else(|| self.nothing_measured())
-    }
-
-    /// The latest measurement, with the evidence of flakiness as it stands now.
-    pub fn latest(&self) -> Result<Measurement> {
-        self.existing()?
-            .latest()?
-            .ok_or_else(|| self.nothing_measured())
-    }
-
-    fn nothing_measured(&self) -> Error {
-        Error::input(format!(
-            "no run of {} is stored; first use `firmcov run`, or `firmcov history import` for another language, \
-             with the same --store if any",
-            self.path.display()
-        ))
-    }
 }

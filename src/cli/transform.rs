@@ -22,7 +22,8 @@ pub(super) struct Arguments {
     /// A project, whose compiler then checks the result; or any folder or file
     #[arg(default_value = ".")]
     path: PathBuf,
-    /// Write the rewritten copy to DIR, which must be new or empty; with several rules, to a folder in it for each
+    /// Write the rewritten copy to DIR, which must be new or empty; with several rules, to a folder
+    /// in it for each
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// In place of the diff, list each site that isn't rewritten, with the reason

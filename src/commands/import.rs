@@ -16,15 +16,17 @@ use crate::store::{Commit, Evidence, Imported, Store};
 /// Imported coverage has a trend of its own.
 const SETUP: &str = "imported";
 
-/// Stores coverage from any source as the latest run of the project in the folder `project`, and reports on it.
+/// Stores coverage from any source as the latest run of the project in the folder `project`, and
+/// reports on it.
 ///
-/// Each of `runs` is one run of the suite, or of a part of it. Tests are flaky by the project's history and its
-/// `firmcov.toml`, and `firmcov flaky rank` and `firmcov flaky explain` then work on this coverage. No rule is
-/// applied, so the report has no fragility.
+/// Each of `runs` is one run of the suite, or of a part of it. Tests are flaky by the project's
+/// history and its `firmcov.toml`, and `firmcov flaky rank` and `firmcov flaky explain` then work
+/// on this coverage. No rule is applied, so the report has no fragility.
 ///
 /// # Errors
 ///
-/// If `runs` name no test, a gate is on a figure that they don't give, or the store can't be written.
+/// If `runs` name no test, a gate is on a figure that they don't give, or the store can't be
+/// written.
 pub fn import_coverage(project: impl AsRef<Path>, runs: &[LineCoverage]) -> Result<Report> {
     let project = project.as_ref();
     let settings = Settings::of(project)?;

@@ -12,8 +12,8 @@ use crate::rewrite::Precondition;
 use crate::settings::Settings;
 use crate::workers::with_deep_stack;
 
-/// What `firmcov run` does, for a program. It starts from the project's `firmcov.toml`, but prints nothing and leaves
-/// the key `out` to [`Report::write_to`].
+/// What `firmcov run` does, for a program. It starts from the project's `firmcov.toml`, but prints
+/// nothing and leaves the key `out` to [`Report::write_to`].
 ///
 /// ```no_run
 /// use firmcov::{Criterion, Run};
@@ -44,7 +44,8 @@ impl Run {
         })
     }
 
-    /// Measures this variant, written as for `--rule`. Without any, the rules of `firmcov.toml` or the default ones.
+    /// Measures this variant, written as for `--rule`. Without any, the rules of `firmcov.toml` or
+    /// the default ones.
     pub fn rule(mut self, rule: impl Into<String>) -> Self {
         self.rules.push(rule.into());
         self
@@ -84,7 +85,8 @@ impl Run {
     ///
     /// # Errors
     ///
-    /// If the project or a rule is faulty, or a test never passes: [`Error::kind`](crate::Error::kind) tells which.
+    /// If the project or a rule is faulty, or a test never passes:
+    /// [`Error::kind`](crate::Error::kind) tells which.
     pub fn report(mut self) -> Result<Report> {
         if !self.rules.is_empty() {
             self.settings.rules = self.rules;

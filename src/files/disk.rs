@@ -45,7 +45,8 @@ pub(crate) fn require_no_detour(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Leaves a file that already has this content untouched, so that nothing built from it turns stale.
+/// Leaves a file that already has this content untouched, so that nothing built from it turns
+/// stale.
 pub(crate) fn write_if_different(path: &Path, content: &[u8]) -> Result<()> {
     if fs::read(path).is_ok_and(|present| present == content) {
         return Ok(());

@@ -1,4 +1,5 @@
-//! The files of one commit, found as a checkout of it would show them: through links and submodules.
+//! The files of one commit, found as a checkout of it would show them: through links and
+//! submodules.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};

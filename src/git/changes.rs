@@ -52,7 +52,7 @@ impl Git {
         let prefix = self.prefix()?;
         let tree = BaseTree::read(&top, &base)?;
 
-        let mut sources = sources_in(snapshot)?;
+        let mut sources = sources_in(snapshot, &top.folder)?;
         let mut deleted = Vec::new();
         let touched: BTreeSet<&String> = tree.touched_paths.iter().collect();
         for path in touched
@@ -177,14 +177,14 @@ static INCLUSION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Each file that may be compiled, by every path that leads to it.
-fn sources_in(snapshot: &Path) -> Result<Vec<SourceFile>> {
+fn sources_in(snapshot: &Path, top: &Path) -> Result<Vec<SourceFile>> {
     let mut sources = Vec::new();
     let mut other_files = Vec::new();
     let mut included_names = BTreeSet::new();
     for entry in WalkDir::new(snapshot)
         .follow_links(true)
         .into_iter()
-        .filter_entry(is_input)
+        .filter_entry(|entry| is_input(entry) && !leads_above(entry, top))
     {
         // A broken link, a loop of links or a closed folder holds nothing that a build can read.
         let Ok(entry) = entry else { continue };
@@ -221,6 +221,17 @@ fn is_input(entry: &DirEntry) -> bool {
         Some(folder) if entry.depth() > 0 => !is_left_out(folder, entry.file_name()),
         _ => true,
     }
+}
+
+/// Behind a link to a folder above the repository may lie the whole file system.
+fn leads_above(entry: &DirEntry, top: &Path) -> bool {
+    if !entry.path_is_symlink() {
+        return false;
+    }
+    entry
+        .path()
+        .canonicalize()
+        .is_ok_and(|target| target != top && top.starts_with(target))
 }
 
 #[cfg(test)]

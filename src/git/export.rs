@@ -8,8 +8,8 @@ use super::command::Git;
 use crate::error::{Error, IoContext, Result};
 
 impl Git {
-    /// Writes the whole repository at `commit` into the absolute `folder`, with the submodules that are checked out.
-    /// Returns the folder in it that stands for this one.
+    /// Writes the whole repository at `commit` into the absolute `folder`, with the submodules that
+    /// are checked out. Returns the folder in it that stands for this one.
     pub fn export(&self, commit: &str, folder: &Path) -> Result<PathBuf> {
         let top = self.at_top()?;
         top.lend_objects(commit, &folder.join(".git"))?;
@@ -47,7 +47,8 @@ impl Git {
         Ok(())
     }
 
-    /// Makes a repository that is at `commit` and reads this one's objects, for a build script that asks git.
+    /// Makes a repository that is at `commit` and reads this one's objects, for a build script that
+    /// asks git.
     fn lend_objects(&self, commit: &str, git_folder: &Path) -> Result<()> {
         let objects = self
             .folder

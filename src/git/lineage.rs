@@ -1,7 +1,8 @@
-//! Every commit that changed each line. `git blame` knows only the last, and `git log -L` takes a walk a range.
+//! Every commit that changed each line. `git blame` knows only the last, and `git log -L` takes a
+//! walk a range.
 //!
-//! The lines are followed back through one stream of patches. At a merge, a line goes to the first parent that
-//! has it unchanged, as in `git blame`.
+//! The lines are followed back through one stream of patches. At a merge, a line goes to the first
+//! parent that has it unchanged, as in `git blame`.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, BufRead, BufReader, Seek, Write};
@@ -32,7 +33,8 @@ pub(crate) struct Lineage {
     pub files: BTreeMap<String, Vec<Vec<usize>>>,
 }
 
-/// A line on its way back: its number in the commit at hand, and which line of which file it has become.
+/// A line on its way back: its number in the commit at hand, and which line of which file it has
+/// become.
 #[derive(Clone, Copy)]
 struct TrackedLine {
     line: usize,
@@ -44,23 +46,25 @@ struct TrackedLine {
 type TrackedLines = HashMap<String, Vec<TrackedLine>>;
 
 impl Lineage {
-    /// Of the files in `texts`, by their paths from the folder of `git`. They needn't be as in `HEAD`.
+    /// Of the files in `texts`, by their paths from the folder of `git`. They needn't be as in
+    /// `HEAD`.
     pub fn read(git: &Git, texts: &BTreeMap<&str, &str>) -> Result<Self> {
         let head = git.commit("HEAD")?;
         let (commits, numbers) = read_commits(git, &head)?;
         let prefix = git.prefix()?;
-        let sources: Vec<(String, &str)> = texts
-            .iter()
-            .map(|(path, text)| (format!("{prefix}{path}"), *text))
-            .collect();
-        let in_head = |(file, (path, text)): (usize, &(String, &str))| {
-            let committed = git
-                .text(["cat-file", "blob", &format!("{head}:{path}")])
-                .ok()?;
-            Some((path.clone(), committed_lines(&committed, text, file)))
-        };
-        let tracked_lines: TrackedLines =
-            sources.par_iter().enumerate().filter_map(in_head).collect();
+        let sources: Vec<(&&str, &&str)> = texts.iter().collect();
+        let in_head = sources
+            .par_iter()
+            .enumerate()
+            .filter_map(|(file, (path, text))| {
+                let path = format!("{prefix}{path}");
+                let committed = git
+                    .text(["cat-file", "blob", &format!("{head}:{path}")])
+                    .ok()?;
+                Some((path, committed_lines(&committed, text, file)))
+            });
+        let tracked_lines: TrackedLines = in_head.collect();
+
         let mut changes: Vec<Vec<Vec<usize>>> = texts
             .values()
             .map(|text| vec![Vec::new(); text.lines().count()])
@@ -98,7 +102,8 @@ impl Lineage {
 fn read_commits(git: &Git, head: &str) -> Result<(Vec<Commit>, HashMap<String, usize>)> {
     let format = "--format=%H%x00%at%x00%aE%x00%aN";
     let log = git.text(["rev-list", "--author-date-order", "--reverse", format, head])?;
-    let (mut commits, mut numbers) = (Vec::new(), HashMap::new());
+    let mut commits = Vec::new();
+    let mut numbers = HashMap::new();
     let mut authors: HashMap<String, (String, u32)> = HashMap::new();
     for line in log.lines() {
         let [id, time, address, name] = line.splitn(4, '\0').collect::<Vec<_>>()[..] else {
@@ -149,15 +154,7 @@ fn walk(
     tracked_lines: TrackedLines,
     mut changed: impl FnMut(&str, TrackedLine),
 ) -> Result<()> {
-    // Whole kinds of file are compared, so that renames are seen.
-    let kind = |path: &String| match path
-        .rsplit_once('.')
-        .filter(|(_, end)| end.chars().all(char::is_alphanumeric))
-    {
-        Some((_, extension)) => format!(":(top)*.{extension}"),
-        None => format!(":(top,literal){path}"),
-    };
-    let kinds: BTreeSet<String> = tracked_lines.keys().map(kind).collect();
+    let kinds: BTreeSet<String> = tracked_lines.keys().map(|path| kind_of(path)).collect();
     let listing = [
         "--no-literal-pathspecs",
         "rev-list",
@@ -175,7 +172,7 @@ fn walk(
 
     let pairs = write_pairs(&graph).on("write to", std::env::temp_dir())?;
     let mut diff = git.command();
-    diff.env_remove("GIT_DIFF_OPTS").args([
+    diff.args([
         "--no-literal-pathspecs",
         "diff-tree",
         "--stdin",
@@ -201,15 +198,26 @@ fn walk(
     }
 }
 
+/// A pattern for all files of the kind of `path`. Those are compared, so that renames are seen.
+fn kind_of(path: &str) -> String {
+    match path.rsplit_once('.') {
+        Some((_, extension)) if extension.chars().all(char::is_alphanumeric) => {
+            format!(":(top)*.{extension}")
+        }
+        _ => format!(":(top,literal){path}"),
+    }
+}
+
 /// A line for each commit and each of its parents, as `git diff-tree --stdin` takes them.
 fn write_pairs(graph: &[Vec<&str>]) -> io::Result<std::fs::File> {
-    let pairs = graph.iter().flat_map(|ids| {
-        ids[1..]
-            .iter()
-            .map(|parent| format!("{} {parent}\n", ids[0]))
-    });
+    let mut pairs = String::new();
+    for ids in graph {
+        for parent in &ids[1..] {
+            pairs += &format!("{} {parent}\n", ids[0]);
+        }
+    }
     let mut file = tempfile::tempfile()?;
-    file.write_all(pairs.collect::<String>().as_bytes())?;
+    file.write_all(pairs.as_bytes())?;
     file.rewind()?;
     Ok(file)
 }
@@ -228,7 +236,8 @@ fn follow(
     // The name of the first commit; each patch then ends at the name of the next.
     patches.skip_until(b'\n')?;
     for ids in graph {
-        let (commit, parents) = (ids[0], &ids[1..]);
+        let commit = ids[0];
+        let parents = &ids[1..];
         let patches: Vec<Patch> = parents
             .iter()
             .map(|_| read_patch(&mut patches))

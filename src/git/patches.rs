@@ -55,7 +55,8 @@ pub(super) struct Origin<'a> {
     pub unchanged: bool,
 }
 
-/// `None` for a new line. The lines of a hunk replace the old ones in order, and any further ones are new.
+/// `None` for a new line. The lines of a hunk replace the old ones in order, and any further ones
+/// are new.
 pub(super) fn origin<'a>(patch: &'a Patch, path: &'a str, line: usize) -> Option<Origin<'a>> {
     let Some(change) = patch.get(path) else {
         return Some(Origin {

@@ -20,7 +20,8 @@ pub(crate) struct RepositoryPaths {
 }
 
 impl RepositoryPaths {
-    /// Finds each of `paths` of the project at `root`. A file behind a link is where it really lies.
+    /// Finds each of `paths` of the project at `root`. A file behind a link is where it really
+    /// lies.
     pub fn locate<'p>(root: &Path, paths: impl IntoIterator<Item = &'p str>) -> Self {
         let top = Git::open(root).and_then(|git| git.at_top());
         let (Ok(top), Ok(root)) = (top, root.canonicalize()) else {

@@ -9,81 +9,88 @@ const FUNCTIONS_SHOWN: usize = 8;
 const ROUNDING: f64 = 1e-11;
 
 pub(crate) fn text(audit: &Audit) -> String {
-    let head = [
+    let mut lines = columns(&criteria_table(audit));
+
+    let inflated = audit
+        .functions
+        .iter()
+        .filter(|it| !it.inflated.is_empty())
+        .count();
+    let shown = audit.functions.len().min(inflated + FUNCTIONS_SHOWN);
+    lines.extend(audit.functions[..shown].iter().flat_map(function_lines));
+    lines.push(String::new());
+    if shown < audit.functions.len() {
+        let functions = counted(audit.functions.len() - shown, "function");
+        lines.push(format!("--json lists {functions} more."));
+    }
+
+    let unparsed = audit
+        .unparsed
+        .iter()
+        .map(|file| file.path.clone())
+        .collect();
+    for (title, items) in [
+        ("Deleted or unmatched", names_of(&audit.deleted)),
+        ("Added or unmatched", names_of(&audit.added)),
+        ("Not compared, as they can't be parsed", unparsed),
+    ] {
+        if !items.is_empty() {
+            lines.push(format!("{title}: {}", some_of(items, 5)));
+        }
+    }
+
+    match audit.verdict {
+        Outcome::Clean => {
+            lines.extend(shape_note(audit));
+            lines.push(
+                "Verdict: clean. No function's coverage rose through its shape alone.".into(),
+            );
+        }
+        Outcome::Inflated => lines.push(format!(
+            "Verdict: inflated. Coverage rose in {} where no new case is tried.",
+            counted(inflated, "function")
+        )),
+    }
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+fn criteria_table(audit: &Audit) -> Vec<Vec<String>> {
+    let headings = [
         "Criterion",
         "Before",
         "After",
         "Tests",
         "Shape",
         "Code added or deleted",
-    ]
-    .map(String::from)
-    .into();
-    let rows = audit.criteria.iter().map(|(criterion, it)| {
-        let (before, after) = (percent(it.before.fraction()), percent(it.after.fraction()));
-        vec![
-            criterion.to_string(),
-            before,
-            after,
-            points(it.tests),
-            points(it.shape),
-            points(it.code),
-        ]
-    });
-    let mut lines = columns(&[head].into_iter().chain(rows).collect::<Vec<_>>());
-    let inflated = audit
-        .functions
-        .iter()
-        .filter(|function| !function.inflated.is_empty())
-        .count();
-    let shown = audit.functions.len().min(inflated + FUNCTIONS_SHOWN);
-    lines.extend(audit.functions[..shown].iter().flat_map(function));
-    lines.push(String::new());
-    if shown < audit.functions.len() {
-        lines.push(format!(
-            "--json lists {} more.",
-            counted(audit.functions.len() - shown, "function")
-        ));
-    }
-    let apart = |it: &Apart| format!("{} ({})", it.name, place(&it.path, it.line));
-    let lists: [(&str, Vec<String>); 3] = [
-        (
-            "Deleted or unmatched",
-            audit.deleted.iter().map(apart).collect(),
-        ),
-        (
-            "Added or unmatched",
-            audit.added.iter().map(apart).collect(),
-        ),
-        (
-            "Not compared, as they can't be parsed",
-            audit.unparsed.iter().map(|it| it.path.clone()).collect(),
-        ),
     ];
-    let lists = lists.into_iter().filter(|(_, items)| !items.is_empty());
-    lines.extend(lists.map(|(title, items)| format!("{title}: {}", some_of(items, 5))));
-    let by_shape = audit
-        .criteria
-        .iter()
-        .find(|(_, change)| change.shape > ROUNDING);
-    if let Some((criterion, change)) = by_shape.filter(|_| audit.verdict == Outcome::Clean) {
-        let rise = points(change.shape);
-        lines.push(format!(
-            "Note: shape moved the project's {criterion} coverage by {rise} points, as when untested code shrinks."
-        ));
+    let mut rows = vec![headings.map(String::from).to_vec()];
+    for (criterion, change) in &audit.criteria {
+        rows.push(vec![
+            criterion.to_string(),
+            percent(change.before.fraction()),
+            percent(change.after.fraction()),
+            points(change.tests),
+            points(change.shape),
+            points(change.code),
+        ]);
     }
-    lines.push(match audit.verdict {
-        Outcome::Clean => {
-            "Verdict: clean. No function's coverage rose through its shape alone.".into()
-        }
-        Outcome::Inflated => {
-            format!(
-                "Verdict: inflated. Coverage rose in {} where no new case is tried.",
-                counted(inflated, "function")
-            )
-        }
-    });
-    lines.iter().map(|line| printable(line) + "\n").collect()
+    rows
+}
+
+fn names_of(functions: &[Apart]) -> Vec<String> {
+    functions
+        .iter()
+        .map(|it| format!("{} ({})", it.name, place(&it.path, it.line)))
+        .collect()
+}
+
+fn shape_note(audit: &Audit) -> Option<String> {
+    let (criterion, change) = audit.criteria.iter().find(|(_, it)| it.shape > ROUNDING)?;
+    Some(format!(
+        "Note: shape moved the project's {criterion} coverage by {} points, as when untested \
+         code shrinks.",
+        points(change.shape)
+    ))
 }
 
 fn points(change: f64) -> String {
@@ -91,55 +98,51 @@ fn points(change: f64) -> String {
     format!("{sign}{}", percent(Some(change)).trim_end_matches('%'))
 }
 
-fn function(function: &FunctionChange) -> Vec<String> {
-    let state = match (function.inflated.is_empty(), function.changed) {
-        (false, _) => "INFLATED",
-        (true, true) => "changed",
-        (true, false) => "unchanged code",
+fn function_lines(function: &FunctionChange) -> Vec<String> {
+    let state = if !function.inflated.is_empty() {
+        "INFLATED"
+    } else if function.changed {
+        "changed"
+    } else {
+        "unchanged code"
     };
-    let mut lines = vec![
-        String::new(),
-        format!(
-            "{} {}: {state}",
-            place(&function.path, function.line),
-            function.name
-        ),
-    ];
-    lines.extend(
-        function
-            .refactorings
-            .iter()
-            .map(|it| format!("  {}: {}", it.name, clip(&it.code, 80))),
-    );
-    if !function.new_cases.is_empty() {
+    let place = place(&function.path, function.line);
+    let mut lines = vec![String::new(), format!("{place} {}: {state}", function.name)];
+
+    for refactoring in &function.refactorings {
         lines.push(format!(
-            "  newly tried: {}",
-            some_of(function.new_cases.iter().map(|case| clip(case, 60)), 2)
+            "  {}: {}",
+            refactoring.name,
+            clip(&refactoring.code, 80)
         ));
     }
-    for (criterion, change) in function
-        .criteria
-        .iter()
-        .filter(|(_, change)| change.before != change.after)
-    {
-        let Change {
-            before,
-            after,
-            tests,
-            shape,
-            code,
-        } = change;
-        let parts = [("tests", tests), ("shape", shape), ("code", code)]
-            .into_iter()
-            .filter(|(_, it)| it.abs() > ROUNDING);
-        let parts: String = parts
-            .map(|(name, &part)| format!(", {name} {}", points(part)))
-            .collect();
-        let counts = format!(
-            "{}/{} to {}/{}",
-            before.covered, before.total, after.covered, after.total
-        );
-        lines.push(format!("  {criterion:<9} {counts}{parts}"));
+    if !function.new_cases.is_empty() {
+        let cases = some_of(function.new_cases.iter().map(|case| clip(case, 60)), 2);
+        lines.push(format!("  newly tried: {cases}"));
+    }
+    for (criterion, change) in &function.criteria {
+        if change.before != change.after {
+            lines.push(format!("  {criterion:<9} {}", describe(change)));
+        }
     }
     lines
+}
+
+/// As in "2/4 to 4/4, tests +50.0".
+fn describe(change: &Change) -> String {
+    let Change { before, after, .. } = change;
+    let mut text = format!(
+        "{}/{} to {}/{}",
+        before.covered, before.total, after.covered, after.total
+    );
+    for (cause, part) in [
+        ("tests", change.tests),
+        ("shape", change.shape),
+        ("code", change.code),
+    ] {
+        if part.abs() > ROUNDING {
+            text += &format!(", {cause} {}", points(part));
+        }
+    }
+    text
 }

@@ -1,4 +1,5 @@
-//! The report as one page that needs no network. Its data is JSON, which its script only ever shows as text.
+//! The report as one page that needs no network. Its data is JSON, which its script only ever shows
+//! as text.
 
 use std::collections::HashMap;
 

@@ -46,7 +46,9 @@ fn section(listing: &Listing, path: &str) -> Vec<String> {
             None => format!("FN:{},{}", function.line, function.name),
         });
     }
-    for function in &functions {
+    // LCOV 1 takes a last line for the name, and would count the function twice by its real one.
+    // Such a function isn't hit, which needs no saying.
+    for function in functions.iter().filter(|it| it.last_line.is_none()) {
         lines.push(format!("FNDA:{},{}", u8::from(function.hit), function.name));
     }
     lines.extend(totals(

@@ -27,7 +27,8 @@ pub(super) struct Listing {
 #[derive(Clone, Debug)]
 pub(super) struct ListedFunction {
     pub name: String,
-    /// That of its declaration; under `--diff`, if that is unchanged, its first changed statement's.
+    /// That of its declaration; under `--diff`, if that is unchanged, its first changed
+    /// statement's.
     pub line: u32,
     /// A byte offset within it.
     pub offset: u32,

@@ -20,7 +20,9 @@ pub(super) fn unmeasured(
     let measures_nothing = files.iter().all(|file| file.elements.statements.is_empty());
     let mut entries = Vec::new();
     for code in &measurement.unmeasured {
-        if changed.is_none_or(|changed| is_changed(code, changed)) {
+        // A file that can't be parsed may hide changed modules, so it counts whether changed or
+        // not.
+        if code.unparsed || changed.is_none_or(|changed| is_changed(code, changed)) {
             entries.push(UnmeasuredEntry {
                 code: code.clone(),
                 fails_gates: code.unparsed || changed.is_some() || measures_nothing,
@@ -31,9 +33,6 @@ pub(super) fn unmeasured(
 }
 
 fn is_changed(code: &Unmeasured, changed: &ChangedLines) -> bool {
-    if code.unparsed {
-        return changed.touches_file(&code.path);
-    }
     let last_line = code.line + code.lines.saturating_sub(1);
     changed.touches(&code.path, code.line, last_line)
 }
@@ -108,6 +107,14 @@ mod tests {
             "{text}"
         );
         assert!(!text.contains("Nothing to measure"), "{text}");
+
+        let mut unparsed = measurement.clone();
+        unparsed.unmeasured[0].unparsed = true;
+        assert!(
+            !Report::new(&unparsed, &gate_on(Some((1, 6))))
+                .unwrap()
+                .gates_hold()
+        );
 
         measurement.files.clear();
         measurement.variants.clear();

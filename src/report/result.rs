@@ -41,8 +41,8 @@ pub(crate) struct ReportSettings {
 
 /// How much of a project's coverage is firm, and which cases no test tries.
 ///
-/// It displays as the terminal report, and serialises as `report.json`. Figures are fractions from 0 to 1.
-/// A criterion that wasn't chosen, or that has no elements, has none.
+/// It displays as the terminal report, and serialises as `report.json`. Figures are fractions from
+/// 0 to 1. A criterion that wasn't chosen, or that has no elements, has none.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     pub(super) format_version: u32,
@@ -150,7 +150,8 @@ impl Report {
         self.analysis.criteria.get(&criterion)?.coverage
     }
 
-    /// The value of the fragility index of that name: `averaged`, `weighted`, `worst` or a [`FragilityIndex`]'s.
+    /// The value of the fragility index of that name: `averaged`, `weighted`, `worst` or a
+    /// [`FragilityIndex`]'s.
     pub fn fragility(&self, criterion: Criterion, index: &str) -> Option<f64> {
         *self
             .analysis
@@ -160,7 +161,8 @@ impl Report {
             .get(index)?
     }
 
-    /// The lowest coverage among the project and its variants, counting only tests that aren't flaky.
+    /// The lowest coverage among the project and its variants, counting only tests that aren't
+    /// flaky.
     pub fn firm_coverage(&self, criterion: Criterion) -> Option<f64> {
         self.analysis.criteria.get(&criterion)?.firm
     }

@@ -16,7 +16,7 @@ impl Report {
             return if self.unmeasured.is_empty() && self.unbuilt.is_empty() {
                 "Nothing to measure: no changed line holds code that is counted.".into()
             } else {
-                "No figures: the changed code is unmeasured, or this build leaves it out.".into()
+                "No figures: no changed line holds code that this run could measure.".into()
             };
         }
 

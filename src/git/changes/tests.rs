@@ -14,7 +14,9 @@ impl Repository {
         let repository = Self(tempfile::tempdir().unwrap());
         fs::create_dir_all(repository.project()).unwrap();
         repository.shell(&format!(
-            "git init -q -b trunk ..\n{setup}\ngit add -A ..; git commit -qm one; git checkout -qb topic"
+            "git init -q -b trunk ..
+             {setup}
+             git add -A ..; git commit -qm one; git checkout -qb topic"
         ));
         repository
     }
@@ -26,8 +28,14 @@ impl Repository {
     /// `lines FILE` writes nine lines that no other file has. `edit N FILE` changes one.
     fn shell(&self, script: &str) {
         let helpers = r#"
-            git() { command git -c user.name=t -c user.email=t@example.com -c protocol.file.allow=always "$@"; }
-            lines() { mkdir -p "$(dirname "$1")"; for n in 1 2 3 4 5 6 7 8 9; do printf '%s %s\n' "$1" $n; done > "$1"; }
+            git() {
+                command git -c user.name=t -c user.email=t@example.com \
+                    -c protocol.file.allow=always "$@"
+            }
+            lines() {
+                mkdir -p "$(dirname "$1")"
+                for n in $(seq 9); do printf '%s %s\n' "$1" $n; done > "$1"
+            }
             edit() { sed -i "$1s/\$/ edited/" "$2"; }"#;
         let mut shell = Command::new("sh");
         shell.arg("-ec").arg(format!("{helpers}\n{script}"));
@@ -56,7 +64,8 @@ fn renames_deletions_and_later_commits_of_the_base_change_no_line() {
     );
     let changes = repository.changes_after(
         "git checkout -q trunk; edit 1 upstream.rs; git commit -qam two; git checkout -q topic
-         mv old.rs new.rs; git mv ../far.rs near.rs; rm gone.rs; sed -i 4d shorter.rs; edit 1 logo.png",
+         mv old.rs new.rs; git mv ../far.rs near.rs; rm gone.rs
+         sed -i 4d shorter.rs; edit 1 logo.png",
     );
     assert_eq!(changes, [""; 0]);
     assert_eq!(
@@ -94,7 +103,8 @@ fn a_change_behind_a_link_is_one_of_the_path_that_is_compiled() {
          lines moved.rs; cp ../shared/first.rs ../shared/second.rs; edit 5 ../shared/second.rs
          ln -s ../shared/file.rs step; ln -s step file.rs; ln -s ../shared/folder folder
          ln -s ../shared/first.rs turned.rs; ln -s ../shared/same.rs same.rs; ln -s . loop
-         ln -s \"$(cd ../shared; pwd -P)/absolute.rs\" absolute.rs; ln -s nowhere broken.rs",
+         ln -s \"$(cd ../shared; pwd -P)/absolute.rs\" absolute.rs; ln -s nowhere broken.rs
+         ln -s ../.. above",
     );
     assert_eq!(repository.changes_after(""), [""; 0]);
 
@@ -161,7 +171,8 @@ fn lines_are_numbered_as_javac_numbers_them() {
 #[test]
 fn a_submodule_is_compared_with_the_commit_that_the_base_pins() {
     let repository = Repository::with(
-        "git init -q ../../inner; (cd ../../inner; lines a.rs; lines b.rs; git add .; git commit -qm one)
+        "git init -q ../../inner
+         (cd ../../inner; lines a.rs; lines b.rs; git add .; git commit -qm one)
          git submodule -q add \"$(cd ../../inner; pwd)\" inner",
     );
     assert_eq!(repository.changes_after(""), [""; 0]);

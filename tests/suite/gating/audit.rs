@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::support::{MANIFEST, POM, commit, firmcov, folder, write};
 
-/// A function of `a`, `b` and `x` that adds to `n`. Its bodies are Rust, and Java but for a few words.
+/// A function of `a`, `b` and `x` that adds to `n`. Its bodies are Rust, and Java but for a few
+/// words.
 struct Change {
     name: &'static str,
     bodies: [&'static str; 2],

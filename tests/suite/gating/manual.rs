@@ -61,7 +61,8 @@ fn sample() -> tempfile::TempDir {
     ])
 }
 
-/// The demo, with all that the manual's commands name: a branch, a package, flaky tests, and what CI has written.
+/// The demo, with all that the manual's commands name: a branch, a package, flaky tests, and what
+/// CI has written.
 fn sample_with_a_past() -> tempfile::TempDir {
     let (project, library) = (sample(), include_str!("../../../corpora/demo/src/lib.rs"));
     let root = project.path();

@@ -3,5 +3,10 @@
 mod audit;
 mod browser;
 mod gates;
+mod judged_code;
 mod manual;
+mod other_tools;
+mod outputs;
+mod recipes;
 mod reports;
+mod settings;

@@ -1,4 +1,5 @@
-//! The six files of `--out`, each read by the program that it is meant for, on a project full of hostile text.
+//! The six files of `--out`, each read by the program that it is meant for, on a project full of
+//! hostile text.
 
 use std::fs;
 use std::path::Path;
@@ -114,7 +115,7 @@ fn hostile_text_stays_text_in_every_file() {
         "genhtml",
         &["--branch-coverage", "-o", "out/lcov", "out/lcov.info"],
     );
-    for counts in ["(4 of 5 lines)", "(2 of 3 functions)", "(2 of 2 branches)"] {
+    for counts in ["(6 of 8 lines)", "(2 of 3 functions)", "(2 of 2 branches)"] {
         assert!(summary.contains(counts), "{summary}");
     }
     let changed = tool(
@@ -123,7 +124,7 @@ fn hostile_text_stays_text_in_every_file() {
         &["out/cobertura.xml", "--compare-branch=base"],
     );
     assert!(
-        changed.contains("Missing lines 9") && changed.contains("Total:   4 lines"),
+        changed.contains("Missing lines 8-9") && changed.contains("Total:   6 lines"),
         "{changed}"
     );
 
