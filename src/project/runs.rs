@@ -10,14 +10,15 @@ use crate::error::Result;
 #[derive(Clone, Debug)]
 pub(crate) enum Selection {
     All,
-    /// A share of the tests, from 0, chosen by id alone, so that the shards of any machines fit together.
+    /// A share of the tests, from 0, chosen by id alone, so that the shards of any machines fit
+    /// together.
     Shard {
         index: u32,
         count: u32,
     },
     Only(BTreeSet<String>),
-    /// Each list runs in exactly that order, one test at a time, in a fresh process (one for each test binary
-    /// or module). The methods of a Java class stand together in it.
+    /// Each list runs in exactly that order, one test at a time, in a fresh process (one for each
+    /// test binary or module). The methods of a Java class stand together in it.
     Orders(Vec<Vec<String>>),
 }
 
@@ -88,8 +89,8 @@ pub(crate) struct CompilerError {
 pub(crate) struct Compiled {
     /// The source files that it read, relative to the project, where known.
     pub files: Option<BTreeSet<String>>,
-    /// Rust: for each crate root that was built, its `cfg` options without `test`, as `rustc --print cfg` writes
-    /// them (`unix`, `feature="std"`).
+    /// Rust: for each crate root that was built, its `cfg` options without `test`, as `rustc
+    /// --print cfg` writes them (`unix`, `feature="std"`).
     pub cfgs: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -100,7 +101,8 @@ pub(crate) struct TestRun {
     pub executions: Vec<Execution>,
     /// What ran outside any test, such as static initialisers.
     pub outside_tests: Hits,
-    /// Under [`Selection::Shard`], the [`shard_unit`] of every test of the build, whichever shard it belongs to.
+    /// Under [`Selection::Shard`], the [`shard_unit`] of every test of the build, whichever shard
+    /// it belongs to.
     pub shard_units: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
@@ -131,27 +133,40 @@ pub(crate) enum Outcome {
     TimedOut,
 }
 
-/// What a shard takes whole: a Rust test, or a Java test's outermost class. The module is no part of it, since
-/// Gradle may name that after the checkout's folder.
+/// What a shard takes whole: a Rust test, or a Java test's outermost class. The module is no part
+/// of it, since Gradle may name that after the checkout's folder.
 pub(crate) fn shard_unit(test: &str) -> &str {
+    if is_rust_id(test) {
+        return test;
+    }
     let Some((module_and_class, _method)) = test.split_once('#') else {
         return test;
     };
-    if module_and_class.contains("::") {
-        return test;
+    let class = match module_and_class.rsplit_once(':') {
+        Some((_module, class)) => class,
+        None => module_and_class,
+    };
+    match class.split_once('$') {
+        Some((outermost, _nested)) => outermost,
+        None => class,
     }
-    let class = module_and_class
-        .rsplit(':')
-        .next()
-        .unwrap_or(module_and_class);
-    class.split('$').next().unwrap_or(class)
 }
 
-/// The shard that a test belongs to: Java's `String.hashCode` of its [`shard_unit`], so that the Java runtime agrees.
+/// A Rust id may hold a `#` too, as in `r#match`, but it begins with a package's name and `::`.
+fn is_rust_id(test: &str) -> bool {
+    match test.split_once("::") {
+        Some((package, _)) => !package.is_empty() && !package.contains([':', '#']),
+        None => false,
+    }
+}
+
+/// The shard that a test belongs to: Java's `String.hashCode` of its [`shard_unit`], so that the
+/// Java runtime agrees.
 pub(crate) fn shard_of(test: &str, count: u32) -> u32 {
-    let hash = shard_unit(test).encode_utf16().fold(0_i32, |hash, unit| {
-        hash.wrapping_mul(31).wrapping_add(unit.into())
-    });
+    let mut hash = 0_i32;
+    for code_unit in shard_unit(test).encode_utf16() {
+        hash = hash.wrapping_mul(31).wrapping_add(code_unit.into());
+    }
     i64::from(hash).rem_euclid(count.max(1).into()) as u32
 }
 
@@ -168,7 +183,26 @@ impl Selection {
 
 #[cfg(test)]
 mod tests {
-    use super::shard_of;
+    use super::{shard_of, shard_unit};
+
+    #[test]
+    fn a_rust_test_is_its_own_unit_and_a_java_test_goes_with_its_class() {
+        for rust in [
+            "p::t::r#match",
+            "p::c#::a$b",
+            "p::doc/p::src/lib.rs - r#f (1)",
+        ] {
+            assert_eq!(shard_unit(rust), rust);
+        }
+        for java in [
+            "m:a.B#f",
+            "m:n:a.B$Inner#f",
+            "::a.B#f",
+            "m:a.B#Type::method",
+        ] {
+            assert_eq!(shard_unit(java), "a.B");
+        }
+    }
 
     #[test]
     fn shards_follow_javas_hash_codes() {

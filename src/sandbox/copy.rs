@@ -25,7 +25,7 @@ pub(crate) struct Sandbox {
     /// Whether the project's lints apply, as they must to a copy that the user will build.
     pub keeps_lints: bool,
     /// Holds `root`, and around it the copies of what the build needs from outside the project.
-    top: PathBuf,
+    pub top: PathBuf,
     snapshot: Arc<Snapshot>,
 }
 
@@ -57,6 +57,11 @@ impl Sandbox {
     /// The project's top folder as it was when the run began. Nothing may write there.
     pub fn snapshot(&self) -> &Path {
         &self.snapshot.root
+    }
+
+    /// The folder of the snapshot for which `top` stands.
+    pub fn snapshot_top(&self) -> &Path {
+        &self.snapshot.top
     }
 
     /// A number that changes from one run to the next if the user has added, changed or removed a

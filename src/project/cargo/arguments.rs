@@ -33,6 +33,14 @@ const TARGETS: [&str; 10] = [
     "--bench",
     "--all-targets",
 ];
+const REFUSED: [&str; 6] = [
+    "--manifest-path",
+    "--target-dir",
+    "--message-format",
+    "--no-run",
+    "-h",
+    "--help",
+];
 
 #[derive(Debug, Default)]
 pub(super) struct Arguments {
@@ -41,8 +49,6 @@ pub(super) struct Arguments {
     pub excluded: Vec<String>,
     pub whole_workspace: bool,
     pub features: Vec<String>,
-    /// The value of `--target`.
-    pub platform: Option<String>,
     /// What any Cargo command that builds would take.
     pub for_build: Vec<String>,
     /// The choice of targets, such as `--lib`.
@@ -59,96 +65,104 @@ impl Arguments {
             doctests: options.doctests,
             ..Self::default()
         };
-        options
-            .features
-            .iter()
-            .for_each(|list| sorted.add_features(list));
+        for list in &options.features {
+            sorted.add_features(list);
+        }
+
         let mut rest = options.arguments.iter().map(String::as_str);
         while let Some(argument) = rest.next() {
-            let (flag, attached) = split(argument);
-            let value = match attached {
-                None if WITH_VALUE.contains(&flag) => Some(
-                    rest.next()
-                        .ok_or_else(|| Error::input(format!("Cargo's `{flag}` needs a value")))?,
-                ),
-                attached => attached,
-            };
-            let both = [Some(flag), value].into_iter().flatten().map(str::to_owned);
-            match flag {
-                "--" => sorted.for_tests.extend(rest.by_ref().map(str::to_owned)),
-                "-p" | "--package" => sorted.packages.extend(value.map(str::to_owned)),
-                "--exclude" => sorted.excluded.extend(value.map(str::to_owned)),
-                "--workspace" | "--all" => sorted.whole_workspace = true,
-                "-F" | "--features" => sorted.add_features(value.unwrap_or_default()),
-                "--no-fail-fast" | "-q" | "--quiet" | "--color" => {}
-                "--doc" => {
-                    return Err(Error::input(
-                        "use firmcov's `--doctests` in place of Cargo's `--doc`",
-                    ));
-                }
-                "--manifest-path" | "--target-dir" | "--message-format" | "--no-run" | "-h"
-                | "--help" => {
-                    return Err(Error::input(format!(
-                        "leave out Cargo's `{flag}`: firmcov builds and tests a copy"
-                    )));
-                }
-                _ if TARGETS.contains(&flag) => sorted.targets.extend(both),
-                _ if flag.starts_with('+') => sorted.toolchain = Some(flag[1..].to_owned()),
-                _ if !flag.starts_with('-') => sorted.for_tests.push(flag.to_owned()),
-                _ if attached.is_some() => sorted.for_build.push(argument.to_owned()),
-                _ => sorted.for_build.extend(both),
+            if argument == "--" {
+                sorted.for_tests.extend(rest.map(str::to_owned));
+                break;
             }
-            if flag == "--target" {
-                sorted.platform = value.map(str::to_owned);
+            let (flag, mut value) = split(argument);
+            if value.is_none() && WITH_VALUE.contains(&flag) {
+                value = rest.next();
+                if value.is_none() {
+                    return Err(Error::input(format!("Cargo's `{flag}` needs a value")));
+                }
             }
+            sorted.add(flag, value)?;
         }
+
         if !sorted.features.is_empty() {
-            sorted
-                .for_build
-                .push(format!("--features={}", sorted.features.join(",")));
+            let features = format!("--features={}", sorted.features.join(","));
+            sorted.for_build.push(features);
         }
         Ok(sorted)
     }
 
+    fn add(&mut self, flag: &str, value: Option<&str>) -> Result<()> {
+        match flag {
+            "-p" | "--package" => self.packages.extend(value.map(str::to_owned)),
+            "--exclude" => self.excluded.extend(value.map(str::to_owned)),
+            "--workspace" | "--all" => self.whole_workspace = true,
+            "-F" | "--features" => self.add_features(value.unwrap_or_default()),
+            "--no-fail-fast" | "-q" | "--quiet" | "--color" => {}
+            "--doc" => {
+                let advice = "use firmcov's `--doctests` in place of Cargo's `--doc`";
+                return Err(Error::input(advice));
+            }
+            _ if REFUSED.contains(&flag) => {
+                return Err(Error::input(format!(
+                    "leave out Cargo's `{flag}`: firmcov builds and tests a copy"
+                )));
+            }
+            _ if TARGETS.contains(&flag) => self.targets.extend(written(flag, value)),
+            _ if flag.starts_with('+') => self.toolchain = Some(flag[1..].to_owned()),
+            _ if !flag.starts_with('-') => self.for_tests.push(flag.to_owned()),
+            _ => self.for_build.extend(written(flag, value)),
+        }
+        Ok(())
+    }
+
     fn add_features(&mut self, list: &str) {
-        self.features.extend(
-            list.split([',', ' '])
-                .filter(|name| !name.is_empty())
-                .map(str::to_owned),
-        );
+        let names = list.split([',', ' ']).filter(|name| !name.is_empty());
+        self.features.extend(names.map(str::to_owned));
     }
 }
 
 /// A flag, and the value that is written onto it, as in `--test=a` or `-j2`.
 fn split(argument: &str) -> (&str, Option<&str>) {
-    match (argument.split_once('='), argument.split_at_checked(2)) {
-        (Some((flag, value)), _) if flag.starts_with("--") => (flag, Some(value)),
-        (_, Some((flag, value))) if WITH_VALUE.contains(&flag) && !value.is_empty() => {
-            (flag, Some(value.trim_start_matches('=')))
-        }
-        _ => (argument, None),
+    if argument.starts_with("--")
+        && let Some((flag, value)) = argument.split_once('=')
+    {
+        return (flag, Some(value));
+    }
+    if let Some((flag, value)) = argument.split_at_checked(2)
+        && WITH_VALUE.contains(&flag)
+        && !value.is_empty()
+    {
+        return (flag, Some(value.trim_start_matches('=')));
+    }
+    (argument, None)
+}
+
+fn written(flag: &str, value: Option<&str>) -> Vec<String> {
+    match value {
+        None => vec![flag.to_owned()],
+        Some(value) if WITH_VALUE.contains(&flag) => vec![flag.to_owned(), value.to_owned()],
+        Some(value) => vec![format!("{flag}={value}")],
     }
 }
 
-/// The value of `flag` among a program's arguments, in either spelling.
-pub(super) fn value_of<'a>(arguments: &'a [String], flag: &'a str) -> Option<&'a str> {
-    values_of(arguments, flag).last()
+/// The last value of `flag` among a program's arguments.
+pub(super) fn value_of<'a>(arguments: &'a [String], flag: &str) -> Option<&'a str> {
+    values_of(arguments, flag).pop()
 }
 
-pub(super) fn values_of<'a>(
-    arguments: &'a [String],
-    flag: &'a str,
-) -> impl Iterator<Item = &'a str> {
-    arguments
-        .iter()
-        .enumerate()
-        .filter_map(
-            move |(index, argument)| match argument.strip_prefix(flag)? {
-                "" => arguments.get(index + 1).map(String::as_str),
-                attached if flag.starts_with("--") => attached.strip_prefix('='),
-                attached => Some(attached),
-            },
-        )
+/// Each value of `flag` among a program's arguments: `--flag a`, `--flag=a`, `-f a` or `-fa`.
+pub(super) fn values_of<'a>(arguments: &'a [String], flag: &str) -> Vec<&'a str> {
+    let mut values = Vec::new();
+    for (index, argument) in arguments.iter().enumerate() {
+        match argument.strip_prefix(flag) {
+            None => {}
+            Some("") => values.extend(arguments.get(index + 1).map(String::as_str)),
+            Some(rest) if flag.starts_with("--") => values.extend(rest.strip_prefix('=')),
+            Some(rest) => values.push(rest),
+        }
+    }
+    values
 }
 
 #[cfg(test)]
@@ -157,7 +171,8 @@ mod tests {
 
     #[test]
     fn each_argument_goes_where_it_belongs() {
-        let line = "+beta -pa --package b -F x,y --test=t --lib -j 2 --config k=v parse --release -- --skip slow";
+        let line = "+beta -pa --package b -F x,y --test=t --lib -j 2 --config k=v \
+                    parse --release -- --skip slow";
         let arguments = line.split(' ').map(str::to_owned).collect();
         let sorted = Arguments::sort(&BuildOptions {
             arguments,

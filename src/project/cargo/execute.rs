@@ -1,56 +1,72 @@
 //! Running each test in a process of its own.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex, PoisonError};
-use std::thread;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
-use regex::Regex;
-
-use super::hits::HitsFile;
+use super::hits::{HitsFile, holds_runtime};
+use super::large_suites::note_suite_size;
+use super::libtest_output::{failure_message, last_words, summarised_outcome};
+use super::nextest::NextestLimits;
+use super::scheduler::{Claim, Scheduler};
 use super::sharing::Sharing;
-use super::suites::{ALLOWANCE, Harness, Suite, Test, by_suite};
+use super::suites::{ALLOWANCE, Harness, ListedTest, Suite, grouped};
 use crate::coverage::Hits;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::files::remove;
 use crate::project::{Execution, Outcome, TestPlan};
-use crate::sandbox::{Ended, Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
+use crate::sandbox::{Ended, Process, Sandbox, read_log, stop_if_disk_is_full};
+use crate::workers::try_side_by_side;
 
-const MESSAGE_LINES: usize = 20;
 const MESSAGE_CHARACTERS: usize = 4000;
 
-static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"test result: ok\. ([0-9]+) passed; 0 failed; ([0-9]+) ignored")
-        .expect("a valid pattern")
-});
-
 /// One call of [`crate::project::BuildTool::test`], after the build.
-pub(super) struct TestRunner<'a> {
+pub(super) struct Executor<'a> {
     pub sandbox: &'a Sandbox,
     pub plan: &'a TestPlan<'a>,
-    jobs: usize,
+    pub scheduler: &'a Scheduler,
+    limits: &'a NextestLimits,
     ended: AtomicU64,
     expected: AtomicU64,
-    warnings: Mutex<Vec<String>>,
+    warnings: Mutex<BTreeSet<String>>,
+    /// The suites that are known to use no probed code.
+    without_runtime: Mutex<BTreeSet<String>>,
 }
 
 /// The files of one of the processes that run at once.
-pub(super) struct Worker {
+pub(super) struct WorkerFiles {
     pub hits: HitsFile,
     pub log: PathBuf,
 }
 
-impl<'a> TestRunner<'a> {
-    pub fn new(sandbox: &'a Sandbox, plan: &'a TestPlan, jobs: usize) -> Self {
+impl Drop for WorkerFiles {
+    fn drop(&mut self) {
+        // A log that stays costs only room.
+        let _ = remove(&self.log);
+    }
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(
+        sandbox: &'a Sandbox,
+        plan: &'a TestPlan,
+        scheduler: &'a Scheduler,
+        limits: &'a NextestLimits,
+    ) -> Self {
         Self {
             sandbox,
             plan,
-            jobs,
-            ended: 0.into(),
-            expected: 0.into(),
+            scheduler,
+            limits,
+            ended: AtomicU64::new(0),
+            expected: AtomicU64::new(0),
             warnings: Mutex::default(),
+            without_runtime: Mutex::default(),
         }
     }
 
+    /// Tells how many executions a round will have.
     pub fn expect(&self, executions: usize) {
         let expected = executions as u64 * u64::from(self.plan.rounds);
         self.expected.store(expected, Ordering::Relaxed);
@@ -59,75 +75,144 @@ impl<'a> TestRunner<'a> {
 
     pub fn warn(&self, warning: String) {
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
+        warnings.insert(warning);
     }
 
-    pub fn into_warnings(self) -> Vec<String> {
-        self.warnings
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
+    pub fn into_warnings(self) -> BTreeSet<String> {
+        let warnings = self.warnings.into_inner();
+        warnings.unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn list<'s>(&self, suites: &'s [Suite]) -> Result<Vec<Test<'s>>> {
-        Ok(self
-            .in_parallel(suites, self.jobs, |suite, worker| suite.list(&worker.log))?
-            .into_iter()
-            .flatten()
-            .collect())
+    pub fn worker_files(&self, number: usize) -> Result<WorkerFiles> {
+        let stem = self.sandbox.scratch.join(format!("test-{number}"));
+        Ok(WorkerFiles {
+            hits: HitsFile::create(stem.with_extension("hits"), self.plan.slots)?,
+            log: stem.with_extension("log"),
+        })
     }
 
-    /// A round ends before the next begins, so that no test runs beside itself.
-    pub fn run_each(&self, tests: &[&Test]) -> Result<Vec<Execution>> {
+    pub fn list<'s>(&self, suites: &'s [Suite]) -> Result<Vec<ListedTest<'s>>> {
+        // A runner may start a service or a device, which it can't do twice at once.
+        let has_runner = suites.iter().any(|suite| suite.launch.runner.is_some());
+        let lists = try_side_by_side(
+            suites,
+            if has_runner { 1 } else { self.plan.jobs },
+            |number| self.worker_files(number),
+            |suite, files| {
+                let claim = self.claim(suite, "");
+                let _turn = has_runner.then(|| self.scheduler.wait_for_turn(claim));
+                let tests = suite.list(&files.log)?;
+                note_suite_size(&suite.facts.package, tests.len(), self.sandbox)?;
+                Ok(tests)
+            },
+        )?;
+        Ok(lists.into_iter().flatten().collect())
+    }
+
+    pub fn run_each(&self, tests: &[&ListedTest]) -> Result<Vec<Execution>> {
         self.expect(tests.len());
-        let batches = by_suite(tests, |test| {
-            if test.suite.sharing == Sharing::Nothing {
-                ""
-            } else {
-                &test.suite.prefix
-            }
+        // The suites that share nothing are one batch, and each other is its own.
+        let batches = grouped(tests, |test| {
+            (test.suite.sharing != Sharing::Nothing).then_some(&test.suite.prefix)
         });
+
         let mut executions = Vec::new();
         for round in 0..self.plan.rounds {
             for batch in &batches {
-                let jobs = if batch[0].suite.sharing == Sharing::UnderALock {
-                    1
-                } else {
-                    self.jobs
-                };
-                executions.extend(self.in_parallel(batch, jobs, |test, worker| {
-                    self.run_alone(test, round, worker)
-                })?);
+                executions.extend(self.run_batch(batch, round)?);
             }
         }
         Ok(executions)
     }
 
-    pub fn run_alone(&self, test: &Test, round: u32, worker: &mut Worker) -> Result<Execution> {
-        let allowance = if test.suite.harness == Harness::Rustdoc {
-            ALLOWANCE
-        } else {
-            Default::default()
-        };
-        let process = Process::spawn(
-            test.command().env("FIRMCOV_HITS", &worker.hits.path),
-            &worker.log,
-        )?;
-        let ended = process.wait_at_most(self.plan.timeout.saturating_add(allowance))?;
+    fn run_batch(&self, tests: &[&ListedTest], round: u32) -> Result<Vec<Execution>> {
+        // Where tests run one at a time, a single worker keeps them in the order of their names.
+        let first = self.claim(tests[0].suite, &tests[0].name);
+        let mut workers = first.demands.most_threads.unwrap_or(usize::MAX);
+        if first.sharing == Sharing::UnderALock {
+            workers = 1;
+        }
+        try_side_by_side(
+            tests,
+            workers.min(self.plan.jobs),
+            |number| self.worker_files(number),
+            |test, files| {
+                let claim = self.claim(test.suite, &test.name);
+                let _turn = self.scheduler.wait_for_turn(claim);
+                self.run_alone(test, round, files)
+            },
+        )
+    }
+
+    pub fn claim(&self, suite: &Suite, test_name: &str) -> Claim {
+        let mut demands = self.limits.demands_of(&suite.facts, test_name);
+        let limits = [demands.most_threads, suite.most_threads()];
+        demands.most_threads = limits.into_iter().flatten().min();
+        Claim {
+            test: format!("{}::{test_name}", suite.prefix),
+            suite: suite.prefix.clone(),
+            sharing: suite.sharing,
+            demands,
+        }
+    }
+
+    /// The caller holds the test's turn.
+    pub fn run_alone(
+        &self,
+        test: &ListedTest,
+        round: u32,
+        files: &mut WorkerFiles,
+    ) -> Result<Execution> {
+        let mut timeout = self.plan.timeout;
+        if test.suite.harness == Harness::Rustdoc {
+            timeout = timeout.saturating_add(ALLOWANCE);
+        }
+        let mut command = test.command();
+        command.env("FIRMCOV_HITS", &files.hits.path);
+        let ended = Process::spawn(&mut command, &files.log)?.wait_at_most(timeout)?;
         if ended.leaked {
             self.warn(format!(
                 "the test {} left a process running, which firmcov has ended",
                 test.id
             ));
         }
-        let outcome = self.outcome(test, ended, &read_log(&worker.log)?)?;
-        Ok(self.execution(test, round, outcome, ended.seconds, worker.hits.take()?))
+
+        let outcome = self.outcome(test, ended, &read_log(&files.log)?)?;
+        let recorded = files.hits.take()?;
+        if outcome == Outcome::Passed && !recorded.was_mapped {
+            self.require_no_runtime(test.suite)?;
+        }
+        Ok(self.execution(test, round, outcome, ended.seconds, recorded.hits))
     }
 
+    /// For a suite whose process mapped no file. If it has probes, their hits were lost.
+    pub fn require_no_runtime(&self, suite: &Suite) -> Result<()> {
+        let known = self.without_runtime.lock();
+        let mut known = known.unwrap_or_else(PoisonError::into_inner);
+        // A doc test's binary is gone by now, and may not even have been run.
+        if suite.harness == Harness::Rustdoc || known.contains(&suite.prefix) {
+            return Ok(());
+        }
+        if !holds_runtime(&suite.launch.program)? {
+            known.insert(suite.prefix.clone());
+            return Ok(());
+        }
+
+        let through = match &suite.launch.runner {
+            Some(runner) => format!(" through the runner `{}`", runner.program.display()),
+            None => String::new(),
+        };
+        Err(Error::input(self.sandbox.in_users_terms(&format!(
+            "firmcov cannot record the tests of `{}`{through}. They must run on a Unix system, \
+             with the variable FIRMCOV_HITS, and be able to map the file that it names",
+            suite.prefix
+        ))))
+    }
+
+    /// Also counts the test as ended.
     pub fn execution(
         &self,
-        test: &Test,
+        test: &ListedTest,
         round: u32,
         outcome: Outcome,
         seconds: f64,
@@ -135,127 +220,46 @@ impl<'a> TestRunner<'a> {
     ) -> Execution {
         let ended = self.ended.fetch_add(1, Ordering::Relaxed) + 1;
         (self.plan.progress)(ended, Some(self.expected.load(Ordering::Relaxed)));
-        let scope = test.suite.scope;
         Execution {
             test: test.id.clone(),
             invocation: String::new(),
             round,
-            scope,
+            scope: test.suite.scope,
             outcome,
             seconds,
             hits,
         }
     }
 
-    /// The exit code doesn't tell all: it is 0 too for a test that is ignored, or that calls `exit(0)`.
-    fn outcome(&self, test: &Test, ended: Ended, log: &str) -> Result<Outcome> {
-        if ended.succeeded() {
-            // A test may start its own binary, whose summary then comes first. rustdoc prints up to two.
-            let own = if test.suite.harness == Harness::Rustdoc {
-                2
-            } else {
-                1
-            };
-            let summaries: Vec<_> = SUMMARY.captures_iter(log).collect();
-            let counts = |group: usize| {
-                summaries
-                    .iter()
-                    .rev()
-                    .take(own)
-                    .any(|summary| &summary[group] != "0")
-            };
-            if test.suite.harness == Harness::Custom || counts(1) {
-                return Ok(Outcome::Passed);
-            } else if counts(2) {
-                return Ok(Outcome::Skipped);
-            }
+    /// The exit code is 0 too for a test that is ignored, or that calls `exit(0)`.
+    fn outcome(&self, test: &ListedTest, ended: Ended, log: &str) -> Result<Outcome> {
+        let reported = match test.suite.harness {
+            Harness::Custom => Some(Outcome::Passed),
+            Harness::Libtest => summarised_outcome(log, 1),
+            // rustdoc has one summary for the merged tests, and one for the others.
+            Harness::Rustdoc => summarised_outcome(log, 2),
+        };
+        match reported {
+            Some(outcome) if ended.succeeded() => Ok(outcome),
+            _ => self.failure(test, ended, log),
         }
-        self.failure(test, ended, log)
     }
 
     /// Why a process ended before its test had passed.
-    pub fn failure(&self, test: &Test, ended: Ended, log: &str) -> Result<Outcome> {
+    pub fn failure(&self, test: &ListedTest, ended: Ended, log: &str) -> Result<Outcome> {
         stop_if_disk_is_full(&self.sandbox.scratch, "")?;
-        Ok(match self.reported_failure(test, log) {
-            _ if ended.killed => Outcome::TimedOut,
-            Some(message) => Outcome::Failed(message),
-            None => {
-                let said = log
-                    .rsplit_once(&format!("test {} ", test.name))
-                    .map_or(log, |(_, said)| said);
-                let said = self.shortened(last_lines(
-                    said.trim_start_matches(['.', ' ']),
-                    MESSAGE_LINES,
-                ));
-                Outcome::Failed(
-                    format!("its process ended with {ended} before the test did\n{said}")
-                        .trim()
-                        .to_owned(),
-                )
-            }
-        })
+        if ended.killed {
+            return Ok(Outcome::TimedOut);
+        }
+        let message = failure_message(&test.name, log).unwrap_or_else(|| {
+            let said = last_words(&test.name, log).trim();
+            format!("its process ended with {ended} before the test did\n{said}")
+        });
+        Ok(self.failed_with(&message))
     }
 
-    /// The message that libtest printed for the test's last failure, from the panic on and without the backtrace.
-    pub fn reported_failure(&self, test: &Test, log: &str) -> Option<String> {
-        let (_, report) = log.rsplit_once(&format!("---- {} ", test.name))?;
-        let report = report.split_once('\n')?.1.split("\nfailures:\n").next()?;
-        let panic = report.find("panicked at ").map(|at| &report[at..]);
-        let message = panic
-            .unwrap_or_else(|| last_lines(report, MESSAGE_LINES))
-            .lines();
-        let message = message
-            .take_while(|line| *line != "stack backtrace:" && !line.starts_with("note: run with"));
-        Some(self.shortened(&message.take(MESSAGE_LINES).collect::<Vec<_>>().join("\n")))
-    }
-
-    fn shortened(&self, message: &str) -> String {
-        self.sandbox
-            .in_users_terms(message.trim())
-            .chars()
-            .take(MESSAGE_CHARACTERS)
-            .collect()
-    }
-
-    pub fn worker(&self, number: usize) -> Result<Worker> {
-        let file = |kind: &str| self.sandbox.scratch.join(format!("test-{number}.{kind}"));
-        Ok(Worker {
-            hits: HitsFile::create(file("hits"), self.plan.slots)?,
-            log: file("log"),
-        })
-    }
-
-    /// The answers in the order of `items`, which is the order in which they are begun. An error stops all workers.
-    fn in_parallel<'i, I: Sync, O: Send>(
-        &self,
-        items: &'i [I],
-        jobs: usize,
-        work: impl Fn(&'i I, &mut Worker) -> Result<O> + Sync,
-    ) -> Result<Vec<O>> {
-        let next = AtomicUsize::new(0);
-        let take_turns = |number: usize| -> Result<Vec<(usize, O)>> {
-            let mut worker = self.worker(number)?;
-            let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let answers = turns.map_while(|index| {
-                Some(work(items.get(index)?, &mut worker).map(|it| (index, it)))
-            });
-            answers
-                .collect::<Result<_>>()
-                .inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
-        };
-        let shares = thread::scope(|scope| {
-            let take_turns = &take_turns;
-            let workers: Vec<_> = (0..jobs.min(items.len()))
-                .map(|it| scope.spawn(move || take_turns(it)))
-                .collect();
-            let joined = workers.into_iter().map(|it| {
-                it.join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
-            joined.collect::<Result<Vec<_>>>()
-        })?;
-        let mut answers: Vec<(usize, O)> = shares.into_iter().flatten().collect();
-        answers.sort_by_key(|(index, _)| *index);
-        Ok(answers.into_iter().map(|(_, answer)| answer).collect())
+    pub fn failed_with(&self, message: &str) -> Outcome {
+        let message = self.sandbox.in_users_terms(message.trim());
+        Outcome::Failed(message.chars().take(MESSAGE_CHARACTERS).collect())
     }
 }

@@ -1,20 +1,27 @@
 //! The tests of a build: listing them, and the command that runs one alone.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::Cargo;
+use super::arguments::value_of;
+use super::builder::{Builder, program_in_copy};
+use super::compiled::cfgs_of;
+use super::configuration::Runner;
+use super::doc_tests;
+use super::filterset::BinaryFacts;
 use super::launch::Launch;
+use super::nextest::facts_of;
+use super::recording::platform_name;
 use super::sharing::Sharing;
+use super::targets::{is_production, prefix_of};
 use super::units::Unit;
-use super::workspace::is_production;
 use crate::coverage::Scope;
 use crate::error::{Error, Result};
 use crate::sandbox::{Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
-/// Of libtest's options, those that bear on how one test runs. The others choose tests or shape the output.
+/// Of libtest's options, those that bear on how one test runs. The others choose tests or shape the
+/// output.
 const FOR_EACH_TEST: [&str; 5] = [
     "--ignored",
     "--include-ignored",
@@ -40,230 +47,232 @@ pub(super) struct Suite {
     pub harness: Harness,
     pub scope: Scope,
     pub sharing: Sharing,
+    pub facts: BinaryFacts,
     pub launch: Launch,
     /// The user's filters and options for the harness.
     options: Vec<String>,
 }
 
-pub(super) struct Test<'a> {
+pub(super) struct ListedTest<'s> {
     pub id: String,
     /// As its harness knows it.
     pub name: String,
-    pub suite: &'a Suite,
+    pub suite: &'s Suite,
     /// The arguments for the harness that choose it alone.
     filter: Vec<String>,
 }
 
-impl Cargo {
-    pub(super) fn suites(
-        &self,
-        sandbox: &Sandbox,
-        units: &[Unit],
-        mut launches: Vec<Launch>,
-    ) -> Result<Vec<Suite>> {
-        let mut suites = Vec::new();
-        for unit in units.iter().filter(|unit| unit.artifact.profile.test) {
-            let (target, Some(binary)) = (&unit.artifact.target, &unit.artifact.executable) else {
-                continue;
-            };
-            let prefix = self.workspace.prefix_of(&unit.package, target);
-            let Some(index) = launches
-                .iter()
-                .position(|launch| launch.program == binary.as_std_path())
-            else {
-                let cause =
-                    "firmcov starts tests itself, and can't measure those that need a runner";
-                return Err(Error::input(format!(
-                    "Cargo ran `{prefix}` through a runner: {cause}"
-                )));
-            };
-            suites.push(Suite {
-                prefix,
-                harness: if unit.has_harness() {
-                    Harness::Libtest
-                } else {
-                    Harness::Custom
-                },
-                scope: if is_production(target) {
-                    Scope::Unit
-                } else {
-                    Scope::Integration
-                },
-                sharing: Sharing::in_sources(&unit.files(&self.workspace.root_in(sandbox))?),
-                launch: launches.swap_remove(index),
-                options: self.arguments.for_tests.clone(),
-            });
+/// A suite for each test binary among `units`, sorted by name.
+pub(super) fn binary_suites(
+    builder: &Builder,
+    sandbox: &Sandbox,
+    units: &[Unit],
+    mut launches: Vec<Launch>,
+) -> Result<Vec<Suite>> {
+    let mut suites = Vec::new();
+    for unit in units.iter().filter(|unit| unit.artifact.profile.test) {
+        let Some(binary) = &unit.artifact.executable else {
+            continue;
+        };
+        let Some(index) = launches.iter().position(|it| it.program == *binary) else {
+            return Err(Error::input(format!(
+                "Cargo ran `{}` through a runner that firmcov can't find; \
+                 name the runner in .cargo/config.toml",
+                prefix_of(unit.package, &unit.artifact.target)
+            )));
+        };
+        let mut launch = launches.swap_remove(index);
+        launch.runner = runner_of(unit, builder, sandbox)?;
+        suites.push(Suite::of_binary(unit, launch, builder, sandbox)?);
+    }
+    suites.sort_by(|one, other| one.prefix.cmp(&other.prefix));
+    Ok(suites)
+}
+
+fn runner_of(unit: &Unit, builder: &Builder, sandbox: &Sandbox) -> Result<Option<Runner>> {
+    let target = value_of(unit.arguments(), "--target");
+    let platform = platform_name(target.unwrap_or(&builder.toolkit.host));
+    let mut cfgs = Vec::new();
+    for cfg in cfgs_of(unit, builder, sandbox)? {
+        // Cargo chooses the runner without a package's features.
+        if !cfg.starts_with("feature=") {
+            cfgs.extend(cfg.parse::<cargo_platform::Cfg>().ok());
         }
-        suites.sort_by(|one, other| one.prefix.cmp(&other.prefix));
-        Ok(suites)
     }
 
-    pub(super) fn doc_suite(&self, launch: Launch) -> Suite {
-        let library =
-            super::arguments::value_of(&launch.arguments, "--crate-name").unwrap_or_default();
-        let prefix = format!(
-            "{}::doc/{library}",
-            launch.variable("CARGO_PKG_NAME").unwrap_or_default()
-        );
-        let options = self.arguments.for_tests.clone();
-        Suite {
-            prefix,
-            harness: Harness::Rustdoc,
-            scope: Scope::Integration,
-            sharing: Sharing::FilesOrPorts,
-            launch,
-            options,
-        }
-    }
+    let runner = builder.configuration.runner(platform, &cfgs);
+    Ok(runner.map(|runner| Runner {
+        program: program_in_copy(runner.program, sandbox),
+        arguments: runner.arguments,
+    }))
 }
 
 impl Suite {
-    fn command(&self, arguments: impl IntoIterator<Item = impl AsRef<str>>) -> Command {
+    fn of_binary(
+        unit: &Unit,
+        launch: Launch,
+        builder: &Builder,
+        sandbox: &Sandbox,
+    ) -> Result<Self> {
+        let workspace = &builder.workspace;
+        let target = &unit.artifact.target;
+        let harness = if unit.has_harness() {
+            Harness::Libtest
+        } else {
+            Harness::Custom
+        };
+        let scope = if is_production(target) {
+            Scope::Unit
+        } else {
+            Scope::Integration
+        };
+        Ok(Self {
+            prefix: prefix_of(unit.package, target),
+            harness,
+            scope,
+            sharing: Sharing::in_sources(&unit.files(&workspace.root_in(sandbox))?)?,
+            facts: facts_of(unit.package, target, &workspace.members),
+            launch,
+            options: builder.arguments.for_tests.clone(),
+        })
+    }
+
+    pub fn of_doc_tests(launch: Launch, builder: &Builder) -> Self {
+        let package = launch.variable("CARGO_PKG_NAME").unwrap_or_default();
+        let library = value_of(&launch.arguments, "--crate-name").unwrap_or_default();
+        Self {
+            prefix: format!("{package}::doc/{library}"),
+            harness: Harness::Rustdoc,
+            scope: Scope::Integration,
+            sharing: Sharing::FilesOrPorts,
+            facts: BinaryFacts::default(),
+            launch,
+            options: builder.arguments.for_tests.clone(),
+        }
+    }
+
+    /// How many of its tests the project lets libtest run at once, if it says.
+    pub fn most_threads(&self) -> Option<usize> {
+        let given = value_of(&self.options, "--test-threads");
+        let threads = given.or(self.launch.variable("RUST_TEST_THREADS"))?;
+        Some(threads.parse::<u16>().unwrap_or(1).max(1).into())
+    }
+
+    fn command(&self, arguments: &[String]) -> Command {
         let mut command = self.launch.command();
-        command.args(&self.launch.arguments);
         for argument in arguments {
-            command
-                .args((self.harness == Harness::Rustdoc).then_some("--test-args"))
-                .arg(argument.as_ref());
+            if self.harness == Harness::Rustdoc {
+                command.arg("--test-args");
+            }
+            command.arg(argument);
         }
         command
     }
 
     /// The command that runs the tests which `filter` chooses, one at a time.
     pub fn command_for(&self, filter: &[String]) -> Command {
-        if self.harness == Harness::Custom {
-            return self.command(&self.options);
+        let mut arguments = self.options.clone();
+        if self.harness != Harness::Custom {
+            arguments.retain(|option| FOR_EACH_TEST.contains(&option.as_str()));
+            arguments.extend(["--test-threads=1".into(), "--color=never".into()]);
+            arguments.extend_from_slice(filter);
         }
-        let options = self
-            .options
-            .iter()
-            .map(String::as_str)
-            .filter(|option| FOR_EACH_TEST.contains(option));
-        self.command(
-            options
-                .chain(["--test-threads=1", "--color=never"])
-                .chain(filter.iter().map(String::as_str)),
-        )
+        self.command(&arguments)
     }
 
-    pub fn list(&self, log: &Path) -> Result<Vec<Test<'_>>> {
-        let test = |id: &str, name: &str, filter| Test {
-            id: format!("{}::{id}", self.prefix),
-            name: name.to_owned(),
-            suite: self,
-            filter,
-        };
-        Ok(match self.harness {
-            Harness::Custom => vec![test("main", "main", Vec::new())],
+    /// The tests that the user's filters choose. `log` is a file to work with.
+    pub fn list(&self, log: &Path) -> Result<Vec<ListedTest<'_>>> {
+        let mut tests = Vec::new();
+        match self.harness {
+            Harness::Custom => tests.push(self.test("main", "main", Vec::new())),
             Harness::Libtest => {
-                let names = self.names(&self.options, log)?;
-                names
-                    .iter()
-                    .map(|name| test(name, name, vec!["--exact".into(), name.clone()]))
-                    .collect()
+                for name in self.names(&self.options, log)? {
+                    tests.push(self.test(&name, &name, vec!["--exact".into(), name.clone()]));
+                }
             }
             Harness::Rustdoc => {
                 let all = self.names(&[], log)?;
-                let chosen = if self.options.is_empty() {
-                    all.clone()
-                } else {
-                    self.names(&self.options, log)?
-                };
-                let ids = doc_test_ids(&all)
-                    .into_iter()
-                    .filter(|(name, _)| chosen.iter().any(|it| it == name));
-                ids.map(|(name, id)| test(&id, name, doc_test_filter(name, &all)))
-                    .collect()
+                let mut chosen = all.clone();
+                if !self.options.is_empty() {
+                    chosen = self.names(&self.options, log)?;
+                }
+                for (name, id) in doc_tests::ids_by_name(&all) {
+                    if chosen.iter().any(|it| it == name) {
+                        tests.push(self.test(&id, name, doc_tests::filter_for(name, &all)));
+                    }
+                }
+                tests.sort_by(|one, other| one.id.cmp(&other.id));
             }
-        })
+        }
+        Ok(tests)
+    }
+
+    fn test(&self, id_in_suite: &str, name: &str, filter: Vec<String>) -> ListedTest<'_> {
+        ListedTest {
+            id: format!("{}::{id_in_suite}", self.prefix),
+            name: name.to_owned(),
+            suite: self,
+            filter,
+        }
     }
 
     fn names(&self, options: &[String], log: &Path) -> Result<Vec<String>> {
-        let mut command = self.command(options.iter().map(String::as_str).chain(["--list"]));
-        let ended = Process::spawn(&mut command, log)?.wait_at_most(ALLOWANCE)?;
-        let said = read_log(log)?;
+        let mut command = self.command(&[options, &["--list".to_owned()]].concat());
+        let answer = log.with_extension("list");
+        let ended = Process::spawn_apart(&mut command, &answer, log)?.wait_at_most(ALLOWANCE)?;
+        let listed = read_log(&answer)?;
+
         if !ended.succeeded() {
-            stop_if_disk_is_full(log, &said)?;
+            let said = listed + &read_log(log)?;
+            stop_if_disk_is_full(log, "")?;
             let message = format!(
                 "cannot list the tests of `{}` ({ended}):\n{}",
                 self.prefix,
                 last_lines(&said, 30)
             );
-            let is_misused = !options.is_empty() && said.starts_with("error: ");
-            return Err(if is_misused {
-                Error::input(message)
-            } else {
-                Error::project(message)
-            });
+            // The options are to blame if it can do without them.
+            if !options.is_empty() && self.names(&[], log).is_ok() {
+                return Err(Error::input(message));
+            }
+            return Err(Error::project(message));
         }
-        let names = said.lines().filter_map(|line| {
-            line.strip_suffix(": test")
-                .or(line.strip_suffix(": benchmark"))
-        });
-        Ok(names.map(str::to_owned).collect())
+
+        let mut names = Vec::new();
+        for line in listed.lines() {
+            if let Some((name, "test" | "benchmark")) = line.rsplit_once(": ") {
+                names.push(name.to_owned());
+            }
+        }
+        // A runner that drops its arguments runs the tests instead, and they would go unmeasured.
+        if names.is_empty() && listed.lines().any(|line| line.starts_with("test result: ")) {
+            return Err(Error::input(format!(
+                "`{}` ran its tests when it was asked to list them; \
+                 the runner must pass on all of its arguments",
+                self.prefix
+            )));
+        }
+        Ok(names)
     }
 }
 
-impl Test<'_> {
+impl ListedTest<'_> {
     pub fn command(&self) -> Command {
         self.suite.command_for(&self.filter)
     }
 }
 
-/// rustdoc's names hold line numbers, as in `src/lib.rs - f (line 3)`, which a rewrite moves. An id counts the
-/// examples of one item instead.
-fn doc_test_ids(names: &[String]) -> Vec<(&str, String)> {
-    let mut by_item: BTreeMap<&str, Vec<(u32, &str)>> = BTreeMap::new();
-    for name in names {
-        let (item, line) = name.rsplit_once("(line ").unwrap_or((name, ""));
-        let line = line
-            .split(')')
-            .next()
-            .and_then(|line| line.parse().ok())
-            .unwrap_or(0);
-        by_item
-            .entry(item.trim_end_matches([' ', '-']))
-            .or_default()
-            .push((line, name));
-    }
-    let numbered = by_item.into_iter().flat_map(|(item, mut examples)| {
-        examples.sort_unstable();
-        examples
-            .into_iter()
-            .zip(1..)
-            .map(move |((_, name), number)| (name, format!("{item} ({number})")))
-    });
-    numbered.collect()
-}
-
-/// rustdoc splits a filter at spaces, so a test is chosen by its line, and others are skipped by words that it lacks.
-fn doc_test_filter(name: &str, all: &[String]) -> Vec<String> {
-    let line = name
-        .split_whitespace()
-        .rfind(|word| word.ends_with(')'))
-        .unwrap_or(name);
-    let rivals = all
-        .iter()
-        .filter(|other| *other != name && other.contains(line));
-    let words =
-        rivals.filter_map(|other| other.split_whitespace().find(|word| !name.contains(word)));
-    [line.to_owned()]
-        .into_iter()
-        .chain(words.map(|word| format!("--skip={word}")))
-        .collect()
-}
-
-/// Each suite's part of a list of tests, the suites as they first appear.
-pub(super) fn by_suite<'a, T: Copy>(tests: &[T], suite_of: impl Fn(T) -> &'a str) -> Vec<Vec<T>> {
-    let mut shares: Vec<Vec<T>> = Vec::new();
-    for &test in tests {
-        match shares
-            .iter_mut()
-            .find(|share| suite_of(share[0]) == suite_of(test))
-        {
-            Some(share) => share.push(test),
-            None => shares.push(vec![test]),
+/// Splits `items` into those with the same key. The groups come as they first appear.
+pub(super) fn grouped<T: Copy, Key: PartialEq>(
+    items: &[T],
+    key_of: impl Fn(T) -> Key,
+) -> Vec<Vec<T>> {
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for &item in items {
+        let key = key_of(item);
+        match groups.iter_mut().find(|group| key_of(group[0]) == key) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
         }
     }
-    shares
+    groups
 }

@@ -1,10 +1,11 @@
-//! The root files of the crates that may hold tests, asked of Cargo in the user's own folder, which it leaves as it is.
+//! The root files of the crates that may hold tests. Cargo is asked in the user's own folder, which
+//! it leaves as it is.
 
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::MetadataCommand;
 
-use super::workspace::prefix_among;
+use super::targets::{edition_of, prefix_of};
 use crate::error::{Error, Result};
 
 pub(in crate::project) struct TestRoot {
@@ -26,23 +27,19 @@ pub(in crate::project) fn test_roots(root: &Path) -> Result<Vec<TestRoot>> {
                 root.join("Cargo.toml").display()
             ))
         })?;
+
     let mut roots = Vec::new();
-    for package in metadata
-        .packages
-        .iter()
-        .filter(|package| package.manifest_path.starts_with(root))
-    {
-        roots.extend(
-            package
-                .targets
-                .iter()
-                .filter(|target| target.test)
-                .map(|target| TestRoot {
-                    prefix: prefix_among(&metadata.packages, &package.name, target),
-                    path: target.src_path.clone().into(),
-                    edition: target.edition.as_str().parse().unwrap_or(2024),
-                }),
-        );
+    for package in &metadata.packages {
+        if !package.manifest_path.starts_with(root) {
+            continue;
+        }
+        for target in package.targets.iter().filter(|target| target.test) {
+            roots.push(TestRoot {
+                prefix: prefix_of(package, target),
+                path: target.src_path.clone().into(),
+                edition: edition_of(target),
+            });
+        }
     }
     Ok(roots)
 }

@@ -1,12 +1,13 @@
 //! The real Cargo, on sources with probes placed by hand.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
-use super::*;
-use crate::project::Outcome;
-use crate::sandbox::Workshop;
+use super::Cargo;
+use crate::project::{BuildOptions, BuildTool, Built, Outcome, Selection, TestPlan, TestRun};
+use crate::sandbox::{Sandbox, Workshop};
 
 const MANIFEST: &str = r#"
 [package]
@@ -180,7 +181,7 @@ fn each_kind_of_test_gives_its_outcome_and_its_own_hits() {
     );
     assert!(!project.join("Cargo.lock").exists() && !project.join("target").exists());
 
-    cargo.arguments.doctests = false;
+    cargo.builder.arguments.doctests = false;
     let again = run(&cargo, &original, Selection::Only(BTreeSet::new()));
     assert_eq!(
         Vec::from_iter(again.outside_tests),

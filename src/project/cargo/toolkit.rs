@@ -1,155 +1,111 @@
 //! The probe runtime and the scripts that Cargo calls, set up for the project's own compiler.
 
-use std::env;
-use std::ffi::OsString;
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use crate::digest::short_digest;
+use super::toolchain::Toolchain;
+use crate::digest::digest_of;
 use crate::error::{Error, IoContext, Result};
-use crate::files::write_if_different;
-use crate::sandbox::{Process, read_log, stop_if_disk_is_full};
+use crate::files::{entries_of, write_if_different};
+use crate::os;
+use crate::sandbox::{Process, note_use, prune, read_log, stop_if_disk_is_full};
 
-const SOURCES: [(&str, &str); 4] = [
-    ("lib.rs", include_str!("../../probe/runtime/rust/lib.rs")),
-    (
-        "attach.rs",
-        include_str!("../../probe/runtime/rust/attach.rs"),
-    ),
-    (
-        "probes.rs",
-        include_str!("../../probe/runtime/rust/probes.rs"),
-    ),
-    (
-        "ordered.rs",
-        include_str!("../../probe/runtime/rust/ordered.rs"),
-    ),
+macro_rules! runtime_file {
+    ($name:literal) => {
+        (
+            $name,
+            include_str!(concat!("../../probe/runtime/rust/", $name)),
+        )
+    };
+}
+
+const SOURCES: [(&str, &str); 7] = [
+    runtime_file!("lib.rs"),
+    runtime_file!("attach.rs"),
+    runtime_file!("probes.rs"),
+    runtime_file!("system_libc.rs"),
+    runtime_file!("system_linux.rs"),
+    runtime_file!("ordered.rs"),
+    runtime_file!("single.rs"),
 ];
-pub(super) const WRAPPER: &str = "firmcov-rustc";
+
+const WRAPPER: &str = "firmcov-rustc";
 /// Cargo keeps apart what it builds through wrappers of different names.
 const ORDERED_WRAPPER: &str = "firmcov-rustc-ordered";
+const OUTER_WRAPPER: &str = "firmcov-outer";
+const COMPILER: &str = "bin/rustc";
 const BUILDER: &str = "firmcov-build-crate";
 const RECORDER: &str = "firmcov-record";
-const SCRIPTS: [(&str, &str); 4] = [
+const SCRIPTS: [(&str, &str); 6] = [
     (WRAPPER, include_str!("scripts/rustc.sh")),
     (ORDERED_WRAPPER, include_str!("scripts/rustc.sh")),
+    (COMPILER, include_str!("scripts/rustc.sh")),
+    (OUTER_WRAPPER, include_str!("scripts/outer.sh")),
     (BUILDER, include_str!("scripts/build-crate.sh")),
     (RECORDER, include_str!("scripts/record.sh")),
 ];
 
-/// Starts Rust's programs in the user's own folder, where they find the toolchain and the configuration that they
-/// would find for the user, and find them once.
-#[derive(Clone)]
-pub(super) struct Toolchain {
-    pub project: PathBuf,
-    /// What the user chose with `+name`.
-    pub name: Option<String>,
-}
+const FOLDER_PREFIX: &str = "rust-";
+/// A project may be measured on a few toolchains in turn.
+const MOST_TOOLKITS: usize = 3;
 
-impl Toolchain {
-    pub fn command(&self, program: impl Into<OsString>) -> Command {
-        let mut command = Command::new(program.into());
-        command
-            .current_dir(&self.project)
-            .envs(self.name.iter().map(|name| ("RUSTUP_TOOLCHAIN", name)));
-        command
-    }
-
-    /// `rustc` or `rustdoc`, or what the environment puts in its place.
-    pub fn program(name: &str) -> OsString {
-        let variable = name.to_uppercase();
-        env::var_os(&variable)
-            .or_else(|| env::var_os(format!("CARGO_BUILD_{variable}")))
-            .unwrap_or(name.into())
-    }
-
-    /// What rustc prints for these arguments.
-    pub fn ask_rustc(&self, arguments: &[&str], scratch: &Path) -> Result<String> {
-        let (answer, log) = (scratch.join("rustc.out"), scratch.join("rustc.log"));
-        let ended = Process::spawn_apart(
-            self.command(Self::program("rustc")).args(arguments),
-            &answer,
-            &log,
-        )?
-        .wait()?;
-        if !ended.succeeded() {
-            let log = read_log(&log)?;
-            stop_if_disk_is_full(scratch, &log)?;
-            return Err(Error::input(format!(
-                "`rustc {}` ends with {ended}:\n{log}",
-                arguments.join(" ")
-            )));
-        }
-        read_log(&answer)
-    }
+/// In which order a build's test binaries can run their tests.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum TestOrder {
+    ByName,
+    Chosen,
 }
 
 pub(super) struct Toolkit {
     /// Its name changes with the compiler and with the runtime.
     pub folder: PathBuf,
+    /// The platform that the compiler runs on, such as `x86_64-unknown-linux-gnu`.
     pub host: String,
-    shell: &'static str,
 }
 
 impl Toolkit {
     pub fn install(toolchain: &Toolchain, shared: &Path) -> Result<Self> {
         let version = toolchain.ask_rustc(&["-vV"], shared)?;
-        let host = version
-            .lines()
-            .find_map(|line| line.strip_prefix("host: "))
-            .unwrap_or_default()
-            .to_owned();
-        let texts: Vec<&str> = SOURCES
-            .iter()
-            .chain(&SCRIPTS)
-            .map(|(_, text)| *text)
-            .chain([version.as_str()])
-            .collect();
-        let folder = shared.join(format!("rust-{}", short_digest(texts.concat().as_bytes())));
-        fs::create_dir_all(&folder).on("create", &folder)?;
-        for (name, text) in SOURCES {
-            write_if_different(&folder.join(name), text.as_bytes())?;
-        }
-        // Dash drops variables such as `CARGO_BIN_EXE_my-tool`. With `-p`, bash reads no start-up file.
-        let shells = ["/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"];
-        let shell = shells
-            .into_iter()
-            .find(|shell| Path::new(shell).is_file())
-            .unwrap_or("/bin/sh");
-        let first_line = if shell == "/bin/sh" {
-            "#!/bin/sh".into()
-        } else {
-            format!("#!{shell} -p")
-        };
-        for (name, text) in SCRIPTS {
-            let path = folder.join(name);
-            write_if_different(&path, format!("{first_line}\n{text}").as_bytes())?;
-            fs::set_permissions(&path, Permissions::from_mode(0o755)).on("write", &path)?;
-        }
+        let host = version.lines().find_map(|line| line.strip_prefix("host: "));
+        let digest = digest_of(&(SOURCES, SCRIPTS, &version));
         let toolkit = Self {
-            folder,
-            host,
-            shell,
+            folder: shared.join(format!("{FOLDER_PREFIX}{digest}")),
+            host: host.unwrap_or_default().to_owned(),
         };
+
+        toolkit.write_files()?;
         toolkit.build_runtime(toolchain)?;
+        note_use(&toolkit.folder)?;
+        prune(toolkits_in(shared)?, MOST_TOOLKITS)?;
         Ok(toolkit)
     }
 
-    /// For the host; the wrapper builds it for any other target that it meets.
+    fn write_files(&self) -> Result<()> {
+        let programs = self.compiler_folder();
+        fs::create_dir_all(&programs).on("create", &programs)?;
+        for (name, text) in SOURCES {
+            write_if_different(&self.folder.join(name), text.as_bytes())?;
+        }
+        for (name, text) in SCRIPTS {
+            let path = self.folder.join(name);
+            os::write_script(&path, text).on("write", &path)?;
+        }
+        Ok(())
+    }
+
+    /// For the host; the wrapper builds it for any other platform that it meets.
     fn build_runtime(&self, toolchain: &Toolchain) -> Result<()> {
         if self.runtime(None).is_file() {
             return Ok(());
         }
         let log = self.folder.join("build.log");
         let mut command = toolchain.command(self.folder.join(BUILDER));
-        command
-            .arg(Toolchain::program("rustc"))
-            .args(["host", "__firmcov", "lib.rs"]);
+        command.arg(&toolchain.rustc);
+        command.args(["host", "__firmcov", "lib.rs"]);
         if Process::spawn(&mut command, &log)?.wait()?.succeeded() {
             return Ok(());
         }
+
         let log = read_log(&log)?;
         stop_if_disk_is_full(&self.folder, &log)?;
         Err(Error::internal(format!(
@@ -157,27 +113,57 @@ impl Toolkit {
         )))
     }
 
-    pub fn runtime(&self, target: Option<&str>) -> PathBuf {
-        let target = target
-            .and_then(|target| target.rsplit('/').next())
-            .unwrap_or("host");
-        self.folder.join(format!("for-{target}/lib__firmcov.rlib"))
+    /// `platform` is the value of rustc's `--target`.
+    pub fn runtime(&self, platform: Option<&str>) -> PathBuf {
+        let name = platform.and_then(|path| path.rsplit('/').next());
+        let folder = format!("for-{}", name.unwrap_or("host"));
+        self.folder.join(folder).join("lib__firmcov.rlib")
     }
 
-    pub fn wrapper(&self, is_ordered: bool) -> PathBuf {
-        self.folder
-            .join(if is_ordered { ORDERED_WRAPPER } else { WRAPPER })
+    pub fn wrapper(&self, order: TestOrder) -> PathBuf {
+        match order {
+            TestOrder::ByName => self.folder.join(WRAPPER),
+            TestOrder::Chosen => self.folder.join(ORDERED_WRAPPER),
+        }
+    }
+
+    pub fn outer_wrapper(&self) -> PathBuf {
+        self.folder.join(OUTER_WRAPPER)
+    }
+
+    /// A `rustc` that can compile the probed sources.
+    pub fn compiler(&self) -> PathBuf {
+        self.folder.join(COMPILER)
+    }
+
+    pub fn compiler_folder(&self) -> PathBuf {
+        self.compiler().with_file_name("")
     }
 
     pub fn recorder(&self) -> PathBuf {
         self.folder.join(RECORDER)
     }
+}
 
-    /// A runner for Cargo, which splits it at spaces, that calls the recorder at any path `$FIRMCOV_RECORDER`.
-    pub fn runner(&self) -> String {
-        format!(
-            "{} -c exec${{IFS}}\"$FIRMCOV_RECORDER\"${{IFS}}\"$@\" runner",
-            self.shell
-        )
+/// A runner that calls the recorder at any path `$FIRMCOV_RECORDER`. Cargo splits it at spaces.
+pub(super) fn recording_runner() -> String {
+    let script = r#"exec${IFS}"$FIRMCOV_RECORDER"${IFS}"$@""#;
+    format!("{} -c {script} runner", os::script_shell())
+}
+
+/// Within a test that another firmcov runs, the environment names that one's wrappers.
+pub(super) fn is_firmcovs_wrapper(program: &Path) -> bool {
+    [WRAPPER, ORDERED_WRAPPER, OUTER_WRAPPER]
+        .iter()
+        .any(|name| program.ends_with(name))
+}
+
+fn toolkits_in(shared: &Path) -> Result<Vec<PathBuf>> {
+    let mut toolkits = Vec::new();
+    for name in entries_of(shared)?.keys() {
+        if name.to_string_lossy().starts_with(FOLDER_PREFIX) {
+            toolkits.push(shared.join(name));
+        }
     }
+    Ok(toolkits)
 }

@@ -1,40 +1,29 @@
 //! How each crate of a build was compiled, from what the wrapper noted.
 
-use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::Artifact;
+use cargo_metadata::{Artifact, Package};
 
-use super::arguments::{value_of, values_of};
-use super::building::UNITS;
-use super::workspace::is_production;
-use super::{Cargo, hits};
+use super::arguments::value_of;
+use super::freshness::NOTES;
+use super::hits::hits_in;
+use super::workspace::Workspace;
 use crate::coverage::Hits;
-use crate::digest::short_digest;
 use crate::error::{Error, IoContext, Result};
-use crate::files::{normalized, relative};
-use crate::project::Compiled;
+use crate::files::{entries_of, normalized};
+use crate::os;
 use crate::sandbox::Sandbox;
 
-/// The options of `-C` on which `cfg` depends.
-const CONFIGURING: [&str; 6] = [
-    "debug-assertions",
-    "opt-level",
-    "overflow-checks",
-    "panic",
-    "target-cpu",
-    "target-feature",
-];
-
 /// One call of rustc on a member of the workspace.
-pub(super) struct Unit {
+pub(super) struct Unit<'w> {
     pub artifact: Artifact,
-    pub package: String,
+    pub package: &'w Package,
     note: Note,
 }
 
+/// The wrapper's note of one call of rustc.
 #[derive(Clone)]
 struct Note {
     path: PathBuf,
@@ -43,194 +32,123 @@ struct Note {
     arguments: Vec<String>,
 }
 
-impl Note {
-    fn read(path: PathBuf) -> Option<Self> {
-        let stem = path
-            .file_name()?
-            .to_str()?
-            .strip_suffix(".arguments")?
-            .to_owned();
-        let arguments = String::from_utf8_lossy(&fs::read(&path).ok()?)
-            .split('\0')
-            .map(str::to_owned)
-            .collect();
-        Some(Self {
-            path,
-            stem,
-            arguments,
-        })
-    }
+/// The units of the members' artifacts, build scripts aside.
+pub(super) fn read_units<'w>(
+    workspace: &'w Workspace,
+    sandbox: &Sandbox,
+    artifacts: Vec<Artifact>,
+) -> Result<Vec<Unit<'w>>> {
+    let target = workspace.target_folder(sandbox);
+    let notes = read_notes(&target.join(NOTES))?;
 
-    fn output(&self, name: String) -> PathBuf {
-        Path::new(value_of(&self.arguments, "--out-dir").unwrap_or_default()).join(name)
+    let mut units = Vec::new();
+    for artifact in artifacts {
+        let Some(package) = workspace.member_at(sandbox, artifact.manifest_path.as_ref()) else {
+            continue;
+        };
+        if artifact.target.is_custom_build() {
+            continue;
+        }
+        let Some(note) = notes.iter().find(|note| note.is_of(&artifact)) else {
+            return Err(Error::internal(format!(
+                "`{}` was compiled without firmcov's wrapper; remove {} and run again",
+                artifact.target.name,
+                target.display()
+            )));
+        };
+        units.push(Unit {
+            artifact,
+            package,
+            note: note.clone(),
+        });
+    }
+    Ok(units)
+}
+
+fn read_notes(folder: &Path) -> Result<Vec<Note>> {
+    let mut notes = Vec::new();
+    for name in entries_of(folder)?.keys() {
+        let path = folder.join(name);
+        if path.extension() != Some(OsStr::new("arguments")) {
+            continue;
+        }
+        let bytes = fs::read(&path).on("read", &path)?;
+        let text = String::from_utf8_lossy(&bytes);
+        let stem = path.file_stem().unwrap_or_default();
+        notes.push(Note {
+            stem: stem.to_string_lossy().into_owned(),
+            arguments: text.split('\0').map(str::to_owned).collect(),
+            path,
+        });
+    }
+    Ok(notes)
+}
+
+impl Note {
+    fn is_of(&self, artifact: &Artifact) -> bool {
+        let crate_name = artifact.target.name.replace('-', "_");
+        self.stem.split('-').next() == Some(&crate_name)
+            && artifact.filenames.iter().any(|it| self.made(it.as_ref()))
     }
 
     /// Cargo may name an output by a link to it, or by a copy, without the hash.
     fn made(&self, file: &Path) -> bool {
-        let ours = self.output(match file.extension() {
-            Some(extension) => format!("lib{}.{}", self.stem, extension.to_string_lossy()),
-            None => self.stem.clone(),
-        });
-        let (Ok(one), Ok(other)) = (fs::metadata(&ours), fs::metadata(file)) else {
+        let output = match file.extension() {
+            Some(extension) => self.output(&format!("lib{}.{}", self.stem, extension.display())),
+            None => self.output(&self.stem),
+        };
+        let (Ok(ours), Ok(theirs)) = (fs::metadata(&output), fs::metadata(file)) else {
             return false;
         };
-        let is_copy = || {
-            other.nlink() == 1
-                && ours.parent() != file.parent()
-                && fs::read(&ours).ok() == fs::read(file).ok()
-        };
-        one.len() == other.len() && (one.ino() == other.ino() || is_copy())
+        if os::is_same_file(&ours, &theirs) {
+            return true;
+        }
+
+        let may_be_a_copy = ours.len() == theirs.len()
+            && os::link_count(&theirs) == 1
+            && output.parent() != file.parent();
+        may_be_a_copy && matches!((fs::read(&output), fs::read(file)), (Ok(a), Ok(b)) if a == b)
+    }
+
+    fn output(&self, name: &str) -> PathBuf {
+        let folder = value_of(&self.arguments, "--out-dir").unwrap_or_default();
+        Path::new(folder).join(name)
     }
 }
 
-impl Unit {
+impl Unit<'_> {
+    /// As Cargo gave them to rustc.
+    pub fn arguments(&self) -> &[String] {
+        &self.note.arguments
+    }
+
     /// Whether its `main` is libtest's, and not the project's own.
     pub fn has_harness(&self) -> bool {
-        self.note
-            .arguments
-            .iter()
-            .any(|argument| argument == "--test")
+        self.arguments().iter().any(|it| it == "--test")
     }
 
-    /// What procedural macros hit while it was compiled. It stays true until they change, which compiles it again.
-    pub fn hits_of_macros(&self) -> Hits {
-        fs::read(self.note.path.with_extension("hits"))
-            .map(|cells| hits::marked(&cells))
-            .unwrap_or_default()
+    /// What procedural macros hit while it was compiled. It stays true until they change, which
+    /// compiles it again.
+    pub fn hits_of_macros(&self) -> Result<Hits> {
+        let path = self.note.path.with_extension("hits");
+        if !path.exists() {
+            return Ok(Hits::new());
+        }
+        Ok(hits_in(&fs::read(&path).on("read", &path)?))
     }
 
-    /// The files that rustc read. Its dependency file ends with a rule for each, with spaces escaped.
+    /// The files that rustc read. Its dependency file ends with a rule for each, with spaces
+    /// escaped, and with paths that begin at the workspace's `root`.
     pub fn files(&self, root: &Path) -> Result<Vec<PathBuf>> {
-        let path = self.note.output(format!("{}.d", self.note.stem));
-        let text = fs::read_to_string(&path).on("read", &path)?;
-        let rules = text
-            .lines()
-            .filter(|line| !line.starts_with('#'))
-            .filter_map(|line| line.strip_suffix(':'));
-        Ok(rules
-            .map(|file| normalized(&root.join(file.replace("\\ ", " "))))
-            .collect())
-    }
-}
-
-impl Cargo {
-    pub(super) fn units(&self, sandbox: &Sandbox, artifacts: Vec<Artifact>) -> Result<Vec<Unit>> {
-        let folder = self.target_folder(sandbox).join(UNITS);
-        let entries = fs::read_dir(&folder).on("read", &folder)?.flatten();
-        let notes: Vec<Note> = entries
-            .filter_map(|entry| Note::read(entry.path()))
-            .collect();
-        let mut units = Vec::new();
-        for artifact in artifacts
-            .into_iter()
-            .filter(|artifact| !artifact.target.is_custom_build())
-        {
-            let Some(package) = self
-                .workspace
-                .member_at(sandbox, artifact.manifest_path.as_ref())
-            else {
-                continue;
-            };
-            let name = artifact.target.name.replace('-', "_");
-            let mut of_crate = notes
-                .iter()
-                .filter(|note| note.stem.split('-').next() == Some(&name));
-            let note = of_crate.find(|note| {
-                artifact
-                    .filenames
-                    .iter()
-                    .any(|file| note.made(file.as_ref()))
-            });
-            let Some(note) = note.cloned() else {
-                let target = self.target_folder(sandbox);
-                let advice = format!("remove {} and run again", target.display());
-                return Err(Error::internal(format!(
-                    "`{name}` was compiled without firmcov's wrapper; {advice}"
-                )));
-            };
-            units.push(Unit {
-                artifact,
-                package: package.to_owned(),
-                note,
-            });
-        }
-        Ok(units)
-    }
-
-    pub(super) fn compiled(&self, sandbox: &Sandbox, units: &[Unit]) -> Result<Compiled> {
-        let (root, target) = (self.workspace.root_in(sandbox), self.target_folder(sandbox));
-        let (mut compiled, mut files, mut generated) =
-            (Compiled::default(), BTreeSet::new(), Vec::new());
-        for unit in units {
-            let read = unit
-                .files(&root)?
-                .into_iter()
-                .filter(|file| !file.starts_with(&target));
-            let read: Vec<String> = read
-                .filter_map(|file| relative(&sandbox.root, &file))
-                .collect();
-            let is_generated = |file: &&String| !self.toolchain.project.join(file).exists();
-            generated.extend(
-                read.iter()
-                    .filter(is_generated)
-                    .map(|file| sandbox.root.join(file)),
-            );
-            let crate_root = relative(&sandbox.root, &unit.artifact.target.src_path);
-            if let Some(crate_root) = crate_root.filter(|_| is_production(&unit.artifact.target)) {
-                compiled
-                    .cfgs
-                    .entry(crate_root)
-                    .or_default()
-                    .extend(self.cfgs(sandbox, &unit.note.arguments)?);
-                files.extend(read);
+        let path = self.note.output(&format!("{}.d", self.note.stem));
+        let mut files = Vec::new();
+        for line in fs::read_to_string(&path).on("read", &path)?.lines() {
+            if let Some(file) = line.strip_suffix(':')
+                && !line.starts_with('#')
+            {
+                files.push(normalized(&root.join(file.replace("\\ ", " "))));
             }
         }
-        Ok(Compiled {
-            files: Some(files),
-            ..compiled
-        })
-    }
-
-    fn cfgs(&self, sandbox: &Sandbox, arguments: &[String]) -> Result<BTreeSet<String>> {
-        let mut question = vec!["--print", "cfg"];
-        let is_configuring =
-            |option: &&str| CONFIGURING.contains(&option.split('=').next().unwrap_or_default());
-        let options = values_of(arguments, "-C")
-            .chain(values_of(arguments, "--codegen"))
-            .filter(is_configuring);
-        question.extend(options.flat_map(|option| ["-C", option]));
-        question.extend(
-            value_of(arguments, "--target")
-                .into_iter()
-                .flat_map(|target| ["--target", target]),
-        );
-        let saved = self.toolkit()?.folder.join(format!(
-            "cfg-{}",
-            short_digest(question.join(" ").as_bytes())
-        ));
-        let built_in = match fs::read_to_string(&saved) {
-            Ok(answer) => answer,
-            Err(_) => {
-                let (answer, draft) = (
-                    self.toolchain.ask_rustc(&question, &sandbox.scratch)?,
-                    sandbox.scratch.join("cfg"),
-                );
-                fs::write(&draft, &answer)
-                    .and_then(|()| fs::rename(&draft, &saved))
-                    .on("write", &saved)?;
-                answer
-            }
-        };
-        let given = values_of(arguments, "--cfg").map(|cfg| match cfg.split_once('=') {
-            Some((name, value)) => format!("{}={}", name.trim(), value.trim()),
-            None => cfg.trim().to_owned(),
-        });
-        let is_macro = values_of(arguments, "--extern").any(|name| name == "proc_macro");
-        let all = built_in
-            .lines()
-            .chain(is_macro.then_some("proc_macro"))
-            .map(str::to_owned)
-            .chain(given);
-        Ok(all.filter(|cfg| cfg != "test").collect())
+        Ok(files)
     }
 }

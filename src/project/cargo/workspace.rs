@@ -3,20 +3,21 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::{Metadata, Package, Target, TargetKind};
+use cargo_metadata::{Metadata, Package, Target};
+use globset::{Glob, GlobBuilder};
 
 use super::arguments::Arguments;
-use super::toolkit::Toolchain;
-use crate::error::{Error, Result};
+use super::targets::{edition_of, is_production};
+use super::toolchain::Toolchain;
+use crate::error::{Error, IoContext, Result};
 use crate::files::{normalized, path_between, relative};
 use crate::project::SourceEntry;
 use crate::sandbox::{Process, Sandbox, read_log, stop_if_disk_is_full};
 
 pub(super) struct Workspace {
-    /// The way from the project up to the workspace's root.
-    way_up: PathBuf,
-    /// The root in the sandbox that Cargo was asked in, where the paths of `members` lie.
-    asked_at: PathBuf,
+    /// The project's folder in the sandbox that Cargo was asked in, where all paths here lie.
+    asked_in: PathBuf,
+    root: PathBuf,
     pub members: Vec<Package>,
     /// The names of the members that are measured and tested.
     chosen: Vec<String>,
@@ -26,212 +27,255 @@ pub(super) struct Workspace {
 
 impl Workspace {
     pub fn read(toolchain: &Toolchain, arguments: &Arguments, sandbox: &Sandbox) -> Result<Self> {
-        let metadata = metadata(toolchain, sandbox)?;
-        let depth = sandbox
-            .root
-            .strip_prefix(&metadata.workspace_root)
-            .map_or(0, |below| below.components().count());
+        let metadata = ask_cargo(toolchain, sandbox)?;
         let mut workspace = Self {
-            way_up: "../".repeat(depth).into(),
-            asked_at: metadata.workspace_root.clone().into(),
+            asked_in: sandbox.root.clone(),
+            root: metadata.workspace_root.clone().into(),
             members: metadata.packages.clone(),
             chosen: Vec::new(),
             sources: Vec::new(),
             warnings: Vec::new(),
         };
-        workspace.choose(&metadata, arguments, sandbox)?;
+        workspace.choose(&metadata, arguments)?;
         workspace.check_features(arguments)?;
-        let targets: Vec<Target> = workspace
-            .chosen()
-            .flat_map(|package| &package.targets)
-            .filter(|target| is_production(target))
-            .cloned()
-            .collect();
-        for target in targets {
-            let edition = target.edition.as_str().parse().unwrap_or(2024);
-            match relative(&sandbox.root, &target.src_path) {
-                Some(path) if workspace.sources.iter().any(|known| known.path == path) => {}
-                Some(path) => workspace.sources.push(SourceEntry {
-                    path,
-                    edition,
-                    encoding: None,
-                }),
-                None => workspace.warnings.push(format!(
-                    "`{}` lies outside the project and isn't measured",
-                    target.name
-                )),
-            }
-        }
+        workspace.find_sources();
         Ok(workspace)
     }
 
-    fn choose(
-        &mut self,
-        metadata: &Metadata,
-        arguments: &Arguments,
-        sandbox: &Sandbox,
-    ) -> Result<()> {
-        let inside = self
-            .members
-            .iter()
-            .filter(|package| relative(&sandbox.root, &package.manifest_path).is_some());
-        let inside: Vec<&str> = inside.map(|package| package.name.as_str()).collect();
-        let matching = |patterns: &[String], names: &[&str]| -> Result<Vec<String>> {
-            let found = patterns.iter().map(|pattern| matching(pattern, names));
-            Ok(found.collect::<Result<Vec<_>>>()?.concat())
-        };
-        let all: Vec<&str> = self
-            .members
-            .iter()
-            .map(|package| package.name.as_str())
-            .collect();
-        self.chosen = if !arguments.packages.is_empty() {
-            matching(&arguments.packages, &all)?
-        } else if !arguments.whole_workspace && names_default_members(sandbox) {
-            let defaults: Vec<String> = metadata
-                .workspace_default_packages()
-                .iter()
-                .map(|package| package.name.to_string())
-                .collect();
-            let others: Vec<&str> = inside
-                .into_iter()
-                .filter(|name| !defaults.iter().any(|it| it == name))
-                .collect();
-            if !others.is_empty() {
-                let others = others.join(", ");
-                self.warnings.push(format!(
-                    "not default members, so not measured without `-- --workspace`: {others}"
-                ));
-            }
-            defaults
-        } else {
-            inside.into_iter().map(str::to_owned).collect()
-        };
+    fn choose(&mut self, metadata: &Metadata, arguments: &Arguments) -> Result<()> {
+        let all = names_of(&self.members);
         let excluded = matching(&arguments.excluded, &all)?;
+        self.chosen = if arguments.packages.is_empty() {
+            self.choose_by_place(metadata, arguments.whole_workspace, &excluded)?
+        } else {
+            matching(&arguments.packages, &all)?
+        };
         self.chosen.retain(|name| !excluded.contains(name));
+
         if self.chosen.is_empty() {
-            return Err(Error::input(
-                "the Cargo workspace has no package to measure",
-            ));
+            let flaw = "the Cargo workspace has no package to measure";
+            return Err(Error::input(flaw));
         }
         Ok(())
     }
 
-    /// Cargo would refuse it too, but as a build that fails.
+    /// The default members if the project names any, and else the members in its folder.
+    fn choose_by_place(
+        &mut self,
+        metadata: &Metadata,
+        whole_workspace: bool,
+        excluded: &[String],
+    ) -> Result<Vec<String>> {
+        let mut inside = Vec::new();
+        let mut outside = Vec::new();
+        for package in &self.members {
+            let name = package.name.to_string();
+            if excluded.contains(&name) {
+                continue;
+            }
+            if relative(&self.asked_in, &package.manifest_path).is_some() {
+                inside.push(name);
+            } else {
+                outside.push(name);
+            }
+        }
+
+        if !whole_workspace && let Some(defaults) = self.default_members(metadata)? {
+            inside.retain(|name| !defaults.contains(name));
+            let remark = "not default members, so not measured without `-- --workspace`";
+            self.warn_of(remark, &inside);
+            return Ok(defaults);
+        }
+        if whole_workspace || self.root == self.asked_in {
+            let remark = "members outside the project, whose tests run only with `--package`";
+            self.warn_of(remark, &outside);
+        }
+        Ok(inside)
+    }
+
+    fn warn_of(&mut self, remark: &str, packages: &[String]) {
+        if !packages.is_empty() {
+            let names = packages.join(", ");
+            self.warnings.push(format!("{remark}: {names}"));
+        }
+    }
+
+    /// `None` if the project's own manifest has no `default-members`.
+    fn default_members(&self, metadata: &Metadata) -> Result<Option<Vec<String>>> {
+        let path = self.asked_in.join("Cargo.toml");
+        let text = fs::read_to_string(&path).on("read", &path)?;
+        // Old versions of Cargo take some manifests that aren't TOML.
+        let manifest: toml::Table = text.parse().unwrap_or_default();
+        let listed = manifest
+            .get("workspace")
+            .and_then(|it| it.get("default-members"));
+        let Some(toml::Value::Array(patterns)) = listed else {
+            return Ok(None);
+        };
+        if metadata.workspace_default_members.is_available() {
+            return Ok(Some(names_of(metadata.workspace_default_packages())));
+        }
+
+        // Before 1.71, Cargo doesn't tell which they are.
+        let mut defaults = Vec::new();
+        for package in &self.members {
+            let folder = path_between(&self.root, folder_of(package));
+            let mut patterns = patterns.iter().filter_map(toml::Value::as_str);
+            if patterns.any(|pattern| names_folder(pattern, &folder)) {
+                defaults.push(package.name.to_string());
+            }
+        }
+        Ok(Some(defaults))
+    }
+
+    /// Cargo would refuse an unknown feature too, but as a build that fails.
     fn check_features(&self, arguments: &Arguments) -> Result<()> {
-        let known: Vec<&str> = self
-            .chosen()
-            .flat_map(|package| package.features.keys().map(String::as_str))
-            .collect();
-        let is_unknown = |name: &&String| !name.contains('/') && !known.contains(&name.as_str());
-        arguments
-            .features
-            .iter()
-            .find(is_unknown)
-            .map_or(Ok(()), |name| Err(Error::unknown("feature", name, known)))
+        let mut known = Vec::new();
+        for package in self.chosen() {
+            known.extend(package.features.keys().map(String::as_str));
+        }
+        for name in &arguments.features {
+            if !name.contains('/') && !known.contains(&name.as_str()) {
+                return Err(Error::unknown("feature", name, known));
+            }
+        }
+        Ok(())
+    }
+
+    fn find_sources(&mut self) {
+        let production = self.chosen_targets().filter(|target| is_production(target));
+        let targets: Vec<Target> = production.cloned().collect();
+        for target in targets {
+            let Some(path) = relative(&self.asked_in, &target.src_path) else {
+                let name = &target.name;
+                let warning = format!("`{name}` lies outside the project and isn't measured");
+                self.warnings.push(warning);
+                continue;
+            };
+            if self.sources.iter().all(|known| known.path != path) {
+                self.sources.push(SourceEntry {
+                    path,
+                    edition: edition_of(&target),
+                    encoding: None,
+                });
+            }
+        }
     }
 
     pub fn chosen(&self) -> impl Iterator<Item = &Package> {
-        self.members
-            .iter()
-            .filter(|package| self.is_chosen(package))
+        self.members.iter().filter(|it| self.is_chosen(it))
+    }
+
+    pub fn chosen_targets(&self) -> impl Iterator<Item = &Target> {
+        self.chosen().flat_map(|package| &package.targets)
     }
 
     fn is_chosen(&self, package: &Package) -> bool {
         self.chosen.iter().any(|name| *name == *package.name)
     }
 
-    /// Cargo's arguments for the chosen packages. `--package` could be taken for a dependency of the same name.
+    /// Cargo's arguments for the chosen packages. `--package` could be taken for a dependency of
+    /// the same name.
     pub fn selection(&self) -> Vec<String> {
-        let others = self
-            .members
-            .iter()
-            .filter(|package| !self.is_chosen(package));
-        ["--workspace".to_owned()]
-            .into_iter()
-            .chain(others.map(|other| format!("--exclude={}", other.name)))
+        let mut arguments = vec!["--workspace".to_owned()];
+        for other in self.members.iter().filter(|it| !self.is_chosen(it)) {
+            arguments.push(format!("--exclude={}", other.name));
+        }
+        arguments
+    }
+
+    /// Whether a test seems to start an example's binary. Examples can be slow to build, and are
+    /// seldom needed.
+    pub fn may_run_examples(&self, sandbox: &Sandbox) -> Result<bool> {
+        if !self.chosen_targets().any(Target::is_example) {
+            return Ok(false);
+        }
+        let tests = self.chosen_targets().filter(|target| target.is_test());
+        self.any_root_holds(tests, &["\"examples\"", "/examples/"], sandbox)
+    }
+
+    /// Whether a build script seems to start the compiler.
+    pub fn may_start_rustc(&self, sandbox: &Sandbox) -> Result<bool> {
+        let signs = ["\"RUSTC\"", "\"rustc\"", "autocfg", "rustc_version"];
+        self.any_root_holds(self.build_script_targets(), &signs, sandbox)
+    }
+
+    fn any_root_holds<'a>(
+        &self,
+        targets: impl Iterator<Item = &'a Target>,
+        signs: &[&str],
+        sandbox: &Sandbox,
+    ) -> Result<bool> {
+        for target in targets {
+            let path = self.moved_to(&sandbox.root, target.src_path.as_ref());
+            // A missing file is for the build to report.
+            if path.is_file() {
+                let bytes = fs::read(&path).on("read", &path)?;
+                let text = String::from_utf8_lossy(&bytes);
+                if signs.iter().any(|sign| text.contains(sign)) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn build_script_targets(&self) -> impl Iterator<Item = &Target> {
+        let targets = self.members.iter().flat_map(|package| &package.targets);
+        targets.filter(|target| target.is_custom_build())
+    }
+
+    pub fn build_scripts_in(&self, sandbox: &Sandbox) -> Vec<PathBuf> {
+        self.build_script_targets()
+            .map(|script| self.moved_to(&sandbox.root, script.src_path.as_ref()))
             .collect()
     }
 
-    /// Whether a test seems to start an example's binary. Examples can be slow to build, and are seldom needed.
-    pub fn may_run_examples(&self) -> bool {
-        let names_their_folder = |test: &Target| {
-            let text = fs::read_to_string(&test.src_path).unwrap_or_default();
-            ["\"examples\"", "/examples/"]
-                .iter()
-                .any(|sign| text.contains(sign))
-        };
-        let targets = || self.chosen().flat_map(|package| &package.targets);
-        targets().any(Target::is_example)
-            && targets()
-                .filter(|target| target.is_test())
-                .any(names_their_folder)
+    /// Where a path of this workspace lies around another copy of the project's folder.
+    pub fn moved_to(&self, project: &Path, path: &Path) -> PathBuf {
+        normalized(&project.join(path_between(&self.asked_in, path)))
     }
 
     pub fn root_in(&self, sandbox: &Sandbox) -> PathBuf {
-        normalized(&sandbox.root.join(&self.way_up))
+        self.moved_to(&sandbox.root, &self.root)
     }
 
-    /// The name of the member with this manifest.
-    pub fn member_at(&self, sandbox: &Sandbox, manifest: &Path) -> Option<&str> {
-        let asked = normalized(
-            &self
-                .asked_at
-                .join(path_between(&self.root_in(sandbox), manifest)),
-        );
-        self.members
-            .iter()
-            .find(|member| member.manifest_path == asked)
-            .map(|member| member.name.as_str())
+    pub fn root_in_snapshot(&self, sandbox: &Sandbox) -> PathBuf {
+        self.moved_to(sandbox.snapshot(), &self.root)
     }
 
-    pub fn prefix_of(&self, package: &str, target: &Target) -> String {
-        prefix_among(&self.members, package, target)
+    /// Where Cargo would put it by default, since tests look for binaries there.
+    pub fn target_folder(&self, sandbox: &Sandbox) -> PathBuf {
+        self.root_in(sandbox).join("target")
+    }
+
+    /// The member that has this manifest in the sandbox.
+    pub fn member_at(&self, sandbox: &Sandbox, manifest: &Path) -> Option<&Package> {
+        let asked = normalized(&self.asked_in.join(path_between(&sandbox.root, manifest)));
+        self.members.iter().find(|it| it.manifest_path == asked)
     }
 }
 
-/// The first two parts of the ids of a target's tests. Where targets of a package share a name, all but the
-/// library get their kind before it, as in `tool::bin/tool`.
-pub(super) fn prefix_among(members: &[Package], package: &str, target: &Target) -> String {
-    let siblings = members
-        .iter()
-        .filter(|member| *member.name == *package)
-        .flat_map(|member| &member.targets);
-    let is_shared = siblings
-        .filter(|sibling| sibling.name == target.name)
-        .count()
-        > 1;
-    match target.kind.first() {
-        Some(kind) if is_shared && !is_library(target) => {
-            format!("{package}::{kind}/{}", target.name)
-        }
-        _ => format!("{package}::{}", target.name),
-    }
+pub(super) fn folder_of(package: &Package) -> &Path {
+    let manifest = package.manifest_path.as_std_path();
+    manifest.parent().unwrap_or(manifest)
 }
 
-fn metadata(toolchain: &Toolchain, sandbox: &Sandbox) -> Result<Metadata> {
-    let (answer, log) = (
-        sandbox.scratch.join("metadata.json"),
-        sandbox.scratch.join("metadata.log"),
-    );
+fn ask_cargo(toolchain: &Toolchain, sandbox: &Sandbox) -> Result<Metadata> {
+    let answer = sandbox.scratch.join("metadata.json");
+    let log = sandbox.scratch.join("metadata.log");
     let mut command = toolchain.command("cargo");
-    command.args([
-        "metadata",
-        "--no-deps",
-        "--format-version=1",
-        "--color=never",
-        "--manifest-path",
-    ]);
-    if !Process::spawn_apart(command.arg(sandbox.root.join("Cargo.toml")), &answer, &log)?
-        .wait()?
-        .succeeded()
-    {
+    command.args(["metadata", "--no-deps", "--format-version=1"]);
+    command.args(["--color=never", "--manifest-path"]);
+    command.arg(sandbox.root.join("Cargo.toml"));
+
+    let ended = Process::spawn_apart(&mut command, &answer, &log)?.wait()?;
+    if !ended.succeeded() {
         let log = sandbox.in_users_terms(&read_log(&log)?);
         stop_if_disk_is_full(&sandbox.scratch, &log)?;
-        let manifest = toolchain.project.join("Cargo.toml");
         return Err(Error::project(format!(
             "Cargo cannot read {}:\n{}",
-            manifest.display(),
+            toolchain.project.join("Cargo.toml").display(),
             log.trim_end()
         )));
     }
@@ -239,41 +283,52 @@ fn metadata(toolchain: &Toolchain, sandbox: &Sandbox) -> Result<Metadata> {
         .map_err(|cause| Error::internal(format!("cannot understand `cargo metadata`: {cause}")))
 }
 
-fn names_default_members(sandbox: &Sandbox) -> bool {
-    let manifest = fs::read_to_string(sandbox.root.join("Cargo.toml"))
-        .unwrap_or_default()
-        .parse::<toml::Table>();
-    manifest.is_ok_and(|manifest| {
-        manifest
-            .get("workspace")
-            .is_some_and(|table| table.get("default-members").is_some())
-    })
+fn names_of<'a>(packages: impl IntoIterator<Item = &'a Package>) -> Vec<String> {
+    packages.into_iter().map(|it| it.name.to_string()).collect()
 }
 
-/// The names that a name or glob stands for; a version after `@` says nothing more within a workspace.
-fn matching(pattern: &str, names: &[&str]) -> Result<Vec<String>> {
-    let glob = globset::Glob::new(pattern.split('@').next().unwrap_or(pattern))
-        .ok()
-        .map(|glob| glob.compile_matcher());
-    let found = names
-        .iter()
-        .filter(|name| glob.as_ref().is_some_and(|glob| glob.is_match(name)));
-    let found: Vec<String> = found.map(|name| (*name).to_owned()).collect();
-    if found.is_empty() {
-        Err(Error::unknown("package", pattern, names.iter().copied()))
-    } else {
-        Ok(found)
+/// Whether an entry of `default-members` stands for `folder`. Both begin at the workspace's root.
+fn names_folder(pattern: &str, folder: &Path) -> bool {
+    let pattern = normalized(Path::new(pattern));
+    let folder = normalized(folder);
+    if pattern == folder {
+        return true;
     }
+    let text = pattern.to_string_lossy();
+    let glob = GlobBuilder::new(&text).literal_separator(true).build();
+    let is_root = folder.as_os_str().is_empty();
+    !is_root && glob.is_ok_and(|glob| glob.compile_matcher().is_match(&folder))
 }
 
-pub(super) fn is_production(target: &Target) -> bool {
-    use TargetKind::{Bench, CustomBuild, Example, Test};
-    !target
-        .kind
-        .iter()
-        .any(|kind| matches!(kind, Bench | CustomBuild | Example | Test))
+/// The names that these names or globs stand for. A version after `@` says nothing more within a
+/// workspace.
+fn matching(patterns: &[String], names: &[String]) -> Result<Vec<String>> {
+    let mut found = Vec::new();
+    for pattern in patterns {
+        let count_before = found.len();
+        if let Ok(glob) = Glob::new(pattern.split('@').next().unwrap_or(pattern)) {
+            let matcher = glob.compile_matcher();
+            found.extend(names.iter().filter(|name| matcher.is_match(name)).cloned());
+        }
+        if found.len() == count_before {
+            let valid = names.iter().map(String::as_str);
+            return Err(Error::unknown("package", pattern, valid));
+        }
+    }
+    Ok(found)
 }
 
-pub(super) fn is_library(target: &Target) -> bool {
-    is_production(target) && !target.is_bin()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn default_members_are_paths_or_globs() {
+        for (pattern, folder) in [(".", "."), ("./a/", "a"), ("crates/*", "crates/a")] {
+            assert!(names_folder(pattern, Path::new(folder)), "{pattern}");
+        }
+        for (pattern, folder) in [("*", "."), (".", "a"), ("crates/*", "crates/a/b")] {
+            assert!(!names_folder(pattern, Path::new(folder)), "{pattern}");
+        }
+    }
 }

@@ -1,55 +1,13 @@
 //! Cargo projects as people really lay them out.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use serde_json::Value;
-
+use super::fixtures::{contents, package, statements, test_ids};
 use crate::support::{MANIFEST, command, finish, firmcov, folder, write};
-
-/// Each file's statements, as covered and total.
-pub fn statements(report: &Value) -> BTreeMap<&str, [u64; 2]> {
-    let counts = |file: &Value| {
-        ["covered", "total"].map(|key| file["criteria"]["statement"][key].as_u64().unwrap())
-    };
-    let files = report["files"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|file| (file["path"].as_str().unwrap(), counts(file)));
-    files.filter(|(_, [_, total])| *total > 0).collect()
-}
-
-fn test_ids(report: &Value) -> Vec<&str> {
-    let mut ids: Vec<&str> = report["tests"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| it["id"].as_str().unwrap())
-        .collect();
-    ids.sort_unstable();
-    ids
-}
-
-/// Every file but firmcov's own, with its content.
-pub fn contents(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let entries = walkdir::WalkDir::new(root)
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != ".firmcov");
-    let paths = entries.map(|entry| entry.unwrap().path().to_owned());
-    paths
-        .filter(|path| path.is_file())
-        .map(|path| (path.clone(), fs::read(path).unwrap()))
-        .collect()
-}
-
-fn package(name: &str, edition: u16, rest: &str) -> String {
-    format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '{edition}'\n{rest}")
-}
 
 const CORE: &str = r#"#![no_std]
 #![forbid(unsafe_code)]
@@ -383,6 +341,6 @@ fn a_statement_stands_on_the_line_after_its_attributes() {
     let lcov = fs::read_to_string(out.path().join("lcov.info")).unwrap();
     assert_eq!(
         Vec::from_iter(lcov.lines().filter(|line| line.starts_with("DA:"))),
-        ["DA:4,1"]
+        ["DA:1,1", "DA:4,1"]
     );
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::cargo_projects::{contents, statements};
+use super::fixtures::{contents, statements};
 use crate::support::{MANIFEST, command, finish, firmcov, folder, write};
 
 const LIBRARY: &str = "pub fn f(a: bool) -> u8 { if a { 1 } else { 2 } }\n";
@@ -202,6 +202,40 @@ fn a_broken_build_is_the_projects_fault_and_is_shown_without_probes() {
         .exits(3)
         .says("Cargo.toml");
     assert!(!ran.stderr.contains(".firmcov"), "{}", ran.stderr);
+}
+
+#[test]
+fn an_error_is_the_projects_whatever_its_file_is_called_and_whatever_it_says() {
+    let words = "compile_error!(\"linker `cc` not found\");
+        compile_error!(\"No space left on device, Disk quota exceeded\");";
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", "mod ordered;\npub fn f() -> u8 { 1 }"),
+        ("src/ordered.rs", words),
+    ]);
+    for arguments in [&["run"][..], &["flaky", "orders"]] {
+        firmcov(project.path(), arguments)
+            .exits(3)
+            .says("src/ordered.rs:1");
+    }
+}
+
+#[test]
+fn a_build_that_runs_past_its_limit_is_ended() {
+    let (project, notes) = (project(), folder(&[]));
+    let script = r#"fn main() {
+        std::fs::write(std::env::var("PIDS").unwrap(), std::process::id().to_string()).unwrap();
+        loop { std::thread::park() }
+    }"#;
+    write(project.path(), &[("build.rs", script)]);
+    let pids = notes.path().join("pids");
+    let mut run = run_with("", project.path(), &pids);
+    // On a busy machine the script may not even have begun.
+    fs::write(&pids, "").unwrap();
+    finish(run.arg("--build-timeout=2"))
+        .exits(3)
+        .says("--build-timeout");
+    assert_none_is_left(&pids);
 }
 
 #[test]

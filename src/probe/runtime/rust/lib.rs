@@ -1,8 +1,8 @@
 //! The runtime of probed Rust code, compiled as the crate `__firmcov` by the project's own compiler.
 //!
-//! A hit is a byte in a file that the process maps, so it needs no flush: it survives an abort or a kill, and
-//! threads and child processes share it. There is no lock and no allocation, and nothing of `std`, which a project
-//! may have to do without.
+//! A hit is a byte in a file that the process maps, so it needs no flush: it survives an abort or a
+//! kill, and threads and child processes share it. There is no lock and no allocation, and nothing
+//! of `std`, which a project may have to do without.
 #![no_std]
 
 mod probes;
@@ -10,6 +10,17 @@ pub use probes::*;
 
 #[cfg(unix)]
 mod attach;
+
+#[cfg(unix)]
+#[cfg_attr(
+    all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64"),
+    path = "system_linux.rs"
+)]
+#[cfg_attr(
+    not(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64")),
+    path = "system_libc.rs"
+)]
+mod system;
 
 use core::ptr::null_mut;
 use core::sync::atomic::Ordering::{Acquire, Relaxed};
@@ -25,8 +36,19 @@ struct Map {
 static MAP: Map = Map { cells: AtomicPtr::new(null_mut()), slots: AtomicUsize::new(0) };
 static HAS_TRIED: AtomicBool = AtomicBool::new(false);
 
+/// firmcov looks for this in a binary that mapped no file, to learn whether it should have.
+static SIGNATURE: [u8; 17] = *b"\x01firmcov runtime\x02";
+
+/// Keeps the linker from dropping the signature.
+#[inline(always)]
+fn keep_signature() {
+    // SAFETY: the pointer is that of a static.
+    unsafe { SIGNATURE.as_ptr().read_volatile() };
+}
+
 /// Records that the running test reached `slot`. Outside a test it does nothing.
-// A call into optimised code runs faster, and compiles faster, than a copy in the project's unoptimised code.
+// A call into optimised code runs faster, and compiles faster, than a copy in the project's
+// unoptimised code.
 #[inline(never)]
 pub fn hit(slot: u32) {
     if !mark(slot) && !HAS_TRIED.load(Acquire) {
@@ -34,12 +56,14 @@ pub fn hit(slot: u32) {
     }
 }
 
-/// [`hit`] without the call, for loops. It is slower to compile, and relies on an earlier probe to map the file.
+/// [`hit`] without the call, for loops. It is slower to compile, and relies on an earlier probe to
+/// map the file.
 // Unoptimised code calls a function even for an atomic store, so this is `mark` in assembly.
 #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
 #[inline(always)]
 pub fn hit_often(slot: u32) {
-    // SAFETY: as in `mark`. On x86-64 each of these loads and stores is atomic, and loads keep their order.
+    // SAFETY: as in `mark`. On x86-64 each of these loads and stores is atomic, and loads keep
+    // their order.
     unsafe {
         core::arch::asm!(
             "cmp {slot}, [{map} + 8]",
@@ -73,11 +97,12 @@ fn mark(slot: u32) -> bool {
     is_mapped
 }
 
-/// For a probe in a constructor that runs before ours.
+/// For a probe in a constructor that runs before ours, or in a binary that runs none.
 #[cold]
 #[inline(never)]
 fn attach_and_mark(slot: u32) {
+    keep_signature();
     #[cfg(unix)]
-    attach::attach();
+    system::call_from_anywhere(attach::attach);
     mark(slot);
 }

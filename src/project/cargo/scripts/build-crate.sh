@@ -1,12 +1,14 @@
 # Usage: firmcov-build-crate RUSTC TARGET CRATE SOURCE
-# Compiles one of firmcov's own crates into the folder for TARGET, which is `host` or a target of rustc's.
+# Compiles one of firmcov's own crates into the folder for TARGET, which is `host` or a target of
+# rustc's.
 rustc=$1 target=$2 crate=$3 source=$4
-cd "${0%/*}" || exit
-folder=for-${target##*/}
+tools=${0%/*}
+folder=$tools/for-${target##*/}
 [ -e "$folder/lib$crate.rlib" ] && exit
-[ "$target" = host ] && set -- || set -- --target "$target"
+if [ "$target" = host ]; then set --; else set -- --target "$target"; fi
+
 # Several compilers may need it at once: each builds apart, and the first to finish wins.
-"$rustc" "$source" --crate-name "$crate" --crate-type rlib --edition 2021 --cap-lints allow \
+"$rustc" "$tools/$source" --crate-name "$crate" --crate-type rlib --edition 2021 --cap-lints allow \
     -C opt-level=2 -C codegen-units=1 --out-dir "$folder/$$" "$@" || exit
 mv -n "$folder/$$/lib$crate.rlib" "$folder"
 rm -r "${folder:?}/$$"

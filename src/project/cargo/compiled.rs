@@ -1,0 +1,93 @@
+//! Which files a build took for production code, and under which `cfg` options.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use super::arguments::{value_of, values_of};
+use super::builder::Builder;
+use super::targets::is_production;
+use super::units::Unit;
+use crate::digest::digest_of;
+use crate::error::{IoContext, Result};
+use crate::files::{relative, write_whole};
+use crate::project::Compiled;
+use crate::sandbox::Sandbox;
+
+/// The options of `-C` on which `cfg` depends.
+const CONFIGURING: [&str; 6] = [
+    "debug-assertions",
+    "opt-level",
+    "overflow-checks",
+    "panic",
+    "target-cpu",
+    "target-feature",
+];
+
+pub(super) fn compiled(builder: &Builder, sandbox: &Sandbox, units: &[Unit]) -> Result<Compiled> {
+    let root = builder.workspace.root_in(sandbox);
+    let target_folder = builder.workspace.target_folder(sandbox);
+
+    let mut compiled = Compiled::default();
+    let mut files = BTreeSet::new();
+    for unit in units.iter().filter(|it| is_production(&it.artifact.target)) {
+        let Some(crate_root) = relative(&sandbox.root, &unit.artifact.target.src_path) else {
+            continue;
+        };
+        let cfgs = compiled.cfgs.entry(crate_root).or_default();
+        cfgs.extend(cfgs_of(unit, builder, sandbox)?);
+
+        for file in unit.files(&root)? {
+            if !file.starts_with(&target_folder) {
+                files.extend(relative(&sandbox.root, &file));
+            }
+        }
+    }
+    compiled.files = Some(files);
+    Ok(compiled)
+}
+
+/// As `rustc --print cfg` writes them, without `test`.
+pub(super) fn cfgs_of(unit: &Unit, builder: &Builder, sandbox: &Sandbox) -> Result<Vec<String>> {
+    let arguments = unit.arguments();
+    let built_in = built_in_cfgs(arguments, builder, sandbox)?;
+    let mut cfgs: Vec<String> = built_in.lines().map(str::to_owned).collect();
+
+    for cfg in values_of(arguments, "--cfg") {
+        cfgs.push(match cfg.split_once('=') {
+            Some((name, value)) => format!("{}={}", name.trim(), value.trim()),
+            None => cfg.trim().to_owned(),
+        });
+    }
+    if values_of(arguments, "--extern").contains(&"proc_macro") {
+        cfgs.push("proc_macro".to_owned());
+    }
+    cfgs.retain(|cfg| cfg != "test");
+    Ok(cfgs)
+}
+
+/// rustc is asked once for each set of options, and its answer is kept with the toolkit.
+fn built_in_cfgs(arguments: &[String], builder: &Builder, sandbox: &Sandbox) -> Result<String> {
+    let mut question = vec!["--print", "cfg"];
+    for option in [
+        values_of(arguments, "-C"),
+        values_of(arguments, "--codegen"),
+    ]
+    .concat()
+    {
+        if CONFIGURING.contains(&option.split('=').next().unwrap_or(option)) {
+            question.extend(["-C", option]);
+        }
+    }
+    if let Some(platform) = value_of(arguments, "--target") {
+        question.extend(["--target", platform]);
+    }
+
+    let name = format!("cfg-{}", digest_of(&question));
+    let saved = builder.toolkit.folder.join(name);
+    if saved.is_file() {
+        return fs::read_to_string(&saved).on("read", &saved);
+    }
+    let answer = builder.toolchain.ask_rustc(&question, &sandbox.scratch)?;
+    write_whole(&saved, &answer)?;
+    Ok(answer)
+}

@@ -1,0 +1,138 @@
+//! Cargo as a [`BuildTool`].
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::builder::Builder;
+use super::compiled::compiled;
+use super::execute::Executor;
+use super::nextest::NextestLimits;
+use super::orders::run_orders;
+use super::recording::{build_doc_tests, build_tests};
+use super::replay;
+use super::scheduler::Scheduler;
+use super::suites::{ListedTest, Suite, binary_suites};
+use super::toolkit::TestOrder;
+use super::units::read_units;
+use crate::error::Result;
+use crate::language::Language;
+use crate::project::{
+    BuildOptions, BuildTool, Built, Compiled, Selection, SourceEntry, TestPlan, TestRun, shard_unit,
+};
+use crate::sandbox::Sandbox;
+
+pub(in crate::project) struct Cargo {
+    pub(super) builder: Builder,
+    limits: NextestLimits,
+    /// One for all sandboxes, whose tests may use the same files and ports.
+    scheduler: Scheduler,
+}
+
+impl Cargo {
+    pub fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Result<Self> {
+        let builder = Builder::open(root, options, sandbox)?;
+        Ok(Self {
+            limits: NextestLimits::read(&builder.workspace.root_in(sandbox))?,
+            builder,
+            scheduler: Scheduler::new(),
+        })
+    }
+
+    fn has_doc_tests(&self) -> bool {
+        let mut targets = self.builder.workspace.chosen_targets();
+        self.builder.arguments.doctests && targets.any(|target| target.doctest)
+    }
+
+    fn run(&self, sandbox: &Sandbox, plan: &TestPlan, suites: &[Suite]) -> Result<TestRun> {
+        let executor = Executor::new(sandbox, plan, &self.scheduler, &self.limits);
+        let listed = executor.list(suites)?;
+
+        let mut run = TestRun::default();
+        if let Selection::Shard { .. } = plan.selection {
+            let units = listed.iter().map(|test| shard_unit(&test.id).to_owned());
+            run.shard_units = units.collect();
+        }
+        if let Selection::Orders(orders) = &plan.selection {
+            run.executions = run_orders(&executor, &listed, orders)?;
+        } else {
+            let mut chosen: Vec<&ListedTest> = listed.iter().collect();
+            chosen.retain(|test| plan.selection.includes(&test.id));
+            run.executions = executor.run_each(&chosen)?;
+        }
+
+        let warnings = &mut run.warnings;
+        warnings.extend_from_slice(&self.builder.workspace.warnings);
+        warnings.extend_from_slice(&self.limits.warnings);
+        for id in missing_tests(&plan.selection, &listed) {
+            warnings.push(format!("the build has no test {id}"));
+        }
+        warnings.extend(executor.into_warnings());
+        Ok(run)
+    }
+}
+
+impl BuildTool for Cargo {
+    fn language(&self) -> Language {
+        Language::Rust
+    }
+
+    fn sources(&self) -> &[SourceEntry] {
+        &self.builder.workspace.sources
+    }
+
+    fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>> {
+        let builder = &self.builder;
+        let mut command = builder.command("check", sandbox, TestOrder::ByName)?;
+        builder.build(sandbox, &mut command)?.try_map(|artifacts| {
+            let units = read_units(&builder.workspace, sandbox, artifacts)?;
+            compiled(builder, sandbox, &units)
+        })
+    }
+
+    fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>> {
+        let builder = &self.builder;
+        let binaries = match build_tests(builder, sandbox, plan)? {
+            Built::Done(build) => build,
+            Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
+        };
+        let mut units = binaries.units;
+        let mut suites = binary_suites(builder, sandbox, &units, binaries.launches)?;
+
+        if self.has_doc_tests() {
+            let libraries = match build_doc_tests(builder, sandbox, plan)? {
+                Built::Done(build) => build,
+                Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
+            };
+            units.extend(libraries.units);
+            for launch in libraries.launches {
+                suites.push(Suite::of_doc_tests(launch, builder));
+            }
+        }
+
+        let compiled = compiled(builder, sandbox, &units)?;
+        let mut run = self.run(sandbox, plan, &suites)?;
+        run.compiled = compiled;
+        for unit in &units {
+            run.outside_tests |= unit.hits_of_macros()?;
+        }
+        run.outside_tests.remove_range(plan.slots..);
+        Ok(Built::Done(run))
+    }
+
+    fn command_for_order(&self, tests: &[String]) -> Option<String> {
+        replay::command_for_order(&self.builder, tests)
+    }
+}
+
+/// The tests that are asked for by name, and that the build lacks.
+fn missing_tests<'a>(selection: &'a Selection, listed: &[ListedTest]) -> BTreeSet<&'a String> {
+    let mut missing: BTreeSet<&String> = match selection {
+        Selection::Only(ids) => ids.iter().collect(),
+        Selection::Orders(orders) => orders.iter().flatten().collect(),
+        Selection::All | Selection::Shard { .. } => BTreeSet::new(),
+    };
+    for test in listed {
+        missing.remove(&test.id);
+    }
+    missing
+}

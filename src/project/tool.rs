@@ -1,0 +1,62 @@
+//! What Cargo, Maven and Gradle have in common.
+
+use std::time::Duration;
+
+use super::runs::{Built, Compiled, TestPlan, TestRun};
+use crate::error::{Error, Result};
+use crate::language::Language;
+use crate::sandbox::Sandbox;
+
+/// What the user tells the build tool.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BuildOptions {
+    /// The arguments after `--`.
+    pub arguments: Vec<String>,
+    /// Cargo packages, Maven modules or Gradle subprojects; all if empty.
+    pub packages: Vec<String>,
+    /// Cargo features.
+    pub features: Vec<String>,
+    pub doctests: bool,
+    /// How long one call of the build tool may take; `None` for no limit.
+    pub build_timeout: Option<Duration>,
+}
+
+/// A production source: any Java file, or the root file of a Rust crate, from which its modules are
+/// found.
+#[derive(Clone, Debug)]
+pub(crate) struct SourceEntry {
+    /// Relative to the project, with `/`.
+    pub path: String,
+    /// The Rust edition; 0 for Java.
+    pub edition: u16,
+    /// The encoding that the build declares.
+    pub encoding: Option<String>,
+}
+
+/// Cargo, Maven or Gradle, opened on one project. Sources in a sandbox may call the probe runtime.
+pub(crate) trait BuildTool: Send + Sync {
+    fn language(&self) -> Language;
+
+    fn sources(&self) -> &[SourceEntry];
+
+    /// Compiles the production code in the cheapest way, and runs no test.
+    fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>>;
+
+    /// Builds what has changed and runs tests. A failing, hanging or aborting test is an
+    /// [`super::Execution`], not an error, and the tests after it still run. Several sandboxes may
+    /// be at work at once.
+    fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>>;
+
+    /// A shell command that runs these tests of the user's own project in this order, if the tool
+    /// has one.
+    fn command_for_order(&self, tests: &[String]) -> Option<String>;
+}
+
+/// The error for a build that was ended at [`BuildOptions::build_timeout`].
+pub(super) fn build_timed_out(limit: Duration, end_of_log: &str) -> Error {
+    Error::project(format!(
+        "the build ran past the limit of {} s; --build-timeout sets that. \
+         It last said:\n{end_of_log}",
+        limit.as_secs()
+    ))
+}

@@ -1,0 +1,94 @@
+//! A warm run sees what a cold one would, even where Cargo itself would keep an old build.
+
+use std::fs;
+
+use super::fixtures::{package, statements};
+use crate::support::{command, finish, firmcov, folder, write};
+
+/// It doesn't tell Cargo what it reads, and leaves old output where it is.
+const SCRIPT: &str = r#"use std::{env, fs, path::Path};
+fn main() {
+    println!("cargo:rerun-if-changed=build.rs");
+    let out = env::var("OUT_DIR").unwrap();
+    for entry in fs::read_dir("inputs").unwrap() {
+        fs::write(Path::new(&out).join(entry.unwrap().file_name()), "").unwrap();
+    }
+    fs::write("count.txt", fs::read_dir(&out).unwrap().count().to_string()).unwrap();
+}"#;
+const MACRO: &str = r#"#[proc_macro]
+pub fn number(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let path = std::env::var("CARGO_MANIFEST_DIR").unwrap() + "/number.txt";
+    std::fs::read_to_string(path).unwrap().parse().unwrap()
+}"#;
+/// `$EXPECTED` has the count of inputs, the macro's number, and whether the lock file is the user's.
+const TEST: &str = r##"use std::{env, fs};
+#[test] fn sees() {
+    let count = fs::read_to_string("../count.txt").unwrap();
+    let is_users = fs::read_to_string("../Cargo.lock").unwrap().contains("by the user");
+    let seen = format!("{count} {} {is_users}", numbers::number!());
+    assert_eq!(seen, env::var("EXPECTED").unwrap());
+
+    fs::write("../count.txt", "spoilt").unwrap();
+    for left in ["left", "../target/left", concat!(env!("CARGO_TARGET_TMPDIR"), "/left")] {
+        fs::create_dir(left).unwrap();
+    }
+}"##;
+const LOCK_FILE: &str = "# by the user
+version = 3
+[[package]]\nname = 'numbers'\nversion = '0.1.0'
+[[package]]\nname = 'sample'\nversion = '0.1.0'
+[[package]]\nname = 'user'\nversion = '0.1.0'\ndependencies = ['numbers']\n";
+
+#[test]
+fn build_scripts_macros_lock_files_and_leftovers_are_as_in_a_cold_run() {
+    let root_manifest = package("sample", 2021, "[workspace]\nmembers = ['user']");
+    let macro_manifest = package("numbers", 2021, "[lib]\nproc-macro = true\ntest = false");
+    let user_manifest = package("user", 2021, "[dependencies]\nnumbers.path = '../numbers'");
+    let project = folder(&[
+        ("Cargo.toml", &root_manifest),
+        ("Cargo.lock", LOCK_FILE),
+        ("build.rs", SCRIPT),
+        ("inputs/a", ""),
+        ("inputs/b", ""),
+        ("src/lib.rs", "pub fn f() -> u8 { 1 }"),
+        ("numbers/Cargo.toml", &macro_manifest),
+        ("numbers/src/lib.rs", MACRO),
+        ("user/Cargo.toml", &user_manifest),
+        ("user/number.txt", "7"),
+        ("user/tests/all.rs", TEST),
+    ]);
+    let root = project.path();
+    let expect = |expected: &str| {
+        let mut run = command(root);
+        run.args(["run", "--json"]).env("EXPECTED", expected);
+        let report = finish(&mut run).exits(0).json();
+        assert_eq!(report["tests"][0]["failures"], 0);
+    };
+
+    expect("2 7 true");
+    expect("2 7 true");
+    fs::remove_file(root.join("inputs/a")).unwrap();
+    fs::remove_file(root.join("Cargo.lock")).unwrap();
+    write(root, &[("user/number.txt", "8")]);
+    expect("1 8 false");
+    assert!(!root.join("Cargo.lock").exists());
+}
+
+#[test]
+fn a_run_without_changes_compiles_nothing() {
+    let library = "pub fn f() -> u8 { 1 }\n#[test] fn t() { f(); }";
+    let project = folder(&[
+        ("Cargo.toml", &package("sample", 2021, "[workspace]")),
+        ("build.rs", "fn main() {}"),
+        ("src/lib.rs", library),
+    ]);
+    let log = project
+        .path()
+        .join(".firmcov/sandboxes/original/scratch/cargo.log");
+    for compiles in [true, false] {
+        let report = firmcov(project.path(), &["run", "--json"]).exits(0).json();
+        assert_eq!(statements(&report)["src/lib.rs"], [1, 1]);
+        let said = fs::read_to_string(&log).unwrap();
+        assert_eq!(said.contains("Compiling"), compiles, "{said}");
+    }
+}
