@@ -137,7 +137,7 @@ impl Toolkit {
     }
 
     pub fn compiler_folder(&self) -> PathBuf {
-        self.compiler().with_file_name("")
+        self.folder.join("bin")
     }
 
     pub fn recorder(&self) -> PathBuf {
