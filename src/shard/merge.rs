@@ -1,6 +1,6 @@
 //! Unites the shards of a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::path::PathBuf;
 
@@ -31,6 +31,12 @@ pub(crate) fn merge(folders: &[PathBuf]) -> Result<Shard> {
         add_new(&mut test.evidence, evidence.unwrap_or_default());
     }
     require_a_test(&whole)?;
+
+    let lists_no_test = whole.units.as_ref().is_some_and(BTreeSet::is_empty);
+    if lists_no_test && !whole.measurement.tests.is_empty() {
+        let warning = "the shards don't list the build's tests, so a lost test would go unnoticed";
+        whole.measurement.warnings.push(warning.into());
+    }
     Ok(whole)
 }
 

@@ -42,6 +42,12 @@ fn part(index: u32, units: &[&str], tests: &[&str]) -> Shard {
 }
 
 #[test]
+fn shards_that_list_no_tests_prove_nothing_and_say_so() {
+    let whole = merge_both(vec![part(0, &[], &["a"]), part(1, &[], &["b"])]).unwrap();
+    assert!(whole.warnings[0].contains("a lost test would go unnoticed"));
+}
+
+#[test]
 fn every_test_must_have_run_in_exactly_one_shard() {
     let units = ["a.A", "a.B"];
     let with_second = |second| {
