@@ -4,107 +4,122 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::launch::Launch;
-use super::records::{self, fields};
-use crate::error::{Error, Result};
+use super::modules::Module;
+use super::records::Record;
+use crate::error::{Error, IoContext, Result};
 use crate::files::relative;
+use crate::text::some_of;
 
-/// A Maven module or Gradle project. Its paths are relative to the project; those outside it are left out.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Module {
-    pub name: String,
-    /// The folders of its production sources.
-    pub roots: BTreeSet<String>,
-    pub encoding: Option<String>,
-    /// The build's own folder, such as `target`.
-    pub generated: Option<String>,
-    /// Where its production classes go.
-    pub output: Option<String>,
-}
+const MOST_NAMED_CLASSES: usize = 10;
 
 #[derive(Debug, Default)]
 pub(crate) struct Description {
     /// The tool itself ran, as opposed to just its wrapper.
-    pub started: bool,
+    pub has_started: bool,
     pub modules: Vec<Module>,
+    /// Where the build puts its output, for modules outside the project too.
+    pub output_folders: BTreeSet<PathBuf>,
     /// The production sources that the compiler was given.
     pub compiled: BTreeSet<String>,
+    /// Java modules of the build that may have no `module-info.java` among those sources.
+    pub java_modules: BTreeSet<String>,
     pub launches: Vec<Launch>,
+    pub left_out: Vec<LeftOutTests>,
     pub warnings: Vec<String>,
 }
 
+/// Tests that the build has, and that only a later phase or another task would run.
+#[derive(Debug)]
+pub(crate) struct LeftOutTests {
+    pub module: String,
+    /// What would run them, such as Failsafe or a Gradle task.
+    runner: String,
+    /// What to give the build tool to have them run.
+    argument: String,
+    classes: Vec<String>,
+}
+
+impl LeftOutTests {
+    pub(super) fn warning(&self) -> String {
+        format!(
+            "the tests that {} runs in {} are left out ({}); add `-- {}` to measure them",
+            self.runner,
+            self.module,
+            some_of(self.classes.iter().cloned(), MOST_NAMED_CLASSES),
+            self.argument
+        )
+    }
+}
+
 impl Description {
+    /// A tool that failed to start has written no file. Paths become relative to `root`.
     pub(super) fn read(file: &Path, root: &Path) -> Result<Self> {
         let mut description = Self::default();
-        for record in String::from_utf8_lossy(&fs::read(file).unwrap_or_default())
-            .lines()
-            .map(records::parse)
-        {
-            match (
-                &fields(&record)[..],
-                description.modules.last_mut(),
-                description.launches.last_mut(),
-            ) {
-                (["started"], ..) => description.started = true,
-                (["fault", cause], ..) => {
-                    return Err(Error::internal(format!(
-                        "cannot fit the build to probes: {cause}"
-                    )));
-                }
-                (["warning", text], ..) => description.warnings.push((*text).into()),
-                (["module", name], ..) => description.modules.push(Module {
-                    name: (*name).into(),
-                    ..Module::default()
-                }),
-                (["root", path], Some(module), _) => module.roots.extend(relative(root, path)),
-                (["encoding", name], Some(module), _) => module.encoding = Some((*name).into()),
-                (["generated", path], Some(module), _) => module.generated = relative(root, path),
-                (["output", path], Some(module), _) => module.output = relative(root, path),
-                (["compiled", path], ..) => description.compiled.extend(relative(root, path)),
-                (["launch", name], ..) => description.launches.push(Launch {
-                    module: (*name).into(),
-                    ..Launch::default()
-                }),
-                (_, _, Some(launch)) => launch.take_in(&record),
-                _ => {
-                    return Err(Error::internal(format!(
-                        "cannot read {record:?} in {}",
-                        file.display()
-                    )));
-                }
+        if !file.exists() {
+            return Ok(description);
+        }
+        let bytes = fs::read(file).on("read", file)?;
+        for line in String::from_utf8_lossy(&bytes).lines() {
+            let record = Record::parse(line);
+            if let ["fault", cause] = record.fields()[..] {
+                let fault = format!("cannot fit the build to probes: {cause}");
+                return Err(Error::internal(fault));
+            }
+            if description.take_in(&record, root).is_none() {
+                let fault = format!("cannot read {line:?} in {}", file.display());
+                return Err(Error::internal(fault));
             }
         }
         Ok(description)
     }
-}
 
-impl Module {
-    /// Its production sources under `root`, without generated ones.
-    pub fn sources(&self, root: &Path) -> BTreeSet<String> {
-        let generated: Option<PathBuf> = self.generated.as_ref().map(|folder| root.join(folder));
-        let is_written = |entry: &walkdir::DirEntry| {
-            let is_hidden =
-                entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-            !is_hidden
-                && generated
-                    .as_ref()
-                    .is_none_or(|generated| !entry.path().starts_with(generated))
-        };
-        let walk = |folder| {
-            walkdir::WalkDir::new(root.join(folder))
-                .follow_links(true)
-                .into_iter()
-        };
-        let entries = self
-            .roots
-            .iter()
-            .flat_map(|folder| walk(folder).filter_entry(is_written).flatten());
-        let files = entries.filter(|entry| entry.file_type().is_file());
-        files
-            .filter_map(|entry| relative(root, entry.path()))
-            .filter(|path| path.ends_with(".java"))
-            .collect()
+    /// `None` if the record is about a module or a launch, and none has been begun.
+    fn take_in(&mut self, record: &Record, root: &Path) -> Option<()> {
+        match record.fields()[..] {
+            ["started"] => self.has_started = true,
+            ["warning", text] => self.warnings.push(text.into()),
+            ["compiled", path] => self.compiled.extend(relative(root, path)),
+            ["java-module", name] => {
+                self.java_modules.insert(name.into());
+            }
+            ["output-folder", path] => {
+                self.output_folders.insert(path.into());
+            }
+            ["left-out", module, runner, argument, ref classes @ ..] => {
+                self.left_out.push(LeftOutTests {
+                    module: module.into(),
+                    runner: runner.into(),
+                    argument: argument.into(),
+                    classes: classes.iter().map(|class| class.to_string()).collect(),
+                });
+            }
+
+            ["module", name] => self.modules.push(Module {
+                name: name.into(),
+                ..Module::default()
+            }),
+            ["alias", name] => self.modules.last_mut()?.alias = Some(name.into()),
+            ["encoding", name] => self.modules.last_mut()?.encoding = Some(name.into()),
+            ["source-folder", path] => {
+                let module = self.modules.last_mut()?;
+                module.source_folders.extend(relative(root, path));
+            }
+            ["build-folder", path] => {
+                self.modules.last_mut()?.build_folder = relative(root, path);
+                self.output_folders.insert(path.into());
+            }
+            ["classes-folder", path] => {
+                self.modules.last_mut()?.classes_folder = relative(root, path);
+                self.output_folders.insert(path.into());
+            }
+
+            ["launch", module] => self.launches.push(Launch {
+                module: module.into(),
+                ..Launch::default()
+            }),
+            _ => self.launches.last_mut()?.take_in(record),
+        }
+        Some(())
     }
 }

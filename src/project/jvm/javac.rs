@@ -12,70 +12,102 @@ use crate::project::CompilerError;
 
 const TAB_STOP: u32 = 8;
 
-static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    let maven = r"\[ERROR\] (?<m_path>/.+?\.java):\[(?<m_line>\d+)(?:,(?<column>\d+))?\] (?:error: )?(?<m_message>.*)";
-    let plain = r"\s*(?<path>/.+?\.java):(?<line>\d+): error: (?<message>.*)";
-    Regex::new(&format!("^(?:{maven}|{plain})")).expect("a valid pattern")
+/// `[ERROR] /A.java:[2,16] not a statement`
+static MAVEN_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    let place = r"(?<path>/.+?\.java):\[(?<line>\d+)(?:,(?<column>\d+))?\]";
+    Regex::new(&format!(r"^\[ERROR\] {place} (?:error: )?(?<message>.*)")).expect("a valid pattern")
 });
 
-/// Each error in a file under `root`, once.
-pub(crate) fn compiler_errors(log: &str, root: &Path) -> Vec<CompilerError> {
-    let lines: Vec<&str> = log.lines().collect();
-    let mut seen = BTreeSet::new();
-    let error_at = |at: usize| {
-        let found = ERROR.captures(lines[at])?;
-        let part = |name: &str| {
-            found
-                .name(name)
-                .or_else(|| found.name(&format!("m_{name}")))
-                .map(|part| part.as_str())
-        };
-        let (path, line) = (relative(root, part("path")?)?, part("line")?.parse().ok()?);
-        // Gradle repeats each error, indented, in its summary.
-        let indent = lines[at].len() - lines[at].trim_start().len();
-        let caret = lines
-            .get(at + 2)
-            .filter(|line| line.trim() == "^")
-            .and_then(|line| line.find('^'));
-        let column = match part("column") {
-            Some(column) => column.parse().ok().map(|column| (column, TAB_STOP)),
-            None => caret.map(|caret| (caret.saturating_sub(indent) as u32 + 1, 1)),
-        };
-        let message = part("message")?.to_owned();
-        let is_new = seen.insert((path.clone(), line, column, message.clone()));
-        let column = column.and_then(|(column, tab_stop)| {
-            let text = fs::read(root.join(&path)).ok()?;
-            let text = text
-                .split(|byte| *byte == b'\n')
-                .nth(usize::try_from(line).ok()?.checked_sub(1)?)?;
-            Some(in_characters(
-                &String::from_utf8_lossy(text),
-                column,
-                tab_stop,
-            ))
-        });
-        is_new.then_some(CompilerError {
-            path,
-            line,
-            column,
-            message,
-        })
-    };
-    (0..lines.len()).filter_map(error_at).collect()
+/// `/A.java:2: error: not a statement`, followed by the line and a caret under the place. Gradle
+/// repeats each error, indented, in its summary.
+static PLAIN_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?<indent>\s*)(?<path>/.+?\.java):(?<line>\d+): error: (?<message>.*)")
+        .expect("a valid pattern")
+});
+
+/// As javac counts: from 1, in UTF-16 units, with a tab reaching to the next stop.
+#[derive(Clone, Copy)]
+struct JavacColumn {
+    number: u32,
+    tab_stop: u32,
 }
 
-/// javac counts UTF-16 units, and takes a tab to the next stop.
-fn in_characters(line: &str, column: u32, tab_stop: u32) -> u32 {
-    let mut width = 0;
-    let before = line.chars().take_while(|c| {
-        width = if *c == '\t' {
-            (width / tab_stop + 1) * tab_stop
-        } else {
-            width + c.len_utf16() as u32
+/// Each error in a file under `root`, once.
+pub(super) fn compiler_errors(log: &str, root: &Path) -> Vec<CompilerError> {
+    let lines: Vec<&str> = log.lines().collect();
+    let mut seen = BTreeSet::new();
+    let mut errors = Vec::new();
+    for start in 0..lines.len() {
+        let Some(error) = error_at_start_of(&lines[start..], root) else {
+            continue;
         };
-        width < column
-    });
-    before.count() as u32 + 1
+        let place = (error.path.clone(), error.line, error.column);
+        if seen.insert((place, error.message.clone())) {
+            errors.push(error);
+        }
+    }
+    errors
+}
+
+fn error_at_start_of(lines: &[&str], root: &Path) -> Option<CompilerError> {
+    let found = MAVEN_ERROR
+        .captures(lines[0])
+        .or_else(|| PLAIN_ERROR.captures(lines[0]))?;
+    let path = relative(root, &found["path"])?;
+    let line = found["line"].parse().ok()?;
+
+    let column = match found.name("column") {
+        Some(column) => Some(JavacColumn {
+            number: column.as_str().parse().ok()?,
+            tab_stop: TAB_STOP,
+        }),
+        None => {
+            let indent = found.name("indent").map_or(0, |indent| indent.len());
+            lines.get(2).and_then(|line| caret_column(line, indent))
+        }
+    };
+    Some(CompilerError {
+        column: column.and_then(|column| column_in_file(&root.join(&path), line, column)),
+        path,
+        line,
+        message: found["message"].to_owned(),
+    })
+}
+
+fn caret_column(line: &str, indent: usize) -> Option<JavacColumn> {
+    if line.trim() != "^" {
+        return None;
+    }
+    Some(JavacColumn {
+        number: line.find('^')?.saturating_sub(indent) as u32 + 1,
+        tab_stop: 1,
+    })
+}
+
+/// In characters, from 1.
+fn column_in_file(file: &Path, line: u32, column: JavacColumn) -> Option<u32> {
+    let bytes = fs::read(file).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    // To javac, a carriage return ends a line on its own too.
+    let text = text.replace("\r\n", "\n");
+    let line = text
+        .split(['\n', '\r'])
+        .nth(line.checked_sub(1)? as usize)?;
+
+    let mut width = 0;
+    let mut characters = 1;
+    for character in line.chars() {
+        if character == '\t' {
+            width = (width / column.tab_stop + 1) * column.tab_stop;
+        } else {
+            width += character.len_utf16() as u32;
+        }
+        if width >= column.number {
+            break;
+        }
+        characters += 1;
+    }
+    Some(characters)
 }
 
 #[cfg(test)]
@@ -85,22 +117,20 @@ mod tests {
     #[test]
     fn errors_are_placed_in_characters_and_counted_once() {
         let root = tempfile::tempdir().unwrap();
-        fs::write(root.path().join("A b.java"), "class A {\n\t/*🙂*/ x;\n}\n").unwrap();
-        let path = root.path().join("A b.java").display().to_string();
-        let maven = format!("[ERROR] {path}:[2,16] not a statement\n[WARNING] {path}:[1,1] raw\n")
-            .repeat(2);
-        let gradle = |indent: &str| {
-            format!(
-                "{indent}{path}:2: error: not a statement\n{indent}\t/*🙂*/ x;\n{indent}        ^\n"
-            )
-        };
-        for log in [maven, gradle("") + &gradle("  ")] {
+        let file = root.path().join("A b.java");
+        fs::write(&file, "class A {\r\t/*🙂*/ x;\r\n}\n").unwrap();
+        let path = file.display();
+
+        let maven = format!("[ERROR] {path}:[2,16] not a statement\n[WARNING] {path}:[1,1] raw\n");
+        let plain = format!("{path}:2: error: not a statement\n\t/*🙂*/ x;\n        ^\n");
+        let indented = format!("  {}", plain.replace('\n', "\n  "));
+
+        for log in [maven.repeat(2), plain + &indented] {
             let errors = compiler_errors(&log, root.path());
-            let found: Vec<_> = errors
-                .iter()
-                .map(|e| (e.path.as_str(), e.line, e.column, e.message.as_str()))
-                .collect();
-            assert_eq!(found, [("A b.java", 2, Some(8), "not a statement")]);
+            assert_eq!(errors.len(), 1);
+            assert_eq!(errors[0].path, "A b.java");
+            assert_eq!((errors[0].line, errors[0].column), (2, Some(8)));
+            assert_eq!(errors[0].message, "not a statement");
         }
     }
 }

@@ -1,48 +1,74 @@
-//! The files that firmcov and a JVM exchange: a record a line, its fields escaped and parted by tabs.
+//! The files that firmcov and a JVM exchange. Each line is a record: a name and its values, escaped
+//! and parted by tabs. `runner/Records.java` is the other side.
 
-/// A name and its values.
-pub(crate) type Record = Vec<String>;
-
-pub(crate) fn record<S: AsRef<str>>(name: &str, values: impl IntoIterator<Item = S>) -> Record {
-    [name.to_owned()]
-        .into_iter()
-        .chain(values.into_iter().map(|value| value.as_ref().to_owned()))
-        .collect()
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Record {
+    fields: Vec<String>,
 }
 
-pub(super) fn fields(record: &Record) -> Vec<&str> {
-    record.iter().map(String::as_str).collect()
+impl Record {
+    pub fn new<S: AsRef<str>>(name: &str, values: impl IntoIterator<Item = S>) -> Self {
+        let mut fields = vec![name.to_owned()];
+        fields.extend(values.into_iter().map(|value| value.as_ref().to_owned()));
+        Self { fields }
+    }
+
+    /// A record without values.
+    pub fn flag(name: &str) -> Self {
+        Self {
+            fields: vec![name.to_owned()],
+        }
+    }
+
+    pub(super) fn parse(line: &str) -> Self {
+        Self {
+            fields: line.split('\t').map(unescaped).collect(),
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.fields[0]
+    }
+
+    /// The name and then the values, to match on.
+    pub(super) fn fields(&self) -> Vec<&str> {
+        self.fields.iter().map(String::as_str).collect()
+    }
+
+    /// With its line break.
+    pub(super) fn to_line(&self) -> String {
+        let fields: Vec<String> = self.fields.iter().map(|field| escaped(field)).collect();
+        fields.join("\t") + "\n"
+    }
 }
 
-pub(super) fn parse(line: &str) -> Record {
-    line.split('\t').map(unescaped).collect()
-}
-
-pub(super) fn text<'a>(records: impl IntoIterator<Item = &'a Record>) -> String {
-    let escaped = |field: &String| {
-        field
-            .replace('\\', "\\\\")
-            .replace('\t', "\\t")
-            .replace('\n', "\\n")
-            .replace('\r', "\\r")
-    };
-    records
-        .into_iter()
-        .map(|record| record.iter().map(escaped).collect::<Vec<_>>().join("\t") + "\n")
-        .collect()
+fn escaped(field: &str) -> String {
+    field
+        .replace('\\', "\\\\")
+        .replace('\t', "\\t")
+        .replace('\n', "\\n")
+        .replace('\r', "\\r")
 }
 
 fn unescaped(field: &str) -> String {
-    let parts = field.split("\\\\").map(|part| {
-        part.replace("\\t", "\t")
-            .replace("\\n", "\n")
-            .replace("\\r", "\r")
-    });
-    if field.contains('\\') {
-        parts.collect::<Vec<_>>().join("\\")
-    } else {
-        field.to_owned()
+    if !field.contains('\\') {
+        return field.to_owned();
     }
+    let mut text = String::new();
+    let mut characters = field.chars();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            text.push(character);
+            continue;
+        }
+        text.push(match characters.next() {
+            Some('t') => '\t',
+            Some('n') => '\n',
+            Some('r') => '\r',
+            _ => '\\',
+        });
+    }
+    text
 }
 
 #[cfg(test)]
@@ -51,7 +77,8 @@ mod tests {
 
     #[test]
     fn any_text_survives() {
-        let written = record("name", ["a\tb\r\n", "", "c:\\temp\\\n\\\\n", "größe"]);
-        assert_eq!(parse(text([&written]).strip_suffix('\n').unwrap()), written);
+        let written = Record::new("name", ["a\tb\r\n", "", "c:\\temp\\\n\\\\n", "größe"]);
+        let line = written.to_line();
+        assert_eq!(Record::parse(line.strip_suffix('\n').unwrap()), written);
     }
 }

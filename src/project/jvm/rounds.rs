@@ -2,15 +2,23 @@
 //!
 //! They run one after another, since the tests of one copy share its files.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::ids::{class_of, outermost_class_of, scope_of, with_module, without_module};
+use super::journal::{Attempt, Journal};
 use super::launch::Launch;
-use super::records::{Record, record};
-use super::test_jvm;
-use crate::coverage::Scope;
-use crate::error::Result;
-use crate::project::{Built, Execution, Outcome, Rejection, Selection, TestPlan, TestRun};
+use super::records::Record;
+use super::shards::{TestGroup, unit_of, units_of_shard};
+use super::test_jvm::{self, FinishedJvm};
+use crate::coverage::Hits;
+use crate::error::{Error, Result};
+use crate::project::{
+    Built, Execution, Outcome, Rejection, Selection, TestPlan, TestRun, shard_unit,
+};
 use crate::sandbox::Sandbox;
+use crate::text::some_of;
+
+const MOST_NAMED_CLASSES: usize = 10;
 
 /// Adds the executions to `run`. A JVM that ends outside any test is a rejection.
 pub(super) fn carry_out(
@@ -21,185 +29,322 @@ pub(super) fn carry_out(
 ) -> Result<Built<TestRun>> {
     let mut rounds = Rounds {
         sandbox,
+        launches,
         plan,
         run,
         round: 0,
-        invocations: HashMap::new(),
+        invocation_counts: HashMap::new(),
+        expected_classes: BTreeMap::new(),
         rejection: None,
     };
-    for pass in 0..plan.rounds {
-        if let Selection::Orders(orders) = &plan.selection {
-            for (index, order) in (0..).zip(orders) {
-                rounds.begin(index);
-                launches
-                    .iter()
-                    .try_for_each(|launch| rounds.in_order(launch, order))?;
-            }
-        } else {
-            rounds.begin(pass);
-            launches
-                .iter()
-                .try_for_each(|launch| rounds.in_own_order(launch))?;
+    for round in 0..plan.rounds {
+        rounds.begin(round);
+        match &plan.selection {
+            Selection::All => rounds.run_all()?,
+            Selection::Only(tests) => rounds.run_only(tests)?,
+            Selection::Shard { index, count } => rounds.run_shard(*index, *count)?,
+            Selection::Orders(orders) => rounds.run_orders(orders)?,
         }
     }
-    Ok(rounds
-        .rejection
-        .map_or(Built::Done(rounds.run), Built::Rejected))
+    Ok(match rounds.rejection {
+        Some(rejection) => Built::Rejected(rejection),
+        None => Built::Done(rounds.run),
+    })
 }
 
 struct Rounds<'a> {
     sandbox: &'a Sandbox,
+    launches: &'a [Launch],
     plan: &'a TestPlan<'a>,
     run: TestRun,
     round: u32,
-    /// How often each test has run in this round.
-    invocations: HashMap<String, u32>,
+    /// How many invocations of each test have run in this round.
+    invocation_counts: HashMap<String, u32>,
+    /// By module: the classes that look like test classes.
+    expected_classes: BTreeMap<String, BTreeSet<String>>,
+    /// Once there is one, no further JVM starts.
     rejection: Option<Rejection>,
 }
 
 impl Rounds<'_> {
     fn begin(&mut self, round: u32) {
         self.round = round;
-        self.invocations.clear();
+        self.invocation_counts.clear();
     }
 
-    fn in_own_order(&mut self, launch: &Launch) -> Result<()> {
-        let mut classes: Vec<&String> = launch.classes.iter().collect();
-        let choice = match &self.plan.selection {
-            Selection::Shard { index, count } => {
-                vec![record("shard", [index.to_string(), count.to_string()])]
-            }
-            Selection::Only(tests) => {
-                let ids = ids_in(launch, tests.iter());
-                if ids.is_empty() {
-                    return Ok(());
-                }
-                let homes: BTreeSet<&str> = ids.iter().map(|id| class_of(id)).collect();
-                if launch.isolated
-                    && homes
-                        .iter()
-                        .all(|home| classes.iter().any(|class| class == home))
-                {
-                    classes.retain(|class| homes.contains(class.as_str()));
-                }
-                vec![record("only", ids)]
-            }
-            Selection::All | Selection::Orders(_) => Vec::new(),
-        };
-        let has_suites = launch.settings.iter().any(|setting| setting[0] == "suite");
-        let shares = match launch.isolated && !has_suites {
-            true => classes.chunks(1).collect(),
-            false => vec![&classes[..]],
-        };
-        shares
-            .into_iter()
-            .try_for_each(|classes| self.run_through(launch, classes, choice.clone()))
-    }
-
-    fn in_order(&mut self, launch: &Launch, order: &[String]) -> Result<()> {
-        // A test that two executions of one module share runs in the first.
-        let ids = ids_in(
-            launch,
-            order
-                .iter()
-                .filter(|test| !self.invocations.contains_key(*test)),
-        );
-        let outermost = |id| class_of(id).split('$').next();
-        let classes: Vec<&String> = launch.classes.iter().collect();
-        let before = self.run.executions.len();
-        for share in ids.chunk_by(|a, b| !launch.isolated || outermost(a) == outermost(b)) {
-            self.run_through(
-                launch,
-                &classes,
-                vec![record("only", share), vec!["ordered".into()]],
-            )?;
+    fn run_all(&mut self) -> Result<()> {
+        for launch in self.launches {
+            self.run_classes(launch, &launch.classes, &[Record::flag("survey")])?;
         }
-        let mut seen = HashSet::new();
-        let mut ran = ids_in(
-            launch,
-            self.run.executions[before..]
-                .iter()
-                .map(|execution| &execution.test),
-        );
-        ran.retain(|id| seen.insert(*id));
-        let asked = ids
+        let tests = self.invocation_counts.keys().cloned().collect();
+        self.warn_of_silent_classes(&tests);
+        Ok(())
+    }
+
+    fn run_only(&mut self, tests: &BTreeSet<String>) -> Result<()> {
+        for launch in self.launches {
+            let ids = ids_in(launch, tests.iter());
+            if ids.is_empty() {
+                continue;
+            }
+            // A class that isn't among the launch's is started from another, such as a suite.
+            let own_classes: HashSet<&str> = ids.iter().map(|id| class_of(id)).collect();
+            let mut classes = launch.classes.clone();
+            classes.retain(|class| own_classes.contains(class.as_str()));
+            if !launch.isolates_classes || classes.len() < own_classes.len() {
+                classes = launch.classes.clone();
+            }
+            self.run_classes(launch, &classes, &[Record::new("only", ids)])?;
+        }
+        Ok(())
+    }
+
+    /// Lists the tests of all launches first, since one class may be in several.
+    fn run_shard(&mut self, index: u32, count: u32) -> Result<()> {
+        let mut listings = Vec::new();
+        let mut all_tests = BTreeSet::new();
+        for launch in self.launches {
+            let groups = self.list_tests(launch)?;
+            for id in groups.iter().flat_map(|group| &group.ids) {
+                all_tests.insert(with_module(&launch.module, id));
+                self.run.shard_units.insert(unit_of(id));
+            }
+            listings.push(groups);
+        }
+        self.warn_of_silent_classes(&all_tests);
+
+        let own_units = units_of_shard(listings.iter().flatten(), index, count);
+        for (launch, groups) in self.launches.iter().zip(&listings) {
+            self.run_own_groups(launch, groups, &own_units)?;
+        }
+        if self.rejection.is_none() {
+            self.account_for_units(&own_units, &all_tests)?;
+        }
+        Ok(())
+    }
+
+    fn list_tests(&mut self, launch: &Launch) -> Result<Vec<TestGroup>> {
+        let choice = [
+            Record::flag("list"),
+            Record::flag("survey"),
+            Record::new("class", &launch.classes),
+        ];
+        let jvm = self.start_jvm(launch, &choice)?;
+        if let Some(end) = jvm.early_end {
+            self.reject(launch, &jvm.journal, &end.outcome);
+        }
+        Ok(jvm.journal.groups)
+    }
+
+    fn run_own_groups(
+        &mut self,
+        launch: &Launch,
+        groups: &[TestGroup],
+        own_units: &BTreeSet<String>,
+    ) -> Result<()> {
+        let mut has_own_tests = false;
+        let mut other_ids = Vec::new();
+        let mut other_classes = HashSet::new();
+        for group in groups {
+            if group.units().any(|unit| own_units.contains(&unit)) {
+                has_own_tests = true;
+            } else {
+                other_ids.extend(&group.ids);
+                other_classes.insert(&group.starting_class);
+            }
+        }
+        if !has_own_tests {
+            return Ok(());
+        }
+
+        let mut classes = launch.classes.clone();
+        classes.retain(|class| !other_classes.contains(class));
+        self.run_classes(launch, &classes, &[Record::new("skip", other_ids)])
+    }
+
+    /// Makes sure that the units which have executions are exactly this shard's.
+    fn account_for_units(
+        &mut self,
+        own_units: &BTreeSet<String>,
+        all_tests: &BTreeSet<String>,
+    ) -> Result<()> {
+        let mut units_that_ran = HashSet::new();
+        for execution in &self.run.executions {
+            let unit = shard_unit(&execution.test);
+            if !own_units.contains(unit) || !self.run.shard_units.contains(unit) {
+                return Err(Error::input(format!(
+                    "the tests cannot be split into shards: {} ran, though its framework had not \
+                     listed it for this shard; run without --shard",
+                    execution.test
+                )));
+            }
+            units_that_ran.insert(unit.to_owned());
+        }
+
+        // A test whose source of arguments is empty is listed, and then never heard of.
+        for test in all_tests {
+            let unit = shard_unit(test);
+            if own_units.contains(unit) && !units_that_ran.contains(unit) {
+                self.run.executions.push(Execution {
+                    test: test.clone(),
+                    invocation: String::new(),
+                    round: self.round,
+                    scope: scope_of(unit),
+                    outcome: Outcome::Skipped,
+                    seconds: 0.0,
+                    hits: Hits::new(),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn run_orders(&mut self, orders: &[Vec<String>]) -> Result<()> {
+        for (index, order) in (0..).zip(orders) {
+            self.begin(index);
+            for launch in self.launches {
+                self.run_in_order(launch, order)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_in_order(&mut self, launch: &Launch, order: &[String]) -> Result<()> {
+        // A test that two launches of one module share runs in the first.
+        let waiting = order
             .iter()
-            .filter(|id| seen.contains(*id))
-            .map(Some)
-            .chain([None]);
-        if let Some((id, _)) = ran
-            .iter()
-            .zip(asked)
-            .find(|(id, asked)| Some(*id) != *asked)
-        {
+            .filter(|test| !self.invocation_counts.contains_key(*test));
+        let ids = ids_in(launch, waiting);
+
+        let first_execution = self.run.executions.len();
+        let ids_by_jvm = ids.chunk_by(|one, next| {
+            !launch.isolates_classes || outermost_class_of(one) == outermost_class_of(next)
+        });
+        for ids in ids_by_jvm {
+            let choice = [Record::flag("ordered"), Record::new("only", ids)];
+            self.run_to_end(launch, &launch.classes, &choice)?;
+        }
+
+        let executions = self.run.executions[first_execution..].iter();
+        let ran = ids_in(launch, executions.map(|execution| &execution.test));
+        if let Some(id) = first_out_of_order(&ran, &ids) {
+            let class = class_of(id);
             self.warn(format!(
-                "the tests of {} did not run in the order asked for",
-                class_of(id)
+                "the tests of {class} did not run in the order asked for"
             ));
         }
         Ok(())
     }
 
-    /// After a test that hangs or ends its JVM, another JVM takes over the tests that haven't run.
-    fn run_through(
+    fn run_classes(
         &mut self,
         launch: &Launch,
-        classes: &[&String],
-        mut choice: Vec<Record>,
+        classes: &[String],
+        choice: &[Record],
     ) -> Result<()> {
-        choice.push(record("class", classes));
-        let mut fatal = BTreeSet::new();
-        while self.rejection.is_none() {
-            let before = self.run.executions.len();
-            let progress = |ended: usize| (self.plan.progress)((before + ended) as u64, None);
-            let mut finished = test_jvm::run(self.sandbox, launch, self.plan, &choice, &progress)?;
-            if finished.leaked {
-                self.warn(format!(
-                    "a test of {} left a process running, which was ended",
-                    launch.module
-                ));
-            }
-            let blamed = finished.cut_short.map(|(outcome, seconds)| {
-                let blamed = finished.journal.blame(&outcome, seconds);
-                if blamed.iter().all(|id| fatal.contains(id)) {
-                    self.rejection =
-                        Some(rejection(launch, finished.journal.open_fixture(), &outcome));
-                }
-                blamed
-            });
-            let (ran, outside) = finished.journal.finish();
-            self.run.outside_tests |= outside;
-            choice.push(record("skip", ran.iter().map(|ran| &ran.case.key)));
-            for ran in ran {
-                let test = format!("{}:{}", launch.module, ran.case.id);
-                let count = self
-                    .invocations
-                    .entry(test.clone())
-                    .and_modify(|count| *count += 1)
-                    .or_insert(1);
-                // The first has no mark, so that it matches the one execution of a test whose fixture has failed.
-                let invocation = if *count == 1 {
-                    String::new()
-                } else {
-                    format!("[{count}]")
-                };
-                let (round, scope) = (self.round, scope_of(&ran.case.id));
-                let (outcome, seconds, hits) = (ran.outcome, ran.seconds, ran.hits);
-                self.run.executions.push(Execution {
-                    test,
-                    invocation,
-                    round,
-                    scope,
-                    outcome,
-                    seconds,
-                    hits,
-                });
-            }
-            let Some(blamed) = blamed else { break };
-            choice.extend([record("skip", &blamed), record("fatal", &blamed)]);
-            fatal.extend(blamed);
+        for classes in launch.classes_by_jvm(classes) {
+            self.run_to_end(launch, classes, choice)?;
         }
         Ok(())
+    }
+
+    /// After a test that hangs or ends its JVM, another JVM takes over the tests that haven't run.
+    fn run_to_end(&mut self, launch: &Launch, classes: &[String], choice: &[Record]) -> Result<()> {
+        let mut choice = choice.to_vec();
+        choice.push(Record::new("class", classes));
+        let mut fatal_ids = BTreeSet::new();
+
+        while self.rejection.is_none() {
+            let mut jvm = self.start_jvm(launch, &choice)?;
+            let mut blamed = Vec::new();
+            if let Some(end) = &jvm.early_end {
+                blamed = jvm.journal.blame(&end.outcome, end.seconds);
+                if blamed.iter().all(|id| fatal_ids.contains(id)) {
+                    self.reject(launch, &jvm.journal, &end.outcome);
+                }
+            }
+
+            let attempts = jvm.journal.take_attempts();
+            let keys = attempts.iter().map(|attempt| &attempt.test.key);
+            choice.push(Record::new("skip", keys.chain(&blamed)));
+            choice.push(Record::new("fatal", &blamed));
+            fatal_ids.extend(blamed);
+
+            self.add_executions(launch, attempts);
+            self.run.outside_tests |= jvm.journal.outside;
+            if jvm.early_end.is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs one JVM, and takes note of its remarks.
+    fn start_jvm(&mut self, launch: &Launch, choice: &[Record]) -> Result<FinishedJvm> {
+        let earlier = self.run.executions.len();
+        let jvm = test_jvm::run(self.sandbox, launch, self.plan, choice, &|ended| {
+            (self.plan.progress)((earlier + ended) as u64, None);
+        })?;
+
+        let module = &launch.module;
+        if jvm.has_leaked {
+            self.warn(format!(
+                "a test of {module} left a process running, which was ended"
+            ));
+        }
+        for warning in &jvm.journal.warnings {
+            self.warn(warning.clone());
+        }
+        if !launch.has_filter {
+            let expected = self.expected_classes.entry(module.clone()).or_default();
+            expected.extend(jvm.journal.expected_classes.iter().cloned());
+        }
+        Ok(jvm)
+    }
+
+    /// A JVM numbers invocations from 0. Here they follow those of the round's earlier JVMs.
+    fn add_executions(&mut self, launch: &Launch, attempts: Vec<Attempt>) {
+        let mut new_counts: HashMap<String, u32> = HashMap::new();
+        for attempt in attempts {
+            let test = with_module(&launch.module, &attempt.test.id);
+            let earlier = self.invocation_counts.get(&test).copied().unwrap_or(0);
+            let number = earlier + attempt.invocation + 1;
+            let count = new_counts.entry(test.clone()).or_default();
+            *count = number.max(*count);
+
+            // The first has no mark, so that it matches the one execution of a test whose fixture
+            // has failed.
+            let invocation = match number {
+                1 => String::new(),
+                _ => format!("[{number}]"),
+            };
+            self.run.executions.push(Execution {
+                test,
+                invocation,
+                round: self.round,
+                scope: scope_of(&attempt.test.id),
+                outcome: attempt.outcome,
+                seconds: attempt.seconds,
+                hits: attempt.hits,
+            });
+        }
+        self.invocation_counts.extend(new_counts);
+    }
+
+    /// Names the classes that look like test classes, and that have none of `tests`.
+    fn warn_of_silent_classes(&mut self, tests: &BTreeSet<String>) {
+        for (module, mut classes) in std::mem::take(&mut self.expected_classes) {
+            let ids = tests.iter().filter_map(|it| without_module(&module, it));
+            let heard_of: HashSet<&str> = ids.map(outermost_class_of).collect();
+            classes.retain(|class| !heard_of.contains(outermost_class_of(class)));
+            if !classes.is_empty() {
+                self.warn(format!(
+                    "no test ran from these test classes of {module}: {}; see whether the build \
+                     is set up for their framework",
+                    some_of(classes, MOST_NAMED_CLASSES)
+                ));
+            }
+        }
     }
 
     fn warn(&mut self, warning: String) {
@@ -207,43 +352,47 @@ impl Rounds<'_> {
             self.run.warnings.push(warning);
         }
     }
-}
 
-fn rejection(launch: &Launch, fixture: Option<&str>, outcome: &Outcome) -> Rejection {
-    let place = fixture.map_or("outside any test".into(), |name| format!("in {name}"));
-    let how = if let Outcome::Failed(how) = outcome {
-        how
-    } else {
-        "the JVM timed out"
-    };
-    Rejection {
-        errors: Vec::new(),
-        log: format!("the tests of {} stopped {place}: {how}", launch.module),
-        is_of_tests: true,
+    fn reject(&mut self, launch: &Launch, journal: &Journal, outcome: &Outcome) {
+        let place = match journal.open_fixture() {
+            Some(name) => format!("in {name}"),
+            None => "outside any test".into(),
+        };
+        let how = match outcome {
+            Outcome::Failed(how) => how,
+            _ => "the JVM timed out",
+        };
+        self.rejection = Some(Rejection {
+            errors: Vec::new(),
+            log: format!("the tests of {} stopped {place}: {how}", launch.module),
+            is_of_tests: true,
+        });
     }
 }
 
-/// The tests of this module, without its name.
+/// The tests of the launch's module, without its name.
 fn ids_in<'a>(launch: &Launch, tests: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
-    tests
-        .filter_map(|test| test.strip_prefix(&launch.module)?.strip_prefix(':'))
-        .collect()
+    let ids = tests.filter_map(|test| without_module(&launch.module, test));
+    ids.collect()
 }
 
-pub(crate) fn class_of(id: &str) -> &str {
-    id.split_once('#').map_or(id, |(class, _)| class)
+/// The first test that began at another place than it was asked to.
+fn first_out_of_order<'a>(ran: &[&'a str], asked: &[&str]) -> Option<&'a str> {
+    let all_that_ran: HashSet<&str> = ran.iter().copied().collect();
+    let mut asked = asked.iter().filter(|id| all_that_ran.contains(*id));
+    let mut seen = HashSet::new();
+    let mut first_invocations = ran.iter().copied().filter(|id| seen.insert(*id));
+    first_invocations.find(|id| asked.next() != Some(id))
 }
 
-/// By the names that Failsafe looks for.
-fn scope_of(id: &str) -> Scope {
-    let name = class_of(id)
-        .rsplit('.')
-        .next()
-        .and_then(|name| name.split('$').next())
-        .unwrap_or_default();
-    if name.ends_with("IT") || name.ends_with("ITCase") {
-        Scope::Integration
-    } else {
-        Scope::Unit
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn further_invocations_and_missing_tests_keep_an_order() {
+        assert_eq!(first_out_of_order(&["a", "a", "c"], &["a", "b", "c"]), None);
+        assert_eq!(first_out_of_order(&["c", "a"], &["a", "c"]), Some("c"));
+        assert_eq!(first_out_of_order(&["a", "x"], &["a"]), Some("x"));
     }
 }

@@ -6,29 +6,42 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use super::compiling::{runner_classes, runtime, search_path, write_argument_file};
+use super::embedded::Runner;
 use super::journal::Journal;
-use super::launch::{Launch, search_path};
-use super::records::{self, Record, record};
-use super::{support, tool};
+use super::launch::Launch;
+use super::records::Record;
+use super::tool::read_paths_as_utf_8;
 use crate::error::{Error, IoContext, Result};
 use crate::files::remove;
 use crate::project::{Outcome, TestPlan};
 use crate::sandbox::{Ended, Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
 const SHOWN_LINES: usize = 30;
-const POLL: Duration = Duration::from_millis(50);
+const POLLING_INTERVAL: Duration = Duration::from_millis(50);
 /// For starting and for finding the tests, however short the time-out of one test is.
 const LEAST_PATIENCE: Duration = Duration::from_secs(120);
 /// For shutdown hooks, as Surefire allows.
 const EXIT_PATIENCE: Duration = Duration::from_secs(30);
 /// Linux takes no argument longer than 128 KiB.
 const LONGEST_ARGUMENT: usize = 100_000;
+/// A source of arguments may never end, and no test's time-out would notice.
+const MOST_INVOCATIONS: usize = 2_000_000;
+const LONGEST_JOURNAL_GIB: u64 = 2;
 
-pub(super) struct Finished {
+pub(super) struct FinishedJvm {
     pub journal: Journal,
-    /// If the JVM ended before its tests did: what to say of the running test, and how long that had run.
-    pub cut_short: Option<(Outcome, f64)>,
-    pub leaked: bool,
+    /// How it ended, if that was before its tests did.
+    pub early_end: Option<EarlyEnd>,
+    /// It left a process running.
+    pub has_leaked: bool,
+}
+
+pub(super) struct EarlyEnd {
+    /// For the test that was running.
+    pub outcome: Outcome,
+    /// How long that had run.
+    pub seconds: f64,
 }
 
 /// `choice` says which tests to run. `progress` is told how many have ended.
@@ -38,155 +51,186 @@ pub(super) fn run(
     plan: &TestPlan,
     choice: &[Record],
     progress: &dyn Fn(usize),
-) -> Result<Finished> {
+) -> Result<FinishedJvm> {
     let folder = sandbox.scratch.join("tests");
-    // New files, since a process that an earlier test left behind may still write to the old.
-    remove(&folder)?;
-    fs::create_dir_all(&folder).on("create", &folder)?;
-    let put =
-        |name: &str, content: &[u8]| fs::write(folder.join(name), content).on("write to", &folder);
-    let basics = [
-        record("module", [&launch.module]),
-        record("framework", [launch.framework.driver()]),
-    ];
-    put(
-        "plan",
-        records::text(basics.iter().chain(&launch.settings).chain(choice)).as_bytes(),
-    )?;
-    put(
-        "hits",
-        &vec![0; (plan.slots as usize).next_multiple_of(8) + 8],
-    )?;
-    put("journal", b"")?;
+    write_files(&folder, launch, choice, plan.slots)?;
+    let log_file = folder.join("log");
+    let process = Process::spawn(&mut command(sandbox, launch, &folder)?, &log_file)?;
 
-    let log = folder.join("log");
-    let process = Process::spawn(&mut command(sandbox, launch, &folder)?, &log)?;
-    let (journal, ended, silence) =
-        watch(process, &folder.join("journal"), plan.timeout, progress)?;
-    let outcome = if journal.is_done {
+    let mut watcher = Watcher::open(folder.join("journal"))?;
+    let ended = watcher.wait_for(process, plan.timeout, progress)?;
+    let seconds = watcher.last_event.elapsed().as_secs_f64();
+
+    let outcome = if watcher.journal.is_done {
         None
     } else if ended.killed {
         Some(Outcome::TimedOut)
     } else {
-        let log = read_log(&log)?;
         stop_if_disk_is_full(&folder, "")?;
-        Some(Outcome::Failed(
-            format!("the JVM ended with {ended}\n{}", last_words(&log))
-                .trim_end()
-                .into(),
-        ))
+        let said = last_words(&read_log(&log_file)?);
+        let message = format!("the JVM ended with {ended}\n{said}");
+        Some(Outcome::Failed(message.trim_end().into()))
     };
-    Ok(Finished {
-        journal,
-        cut_short: outcome.map(|outcome| (outcome, silence.as_secs_f64())),
-        leaked: ended.leaked,
+    Ok(FinishedJvm {
+        journal: watcher.journal,
+        early_end: outcome.map(|outcome| EarlyEnd { outcome, seconds }),
+        has_leaked: ended.leaked,
     })
 }
 
-/// The end of a JVM's output. Of a long stack trace, that is the line that names the error and its first frames.
-fn last_words(log: &str) -> String {
-    let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("\t... ");
-    let lines: Vec<&str> = log.trim_end().lines().collect();
-    match lines
-        .iter()
-        .rposition(|line| !is_frame(line))
-        .filter(|&head| head + 1 < lines.len())
-    {
-        Some(head) => lines[head..]
-            .iter()
-            .take(SHOWN_LINES)
-            .copied()
-            .collect::<Vec<_>>()
-            .join("\n"),
-        None => last_lines(log, SHOWN_LINES).into(),
+/// The files are new, since a process that an earlier test left may still write to the old.
+fn write_files(folder: &Path, launch: &Launch, choice: &[Record], slots: u32) -> Result<()> {
+    remove(folder)?;
+    fs::create_dir_all(folder).on("create", folder)?;
+
+    let mut plan = Record::new("driver", [Runner::for_launch(launch).driver]).to_line();
+    for record in launch.settings.iter().chain(choice) {
+        plan += &record.to_line();
     }
+    fs::write(folder.join("plan"), plan).on("write to", folder)?;
+
+    // As `Hits.java` has it: a byte a slot, in whole words, and one word more.
+    let hits = vec![0; (slots as usize).next_multiple_of(8) + 8];
+    fs::write(folder.join("hits"), hits).on("write to", folder)?;
+    fs::write(folder.join("journal"), "").on("write to", folder)
 }
 
 fn command(sandbox: &Sandbox, launch: &Launch, folder: &Path) -> Result<Command> {
     let mut command = Command::new(&launch.java);
-    tool::read_paths_as_utf_8(&mut command);
+    read_paths_as_utf_8(&mut command);
     for (name, value) in &launch.environment {
         match value {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),
         };
     }
-    fs::create_dir_all(&launch.folder).on("create", &launch.folder)?;
-    command
-        .current_dir(&launch.folder)
-        .env("FIRMCOV_JVM_HITS", folder.join("hits"))
-        .args(&launch.arguments);
+    command.env("FIRMCOV_JVM_HITS", folder.join("hits"));
+
+    let working_folder = &launch.working_folder;
+    fs::create_dir_all(working_folder).on("create", working_folder)?;
+    command.current_dir(working_folder).args(&launch.arguments);
+
     // From there, every class loader finds the one copy of the runtime.
-    command.arg(format!(
-        "-Xbootclasspath/a:{}",
-        support::runtime(sandbox)?.jar.display()
-    ));
-    let classpath: Vec<PathBuf> = launch
-        .classpath
-        .iter()
-        .cloned()
-        .chain([support::runner(sandbox, launch)?])
-        .collect();
+    let runtime_jar = runtime(sandbox)?.jar;
+    command.arg(format!("-Xbootclasspath/a:{}", runtime_jar.display()));
+    let mut classpath = launch.classpath.clone();
+    classpath.push(runner_classes(sandbox, launch)?);
     for (option, entries) in [("-cp", &classpath), ("-p", &launch.module_path)] {
-        let path = search_path(entries);
+        let path = search_path(entries)?;
         if path.len() > LONGEST_ARGUMENT {
-            let file = folder.join(option);
-            let quoted = path
-                .to_string_lossy()
-                .replace('\\', "\\\\")
-                .replace('"', "\\\"");
-            fs::write(&file, format!("{option} \"{quoted}\"")).on("write", &file)?;
-            command.arg(format!("@{}", file.display()));
+            command.arg(write_argument_file(folder, option, &path)?);
         } else if !path.is_empty() {
             command.arg(option).arg(path);
         }
     }
-    command
-        .arg("__firmcov.runner.Main")
-        .args([folder.join("plan"), folder.join("journal")]);
+
+    command.arg("__firmcov.runner.Main");
+    command.args([folder.join("plan"), folder.join("journal")]);
     Ok(command)
 }
 
-/// Also returns for how long the JVM had said nothing when it ended.
-fn watch(
-    mut process: Process,
-    file: &Path,
-    timeout: Duration,
-    progress: &dyn Fn(usize),
-) -> Result<(Journal, Ended, Duration)> {
-    let mut reader = BufReader::new(File::open(file).on("open", file)?);
-    let (mut journal, mut line, mut heard) = (Journal::default(), Vec::new(), Instant::now());
-    loop {
-        let ended = process.poll(POLL)?;
-        // A line that isn't whole yet stays in `line`.
-        while reader.read_until(b'\n', &mut line).on("read", file)? > 0 && line.ends_with(b"\n") {
-            let text = String::from_utf8_lossy(&line[..line.len() - 1]);
-            journal.read(&text).ok_or_else(|| {
-                Error::internal(format!("cannot read {text:?} in {}", file.display()))
-            })?;
-            line.clear();
-            heard = Instant::now();
-        }
-        progress(journal.ended());
-        let patience = match (journal.is_done, journal.is_at_work()) {
-            (true, _) => EXIT_PATIENCE,
-            (_, true) => timeout,
-            _ => timeout.max(LEAST_PATIENCE),
-        };
-        let silence = heard.elapsed();
-        match ended {
-            Some(ended) => return Ok((journal, ended, silence)),
-            None if silence > patience => {
-                return Ok((
-                    journal,
-                    Ended {
-                        killed: true,
-                        ..process.kill()?
-                    },
-                    silence,
-                ));
+/// Reads a JVM's journal while it is written.
+struct Watcher {
+    file: PathBuf,
+    reader: BufReader<File>,
+    /// The beginning of a line that isn't whole yet.
+    line: Vec<u8>,
+    bytes_read: u64,
+    journal: Journal,
+    last_event: Instant,
+}
+
+impl Watcher {
+    fn open(file: PathBuf) -> Result<Self> {
+        Ok(Self {
+            reader: BufReader::new(File::open(&file).on("open", &file)?),
+            file,
+            line: Vec::new(),
+            bytes_read: 0,
+            journal: Journal::default(),
+            last_event: Instant::now(),
+        })
+    }
+
+    /// Kills the JVM if it says nothing for too long.
+    fn wait_for(
+        &mut self,
+        mut process: Process,
+        test_timeout: Duration,
+        progress: &dyn Fn(usize),
+    ) -> Result<Ended> {
+        loop {
+            let ended = process.poll(POLLING_INTERVAL)?;
+            self.read_new_lines()?;
+            progress(self.journal.ended_count());
+            if let Some(ended) = ended {
+                return Ok(ended);
             }
-            None => {}
+
+            let patience = if self.journal.is_done {
+                EXIT_PATIENCE
+            } else if self.journal.is_at_work() {
+                test_timeout
+            } else {
+                test_timeout.max(LEAST_PATIENCE)
+            };
+            if self.last_event.elapsed() > patience {
+                let mut ended = process.kill()?;
+                ended.killed = true;
+                return Ok(ended);
+            }
         }
     }
+
+    fn read_new_lines(&mut self) -> Result<()> {
+        loop {
+            let count = self.reader.read_until(b'\n', &mut self.line);
+            self.bytes_read += count.on("read", &self.file)? as u64;
+            let Some(line) = self.line.strip_suffix(b"\n") else {
+                return Ok(());
+            };
+            // A shutdown hook that goes on hitting probes gains no time by it.
+            if !self.journal.is_done {
+                self.last_event = Instant::now();
+            }
+
+            let text = String::from_utf8_lossy(line);
+            if self.journal.read(&text).is_none() {
+                let file = self.file.display();
+                return Err(Error::internal(format!("cannot read {text:?} in {file}")));
+            }
+            self.line.clear();
+            self.stop_if_endless()?;
+        }
+    }
+
+    fn stop_if_endless(&self) -> Result<()> {
+        if self.journal.ended_count() <= MOST_INVOCATIONS
+            && self.bytes_read <= LONGEST_JOURNAL_GIB << 30
+        {
+            return Ok(());
+        }
+        Err(Error::project(format!(
+            "the tests of one JVM went past the limit of {MOST_INVOCATIONS} invocations or \
+             {LONGEST_JOURNAL_GIB} GiB of results, in {}; leave some out, or use --shard",
+            self.journal.open_fixture().unwrap_or("a test")
+        )))
+    }
+}
+
+/// The end of a JVM's output. Of a long stack trace, that is the line that names the error, with
+/// its first frames.
+fn last_words(log: &str) -> String {
+    let lines: Vec<&str> = log.trim_end().lines().collect();
+    match lines.iter().rposition(|line| !is_stack_frame(line)) {
+        Some(head) if head + 1 < lines.len() => {
+            let end = lines.len().min(head + SHOWN_LINES);
+            lines[head..end].join("\n")
+        }
+        _ => last_lines(log, SHOWN_LINES).into(),
+    }
+}
+
+fn is_stack_frame(line: &str) -> bool {
+    line.starts_with("\tat ") || line.starts_with("\t... ")
 }

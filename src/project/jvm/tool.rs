@@ -2,18 +2,27 @@
 
 use std::env;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{LazyLock, OnceLock};
+use std::time::Duration;
 
 use regex::Regex;
 
-use super::Goal;
+use super::builder::{BuildAnswer, Goal};
 use super::description::Description;
-use crate::error::{Error, IoContext, Result};
+use super::places::copied_folders;
+use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::files::remove;
+use crate::os::is_executable;
+use crate::project::build_timed_out;
 use crate::sandbox::{Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
+
+/// For the build's own JVMs, which live for seconds. javac recurses along each chain of calls, in
+/// frames that are larger without the optimising compiler, so it gets a deeper stack.
+pub(crate) const BUILD_JVM_OPTIONS: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-Xss16m"];
+
+const SHOWN_LINES: usize = 20;
 
 /// Colours, and the frames of stack traces.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,140 +32,166 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) struct Tool {
     program: &'static str,
     wrapper: &'static str,
+    time_limit: Option<Duration>,
     /// Why the wrapper is passed over, once it has failed.
-    fallback: OnceLock<String>,
+    wrapper_failure: OnceLock<String>,
 }
 
-pub(crate) struct Answer {
-    pub description: Description,
-    /// The tool's output, if it failed.
-    pub failure: Option<String>,
+/// One call of the tool.
+struct Call<'a> {
+    sandbox: &'a Sandbox,
+    goal: Goal,
+    configure: &'a dyn Fn(&mut Command),
 }
 
 impl Tool {
-    pub fn new(program: &'static str, wrapper: &'static str) -> Self {
+    pub fn new(program: &'static str, wrapper: &'static str, time_limit: Option<Duration>) -> Self {
         Self {
             program,
             wrapper,
-            fallback: OnceLock::new(),
+            time_limit,
+            wrapper_failure: OnceLock::new(),
         }
     }
 
     /// As a user of the project at `root` would type it.
     pub fn name_in(&self, root: &Path) -> String {
-        let is_wrapped = root.join(self.wrapper).is_file() && self.fallback.get().is_none();
-        if is_wrapped {
+        if root.join(self.wrapper).is_file() && self.wrapper_failure.get().is_none() {
             format!("./{}", self.wrapper)
         } else {
             self.program.into()
         }
     }
 
-    /// `fit` adds the arguments.
-    pub fn run(&self, sandbox: &Sandbox, goal: Goal, fit: &dyn Fn(&mut Command)) -> Result<Answer> {
-        if let Some(wrapper) = self
-            .wrapper_of(sandbox)
-            .filter(|_| self.fallback.get().is_none())
+    /// `configure` adds the arguments and the environment.
+    pub fn run(
+        &self,
+        sandbox: &Sandbox,
+        goal: Goal,
+        configure: &dyn Fn(&mut Command),
+    ) -> Result<BuildAnswer> {
+        let call = Call {
+            sandbox,
+            goal,
+            configure,
+        };
+        if self.wrapper_failure.get().is_none()
+            && let Some(wrapper) = self.wrapper_of(sandbox)
+            && let Some(answer) = self.run_wrapper(&wrapper, &call)?
         {
-            let is_executable =
-                fs::metadata(&wrapper).is_ok_and(|file| file.permissions().mode() & 0o100 != 0);
-            let mut command = Command::new(if is_executable {
-                &wrapper
-            } else {
-                Path::new("sh")
-            });
-            command.args((!is_executable).then_some(&wrapper));
-            let said = match start(command, sandbox, goal, fit) {
-                Ok(Answer {
-                    description: Description { started: false, .. },
-                    failure: Some(log),
-                }) => log,
-                Err(cause) if cause.kind() == crate::ErrorKind::Input => cause.to_string(),
-                answer => return answer,
-            };
-            let is_cause =
-                |line: &&str| !line.trim().is_empty() && !line.starts_with(char::is_whitespace);
-            let cause = said.lines().rfind(is_cause).unwrap_or_default();
-            let (wrapper, program) = (self.wrapper, self.program);
-            self.fallback.get_or_init(|| {
-                format!("{wrapper} failed to start ({cause}), so `{program}` from PATH is used")
-            });
+            return Ok(answer);
         }
-        let why = self.fallback.get();
-        let mut answer =
-            start(Command::new(self.program), sandbox, goal, fit).map_err(|cause| match why {
-                Some(why) if cause.kind() == crate::ErrorKind::Input => {
-                    Error::input(format!("{why}: {cause}"))
-                }
-                _ => cause,
-            })?;
-        if let (false, Some(log)) = (answer.description.started, &answer.failure) {
-            return Err(Error::input(format!(
-                "`{}` failed to start:\n{}",
-                self.program,
-                last_lines(log, 20)
-            )));
-        }
-        answer.description.warnings.extend(why.cloned());
-        Ok(answer)
+        self.run_from_path(&call)
     }
 
-    /// A subproject's lies in a folder above it.
+    /// A subproject's wrapper lies in a folder above it.
     fn wrapper_of(&self, sandbox: &Sandbox) -> Option<PathBuf> {
-        let copied = sandbox
-            .root
-            .ancestors()
-            .take_while(|folder| !sandbox.scratch.starts_with(folder));
-        copied
+        copied_folders(sandbox)
             .map(|folder| folder.join(self.wrapper))
             .find(|wrapper| wrapper.is_file())
     }
-}
 
-fn start(
-    mut command: Command,
-    sandbox: &Sandbox,
-    goal: Goal,
-    fit: &dyn Fn(&mut Command),
-) -> Result<Answer> {
-    let folder = sandbox.scratch.join("build");
-    remove(&folder)?;
-    fs::create_dir_all(&folder).on("create", &folder)?;
-    let (description, log) = (folder.join("report"), folder.join("log"));
-    command
-        .current_dir(&sandbox.root)
-        .env("FIRMCOV_REPORT", &description)
-        .env("FIRMCOV_GOAL", goal.name());
-    read_paths_as_utf_8(&mut command);
-    fit(&mut command);
-    let failure = match Process::spawn(&mut command, &log)?.wait()? {
-        ended if ended.succeeded() => None,
-        ended => {
-            let log = NOISE.replace_all(&read_log(&log)?, "").into_owned();
+    /// `None` if the wrapper doesn't get as far as starting the tool.
+    fn run_wrapper(&self, wrapper: &Path, call: &Call) -> Result<Option<BuildAnswer>> {
+        let mut command = Command::new(wrapper);
+        if !is_executable(wrapper) {
+            command = Command::new("sh");
+            command.arg(wrapper);
+        }
+        let log = match self.start(command, call) {
+            Ok(answer) if answer.description.has_started || answer.failure.is_none() => {
+                return Ok(Some(answer));
+            }
+            Ok(answer) => answer.failure.unwrap_or_default(),
+            Err(cause) if cause.kind() == ErrorKind::Input => cause.to_string(),
+            Err(cause) => return Err(cause),
+        };
+
+        let last_unindented_line = log
+            .lines()
+            .rfind(|line| line.starts_with(|first: char| !first.is_whitespace()));
+        self.wrapper_failure.get_or_init(|| {
+            format!(
+                "{} failed to start ({}), so `{}` from PATH is used",
+                self.wrapper,
+                last_unindented_line.unwrap_or_default(),
+                self.program
+            )
+        });
+        Ok(None)
+    }
+
+    fn run_from_path(&self, call: &Call) -> Result<BuildAnswer> {
+        let wrapper_failure = self.wrapper_failure.get();
+        let mut answer = match self.start(Command::new(self.program), call) {
+            Ok(answer) => answer,
+            Err(cause) => {
+                return Err(match wrapper_failure {
+                    Some(why) if cause.kind() == ErrorKind::Input => {
+                        Error::input(format!("{why}: {cause}"))
+                    }
+                    _ => cause,
+                });
+            }
+        };
+        if let Some(log) = &answer.failure
+            && !answer.description.has_started
+        {
+            let said = last_lines(log, SHOWN_LINES);
+            let program = self.program;
+            return Err(Error::input(format!(
+                "`{program}` failed to start:\n{said}"
+            )));
+        }
+
+        answer.description.warnings.extend(wrapper_failure.cloned());
+        Ok(answer)
+    }
+
+    fn start(&self, mut command: Command, call: &Call) -> Result<BuildAnswer> {
+        let sandbox = call.sandbox;
+        let folder = sandbox.scratch.join("build");
+        remove(&folder)?;
+        fs::create_dir_all(&folder).on("create", &folder)?;
+        let report_file = folder.join("report");
+        let log_file = folder.join("log");
+
+        command
+            .current_dir(&sandbox.root)
+            .env("FIRMCOV_REPORT", &report_file)
+            .env("FIRMCOV_GOAL", call.goal.name());
+        read_paths_as_utf_8(&mut command);
+        (call.configure)(&mut command);
+        let limit = self.time_limit.unwrap_or(Duration::MAX);
+        let ended = Process::spawn(&mut command, &log_file)?.wait_at_most(limit)?;
+
+        let mut failure = None;
+        if !ended.succeeded() {
+            let log = NOISE.replace_all(&read_log(&log_file)?, "").into_owned();
+            if ended.killed {
+                let said = sandbox.in_users_terms(last_lines(&log, SHOWN_LINES));
+                return Err(build_timed_out(limit, &said));
+            }
             stop_if_disk_is_full(&folder, &log)?;
-            Some(if log.trim().is_empty() {
+            failure = Some(if log.trim().is_empty() {
                 format!("the build ended with {ended}")
             } else {
                 log
-            })
+            });
         }
-    };
-    Ok(Answer {
-        description: Description::read(&description, &sandbox.root)?,
-        failure,
-    })
+        Ok(BuildAnswer {
+            description: Description::read(&report_file, &sandbox.root)?,
+            failure,
+        })
+    }
 }
 
 /// Without a locale, a JVM can't open a path that isn't ASCII.
 pub(super) fn read_paths_as_utf_8(command: &mut Command) {
     let has_locale = ["LC_ALL", "LC_CTYPE", "LANG"]
         .iter()
-        .any(|name| env::var_os(name).is_some_and(|v| !v.is_empty()));
-    if !has_locale && cfg!(target_os = "linux") {
+        .any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
+    if !has_locale && env::consts::OS == "linux" {
         command.env("LC_CTYPE", "C.UTF-8");
     }
 }
-
-/// For the build's own JVMs, which live for seconds. javac recurses along each chain of calls, in frames that are
-/// larger without the optimising compiler, so it gets a deeper stack.
-pub(crate) const BUILD_JVM: &str = "-XX:TieredStopAtLevel=1 -Xss16m";

@@ -1,5 +1,6 @@
 //! Reads the modules from POMs that keep to Maven's conventions, which saves one start of Maven.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -10,7 +11,7 @@ use crate::files::relative;
 use crate::project::jvm::Module;
 
 /// Elements that may move the sources, or change the modules or their encoding.
-const UNUSUAL: [&str; 10] = [
+const UNUSUAL_ELEMENTS: [&str; 10] = [
     "profiles",
     "subprojects",
     "sources",
@@ -22,94 +23,122 @@ const UNUSUAL: [&str; 10] = [
     "extensions",
     "relativePath",
 ];
+/// How deep the elements lie that are read here.
+const DEEPEST_READ: usize = 3;
 
 /// `None` if only Maven can tell.
 pub(super) fn modules(root: &Path) -> Option<Vec<Module>> {
-    let mut modules = Vec::new();
-    (!root.join(".mvn").exists()).then(|| add(root, "", None, &mut modules))??;
-    Some(modules)
-}
-
-fn add(root: &Path, folder: &str, above: Option<&Module>, modules: &mut Vec<Module>) -> Option<()> {
-    let values = values_of(
-        &fs::read_to_string(root.join(folder).join("pom.xml")).ok()?,
-        &UNUSUAL,
-    )?;
-    let all = |path: &'static str| {
-        values
-            .iter()
-            .filter(move |(at, _)| at == path)
-            .map(|(_, value)| value.as_str())
-    };
-    let parent = match all("project/parent/artifactId").next() {
-        Some(name) => Some(above.filter(|above| above.name == name)?),
-        None => None,
-    };
-    let (name, encoding) = (
-        all("project/artifactId").next()?,
-        all("project/properties/project.build.sourceEncoding").next(),
-    );
-    let within = |path: &str| relative(root, Path::new(folder).join(path));
-    let module = Module {
-        name: name.into(),
-        roots: within("src/main/java")
-            .filter(|_| all("project/packaging").next() != Some("pom"))
-            .into_iter()
-            .collect(),
-        encoding: encoding
-            .map(String::from)
-            .or_else(|| parent?.encoding.clone()),
-        generated: within("target"),
-        output: within("target/classes"),
-    };
-    let is_computed = [name, encoding.unwrap_or_default()]
-        .iter()
-        .any(|value| value.contains('$'));
-    if is_computed
-        || modules
-            .iter()
-            .any(|known| known.generated == module.generated)
-    {
+    if root.join(".mvn").exists() {
         return None;
     }
-    modules.push(module.clone());
-    all("project/modules/module")
-        .try_for_each(|child| add(root, &within(child)?, Some(&module), modules))
+    let mut modules = Vec::new();
+    add_modules(root, "", None, &mut modules)?;
+    Some(modules)
 }
 
 /// The name of the module in `folder`.
 pub(in crate::project) fn module_name(folder: &Path) -> Option<String> {
-    let values = values_of(
-        &String::from_utf8_lossy(&fs::read(folder.join("pom.xml")).ok()?),
-        &[],
-    )?;
-    values
-        .into_iter()
-        .find(|(at, _)| at == "project/artifactId")
-        .map(|(_, name)| name)
+    let pom = Pom::read(folder)?;
+    pom.first("project/artifactId").map(String::from)
 }
 
-/// Each text with the path of its element. Given `unusual` elements, it gives up at those and at escaped text.
-fn values_of(pom: &str, unusual: &[&str]) -> Option<Vec<(String, String)>> {
-    let (mut reader, mut path, mut values) = (Reader::from_str(pom), Vec::new(), Vec::new());
-    loop {
-        match reader.read_event().ok()? {
-            Event::Start(tag) | Event::Empty(tag)
-                if unusual.contains(&tag.local_name().as_ref()) =>
-            {
-                return None;
+/// Adds the module in `folder`, which `aggregator` lists, and those that it lists in turn.
+fn add_modules(
+    root: &Path,
+    folder: &str,
+    aggregator: Option<&Module>,
+    modules: &mut Vec<Module>,
+) -> Option<()> {
+    let pom = Pom::read(&root.join(folder))?;
+    let name = pom.first("project/artifactId")?;
+    let mut encoding = pom.first("project/properties/project.build.sourceEncoding");
+    if let Some(parent_name) = pom.first("project/parent/artifactId") {
+        let parent = aggregator.filter(|aggregator| aggregator.name == parent_name)?;
+        encoding = encoding.or(parent.encoding.as_deref());
+    }
+    let uses_property = name.contains('$') || encoding.is_some_and(|it| it.contains('$'));
+    if pom.is_unusual || uses_property {
+        return None;
+    }
+
+    let folder = Path::new(folder);
+    let mut source_folders = BTreeSet::new();
+    if pom.first("project/packaging") != Some("pom") {
+        source_folders.extend(relative(root, folder.join("src/main/java")));
+    }
+    let module = Module {
+        name: name.into(),
+        alias: None,
+        source_folders,
+        encoding: encoding.map(String::from),
+        build_folder: relative(root, folder.join("target")),
+        classes_folder: relative(root, folder.join("target/classes")),
+    };
+    // The modules list each other in a circle.
+    if modules.contains(&module) {
+        return None;
+    }
+
+    modules.push(module.clone());
+    for child in pom.all("project/modules/module") {
+        let child_folder = relative(root, folder.join(child))?;
+        add_modules(root, &child_folder, Some(&module), modules)?;
+    }
+    Some(())
+}
+
+#[derive(Default)]
+struct Pom {
+    texts: Vec<ElementText>,
+    /// It has one of the [`UNUSUAL_ELEMENTS`], or escaped text where it matters.
+    is_unusual: bool,
+}
+
+struct ElementText {
+    /// As in `project/parent/artifactId`.
+    path: String,
+    text: String,
+}
+
+impl Pom {
+    /// `None` if there is none, or if it isn't well-formed.
+    fn read(folder: &Path) -> Option<Self> {
+        let bytes = fs::read(folder.join("pom.xml")).ok()?;
+        let xml = String::from_utf8_lossy(&bytes);
+        let mut reader = Reader::from_str(&xml);
+        reader.config_mut().expand_empty_elements = true;
+
+        let mut pom = Self::default();
+        let mut path = Vec::new();
+        loop {
+            match reader.read_event().ok()? {
+                Event::Start(tag) => {
+                    pom.is_unusual |= UNUSUAL_ELEMENTS.contains(&tag.local_name().as_ref());
+                    path.push(tag.local_name().as_ref().to_owned());
+                }
+                Event::End(_) => {
+                    path.pop();
+                }
+                Event::Text(text) if !text.trim().is_empty() => pom.texts.push(ElementText {
+                    path: path.join("/"),
+                    text: text.trim().to_owned(),
+                }),
+                Event::CData(_) | Event::GeneralRef(_) => {
+                    pom.is_unusual |= path.len() <= DEEPEST_READ;
+                }
+                Event::Eof => return path.is_empty().then_some(pom),
+                _ => {}
             }
-            Event::Start(tag) => path.push(tag.local_name().as_ref().to_owned()),
-            Event::End(_) => drop(path.pop()),
-            Event::Text(text) if !text.trim().is_empty() => {
-                values.push((path.join("/"), text.trim().to_owned()))
-            }
-            Event::CData(_) | Event::GeneralRef(_) if path.len() <= 3 && !unusual.is_empty() => {
-                return None;
-            }
-            Event::Eof => return path.is_empty().then_some(values),
-            _ => {}
         }
+    }
+
+    fn all(&self, path: &'static str) -> impl Iterator<Item = &str> {
+        let elements = self.texts.iter().filter(move |it| it.path == path);
+        elements.map(|element| element.text.as_str())
+    }
+
+    fn first(&self, path: &'static str) -> Option<&str> {
+        self.all(path).next()
     }
 }
 
@@ -117,54 +146,47 @@ fn values_of(pom: &str, unusual: &[&str]) -> Option<Vec<(String, String)>> {
 mod tests {
     use super::*;
 
-    fn read(top: &str, core: &str) -> Option<Vec<Module>> {
+    /// The modules of a project `all` that lists a module `core`, with more XML in each.
+    fn read(in_all: &str, in_core: &str) -> Option<Vec<Module>> {
         let root = tempfile::tempdir().unwrap();
-        fs::create_dir(root.path().join("lib")).unwrap();
-        let top = format!(
-            "<project><artifactId>all</artifactId><packaging>pom</packaging><modules><module>lib</module></modules>
-             <properties><project.build.sourceEncoding>Cp1252</project.build.sourceEncoding></properties>{top}</project>"
+        let all = format!(
+            "<project><artifactId>all</artifactId><packaging>pom</packaging>
+             <modules><module>lib</module></modules>{}{in_all}</project>",
+            encoding("Cp1252")
         );
-        fs::write(root.path().join("pom.xml"), top).unwrap();
-        fs::write(
-            root.path().join("lib/pom.xml"),
-            format!("<project><artifactId>core</artifactId>{core}</project>"),
-        )
-        .unwrap();
+        let core = format!("<project><artifactId>core</artifactId>{in_core}</project>");
+        fs::create_dir(root.path().join("lib")).unwrap();
+        fs::write(root.path().join("pom.xml"), all).unwrap();
+        fs::write(root.path().join("lib/pom.xml"), core).unwrap();
         modules(root.path())
+    }
+
+    fn encoding(name: &str) -> String {
+        let key = "project.build.sourceEncoding";
+        format!("<properties><{key}>{name}</{key}></properties>")
     }
 
     #[test]
     fn a_module_inherits_the_encoding_of_its_parent_only() {
-        let core = read("", "<parent><artifactId>all</artifactId></parent>")
-            .unwrap()
-            .pop()
-            .unwrap();
-        assert_eq!(
-            (core.name.as_str(), core.encoding.as_deref()),
-            ("core", Some("Cp1252"))
-        );
-        assert_eq!(Vec::from_iter(core.roots), ["lib/src/main/java"]);
+        let modules = read("", "<parent><artifactId>all</artifactId></parent>").unwrap();
+        let core = &modules[1];
+        assert_eq!(core.name, "core");
+        assert_eq!(core.encoding.as_deref(), Some("Cp1252"));
+        assert_eq!(Vec::from_iter(&core.source_folders), ["lib/src/main/java"]);
+
         assert_eq!(read("", "").unwrap()[1].encoding, None);
     }
 
     #[test]
     fn what_may_move_the_sources_is_left_to_maven() {
         assert_eq!(read("<profiles/>", ""), None);
-        assert_eq!(
-            read("", "<parent><artifactId>elsewhere</artifactId></parent>"),
-            None
-        );
-        assert_eq!(
-            read("", "<build><sourceDirectory>src</sourceDirectory></build>"),
-            None
-        );
-        assert_eq!(
-            read(
-                "",
-                "<properties><project.build.sourceEncoding>${e}</project.build.sourceEncoding></properties>"
-            ),
-            None
-        );
-        assert_eq!(read("", "<modules><module>..</module></modules>"), None);
+        for in_core in [
+            "<parent><artifactId>elsewhere</artifactId></parent>",
+            "<build><sourceDirectory>src</sourceDirectory></build>",
+            "<modules><module>..</module></modules>",
+            &encoding("${e}"),
+        ] {
+            assert_eq!(read("", in_core), None, "{in_core}");
+        }
     }
 }

@@ -1,252 +1,208 @@
-//! Reads what Surefire gave the JVM that it forked.
+//! Reads what Surefire gave the JVMs that it forked. `extension/java.sh` has kept that.
 
-use std::collections::BTreeMap;
+use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::properties::Properties;
 use crate::error::{Error, IoContext, Result};
-use crate::project::jvm::{Framework, Launch, record};
+use crate::project::jvm::{Framework, Launch, Record};
 
 const BOOTER: &str = "org.apache.maven.surefire.booter.ForkedBooter";
 
-type Properties = BTreeMap<String, String>;
+// The prefixes of Surefire's lists.
+const TEST_CLASSES: &str = "tc.";
+const TEST_CLASS_PATH: &str = "classPathUrl.";
+const PROVIDER_CLASS_PATH: &str = "surefireClassPathUrl.";
 
-/// Completes `launch`; `None` if Surefire forked nothing, since the tests are skipped or there are none.
-pub(super) fn complete(mut launch: Launch) -> Result<Option<Launch>> {
-    let Some(fork) = launch
-        .fork
-        .take()
-        .filter(|fork| fork.join("arguments").is_file())
-    else {
-        return Ok(None);
+/// Any of these may leave out all tests of a class.
+const FILTERS: [&str; 5] = [
+    "groups",
+    "excludegroups",
+    "includejunit5engines",
+    "excludejunit5engines",
+    "requestedTestMethod",
+];
+
+/// The launches of one execution of Surefire: one for each of its providers, and none if the tests
+/// are skipped or there are none. `execution` holds what the extension knew beforehand.
+pub(super) fn launches_of(execution: &Launch) -> Result<Vec<Launch>> {
+    let mut launches = Vec::new();
+    let Some(forks_folder) = &execution.forks_folder else {
+        return Ok(launches);
     };
-    let read = |name: &str| {
-        let file = fork.join(Path::new(name).file_name().unwrap_or_default());
-        fs::read(&file)
-            .on("read", &file)
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-    };
-    let unknown = || {
-        Error::input(format!(
-            "cannot read how Surefire starts the tests of {}; use 2.12 or later",
-            launch.module
-        ))
-    };
-    launch.folder = read("folder")?.trim_end_matches('\n').into();
-    let mut words = Vec::new();
-    for word in read("arguments")?.split_terminator('\0') {
-        match word
-            .strip_prefix('@')
-            .filter(|file| file.contains("surefireargs"))
-        {
-            Some(file) => words.extend(shlex::split(&read(file)?).ok_or_else(unknown)?),
-            None => words.push(word.to_owned()),
+    for number in 1.. {
+        let folder = forks_folder.join(number.to_string());
+        if !folder.is_dir() {
+            break;
         }
-    }
-    let main = words
-        .iter()
-        .position(|word| word == "-jar" || word == BOOTER)
-        .ok_or_else(unknown)?;
-    let mut files = words[main..].iter().filter(|word| word.ends_with("tmp"));
-    let settings = properties(&read(files.next().ok_or_else(unknown)?)?);
-    let system = files
-        .next()
-        .map(|file| read(file))
-        .transpose()?
-        .map(|text| properties(&text))
-        .unwrap_or_default();
-
-    take_arguments(&mut launch, &words[..main], &settings);
-    launch.settings.extend(
-        system
-            .iter()
-            .map(|(name, value)| record("property", [name, value])),
-    );
-    take_tests(&mut launch, &settings)?;
-    Ok(Some(launch))
-}
-
-fn take_arguments(launch: &mut Launch, words: &[String], settings: &Properties) {
-    if settings
-        .get("enableAssertions")
-        .is_none_or(|enabled| enabled == "true")
-    {
-        launch.arguments.push("-ea".into());
-    }
-    let mut words = words.iter();
-    let entries = |path: Option<&String>| {
-        path.map(|path| std::env::split_paths(path).collect())
-            .unwrap_or_default()
-    };
-    while let Some(word) = words.next() {
-        match word.as_str() {
-            "--class-path" => launch.classpath = entries(words.next()),
-            "--module-path" => launch.module_path.extend::<Vec<_>>(entries(words.next())),
-            _ => launch.arguments.push(word.clone()),
-        }
-    }
-    if launch.classpath.is_empty() {
-        let tests: Vec<PathBuf> = numbered(settings, "classPathUrl.")
-            .map(PathBuf::from)
-            .collect();
-        let provider = numbered(settings, "surefireClassPathUrl.").map(PathBuf::from);
-        launch.classpath = tests
-            .iter()
-            .cloned()
-            .chain(provider.filter(|entry| !tests.contains(entry)))
-            .collect();
-        let path = numbered(settings, "classPathUrl.")
-            .collect::<Vec<_>>()
-            .join(":");
-        launch
-            .settings
-            .push(record("property", ["surefire.test.class.path", &path]));
-    }
-}
-
-fn take_tests(launch: &mut Launch, settings: &Properties) -> Result<()> {
-    let value = |name: &str| settings.get(name).map_or("", |value| value.trim());
-    let list = |name: &str| {
-        value(name)
-            .split(',')
-            .map(str::trim)
-            .filter(|item| !item.is_empty())
-            .collect::<Vec<_>>()
-    };
-    let provider = value("providerConfiguration");
-    launch.framework = match provider.rsplit('.').next().unwrap_or_default() {
-        "JUnitPlatformProvider" => Framework::Platform,
-        "JUnit4Provider" | "JUnitCoreProvider" => Framework::JUnit4,
-        "TestNGProvider" => Framework::TestNg,
-        _ => {
+        let Some(fork) = Fork::read(&folder)? else {
             return Err(Error::input(format!(
-                "the tests of {} are run by {provider}; firmcov needs JUnit 4.8 or later, or TestNG",
-                launch.module
+                "cannot read how Surefire starts the tests of {}; use version 2.12.4 or later",
+                execution.module
             )));
-        }
-    };
-    launch.classes = numbered(settings, "tc.").map(String::from).collect();
-    match value("runOrder") {
-        "alphabetical" => launch.classes.sort(),
-        "reversealphabetical" => launch.classes.sort_by(|a, b| b.cmp(a)),
-        _ => {}
+        };
+        launches.push(fork.complete(execution.clone())?);
     }
-    let is_expression = |group: &&str| group.contains([' ', '!', '&', '|', '(', '*']);
-    let groups = [list("groups"), list("excludegroups")].concat();
-    if let Some(group) = groups
-        .into_iter()
-        .find(is_expression)
-        .filter(|_| launch.framework == Framework::JUnit4)
-    {
-        return Err(Error::input(format!(
-            "the tests of {} are chosen by the expression `{group}`; name the JUnit 4 categories, parted by commas",
-            launch.module
-        )));
-    }
-    // From 3.6, Surefire runs TestNG as an engine of the JUnit Platform.
-    let is_engine =
-        launch.framework == Framework::Platform && settings.contains_key("testng.version");
-    let lists = [
-        ("groups", "include-group"),
-        ("excludegroups", "exclude-group"),
-        ("includejunit5engines", "include-engine"),
-        ("excludejunit5engines", "exclude-engine"),
-        ("listener", "listener"),
-    ];
-    for (from, to) in lists.into_iter().filter(|(from, _)| !list(from).is_empty()) {
-        launch.settings.push(match (is_engine, from) {
-            (true, "groups") => record("parameter", ["testng.groups", value(from)]),
-            (true, "excludegroups") => record("parameter", ["testng.excludedGroups", value(from)]),
-            (true, "listener") => record("parameter", ["testng.listeners", value(from)]),
-            _ => record(to, list(from)),
-        });
-    }
-    let parameters = properties(value("configurationParameters"));
-    launch.settings.extend(
-        parameters
-            .iter()
-            .map(|(name, value)| record("parameter", [name, value])),
-    );
-    launch
-        .settings
-        .extend(numbered(settings, "testSuiteXmlFiles").map(|file| record("suite", [file])));
-    if value("requestedTest").contains('#') {
-        launch
-            .settings
-            .push(record("surefire-filter", [value("requestedTest")]));
-    }
-    Ok(())
+    Ok(launches)
 }
 
-fn numbered<'a>(settings: &'a Properties, prefix: &'a str) -> impl Iterator<Item = &'a str> {
-    (0..).map_while(move |number| {
-        settings
-            .get(&format!("{prefix}{number}"))
-            .map(String::as_str)
-    })
+struct Fork {
+    working_folder: PathBuf,
+    /// Those before the main class.
+    jvm_arguments: Vec<String>,
+    settings: Properties,
+    system_properties: Properties,
 }
 
-/// Reads the format of `java.util.Properties`.
-fn properties(text: &str) -> Properties {
-    let mut lines = text.lines().map(str::trim_start);
-    let mut properties = Properties::new();
-    while let Some(line) = lines.find(|line| !line.is_empty() && !line.starts_with(['#', '!'])) {
-        let (mut parts, mut part, mut rest) = ([Vec::new(), Vec::new()], 0, line.chars());
-        while let Some(c) = rest.next() {
-            match c {
-                '\\' => match rest.next() {
-                    None => rest = lines.next().unwrap_or_default().chars(),
-                    Some('u') => parts[part].extend(u16::from_str_radix(
-                        &String::from_iter(rest.by_ref().take(4)),
-                        16,
-                    )),
-                    Some(c) => {
-                        let plain = "tnrf"
-                            .find(c)
-                            .map_or(c, |at| ['\t', '\n', '\r', '\x0c'][at]);
-                        parts[part].extend(&*plain.encode_utf16(&mut [0; 2]));
-                    }
-                },
-                '=' | ':' | ' ' | '\t' if part == 0 => {
-                    let after = rest.as_str().trim_start();
-                    let after = after
-                        .strip_prefix(['=', ':'])
-                        .filter(|_| c.is_whitespace())
-                        .unwrap_or(after);
-                    (part, rest) = (1, after.trim_start().chars());
+impl Fork {
+    /// `None` if the command line isn't of a known form.
+    fn read(folder: &Path) -> Result<Option<Self>> {
+        let mut words = Vec::new();
+        for word in read_copy(folder, "arguments")?.split_terminator('\0') {
+            match word.strip_prefix('@') {
+                Some(file) if file.contains("surefireargs") => {
+                    let Some(in_file) = shlex::split(&read_copy(folder, file)?) else {
+                        return Ok(None);
+                    };
+                    words.extend(in_file);
                 }
-                _ => parts[part].extend(&*c.encode_utf16(&mut [0; 2])),
+                _ => words.push(word.to_owned()),
             }
         }
-        properties.insert(
-            String::from_utf16_lossy(&parts[0]),
-            String::from_utf16_lossy(&parts[1]),
-        );
+        let Some(main) = words.iter().position(|it| it == "-jar" || it == BOOTER) else {
+            return Ok(None);
+        };
+
+        // The booter is given the file of its settings, and then that of the system properties.
+        let mut files = words[main..].iter().filter(|word| word.ends_with("tmp"));
+        let Some(settings_file) = files.next() else {
+            return Ok(None);
+        };
+        let system_properties = match files.next() {
+            Some(file) => Properties::parse(&read_copy(folder, file)?),
+            None => Properties::default(),
+        };
+        Ok(Some(Self {
+            working_folder: read_copy(folder, "folder")?.trim_end_matches('\n').into(),
+            jvm_arguments: words[..main].to_vec(),
+            settings: Properties::parse(&read_copy(folder, settings_file)?),
+            system_properties,
+        }))
     }
-    properties
+
+    fn complete(&self, mut launch: Launch) -> Result<Launch> {
+        launch.working_folder = self.working_folder.clone();
+        self.add_arguments(&mut launch);
+        if launch.classpath.is_empty() {
+            self.add_class_path(&mut launch);
+        }
+        for (key, value) in self.system_properties.entries() {
+            launch.settings.push(Record::new("property", [key, value]));
+        }
+
+        launch.framework = self.framework(&launch)?;
+        self.add_tests(&mut launch);
+        Ok(launch)
+    }
+
+    fn add_arguments(&self, launch: &mut Launch) {
+        if self.settings.value("enableAssertions") != "false" {
+            launch.arguments.push("-ea".into());
+        }
+        let mut words = self.jvm_arguments.iter();
+        while let Some(word) = words.next() {
+            let path = match word.as_str() {
+                "--class-path" => &mut launch.classpath,
+                "--module-path" => &mut launch.module_path,
+                _ => {
+                    launch.arguments.push(word.clone());
+                    continue;
+                }
+            };
+            path.extend(words.next().into_iter().flat_map(env::split_paths));
+        }
+    }
+
+    /// Without a module path, Surefire passes the class path in a jar's manifest.
+    fn add_class_path(&self, launch: &mut Launch) {
+        let of_tests = self.settings.numbered(TEST_CLASS_PATH);
+        let mut of_provider = self.settings.numbered(PROVIDER_CLASS_PATH);
+        of_provider.retain(|entry| !of_tests.contains(entry));
+        let entries = of_tests.iter().chain(&of_provider);
+        launch.classpath = entries.map(PathBuf::from).collect();
+
+        let property = ["surefire.test.class.path", &of_tests.join(":")];
+        launch.settings.push(Record::new("property", property));
+    }
+
+    fn framework(&self, launch: &Launch) -> Result<Framework> {
+        let provider = self.settings.value("providerConfiguration");
+        let has_junit = launch.has_junit_3() || launch.has_junit_4();
+        let leaves_junit_alone = self.settings.value("junit").eq_ignore_ascii_case("false")
+            || !self.suite_files().is_empty();
+        match provider.rsplit('.').next().unwrap_or_default() {
+            "JUnitPlatformProvider" => Ok(Framework::Platform),
+            "JUnit4Provider" | "JUnitCoreProvider" => Ok(Framework::JUnit),
+            "JUnit3Provider" if launch.has_junit_3() => Ok(Framework::JUnit),
+            "TestNGProvider" if has_junit && !leaves_junit_alone => Ok(Framework::TestNgAndJUnit),
+            "TestNGProvider" => Ok(Framework::TestNg),
+            _ => Err(Error::input(format!(
+                "the tests of {} are run by {provider}; firmcov needs JUnit or TestNG, and for \
+                 JUnit 5 Surefire 2.22 or later",
+                launch.module
+            ))),
+        }
+    }
+
+    /// `-Dtest` overrides them.
+    fn suite_files(&self) -> Vec<&str> {
+        if self.settings.value("requestedTest").is_empty() {
+            self.settings.numbered("testSuiteXmlFiles")
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn add_tests(&self, launch: &mut Launch) {
+        let settings = &self.settings;
+        let classes = settings.numbered(TEST_CLASSES).into_iter();
+        launch.classes = classes.map(String::from).collect();
+        match settings.value("runOrder") {
+            "alphabetical" => launch.classes.sort(),
+            "reversealphabetical" => launch.classes.sort_by(|a, b| b.cmp(a)),
+            _ => {}
+        }
+        launch.has_filter = FILTERS.iter().any(|key| !settings.value(key).is_empty())
+            || settings.value("requestedTest").contains('#')
+            || !self.suite_files().is_empty();
+
+        // From these the runner makes Surefire's own filters.
+        let long_lists = [TEST_CLASSES, TEST_CLASS_PATH, PROVIDER_CLASS_PATH];
+        for (key, value) in settings.entries() {
+            if !long_lists.iter().any(|prefix| key.starts_with(prefix)) {
+                launch.settings.push(Record::new("surefire", [key, value]));
+            }
+        }
+        let listeners = Record::new("listener", settings.items("listener"));
+        launch.settings.push(listeners);
+
+        // The TestNG provider has suite files, and the others have retries.
+        let retries = settings.value("rerunFailingTestsCount");
+        if matches!(launch.framework, Framework::Platform | Framework::JUnit) {
+            if !retries.is_empty() {
+                launch.settings.push(Record::new("retries", [retries]));
+            }
+        } else if !self.suite_files().is_empty() {
+            let suites = Record::new("suite", self.suite_files());
+            launch.settings.push(suites);
+        }
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn properties_are_read_as_java_reads_them() {
-        let read = properties(
-            "#made today\na\\ b=m\\u00F6n\\:\\n\\uD83D\\uDE42\n  c = d=e \\\n  f\nempty=\ng==h\n",
-        );
-        let read: Vec<_> = read
-            .iter()
-            .map(|(name, value)| (name.as_str(), value.as_str()))
-            .collect();
-        assert_eq!(
-            read,
-            [
-                ("a b", "mön:\n🙂"),
-                ("c", "d=e f"),
-                ("empty", ""),
-                ("g", "=h")
-            ]
-        );
-    }
+/// Reads the copy in `folder` of a file that Surefire has deleted since.
+fn read_copy(folder: &Path, original: &str) -> Result<String> {
+    let copy = folder.join(Path::new(original).file_name().unwrap_or_default());
+    let bytes = fs::read(&copy).on("read", &copy)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

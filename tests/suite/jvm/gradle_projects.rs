@@ -1,9 +1,9 @@
-//! Gradle projects, built by the real Gradle, which must be on the `PATH`.
+//! Gradle projects as people lay them out.
 
 use std::fs;
 
-use super::maven_projects::{SIGNS, statements, test_ids};
-use crate::support::{command, finish, firmcov, folder};
+use super::tools::{SIGNS, statements, test_ids};
+use crate::support::{command, finish, firmcov, folder, write};
 
 const CORE: &str = "
 plugins { id 'java-library'; id 'checkstyle' }
@@ -17,6 +17,7 @@ test {
     filter { excludeTestsMatching '*.slow' }
     doFirst { systemProperty 'late', 'yes' }
 }
+testing.suites { integrationTest(JvmTestSuite) }
 ";
 
 const CHECKS: &str = r#"
@@ -34,6 +35,14 @@ tasks.test {
 }
 "#;
 
+const PROPERTIES: &str = "
+org.gradle.caching=true
+org.gradle.configuration-cache=true
+org.gradle.daemon=true
+org.gradle.parallel=true
+org.gradle.unsafe.isolated-projects=true
+";
+
 const JUNIT_4_TEST: &str = r#"import org.junit.*;
 public class CoreTest {
     @Test public void positive() {
@@ -47,7 +56,7 @@ const JUPITER_TEST: &str = r#"import org.junit.jupiter.api.*;
 class ChecksTest {
     @Test void doubles() {
         Assertions.assertEquals("yes", System.getenv("OURS"));
-        Assertions.assertNull(System.getenv("JAVA_TOOL_OPTIONS"), "only Gradle's own JVM is tuned");
+        Assertions.assertNull(System.getenv("JAVA_TOOL_OPTIONS"), "only Gradle is tuned");
         signs.Signs.twice(1);
     }
     @Test @Tag("slow") void slow() { signs.Signs.unused(); }
@@ -61,10 +70,7 @@ fn subprojects_in_both_script_languages_are_measured_and_no_daemon_stays() {
             "settings.gradle",
             "rootProject.name = 'all'\ninclude 'core', 'checks'",
         ),
-        (
-            "gradle.properties",
-            "org.gradle.configuration-cache=true\norg.gradle.parallel=true\norg.gradle.daemon=true",
-        ),
+        ("gradle.properties", PROPERTIES),
         ("gradlew", "echo 'cannot fetch the distribution'; exit 1"),
         ("core/build.gradle", CORE),
         (
@@ -77,6 +83,7 @@ fn subprojects_in_both_script_languages_are_measured_and_no_daemon_stays() {
             "package signs; class Draft { int f() { return missing; } }",
         ),
         ("core/src/test/java/CoreTest.java", JUNIT_4_TEST),
+        ("core/src/integrationTest/java/Whole.java", "class Whole {}"),
         ("checks/build.gradle.kts", CHECKS),
         ("checks/src/test/java/ChecksTest.java", JUPITER_TEST),
     ]);
@@ -88,7 +95,9 @@ fn subprojects_in_both_script_languages_are_measured_and_no_daemon_stays() {
             .env("MARK", mark)
             .env_remove("JAVA_TOOL_OPTIONS"),
     );
-    let report = ran.exits(0).says("cannot fetch the distribution").json();
+    let ran = ran.exits(0).says("cannot fetch the distribution");
+    let warning = ":core:integrationTest runs in core are left out (Whole)";
+    let report = ran.says(warning).json();
 
     assert_eq!(statements(&report, "Signs.java"), [4, 5]);
     assert_eq!(report["criteria"]["statement"]["total"], 5);
@@ -106,6 +115,36 @@ fn subprojects_in_both_script_languages_are_measured_and_no_daemon_stays() {
             "{process:?} was left running"
         );
     }
+}
+
+const FOR_ALL_PROJECTS: &str = "
+allprojects {
+    apply plugin: 'java'
+    repositories { mavenCentral() }
+    dependencies { testImplementation 'junit:junit:4.13.2' }
+}";
+
+#[test]
+fn ids_are_unique_and_do_not_depend_on_the_checkouts_folder() {
+    let test = "public class OneTest { @org.junit.Test public void one() {} }";
+    let around = folder(&[]);
+    let root = around.path().join("checkout");
+    write(
+        &root,
+        &[
+            ("settings.gradle", "include 'a:core', 'b:core'"),
+            ("build.gradle", FOR_ALL_PROJECTS),
+            ("src/main/java/signs/Signs.java", SIGNS),
+            ("src/test/java/OneTest.java", test),
+            ("a/core/src/test/java/OneTest.java", test),
+            ("b/core/src/test/java/OneTest.java", test),
+        ],
+    );
+
+    let report = firmcov(&root, &["run", "--json"]).exits(0).json();
+
+    let tests = ["a/core", "b/core", "root"].map(|module| format!("{module}:OneTest#one"));
+    assert_eq!(test_ids(&report), tests);
 }
 
 #[test]

@@ -1,4 +1,10 @@
-//! Maven and Gradle projects.
+//! Maven and Gradle projects, built by the real tools.
 
 mod gradle_projects;
 mod maven_projects;
+mod poms;
+mod retries;
+mod same_tests;
+mod shards;
+mod tools;
+mod warm_runs;

@@ -1,6 +1,9 @@
 package org.apache.maven.eventspy;
 
-/** Maven's own interface, restated so that the extension compiles without Maven's jars. Its class is discarded. */
+/**
+ * Maven's own interface, restated so that the extension compiles without Maven's jars. Its class
+ * file is discarded.
+ */
 public interface EventSpy {
     /** What Maven hands to {@link #init}. */
     interface Context {}

@@ -7,17 +7,24 @@ import java.util.Map;
 
 /** The configuration of a plugin's goal that is about to run, with all that it inherits. */
 final class Mojo {
-    private final Any execution;
-    private final Any configuration;
-    private final Any evaluator;
+    private final Reflected execution;
+    private final Reflected configuration;
+    private final Reflected evaluator;
 
-    Mojo(Any session, Any execution) {
+    Mojo(Reflected session, Reflected execution) {
         this.execution = execution;
         configuration = execution.call("getConfiguration");
         evaluator = session.create(
-                "org.apache.maven.plugin.PluginParameterExpressionEvaluator", session.value, execution.value);
+                "org.apache.maven.plugin.PluginParameterExpressionEvaluator",
+                session.value,
+                execution.value);
     }
 
+    String pluginVersion() {
+        return execution.call("getVersion").text();
+    }
+
+    /** Empty if the parameter isn't set. */
     String get(String name) {
         return valueOf(configuration.call("getChild", name));
     }
@@ -40,9 +47,9 @@ final class Mojo {
     }
 
     void set(String name, List<String> values) {
-        Any list = replace(name);
+        Reflected list = replace(name);
         for (String value : values) {
-            Any item = element("arg");
+            Reflected item = element("arg");
             item.call("setValue", value);
             list.call("addChild", item.value);
         }
@@ -61,8 +68,8 @@ final class Mojo {
         execution.call("setConfiguration", configuration.value);
     }
 
-    private static void remove(Any parent, String name) {
-        List<Any> children = parent.call("getChildren").items();
+    private static void remove(Reflected parent, String name) {
+        List<Reflected> children = parent.call("getChildren").items();
         for (int at = children.size() - 1; at >= 0; at--) {
             if (children.get(at).call("getName").text().equals(name)) {
                 parent.call("removeChild", at);
@@ -70,24 +77,25 @@ final class Mojo {
         }
     }
 
-    private Any replace(String name) {
-        if (execution.call("getMojoDescriptor").call("getParameterMap").call("get", name).value == null) {
-            return new Any(null);
+    private Reflected replace(String name) {
+        Reflected parameters = execution.call("getMojoDescriptor").call("getParameterMap");
+        if (parameters.call("get", name).value == null) {
+            return Reflected.NULL;
         }
         remove(name);
         configuration.call("addChild", element(name).value);
         return configuration.call("getChild", name);
     }
 
-    private Any element(String name) {
+    private Reflected element(String name) {
         return configuration.create(configuration.value.getClass().getName(), name);
     }
 
-    private List<Any> children(String name) {
+    private List<Reflected> children(String name) {
         return configuration.call("getChild", name).call("getChildren").items();
     }
 
-    private String valueOf(Any element) {
+    private String valueOf(Reflected element) {
         String value = evaluator.call("evaluate", element.call("getValue").text()).text();
         String fallback = element.call("getAttribute", "default-value").text();
         return value.isEmpty() ? evaluator.call("evaluate", fallback).text() : value;

@@ -9,9 +9,9 @@ import java.util.BitSet;
 /**
  * Remembers which slots were hit.
  *
- * <p>The copy of this class that the runner loads keeps a byte a slot in an array. Any other copy, in a child JVM
- * or an isolated class loader, writes to a mapped file, which outlasts its process. Where no such file is named,
- * as during the build, a hit does nothing.
+ * <p>The copy of this class that the runner loads keeps a byte for each slot in an array. Any other
+ * copy, in a child JVM or an isolated class loader, writes to a mapped file, which outlasts its
+ * process. Where no such file is named, as during the build, a hit does nothing.
  */
 public final class Hits {
     /** Set while the runner loads its copy of this class. */
@@ -20,15 +20,17 @@ public final class Hits {
     /** A byte a slot, in whole words, and then a word that says whether any is set. */
     private static final ByteBuffer SHARED = map();
     private static final int SLOTS = SHARED == null ? 0 : SHARED.capacity() - Long.BYTES;
-    private static final byte[] OWN = new byte[SLOTS > 0 && Boolean.getBoolean(RECORDING) ? SLOTS : 0];
+    private static final boolean IS_RUNNERS_COPY = SLOTS > 0 && Boolean.getBoolean(RECORDING);
+    private static final byte[] OWN = new byte[IS_RUNNERS_COPY ? SLOTS : 0];
 
+    // Hits that were set aside when a static initialiser began or ended.
     private static final BitSet INSIDE = new BitSet();
     private static final BitSet OUTSIDE = new BitSet();
     private static int initialisers;
 
     private Hits() {}
 
-    /** Once compiled this is one store, since the array and its length are constants. It needs no lock. */
+    /** Once compiled this is one store, since the array and its length are constants. */
     public static void hit(int slot) {
         if (slot < OWN.length) {
             OWN[slot] = 1;
@@ -46,18 +48,20 @@ public final class Hits {
         }
     }
 
-    /** Hits belong to no test from here to the matching {@link #leaveInitialiser}, or to the end of the test. */
+    /** Hits belong to no test until the matching {@link #leaveInitialiser}, or the test's end. */
     public static synchronized void enterInitialiser() {
-        if (initialisers++ == 0) {
+        if (initialisers == 0) {
             drain(ByteBuffer.wrap(OWN), OWN.length, INSIDE);
         }
+        initialisers++;
     }
 
     /** Ends what {@link #enterInitialiser} began. */
     public static synchronized void leaveInitialiser() {
-        if (initialisers > 0 && --initialisers == 0) {
+        if (initialisers == 1) {
             drain(ByteBuffer.wrap(OWN), OWN.length, OUTSIDE);
         }
+        initialisers = Math.max(0, initialisers - 1);
     }
 
     /** For the runner: moves the hits since the last call to one set or the other. */
@@ -96,7 +100,7 @@ public final class Hits {
     }
 
     private static ByteBuffer map() {
-        // Mapping fails on an interrupted thread, and the program may have interrupted this one on purpose.
+        // Mapping fails on an interrupted thread, and the program may have interrupted this one.
         boolean interrupted = Thread.interrupted();
         try {
             String path = System.getenv("FIRMCOV_JVM_HITS");
@@ -107,7 +111,7 @@ public final class Hits {
                 return file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, file.length());
             }
         } catch (IOException | SecurityException unreachable) {
-            // A probe must not change what the program does. The runner checks that its own copy records.
+            // A probe must not change what the program does. The runner checks its own copy.
             return null;
         } finally {
             if (interrupted) {

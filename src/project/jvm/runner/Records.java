@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A file that firmcov and a JVM exchange: a record a line, its fields escaped and parted by tabs. */
+/** A file that firmcov and a JVM exchange. Each line is a record of fields, parted by tabs. */
 public final class Records {
     private static final String PLAIN = "\\\t\n\r";
     private static final String ESCAPED = "\\tnr";
@@ -27,14 +27,7 @@ public final class Records {
     /** Holds a record back until {@link #flush}. */
     public Records add(Object... fields) {
         for (int field = 0; field < fields.length; field++) {
-            for (char c : String.valueOf(fields[field]).toCharArray()) {
-                int special = c > '\r' && c != '\\' ? -1 : PLAIN.indexOf(c);
-                if (special < 0) {
-                    waiting.append(c);
-                } else {
-                    waiting.append('\\').append(ESCAPED.charAt(special));
-                }
-            }
+            addEscaped(String.valueOf(fields[field]));
             waiting.append(field + 1 < fields.length ? '\t' : '\n');
         }
         return this;
@@ -62,11 +55,26 @@ public final class Records {
         return records;
     }
 
+    private void addEscaped(String field) {
+        for (char character : field.toCharArray()) {
+            int special = PLAIN.indexOf(character);
+            if (special < 0) {
+                waiting.append(character);
+            } else {
+                waiting.append('\\').append(ESCAPED.charAt(special));
+            }
+        }
+    }
+
     private static String unescaped(String field) {
         StringBuilder text = new StringBuilder();
         for (int at = 0; at < field.length(); at++) {
-            char c = field.charAt(at);
-            text.append(c == '\\' ? PLAIN.charAt(ESCAPED.indexOf(field.charAt(++at))) : c);
+            char character = field.charAt(at);
+            if (character == '\\') {
+                at++;
+                character = PLAIN.charAt(ESCAPED.indexOf(field.charAt(at)));
+            }
+            text.append(character);
         }
         return text.toString();
     }
