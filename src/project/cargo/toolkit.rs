@@ -34,12 +34,14 @@ const WRAPPER: &str = "firmcov-rustc";
 const ORDERED_WRAPPER: &str = "firmcov-rustc-ordered";
 const OUTER_WRAPPER: &str = "firmcov-outer";
 const COMPILER: &str = "bin/rustc";
+const NOTING_COMPILER: &str = "noting/rustc";
 const BUILDER: &str = "firmcov-build-crate";
 const RECORDER: &str = "firmcov-record";
-const SCRIPTS: [(&str, &str); 6] = [
+const SCRIPTS: [(&str, &str); 7] = [
     (WRAPPER, include_str!("scripts/rustc.sh")),
     (ORDERED_WRAPPER, include_str!("scripts/rustc.sh")),
     (COMPILER, include_str!("scripts/rustc.sh")),
+    (NOTING_COMPILER, include_str!("scripts/note.sh")),
     (OUTER_WRAPPER, include_str!("scripts/outer.sh")),
     (BUILDER, include_str!("scripts/build-crate.sh")),
     (RECORDER, include_str!("scripts/record.sh")),
@@ -81,8 +83,9 @@ impl Toolkit {
     }
 
     fn write_files(&self) -> Result<()> {
-        let programs = self.compiler_folder();
-        fs::create_dir_all(&programs).on("create", &programs)?;
+        for folder in [self.compiler_folder(), self.folder.join("noting")] {
+            fs::create_dir_all(&folder).on("create", &folder)?;
+        }
         for (name, text) in SOURCES {
             write_if_different(&self.folder.join(name), text.as_bytes())?;
         }

@@ -32,8 +32,17 @@ for argument; do
 done
 crates=$tools/for-${target##*/}
 runtime=$crates/lib__firmcov.rlib
+unit=$FIRMCOV_TARGET/firmcov/$crate$suffix
+is_cargos=
+[ "$is_json" ] && [ "$out" ] && [ "$CARGO_CRATE_NAME" ] && is_cargos=yes
 
-# The user's wrappers come before the compiler, as they do without firmcov.
+# The user's wrappers come before the compiler, as they do without firmcov. They may add options
+# such as `--cfg`, so the compiler that they are given notes what it gets in the end.
+if [ "$is_cargos" ] && [ "$FIRMCOV_WORKSPACE_WRAPPER$FIRMCOV_MEMBERS_WRAPPER" ]; then
+    export FIRMCOV_NOTED_RUSTC="$rustc" FIRMCOV_NOTE="$unit.arguments"
+    shift
+    set -- "$tools/noting/rustc" "$@"
+fi
 [ "$FIRMCOV_WORKSPACE_WRAPPER" ] && set -- "$FIRMCOV_WORKSPACE_WRAPPER" "$@"
 [ "$FIRMCOV_MEMBERS_WRAPPER" ] && set -- "$FIRMCOV_MEMBERS_WRAPPER" "$@"
 
@@ -57,7 +66,7 @@ unprobed() {
     fi
 }
 
-if ! { [ "$is_json" ] && [ "$out" ] && [ "$CARGO_CRATE_NAME" ]; }; then
+if [ ! "$is_cargos" ]; then
     # Cargo asks about the compiler, or a build script compiles a source itself. Its answer must be
     # the same as for the user, so it gets the source without probes. A source that it wrote may
     # still include one with probes.
@@ -76,7 +85,6 @@ build_runtime || exit
 # A crate that is compiled without this script, and uses a probed one, looks for the runtime here.
 [ -e "$out/lib__firmcov.rlib" ] || ln -sf "$runtime" "$out" 2>/dev/null
 
-unit=$FIRMCOV_TARGET/firmcov/$crate$suffix
 printf '%s\0' "$@" >"$unit.arguments" || exit
 if [ "$FIRMCOV_BLANK_HITS" ]; then
     cp "$FIRMCOV_BLANK_HITS" "$unit.hits" || exit
