@@ -12,9 +12,14 @@ use super::launch::Launch;
 use super::tool::read_paths_as_utf_8;
 use crate::digest::short_digest;
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::sandbox::{Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
+use crate::files::entries_of;
+use crate::sandbox::{
+    Process, Sandbox, last_lines, note_use, prune, read_log, stop_if_disk_is_full,
+};
 
 const SHOWN_LINES: usize = 20;
+/// The runner is compiled once for each set of test frameworks, to about 100 KB.
+const MOST_CACHED_VERSIONS: usize = 200;
 
 /// The package `__firmcov`, which probed sources call.
 pub(crate) struct Runtime {
@@ -79,8 +84,11 @@ pub(crate) fn cached(
     let cache = cache_folder(sandbox);
     let folder = cache.join(format!("{name}-{}", short_digest(key.as_bytes())));
     if folder.is_dir() {
+        // In a cache that several users share, only the folder's owner can note its use.
+        let _ = note_use(&folder);
         return Ok(folder);
     }
+    prune_versions_of(name, &cache)?;
 
     let draft = tempfile::tempdir_in(&cache).on("write to", &cache)?;
     fill(draft.path())?;
@@ -90,6 +98,19 @@ pub(crate) fn cached(
         moved.on("create", &folder)?;
     }
     Ok(folder)
+}
+
+fn prune_versions_of(name: &str, cache: &Path) -> Result<()> {
+    let mut versions = Vec::new();
+    for entry_name in entries_of(cache)?.into_keys() {
+        if entry_name
+            .to_string_lossy()
+            .starts_with(&format!("{name}-"))
+        {
+            versions.push(cache.join(entry_name));
+        }
+    }
+    prune(versions, MOST_CACHED_VERSIONS)
 }
 
 /// The user's cache, since nothing in it depends on the project; failing that, the project's.

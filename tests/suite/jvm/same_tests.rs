@@ -136,7 +136,7 @@ fn compare_with_maven(cells: &[Cell], tools: &Tools) {
         project.path(),
         cells,
         tools,
-        &["mvn", "-Bq", "-fae", "test"],
+        &["mvn", "-B", "-q", "-fae", "test"],
     );
 }
 

@@ -1,12 +1,15 @@
 package __firmcov.runner;
 
+import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +28,11 @@ final class TestNgMethods {
     private final Map<String, String> groupDependencies;
 
     TestNgMethods(List<IMethodInstance> all, ITestContext context) {
-        this.all = all;
+        this.all = new ArrayList<>(all);
+        if (!hasProjectsOwnInterceptor(context)) {
+            // TestNG 7 heeds priorities only while no interceptor is there, and firmcov adds one.
+            this.all.sort(Comparator.comparingInt(test -> test.getMethod().getPriority()));
+        }
         groupDependencies = context.getCurrentXmlTest().getXmlDependencyGroups();
         for (IMethodInstance test : all) {
             ITestNGMethod method = test.getMethod();
@@ -33,6 +40,17 @@ final class TestNgMethods {
             for (String group : method.getGroups()) {
                 byGroup.computeIfAbsent(group, absent -> new ArrayList<>()).add(test);
             }
+        }
+    }
+
+    /** Beside TestNG's built-in one and firmcov's. */
+    private static boolean hasProjectsOwnInterceptor(ITestContext context) {
+        try {
+            Field field = context.getClass().getDeclaredField("m_methodInterceptors");
+            field.setAccessible(true);
+            return new HashSet<>((Collection<?>) field.get(context)).size() > 2;
+        } catch (ReflectiveOperationException | RuntimeException unknown) {
+            return false;
         }
     }
 

@@ -81,12 +81,16 @@ final class JavaModules {
         return false;
     }
 
-    /** The copy keeps the jar's name, after which an automatic module is named. */
+    /**
+     * The copy's path ends in that of the jar, since an automatic module is named after its file,
+     * and a test may ask where its module comes from.
+     */
     private File withoutRuntime(File jar) throws IOException {
         if (copiesByJar.containsKey(jar)) {
             return copiesByJar.get(jar);
         }
-        Path copy = Files.createTempDirectory(scratchFolder, "jar").resolve(jar.getName());
+        Path copy = Paths.get(scratchFolder.toString(), "jars", jar.getAbsolutePath());
+        Files.createDirectories(copy.getParent());
         try (ZipFile original = new ZipFile(jar);
                 ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(copy))) {
             for (ZipEntry entry : Collections.list(original.entries())) {
