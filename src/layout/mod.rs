@@ -1,4 +1,4 @@
-//! Where Cargo, Maven and Gradle keep things: which files are a project's own, and which are output.
+//! Where Cargo, Maven and Gradle keep things: a project's own files, and its output.
 
 mod inputs;
 mod names;

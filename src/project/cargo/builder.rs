@@ -147,10 +147,13 @@ impl Builder {
     fn add_wrappers(&self, command: &mut Command, sandbox: &Sandbox, order: TestOrder) {
         let outer = self.users_wrapper("rustc-wrapper", sandbox);
         let inner = self.users_wrapper("rustc-workspace-wrapper", sandbox);
-        match outer {
-            Some(_) => command.env("RUSTC_WRAPPER", self.toolkit.outer_wrapper()),
-            None => command.env("RUSTC_WRAPPER", ""),
-        };
+        if outer.is_some() {
+            command.env("RUSTC_WRAPPER", self.toolkit.outer_wrapper());
+        } else if self.configuration.program("rustc-wrapper").is_some() {
+            // It is that of an outer firmcov, whose runtime would stand beside ours.
+            command.env_remove("RUSTC_WRAPPER");
+        }
+
         let may_be_static = self.toolkit.host.ends_with("-linux-gnu");
         command
             .env("RUSTC_WORKSPACE_WRAPPER", self.toolkit.wrapper(order))

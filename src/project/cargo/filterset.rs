@@ -6,8 +6,9 @@ use std::collections::BTreeSet;
 use globset::{Glob, GlobMatcher};
 use regex::Regex;
 
-/// Far beyond any real filter, and well within a thread's stack.
-const MOST_OPERANDS: usize = 1000;
+// Far beyond any real filter, and well within a thread's stack.
+const MOST_OPERANDS: usize = 500;
+const MOST_NESTED: usize = 32;
 
 /// What a filterset can ask about a test binary.
 #[derive(Default)]
@@ -57,6 +58,7 @@ impl Filterset {
         let mut parser = Parser {
             rest: text,
             operands: 0,
+            depth: 0,
         };
         let set = parser.union()?;
         parser.rest.trim().is_empty().then_some(set)
@@ -91,7 +93,7 @@ impl Matcher {
         match property {
             Property::Test => self.matches(test),
             Property::Package => self.matches(&binary.package),
-            // `deps(a)` are the packages that `a` depends on: those with `a` among their dependents.
+            // `deps(a)` holds the packages that have `a` among their dependents.
             Property::Deps => binary.dependents.iter().any(|it| self.matches(it)),
             Property::Rdeps => binary.dependencies.iter().any(|it| self.matches(it)),
             Property::Kind => self.matches(&binary.kind),
@@ -113,6 +115,7 @@ impl Matcher {
 struct Parser<'a> {
     rest: &'a str,
     operands: usize,
+    depth: usize,
 }
 
 impl Parser<'_> {
@@ -150,9 +153,16 @@ impl Parser<'_> {
 
     fn operand(&mut self) -> Option<Filterset> {
         self.operands += 1;
-        if self.operands > MOST_OPERANDS {
+        if self.operands > MOST_OPERANDS || self.depth >= MOST_NESTED {
             return None;
         }
+        self.depth += 1;
+        let set = self.negation_or_term();
+        self.depth -= 1;
+        set
+    }
+
+    fn negation_or_term(&mut self) -> Option<Filterset> {
         if self.take(&["!", "not"]) {
             return Some(Filterset::Not(Box::new(self.operand()?)));
         }
@@ -275,7 +285,10 @@ mod tests {
     }
 
     #[test]
-    fn anything_else_is_refused() {
+    fn anything_else_is_refused_and_the_longest_filter_fits_the_stack() {
+        let longest = Filterset::parse(&["test(a)"; MOST_OPERANDS].join("|")).unwrap();
+        assert!(longest.may_hold(&BinaryFacts::default(), "a"));
+
         let deep = "(".repeat(100_000);
         for text in [
             "",

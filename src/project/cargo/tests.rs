@@ -98,7 +98,7 @@ fn run(cargo: &Cargo, sandbox: &Sandbox, selection: Selection) -> TestRun {
     }
 }
 
-/// A line for each execution: its id within the package, the first line of its outcome, and its hits.
+/// For each execution: its id within the package, the first line of its outcome, and its hits.
 fn lines(run: &TestRun) -> Vec<String> {
     let line = |execution: &crate::project::Execution| {
         let outcome = match &execution.outcome {

@@ -1,4 +1,5 @@
-//! Whatever goes wrong, a run ends with the right code and names the cause, leaves no child, and the next one works.
+//! Whatever goes wrong, a run ends with the right code and names the cause, leaves no child,
+//! and the next one works.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -14,7 +15,8 @@ use crate::support::{MANIFEST, command, finish, firmcov, folder, write};
 
 const LIBRARY: &str = "pub fn f(a: bool) -> u8 { if a { 1 } else { 2 } }\n";
 
-/// What it does depends on `$FAULT`, so that one build serves every fault. `$PIDS` gets the processes that it starts.
+/// What it does depends on `$FAULT`, so that one build serves every fault. `$PIDS` gets the
+/// processes that it starts.
 const TESTS: &str = r#"use std::{env, process, thread};
 fn start_a_stubborn_child() {
     let child = process::Command::new("sh").args(["-c", "trap '' TERM; sleep 600"]).spawn().unwrap();
@@ -250,7 +252,8 @@ fn a_missing_tool_is_named() {
     .says("the program `cargo`");
 }
 
-/// The results folder is a small file system in a mount namespace of the test's own, which is then enlarged.
+/// The results folder is a small file system in a mount namespace of the test's own, which is
+/// then enlarged.
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_not_blamed_on_the_project() {

@@ -20,7 +20,7 @@ pub fn number(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let path = std::env::var("CARGO_MANIFEST_DIR").unwrap() + "/number.txt";
     std::fs::read_to_string(path).unwrap().parse().unwrap()
 }"#;
-/// `$EXPECTED` has the count of inputs, the macro's number, and whether the lock file is the user's.
+/// `$EXPECTED` has the count of inputs, the macro's number, and whether the lock is the user's.
 const TEST: &str = r##"use std::{env, fs};
 #[test] fn sees() {
     let count = fs::read_to_string("../count.txt").unwrap();

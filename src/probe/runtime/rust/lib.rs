@@ -1,4 +1,4 @@
-//! The runtime of probed Rust code, compiled as the crate `__firmcov` by the project's own compiler.
+//! The runtime of probed Rust code, compiled as `__firmcov` by the project's own compiler.
 //!
 //! A hit is a byte in a file that the process maps, so it needs no flush: it survives an abort or a
 //! kill, and threads and child processes share it. There is no lock and no allocation, and nothing
