@@ -1,11 +1,14 @@
 //! firmcov tells how much of a Java or Rust project's coverage is firm.
 #![warn(missing_docs)]
 
+mod cases;
 #[doc(hidden)]
 pub mod cli;
 mod commands;
 mod coverage;
+mod derive;
 mod digest;
+mod edit;
 mod engine;
 mod error;
 mod files;
@@ -13,6 +16,7 @@ mod flaky;
 mod formats;
 mod fragility;
 mod git;
+mod ids;
 mod language;
 mod layout;
 mod os;

@@ -1,44 +1,86 @@
-//! Threads with room for the deepest tree that a source may have.
+//! The one pool of threads, whose stacks hold the deepest tree that a source may have, and threads
+//! for work that waits on child processes.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Error, Result};
-use crate::syntax::STACK_BYTES;
+use crate::os::address_space_limit;
+
+/// Enough for a source at the limits on nesting. Pages that are never touched cost only addresses.
+const FULL_STACK_BYTES: u64 = 512 << 20;
+const LEAST_STACK_BYTES: u64 = 8 << 20;
+/// Under `ulimit -v`, stacks take no more than one part in this many of the addresses.
+const PARTS_OF_ADDRESS_SPACE: u64 = 4;
+/// Stacks shrink until there is room for so many threads: the command's own, and two of the pool.
+const FEWEST_THREADS: u64 = 3;
+
+#[derive(Debug, PartialEq)]
+struct Stacks {
+    bytes: usize,
+    pool_threads: usize,
+}
+
+impl Stacks {
+    fn within(address_space: Option<u64>, processors: usize) -> Self {
+        let room = address_space.unwrap_or(u64::MAX) / PARTS_OF_ADDRESS_SPACE;
+        let mut bytes = FULL_STACK_BYTES;
+        while bytes * FEWEST_THREADS > room && bytes > LEAST_STACK_BYTES {
+            bytes /= 2;
+        }
+        let pool_threads = (room / bytes).saturating_sub(1).clamp(1, processors as u64);
+        Self {
+            bytes: bytes as usize,
+            pool_threads: pool_threads as usize,
+        }
+    }
+}
+
+static STACKS: LazyLock<Stacks> = LazyLock::new(|| {
+    let processors = thread::available_parallelism().map_or(1, usize::from);
+    Stacks::within(address_space_limit(), processors)
+});
+
+/// Without threads of its own, a process does the work one item at a time.
+static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let builder = ThreadPoolBuilder::new().num_threads(STACKS.pool_threads);
+    builder.stack_size(STACKS.bytes).build().ok()
+});
+
+/// By how much the stacks, and so the limits on nesting, are smaller than usual.
+pub(crate) fn stack_shrinkage() -> usize {
+    FULL_STACK_BYTES as usize / STACKS.bytes
+}
 
 /// Does `work` on a thread of its own. A panic there is a fault in firmcov.
-pub(crate) fn with_deep_stack<R: Send>(work: impl FnOnce() -> Result<R> + Send) -> Result<R> {
+pub(crate) fn with_deep_stack<Answer: Send>(
+    work: impl FnOnce() -> Result<Answer> + Send,
+) -> Result<Answer> {
     thread::scope(|scope| {
-        let thread = thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, work);
-        let ended = thread
-            .map_err(|cause| Error::input(format!("cannot start a thread: {cause}")))?
-            .join();
-        ended.unwrap_or_else(|_| {
-            Err(Error::internal(
+        let builder = thread::Builder::new().stack_size(STACKS.bytes);
+        let thread = builder.spawn_scoped(scope, work).map_err(no_thread)?;
+        match thread.join() {
+            Ok(answer) => answer,
+            Err(_) => Err(Error::internal(
                 "the panic above is a fault in firmcov; please report it",
-            ))
-        })
+            )),
+        }
     })
 }
 
-/// For work on trees. The results keep the order of `items`.
-pub(crate) fn in_parallel<I: Sync, R: Send>(items: &[I], work: impl Fn(&I) -> R + Sync) -> Vec<R> {
-    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
-    match POOL.get_or_init(|| {
-        ThreadPoolBuilder::new()
-            .stack_size(STACK_BYTES)
-            .build()
-            .ok()
-    }) {
+/// For work that keeps a processor busy. The answers keep the order of `items`.
+pub(crate) fn in_parallel<'i, Item: Sync, Answer: Send>(
+    items: &'i [Item],
+    work: impl Fn(&'i Item) -> Answer + Sync,
+) -> Vec<Answer> {
+    match &*POOL {
         Some(pool) => pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()),
         None => items.iter().map(work).collect(),
     }
@@ -99,4 +141,49 @@ fn no_thread(cause: impl Display) -> Error {
     Error::input(format!(
         "cannot start a thread: {cause}; raise the limits on memory and processes"
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stacks_and_threads_fit_into_the_address_space() {
+        assert_eq!(
+            Stacks::within(None, 64),
+            Stacks {
+                bytes: 512 << 20,
+                pool_threads: 64
+            }
+        );
+        assert_eq!(
+            Stacks::within(Some(1_000_000 << 10), 64),
+            Stacks {
+                bytes: 64 << 20,
+                pool_threads: 2
+            }
+        );
+        assert_eq!(
+            Stacks::within(Some(1 << 20), 64),
+            Stacks {
+                bytes: 8 << 20,
+                pool_threads: 1
+            }
+        );
+    }
+
+    #[test]
+    fn answers_keep_their_order_and_an_error_stops_the_rest() {
+        assert_eq!(
+            side_by_side(&[1, 2, 3, 4], 3, |number| Ok(number * 2)).unwrap(),
+            [2, 4, 6, 8]
+        );
+        let begun = AtomicUsize::new(0);
+        let failing = |_: &u8| -> Result<()> {
+            begun.fetch_add(1, Ordering::Relaxed);
+            Err(Error::input("no"))
+        };
+        assert!(side_by_side(&[1, 2, 3], 1, failing).is_err());
+        assert_eq!(begun.into_inner(), 1);
+    }
 }

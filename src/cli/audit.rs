@@ -8,7 +8,7 @@ use super::progress::Bars;
 use super::project_args::{BuildArgs, TestArgs};
 use crate::coverage::Criterion;
 use crate::error::Result;
-use crate::fragility::audit::Outcome;
+use crate::fragility::audit::AuditVerdict;
 use crate::settings::Settings;
 use crate::{commands, report};
 
@@ -52,5 +52,5 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
         &Bars::new(output),
     )?;
     output.answer(&audit, || report::audit::text(&audit))?;
-    Ok(Exit::finding_if(audit.verdict != Outcome::Clean))
+    Ok(Exit::finding_if(audit.verdict != AuditVerdict::Clean))
 }

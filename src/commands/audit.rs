@@ -7,13 +7,14 @@ use crate::coverage::Measurement;
 use crate::engine::{Progress, measure};
 use crate::error::{Error, IoContext, Result};
 use crate::fragility::Policy;
-use crate::fragility::audit::{self, Audit, FLAG_RULE};
+use crate::fragility::audit::{self, Audit};
 use crate::git::Git;
 use crate::layout::RESULTS_FOLDER;
+use crate::report::cases::newly_tried;
 use crate::settings::Settings;
 
 /// The rules that show cases which the original's own conditions don't.
-const RULES: [&str; 2] = [FLAG_RULE, "extract-boundary"];
+const RULES: [&str; 2] = ["inline-flag", "extract-boundary"];
 
 /// `range` is `BASE..HEAD`, or `BASE...HEAD` to begin at their merge base.
 pub(crate) fn audit(
@@ -45,6 +46,7 @@ pub(crate) fn audit(
         &base,
         &head,
         &settings.policy.chosen_criteria(),
+        newly_tried,
     ))
 }
 

@@ -27,7 +27,7 @@ impl Slots {
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 pub(crate) struct Place {
-    /// Byte offsets into [`super::MeasuredFile::text`].
+    /// Byte offsets into [`crate::coverage::MeasuredFile::text`].
     pub start: u32,
     pub end: u32,
     /// From 1, inclusive. A statement's lines end before the first block inside it.
@@ -67,6 +67,30 @@ pub(crate) struct Vector {
     pub values: u128,
     pub outcome: bool,
     pub slots: Slots,
+}
+
+impl Guard {
+    /// Those of the vectors that are `chosen`.
+    pub fn slots_where(&self, chosen: impl Fn(&Vector) -> bool) -> Slots {
+        let vectors = self.vectors.iter().filter(|vector| chosen(vector));
+        Slots(
+            vectors
+                .flat_map(|vector| vector.slots.0.iter().copied())
+                .collect(),
+        )
+    }
+
+    pub fn slots_of_outcome(&self, outcome: bool) -> Slots {
+        self.slots_where(|vector| vector.outcome == outcome)
+    }
+}
+
+impl Vector {
+    /// `None` for a condition that isn't evaluated.
+    pub fn value(&self, condition: usize) -> Option<bool> {
+        let bit = 1 << condition;
+        (self.evaluated & bit != 0).then_some(self.values & bit != 0)
+    }
 }
 
 /// All that is counted in one file, as written or as one rule rewrote it.

@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Elements, Hits, Place, Slots};
+use super::cases::Case;
+use super::elements::{Elements, Hits, Place};
 use crate::error::Error;
 use crate::language::Language;
 
@@ -21,6 +22,8 @@ pub(crate) struct Measurement {
     pub digest: String,
     pub files: Vec<MeasuredFile>,
     pub variants: Vec<Variant>,
+    /// Which function each slot belongs to. Empty for imported coverage, and in version 1.
+    pub slot_owners: Vec<SlotOwner>,
     pub tests: Vec<MeasuredTest>,
     /// What ran outside any test, such as static initialisers. It counts as robust.
     pub outside_tests: Hits,
@@ -61,6 +64,20 @@ pub(crate) struct Function {
     pub name: String,
     /// All of it, to its closing brace.
     pub place: Place,
+}
+
+/// The slots of one function in one build. Slot `first + i` is the function's slot `i`, which means the
+/// same in any measurement that has the same key and digest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SlotOwner {
+    /// The variant whose own build has these slots; `None` for the original.
+    pub variant: Option<String>,
+    /// The function's file and name. Unique within a build.
+    pub key: String,
+    /// Of the function's text, and of what each of its slots records.
+    pub digest: String,
+    pub first: u32,
+    pub count: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -160,17 +177,6 @@ pub(crate) enum Fate {
     Ignored(String),
     /// The compiler rejected the rewrite, or a test changed its outcome.
     Reverted(String),
-}
-
-/// A case that only a variant shows. It is a finding when `tried` isn't hit though each of `plainly` is.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Case {
-    pub place: Place,
-    /// Says that the case is never tried, in terms of the user's own line.
-    pub message: String,
-    pub tried: Slots,
-    /// What plain coverage would show to be missing as well.
-    pub plainly: Vec<Slots>,
 }
 
 /// What kind of test the build tool takes a test for.

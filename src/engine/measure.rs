@@ -3,19 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::assemble::Assembly;
-use super::original::{Draft, Instrumented};
-use super::outcomes::Outcomes;
-use super::rerun::{self, Baseline, RETRIES};
-use super::session::{ORIGINAL, Session};
-use super::{Progress, digest, flaky_list, model_file};
+use super::assemble::{add_original, add_stale_ignores, add_variants};
+use super::baseline::{repeat_suspects, require_passing, run_original, take_baseline};
+use super::drafts::Draft;
+use super::progress::Progress;
+use super::rerun::test_variants;
+use super::session::Session;
+use super::{flaky_list, model_file};
 use crate::coverage::{ChangedLines, Measurement, Variant};
 use crate::digest::digest_of;
 use crate::error::{Error, Result};
-use crate::project::{Compiled, Selection, TestRun};
+use crate::flaky::predict::Model;
+use crate::project::{Selection, TestRun};
 use crate::rewrite::{Recipe, RuleBook};
 use crate::settings::Settings;
-use crate::workers::side_by_side;
+use crate::source::{SourceFilter, changed_strangers, digest_of_project};
+use crate::store::Store;
 
 /// A measurement, and the circumstances in which it was taken.
 pub(crate) struct Measured {
@@ -36,16 +39,12 @@ pub(crate) fn measure(
     settings: &Settings,
     progress: &dyn Progress,
 ) -> Result<Measured> {
+    // All that can be refused is read before anything is built.
     let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let recipes = book.recipes(&settings.rules)?;
-    settings.policy.check(
-        &recipes
-            .iter()
-            .map(|(name, _)| name.as_str())
-            .collect::<Vec<_>>(),
-        &settings.own_indices,
-    )?;
-    let listed = flaky_list::read(settings)?;
+    let names: Vec<&str> = recipes.iter().map(|recipe| recipe.name.as_str()).collect();
+    settings.policy.check(&names, &settings.own_indices)?;
+    let listed_as_flaky = flaky_list::read(settings)?;
     let model = settings
         .suspects
         .as_deref()
@@ -53,184 +52,155 @@ pub(crate) fn measure(
         .transpose()?;
     let mut session = Session::open(root, settings, progress)?;
     let store = settings.open_store(root)?;
+
+    let language = session.tool.language();
     let mut drafts: Vec<Draft> = recipes
         .into_iter()
-        .map(|(name, recipe)| Draft::new(name, recipe, settings.engine))
+        .map(|it| Draft::new(it, settings.engine, language))
         .collect();
-    let mut measurement = session.blank_measurement();
-    let (changed, setup) = (session.code.changed.clone(), setup_of(&book, settings));
+    let mut measured = Measured {
+        measurement: session.blank_measurement()?,
+        changed: session.code.changed.clone(),
+        setup: setup_of(&book, settings),
+        shard_units: BTreeSet::new(),
+        evidence_of_others: BTreeMap::new(),
+    };
     if session.has_empty_diff() {
         let unchanged = |draft: Draft| Variant {
             name: draft.name,
             engine: settings.engine,
-            ..Default::default()
+            ..Variant::default()
         };
-        measurement.variants = drafts.into_iter().map(unchanged).collect();
-        return Ok(Measured {
-            measurement,
-            changed,
-            setup,
-            shard_units: BTreeSet::new(),
-            evidence_of_others: BTreeMap::new(),
-        });
+        measured.measurement.unmeasured = session.code.sources.unmeasured.clone();
+        measured.measurement.variants = drafts.into_iter().map(unchanged).collect();
+        return Ok(measured);
     }
-    let reruns_of_all = if model.is_some() { 0 } else { settings.reruns };
-    let (files, compiled, mut outcomes) = session.observe_original(&mut drafts, reruns_of_all)?;
-    if let Some(model) = &model {
-        session.rerun_suspects(model, &store, &mut outcomes)?;
+    build_and_test(
+        &mut session,
+        &book,
+        &mut drafts,
+        model.as_ref(),
+        &store,
+        &mut measured,
+    )?;
+
+    let measurement = &mut measured.measurement;
+    let has_all_tests = settings.shard.is_none();
+    flaky_list::mark(measurement, &listed_as_flaky, has_all_tests);
+    let evidence = store.refresh_evidence(measurement)?;
+    if has_all_tests && !evidence.unmatched.is_empty() {
+        let count = evidence.unmatched.len();
+        measurement.warnings.push(format!(
+            "tests in the imported history that match none of this run's: {count}"
+        ));
     }
+    measured.evidence_of_others = evidence.others;
+    Ok(measured)
+}
+
+/// With a `model`, only the tests that it suspects are repeated.
+fn build_and_test(
+    session: &mut Session<'_>,
+    book: &RuleBook,
+    drafts: &mut [Draft],
+    model: Option<&Model>,
+    store: &Store,
+    measured: &mut Measured,
+) -> Result<()> {
+    let measurement = &mut measured.measurement;
+    let repeats_of_all = if model.is_some() {
+        0
+    } else {
+        session.settings.reruns
+    };
+    let mut baseline = take_baseline(session, drafts, repeats_of_all)?;
+    if let Some(model) = model {
+        repeat_suspects(session, model, store, &mut baseline.outcomes)?;
+    }
+    let outcomes = &baseline.outcomes;
     store.record_outcomes(&measurement.digest, outcomes.to_record())?;
     measurement
         .warnings
-        .extend(session.require_passing(&outcomes)?);
-    add_tests(&mut measurement, &outcomes);
-
-    let built: Vec<usize> = (0..drafts.len())
-        .filter(|&at| {
-            drafts[at].derivation.is_none()
-                && drafts[at].files.iter().any(|file| file.text.is_some())
-        })
-        .collect();
-    let (baseline, jobs) = (
-        Baseline {
-            files: &files,
-            outcomes: &outcomes,
-            tests: &measurement.tests,
-        },
-        settings.jobs.div_ceil(built.len().max(1)),
-    );
-    let results = side_by_side(&built, settings.jobs, |&at| {
-        rerun::measure(&session, &baseline, &drafts[at], jobs)
-    })?;
-    let mut tested: Vec<_> = drafts.iter().map(|_| None).collect();
-    for (at, result) in built.into_iter().zip(results) {
-        let (settled, variant) = result;
-        measurement.warnings.extend(
-            variant
-                .outcomes
-                .warnings
-                .difference(&outcomes.warnings)
-                .cloned(),
-        );
-        (drafts[at].files, tested[at]) = (settled, Some(variant));
-    }
-    let mut assembly = Assembly::new(&session.code, &files, &compiled, session.slots, measurement)?;
-    assembly.add(&drafts, &tested)?;
-    let plain = book.rules.iter().cloned().map(Recipe::Rule);
-    assembly.check_ignores(
-        &plain
-            .chain(drafts.iter().map(|draft| draft.recipe.clone()))
-            .collect::<Vec<_>>(),
-    )?;
-    let mut measurement = assembly.measurement;
-    if measurement.files.is_empty() && measurement.unmeasured.is_empty() {
-        return Err(Error::input(format!(
-            "the build of {} compiles none of the chosen sources",
-            root.display()
-        )));
-    }
-    flaky_list::mark(&mut measurement, &listed, settings.shard.is_none());
-    let evidence = store.refresh_evidence(&mut measurement)?;
-    let unmatched = evidence.unmatched.len();
-    if unmatched > 0 && settings.shard.is_none() {
-        measurement.warnings.push(format!(
-            "tests in the imported history that match none of this run's: {unmatched}"
-        ));
-    }
-    Ok(Measured {
-        measurement,
-        changed,
-        setup,
-        shard_units: outcomes.shard_units,
-        evidence_of_others: evidence.others,
-    })
-}
-
-fn setup_of(book: &RuleBook, settings: &Settings) -> String {
-    let own_rules: Vec<&str> = book.users().iter().map(|rule| rule.text.as_str()).collect();
-    let Settings {
-        rules,
-        engine,
-        include,
-        exclude,
-        packages,
-        features,
-        doctests,
-        arguments,
-        ..
-    } = settings;
-    digest_of(&(
-        own_rules, rules, engine, include, exclude, packages, features, doctests, arguments,
-    ))
-}
-
-fn add_tests(measurement: &mut Measurement, outcomes: &Outcomes) {
+        .extend(require_passing(session, outcomes)?);
+    measurement
+        .warnings
+        .extend(outcomes.warnings.iter().cloned());
     measurement.tests = outcomes.measured().collect();
     measurement
         .outside_tests
         .clone_from(&outcomes.outside_tests);
-    measurement
-        .warnings
-        .extend(outcomes.warnings.iter().cloned());
+    measured.shard_units.clone_from(&outcomes.shard_units);
+
+    let tested = test_variants(session, &baseline, drafts)?;
+
+    let code = &session.code;
+    let compiled = add_original(measurement, code, &baseline.original, &baseline.compiled)?;
+    if measurement.files.is_empty() && measurement.unmeasured.is_empty() {
+        let root = session.root.display();
+        return Err(Error::input(format!(
+            "the build of {root} compiles none of the chosen sources"
+        )));
+    }
+    add_variants(
+        measurement,
+        code,
+        &baseline.original,
+        &compiled,
+        drafts,
+        tested,
+    )?;
+    let mut recipes: Vec<Recipe> = book.rules.iter().cloned().map(Recipe::Rule).collect();
+    recipes.extend(drafts.iter().map(|draft| draft.recipe.clone()));
+    add_stale_ignores(measurement, code, &compiled, &recipes)
+}
+
+fn setup_of(book: &RuleBook, settings: &Settings) -> String {
+    let own_rules: Vec<&str> = book.users().iter().map(|rule| rule.text.as_str()).collect();
+    digest_of(&(
+        own_rules,
+        &settings.rules,
+        settings.engine,
+        &settings.include,
+        &settings.exclude,
+        &settings.packages,
+        &settings.features,
+        settings.doctests,
+        &settings.arguments,
+    ))
 }
 
 impl Session<'_> {
-    fn blank_measurement(&self) -> Measurement {
-        Measurement {
+    /// All that is known before anything is built.
+    fn blank_measurement(&self) -> Result<Measurement> {
+        let sources = &self.code.sources;
+        let unbuilt = match &self.code.changed {
+            Some(changed) => {
+                changed_strangers(sources, &SourceFilter::new(self.settings)?, changed)
+            }
+            None => Vec::new(),
+        };
+        Ok(Measurement {
             language: Some(self.tool.language()),
-            digest: digest::of_project(&self.snapshot, self.settings),
+            digest: digest_of_project(self.workshop.snapshot(), self.settings)?,
+            unbuilt,
+            warnings: sources.warnings.clone(),
             ..Measurement::default()
-        }
+        })
     }
 
     fn has_empty_diff(&self) -> bool {
-        let sources = &self.code.sources;
-        let mut paths = sources
-            .files
-            .iter()
-            .map(|file| &file.path)
-            .chain(sources.unmeasured.iter().map(|code| &code.path));
-        self.code
-            .changed
-            .as_ref()
-            .is_some_and(|changed| !paths.any(|path| changed.touches_file(path)))
+        let Some(changed) = &self.code.changed else {
+            return false;
+        };
+        !changed.0.keys().any(|path| self.code.sources.has(path))
     }
 
-    /// Runs the original with its reruns, and tries again what fails.
-    fn observe_original(
-        &mut self,
-        drafts: &mut [Draft],
-        reruns: u32,
-    ) -> Result<(Vec<Instrumented>, Compiled, Outcomes)> {
-        self.progress.advance(ORIGINAL, 0, None);
-        let (files, mut run) = self.run_original(drafts, reruns.saturating_add(1))?;
-        let (compiled, mut outcomes) = (std::mem::take(&mut run.compiled), Outcomes::default());
-        outcomes.add(run, false, self.settings.timeout);
-        for _ in 0..RETRIES {
-            let failing = outcomes.to_retry();
-            if !failing.is_empty() {
-                outcomes.add(
-                    self.test_original(Selection::Only(failing))?,
-                    true,
-                    self.settings.timeout,
-                );
-            }
-        }
-        self.progress.finish(ORIGINAL);
-        Ok((files, compiled, outcomes))
-    }
-
-    /// Runs the original once, whatever its tests do. Its sandbox stays built for [`Self::test_original`].
-    pub(crate) fn run_once(&mut self) -> Result<(Measurement, TestRun)> {
-        self.progress.advance(ORIGINAL, 0, None);
-        let (files, run) = self.run_original(&mut [], 1)?;
-        let assembly = Assembly::new(
-            &self.code,
-            &files,
-            &run.compiled,
-            self.slots,
-            self.blank_measurement(),
-        )?;
-        Ok((assembly.measurement, run))
+    /// Runs these tests of the original once, whatever they do. Its sandbox stays built for
+    /// [`Self::test_original`].
+    pub fn run_once(&mut self, selection: &Selection) -> Result<(Measurement, TestRun)> {
+        let (original, run) = run_original(self, &mut [], selection)?;
+        let mut measurement = self.blank_measurement()?;
+        add_original(&mut measurement, &self.code, &original, &run.compiled)?;
+        Ok((measurement, run))
     }
 }

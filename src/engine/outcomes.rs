@@ -3,159 +3,300 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::coverage::{Hits, MeasuredTest, Scope};
-use crate::project::{Outcome, TestRun};
+use crate::project::{Execution, Outcome, TestRun};
 use crate::store::TestOutcome;
 
+/// How often a test that fails is tried again.
+pub(crate) const RETRIES: usize = 2;
+
+/// A test without parameters has one invocation.
 #[derive(Default)]
 struct Invocation {
     passes: Vec<Hits>,
-    failures: u32,
-    timed_out: bool,
-    /// Whether any execution, even one that failed, reached a probe.
-    reached_probes: bool,
-    failure: Option<String>,
+    /// Of all passes together.
     seconds: f64,
+    failures: u32,
+    last_failure: Option<String>,
+    timed_out: bool,
 }
 
 impl Invocation {
-    fn never_passed(&self) -> bool {
-        self.passes.is_empty() && self.failures > 0
+    fn has_passed(&self) -> bool {
+        !self.passes.is_empty()
+    }
+
+    fn only_failed(&self) -> bool {
+        !self.has_passed() && self.failures > 0
+    }
+
+    fn fail(&mut self, message: String) {
+        self.failures += 1;
+        self.last_failure = Some(message);
     }
 }
 
 #[derive(Default)]
+struct Executions {
+    scope: Scope,
+    invocations: BTreeMap<String, Invocation>,
+}
+
 pub(crate) struct Outcomes {
-    /// By id, and then by invocation.
-    tests: BTreeMap<String, (Scope, BTreeMap<String, Invocation>)>,
+    /// By id.
+    tests: BTreeMap<String, Executions>,
+    timeout_seconds: u64,
     pub outside_tests: Hits,
     pub shard_units: BTreeSet<String>,
     pub warnings: BTreeSet<String>,
 }
 
 impl Outcomes {
-    /// A retry is no rerun: what has passed already gains nothing by it.
-    pub fn add(&mut self, run: TestRun, is_retry: bool, timeout_seconds: u64) {
+    /// For tests that run under this time-out.
+    pub fn new(timeout_seconds: u64) -> Self {
+        Self {
+            tests: BTreeMap::new(),
+            timeout_seconds,
+            outside_tests: Hits::new(),
+            shard_units: BTreeSet::new(),
+            warnings: BTreeSet::new(),
+        }
+    }
+
+    pub fn add(&mut self, run: TestRun) {
         self.outside_tests |= run.outside_tests;
         self.shard_units.extend(run.shard_units);
         self.warnings.extend(run.warnings);
         for execution in run.executions {
-            let (scope, invocations) = self.tests.entry(execution.test).or_default();
-            let invocation = invocations.entry(execution.invocation).or_default();
-            *scope = execution.scope;
-            invocation.reached_probes |= !execution.hits.is_empty();
-            match execution.outcome {
-                Outcome::Skipped => {}
-                Outcome::Passed if is_retry && !invocation.passes.is_empty() => {}
-                Outcome::Passed => {
-                    invocation.passes.push(execution.hits);
-                    invocation.seconds += execution.seconds;
-                }
-                Outcome::Failed(message) => {
-                    (invocation.failures, invocation.failure) =
-                        (invocation.failures + 1, Some(message))
-                }
-                Outcome::TimedOut => {
-                    (invocation.failures, invocation.timed_out) = (invocation.failures + 1, true);
-                    invocation.failure = Some(format!(
-                        "it ran past the time-out of {timeout_seconds} s; --timeout sets that"
-                    ));
-                }
+            self.add_execution(execution);
+        }
+    }
+
+    /// A retry is no repeat: what has passed already gains nothing by it.
+    pub fn add_retry(&mut self, mut run: TestRun) {
+        run.executions.retain(|execution| {
+            execution.outcome != Outcome::Passed
+                || !self.has_passed(&execution.test, &execution.invocation)
+        });
+        self.add(run);
+    }
+
+    fn add_execution(&mut self, execution: Execution) {
+        let test = self.tests.entry(execution.test).or_default();
+        test.scope = execution.scope;
+        let invocation = test.invocations.entry(execution.invocation).or_default();
+        match execution.outcome {
+            Outcome::Skipped => {}
+            Outcome::Passed => {
+                invocation.passes.push(execution.hits);
+                invocation.seconds += execution.seconds;
+            }
+            Outcome::Failed(message) => invocation.fail(message),
+            Outcome::TimedOut => {
+                invocation.timed_out = true;
+                let seconds = self.timeout_seconds;
+                invocation.fail(format!(
+                    "it ran past the time-out of {seconds} s; --timeout sets that"
+                ));
             }
         }
     }
 
-    fn invocations(&self) -> impl Iterator<Item = (&String, &String, &Invocation)> {
-        self.tests.iter().flat_map(|(test, (_, invocations))| {
-            invocations
-                .iter()
-                .map(move |(name, invocation)| (test, name, invocation))
-        })
+    fn has_passed(&self, test: &str, invocation: &str) -> bool {
+        let invocation = self
+            .tests
+            .get(test)
+            .and_then(|test| test.invocations.get(invocation));
+        invocation.is_some_and(Invocation::has_passed)
+    }
+
+    fn tests_with(&self, chosen: impl Fn(&Invocation) -> bool) -> BTreeSet<String> {
+        let tests = self
+            .tests
+            .iter()
+            .filter(|(_, test)| test.invocations.values().any(&chosen));
+        tests.map(|(id, _)| id.clone()).collect()
+    }
+
+    pub fn any_passed(&self) -> bool {
+        self.tests
+            .values()
+            .flat_map(|test| test.invocations.values())
+            .any(Invocation::has_passed)
+    }
+
+    /// The tests of which some invocation has passed.
+    pub fn passing(&self) -> BTreeSet<String> {
+        self.tests_with(Invocation::has_passed)
     }
 
     /// The tests that are worth another try. One that hung would only hang again.
     pub fn to_retry(&self) -> BTreeSet<String> {
-        self.invocations()
-            .filter(|(_, _, it)| it.never_passed() && !it.timed_out)
-            .map(|(test, ..)| test.clone())
-            .collect()
+        self.tests_with(|invocation| invocation.only_failed() && !invocation.timed_out)
     }
 
-    /// Whether the tests that never passed would add no coverage if they did.
-    pub fn fail_outside_measured_code(&self) -> bool {
-        self.invocations()
-            .all(|(_, _, it)| !it.never_passed() || !(it.reached_probes || it.timed_out))
+    /// The tests that hit any of `slots` when they passed.
+    pub fn reaching(&self, slots: &Hits) -> BTreeSet<String> {
+        self.tests_with(|invocation| {
+            invocation
+                .passes
+                .iter()
+                .any(|hits| !hits.is_disjoint(slots))
+        })
     }
 
-    /// Each test with an invocation that never passed, and why. With `before`, only those that passed there.
-    pub fn failing(&self, before: Option<&Outcomes>) -> BTreeMap<String, String> {
-        let passed_before = |test: &String, name: &String| {
-            before.is_none_or(|before| before.has_passed(test, name))
-        };
-        let failing = self
-            .invocations()
-            .filter(|(test, name, it)| it.never_passed() && passed_before(test, name));
+    /// Each test with an invocation that never passed, and its message.
+    pub fn failing(&self) -> BTreeMap<String, String> {
+        self.failing_where(|_, _| true)
+    }
+
+    /// The same, of the invocations that passed in `before`.
+    pub fn newly_failing(&self, before: &Self) -> BTreeMap<String, String> {
+        self.failing_where(|test, invocation| before.has_passed(test, invocation))
+    }
+
+    fn failing_where(&self, chosen: impl Fn(&str, &str) -> bool) -> BTreeMap<String, String> {
+        let mut failing = BTreeMap::new();
+        for (id, test) in &self.tests {
+            for (name, invocation) in &test.invocations {
+                if invocation.only_failed() && chosen(id, name) {
+                    failing.insert(
+                        id.clone(),
+                        invocation.last_failure.clone().unwrap_or_default(),
+                    );
+                }
+            }
+        }
         failing
-            .map(|(test, _, it)| (test.clone(), it.failure.clone().unwrap_or_default()))
-            .collect()
     }
 
-    fn has_passed(&self, test: &str, invocation: &str) -> bool {
-        self.tests
-            .get(test)
-            .and_then(|(_, all)| all.get(invocation))
-            .is_some_and(|it| !it.passes.is_empty())
-    }
-
-    /// For the store. What never passed is left out, since its cause may lie outside the code: a server that was
-    /// down, or too short a time-out.
-    pub fn to_record(&self) -> impl Iterator<Item = TestOutcome<'_>> {
-        self.invocations()
-            .filter(|(_, _, it)| !it.passes.is_empty())
-            .flat_map(|(test, invocation, it)| {
-                [true, false]
-                    .into_iter()
-                    .take(1 + usize::from(it.failures > 0))
-                    .map(|passed| TestOutcome {
+    /// For the store. What never passed is left out, since its cause may lie outside the code: a
+    /// server that was down, or too short a time-out.
+    pub fn to_record(&self) -> Vec<TestOutcome<'_>> {
+        let mut outcomes = Vec::new();
+        for (test, executions) in &self.tests {
+            for (invocation, results) in executions
+                .invocations
+                .iter()
+                .filter(|(_, it)| it.has_passed())
+            {
+                outcomes.push(TestOutcome {
+                    test,
+                    invocation,
+                    passed: true,
+                });
+                if results.failures > 0 {
+                    outcomes.push(TestOutcome {
                         test,
                         invocation,
-                        passed,
-                    })
-            })
+                        passed: false,
+                    });
+                }
+            }
+        }
+        outcomes
     }
 
     pub fn slowest_seconds(&self) -> f64 {
-        self.measured()
-            .filter_map(|test| test.seconds)
+        self.tests
+            .values()
+            .filter_map(Executions::mean_seconds)
             .fold(0.0, f64::max)
     }
 
     pub fn measured(&self) -> impl Iterator<Item = MeasuredTest> {
-        self.tests.iter().map(|(id, (scope, invocations))| {
-            let passing = || invocations.values().filter(|it| !it.passes.is_empty());
-            let reruns = passing().map(|it| it.passes.len()).max().unwrap_or(0);
-            let of_rerun = |rerun: usize| {
-                passing().fold(Hits::new(), |all, it| {
-                    all | &it.passes[rerun.min(it.passes.len() - 1)]
-                })
-            };
-            MeasuredTest {
-                id: id.clone(),
-                scope: *scope,
-                passes: (0..reruns).map(of_rerun).collect(),
-                failures: invocations.values().map(|it| it.failures).sum(),
-                failing_invocations: invocations.values().filter(|it| it.never_passed()).count()
-                    as u32,
-                failure: invocations
-                    .values()
-                    .max_by_key(|it| (it.never_passed(), it.failures))
-                    .and_then(|it| it.failure.clone()),
-                seconds: (reruns > 0).then(|| {
-                    passing()
-                        .map(|it| it.seconds / it.passes.len() as f64)
-                        .sum()
-                }),
-                ..MeasuredTest::default()
+        self.tests.iter().map(|(id, test)| test.measured(id))
+    }
+}
+
+impl Executions {
+    fn passing(&self) -> impl Iterator<Item = &Invocation> {
+        self.invocations
+            .values()
+            .filter(|invocation| invocation.has_passed())
+    }
+
+    fn mean_seconds(&self) -> Option<f64> {
+        let means = self
+            .passing()
+            .map(|invocation| invocation.seconds / invocation.passes.len() as f64);
+        means.reduce(|sum, mean| sum + mean)
+    }
+
+    fn measured(&self, id: &str) -> MeasuredTest {
+        let rounds = self
+            .passing()
+            .map(|invocation| invocation.passes.len())
+            .max()
+            .unwrap_or(0);
+        let mut passes = vec![Hits::new(); rounds];
+        for invocation in self.passing() {
+            // An invocation with fewer passes repeats its last, so that failing never looks unstable.
+            for (round, hits) in passes.iter_mut().enumerate() {
+                *hits |= &invocation.passes[round.min(invocation.passes.len() - 1)];
             }
-        })
+        }
+        let invocations = || self.invocations.values();
+        let worst =
+            invocations().max_by_key(|invocation| (invocation.only_failed(), invocation.failures));
+        MeasuredTest {
+            id: id.into(),
+            scope: self.scope,
+            passes,
+            failures: invocations().map(|invocation| invocation.failures).sum(),
+            failing_invocations: invocations()
+                .filter(|invocation| invocation.only_failed())
+                .count() as u32,
+            failure: worst.and_then(|invocation| invocation.last_failure.clone()),
+            seconds: self.mean_seconds(),
+            ..MeasuredTest::default()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each is an invocation of the test `t`, its outcome, and the slot that it hits.
+    fn run(executions: &[(&str, Outcome, u32)]) -> TestRun {
+        let execution = |(invocation, outcome, slot): &(&str, Outcome, u32)| Execution {
+            test: "t".into(),
+            invocation: invocation.to_string(),
+            round: 0,
+            scope: Scope::Unit,
+            outcome: outcome.clone(),
+            seconds: 1.0,
+            hits: Hits::from([*slot]),
+        };
+        TestRun {
+            executions: executions.iter().map(execution).collect(),
+            ..TestRun::default()
+        }
+    }
+
+    #[test]
+    fn a_retry_mends_only_the_invocation_that_failed() {
+        let mut outcomes = Outcomes::new(1);
+        outcomes.add(run(&[
+            ("1", Outcome::Passed, 1),
+            ("2", Outcome::Failed("no".into()), 2),
+        ]));
+        assert_eq!(outcomes.to_retry().len(), 1);
+        outcomes.add_retry(run(&[("1", Outcome::Passed, 8), ("2", Outcome::Passed, 3)]));
+
+        let test = outcomes.measured().next().unwrap();
+        assert_eq!(
+            (test.passes, test.failures, test.failing_invocations),
+            (vec![Hits::from([1, 3])], 1, 0)
+        );
+        assert!(outcomes.failing().is_empty());
+    }
+
+    #[test]
+    fn a_test_that_hung_is_not_tried_again() {
+        let mut outcomes = Outcomes::new(7);
+        outcomes.add(run(&[("", Outcome::TimedOut, 1)]));
+        assert!(outcomes.to_retry().is_empty());
+        assert!(outcomes.failing()["t"].contains("7 s"));
     }
 }

@@ -2,20 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Progress;
-use super::nets::{Fault, settle};
-use super::original::Draft;
-use super::session::{Code, Session};
+use super::baseline::check_original;
+use super::code::Code;
+use super::drafts::Draft;
+use super::progress::Progress;
+use super::rerun::{Attempt, Fault, Scrutiny, revert_faulty_sites};
+use super::session::Session;
 use crate::coverage::{Engine, Fate, Unmeasured};
 use crate::error::{Error, IoContext, Result};
 use crate::language::Language;
 use crate::layout::{holds_manifest, walk_inputs};
-use crate::project::{Built, SourceEntry};
-use crate::rewrite::{Recipe, Rewritten, RuleBook};
+use crate::project::{Built, CompilerError, SourceEntry};
+use crate::rewrite::{NamedRecipe, Rewritten, RuleBook};
+use crate::sandbox::Sandbox;
 use crate::settings::Settings;
-use crate::source::Sources;
+use crate::source::{Sources, offset_at};
 
-/// Outside a project nothing says the edition. This one's rules for temporaries are the more demanding.
+/// Outside a project nothing says Rust's edition. This one's rules for temporaries are the more demanding.
 const ASSUMED_EDITION: u16 = 2021;
 
 pub(crate) struct Transformed {
@@ -47,88 +50,64 @@ pub(crate) fn transform(
     let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let recipes = book.recipes(&settings.rules)?;
     if holds_manifest(path) {
-        return checked(Session::open(path, settings, progress)?, recipes);
+        return transform_project(Session::open(path, settings, progress)?, recipes);
     }
+
     let (root, entries) = loose_sources(path)?;
     let code = Code::new(
         Sources::read(&root, &entries, false, settings)?,
         None,
         false,
     );
-    if let ([], [first, ..]) = (&code.sources.files[..], &code.sources.unmeasured[..]) {
+    if code.sources.files.is_empty()
+        && let Some(first) = code.sources.unmeasured.first()
+    {
+        let file = root.join(&first.path);
         return Err(Error::input(format!(
             "{}: {}; mend it and run again",
-            root.join(&first.path).display(),
+            file.display(),
             first.reason
         )));
     }
-    let variant = |(name, recipe): (String, Recipe)| {
+    let mut variants = Vec::new();
+    for NamedRecipe { name, recipe } in recipes {
         let files = code.rewrite(&recipe, &code.rulings)?;
         // No compiler checks what a user's rule writes here.
         if !book.users().is_empty() {
-            code.each_file(|file| {
-                code.with_subject(file, &code.rulings[file], |subject| {
-                    files[file].parse(subject)
-                })
-                .map(drop)
-            })?;
+            code.each_source(|source| code.parse(source, &files[source]))?;
         }
-        Ok(describe(&code, name, &files))
-    };
+        variants.push(describe(&code, name, &files));
+    }
     Ok(Transformed {
-        variants: recipes.into_iter().map(variant).collect::<Result<_>>()?,
-        unparsed: code.sources.unmeasured.clone(),
+        variants,
+        unparsed: code.sources.unmeasured,
     })
 }
 
 /// The variants of a project, without the sites that its compiler rejects.
-fn checked(mut session: Session<'_>, recipes: Vec<(String, Recipe)>) -> Result<Transformed> {
+fn transform_project(mut session: Session<'_>, recipes: Vec<NamedRecipe>) -> Result<Transformed> {
+    let language = session.tool.language();
     let mut drafts: Vec<Draft> = recipes
         .into_iter()
-        .map(|(name, recipe)| Draft::new(name, recipe, Engine::Rerun))
+        .map(|it| Draft::new(it, Engine::Rerun, language))
         .collect();
-    let (_, compiled) = session.build_original(&mut drafts, false, |session| {
-        session.in_original(|sandbox| session.tool.check(sandbox))
-    })?;
+    let compiled = check_original(&mut session, &mut drafts)?;
     // No compiler has seen what this build leaves out.
     for source in &mut session.code.sources.files {
-        let disabled = source
-            .disabled_in(&compiled)
-            .map_or(vec![source.tree.root().span()], |disabled| {
-                disabled.spans().collect()
-            });
-        source.leave_out(disabled);
-    }
-    let (code, sandbox) = (
-        &session.code,
-        session.workshop.sandbox("transform")?.with_lints(),
-    );
-    let attempt = |files: &[Rewritten], is_narrow: bool| {
-        let changed: Vec<_> = code
-            .sources
-            .files
-            .iter()
-            .zip(files)
-            .filter_map(|(source, file)| Some(source.file_with(file.text.as_ref()?)))
-            .collect();
-        if changed.is_empty() && !is_narrow {
-            return Ok(Ok(()));
+        match source.disabled_in(&compiled) {
+            Some(disabled) => source.leave_out(disabled.spans()),
+            None => source.leave_out([source.tree.root().span()]),
         }
-        sandbox.fill(&changed)?;
-        Ok(match session.tool.check(&sandbox)? {
-            Built::Done(_) => Ok(()),
-            Built::Rejected(rejection) => Err(Fault::of_plain_build(code, files, &rejection)),
-        })
-    };
-    let variant = |draft: Draft| {
-        let (files, ()) = settle(
-            code,
-            &draft.recipe,
-            code.rewrite(&draft.recipe, &code.rulings)?,
-            attempt,
-        )?;
-        Ok(describe(code, draft.name, &files))
-    };
+    }
+
+    let code = &session.code;
+    let sandbox = session.workshop.sandbox("transform")?.with_lints();
+    let mut variants = Vec::new();
+    for draft in drafts {
+        let attempt = |files: &[Rewritten], scrutiny| compile(&session, &sandbox, files, scrutiny);
+        let (files, ()) = revert_faulty_sites(code, &draft.recipe, attempt)?;
+        variants.push(describe(code, draft.name, &files));
+    }
     let unparsed = code
         .sources
         .unmeasured
@@ -136,10 +115,36 @@ fn checked(mut session: Session<'_>, recipes: Vec<(String, Recipe)>) -> Result<T
         .filter(|code| code.unparsed)
         .cloned()
         .collect();
-    Ok(Transformed {
-        variants: drafts.into_iter().map(variant).collect::<Result<_>>()?,
-        unparsed,
-    })
+    Ok(Transformed { variants, unparsed })
+}
+
+fn compile(
+    session: &Session<'_>,
+    sandbox: &Sandbox,
+    files: &[Rewritten],
+    scrutiny: Scrutiny,
+) -> Result<Attempt<()>> {
+    let sources = &session.code.sources;
+    let mut changed = Vec::new();
+    for (source, file) in sources.files.iter().zip(files) {
+        changed.extend(file.text.as_ref().map(|text| source.file_with(text)));
+    }
+    if changed.is_empty() && scrutiny == Scrutiny::Full {
+        return Ok(Attempt::Sound(()));
+    }
+    sandbox.fill(&changed)?;
+    let Built::Rejected(rejection) = session.tool.check(sandbox)? else {
+        return Ok(Attempt::Sound(()));
+    };
+    let locate = |error: &CompilerError| {
+        let source = sources.id_of(&error.path)?;
+        let text = files[source].text.as_ref()?;
+        Some((
+            source,
+            offset_at(text, session.tool.language(), error.line, error.column),
+        ))
+    };
+    Ok(Attempt::Faulty(Fault::of_build(files, &rejection, locate)))
 }
 
 fn describe(code: &Code, name: String, files: &[Rewritten]) -> TransformedVariant {
@@ -149,13 +154,13 @@ fn describe(code: &Code, name: String, files: &[Rewritten]) -> TransformedVarian
         sites: Vec::new(),
     };
     for (source, file) in code.sources.files.iter().zip(files) {
-        variant.sites.extend(file.sites.iter().map(|site| {
-            (
+        for site in &file.sites {
+            variant.sites.push((
                 source.path.clone(),
                 source.tree.line_of(site.origin.start),
                 site.fate.clone(),
-            )
-        }));
+            ));
+        }
         if let Some(after) = file.text.clone() {
             let (path, bytes) = source.file_with(&after);
             variant.files.push(ChangedFile {
@@ -171,7 +176,8 @@ fn describe(code: &Code, name: String, files: &[Rewritten]) -> TransformedVarian
 
 /// The folder that paths are relative to, and the sources at or below `path`.
 fn loose_sources(path: &Path) -> Result<(PathBuf, Vec<SourceEntry>)> {
-    let root = if path.metadata().on("open", path)?.is_dir() {
+    let is_folder = path.metadata().on("open", path)?.is_dir();
+    let root = if is_folder {
         path
     } else {
         path.parent().unwrap_or(Path::new(""))
@@ -179,20 +185,15 @@ fn loose_sources(path: &Path) -> Result<(PathBuf, Vec<SourceEntry>)> {
     let mut entries = Vec::new();
     for entry in walk_inputs(path) {
         let entry = entry.map_err(std::io::Error::from).on("read", path)?;
-        if let Some(language) = Language::of_file(entry.path()).filter(|_| entry.path().is_file()) {
-            let path = entry
-                .path()
-                .strip_prefix(root)
-                .unwrap_or(entry.path())
-                .to_string_lossy()
-                .into_owned();
+        let file = entry.path();
+        if Language::of_file(file).is_some() && file.is_file() {
             entries.push(SourceEntry {
-                path,
-                edition: if language == Language::Rust {
-                    ASSUMED_EDITION
-                } else {
-                    0
-                },
+                path: file
+                    .strip_prefix(root)
+                    .unwrap_or(file)
+                    .to_string_lossy()
+                    .into_owned(),
+                edition: ASSUMED_EDITION,
                 encoding: None,
             });
         }

@@ -4,43 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::ranking::{is_doubtful, rank};
-use super::{Analysis, Selection, Witnesses};
-use crate::coverage::{Case, ChangedLines, Fate, Hits, MeasuredFile, Measurement, Place, Site};
-
-/// A case that no test tries, though plain coverage shows no gap there.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Finding {
-    /// The file, relative to the project and with `/`.
-    pub path: String,
-    /// The line in the original source, from 1.
-    pub line: u32,
-    /// The rule whose rewrite exposed it.
-    pub rule: String,
-    /// The case, in terms of the original source.
-    pub message: String,
-    pub(crate) last_line: u32,
-    #[serde(skip)]
-    pub(crate) place: Place,
-    pub(crate) function: Option<String>,
-    /// The other rules that expose the same case.
-    pub(crate) also: Vec<String>,
-    /// What the rule made of the site.
-    pub(crate) rewrite: String,
-    /// The flaky tests that do try it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) tests: Vec<String>,
-    /// Whether it is of a kind that often can't happen.
-    #[serde(skip)]
-    pub(super) is_doubtful: bool,
-}
-
-impl Finding {
-    pub(crate) fn is_of(&self, rule: &str) -> bool {
-        self.rule == rule || self.also.iter().any(|other| other == rule)
-    }
-}
+use super::figures::{Analysis, Witnesses};
+use super::finding::Finding;
+use super::ranking::{Candidate, rank};
+use super::selection::Selection;
+use crate::coverage::{Case, CaseId, CaseKind, ChangedLines, Fate, Hits, Measurement, Place, Site};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Findings {
@@ -50,8 +18,23 @@ pub(crate) struct Findings {
     pub flakily_tried: Vec<Finding>,
 }
 
-/// One rule's account of a case. Several rules, or several copies of a site, may speak of the same case.
-struct Sighting<'a> {
+/// How the report words a case that no test tries, and one that only flaky tests try.
+pub(crate) struct CaseWording {
+    pub untried: fn(&Case) -> String,
+    pub flakily_tried: fn(&Case) -> String,
+}
+
+/// Tells one case from all others. In this order, cases follow the source.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CaseKey<'a> {
+    file: usize,
+    place: Place,
+    kind: &'a CaseKind,
+    id: &'a CaseId,
+}
+
+/// One rule's account of a case. Several rules, or several copies of a site, may speak of one case.
+struct Account<'a> {
     rule: &'a str,
     site: &'a Site,
     case: &'a Case,
@@ -63,53 +46,60 @@ impl Findings {
         witnesses: &Witnesses,
         analysis: &Analysis,
         changed: Option<&ChangedLines>,
+        wording: &CaseWording,
     ) -> Self {
-        let mut findings = Self::default();
-        for ((file, ..), sightings) in sightings(measurement, changed) {
-            let tried = |hits: &Hits| sightings.iter().any(|it| it.case.tried.are_hit(hits));
-            // Where reruns differ, a variant may have missed the case by chance.
-            let hidden = |hits: &Hits| {
-                let plain =
-                    |case: &Case, hits| case.plainly.iter().all(|slots| slots.are_hit(hits));
-                sightings.iter().any(|it| {
-                    plain(it.case, hits) && witnesses.reruns.iter().all(|run| plain(it.case, run))
-                })
-            };
-            let file = &measurement.files[file];
-            if !tried(&witnesses.all) {
-                findings
-                    .untried
-                    .extend(hidden(&witnesses.all).then(|| describe(file, &sightings)));
-            } else if !tried(&witnesses.robust) && hidden(&witnesses.robust) {
-                let trying = measurement
-                    .tests
+        let mut untried = Vec::new();
+        let mut flakily_tried = Vec::new();
+        for accounts in accounts_by_case(measurement, changed).into_values() {
+            let is_tried = |hits: &Hits| {
+                accounts
                     .iter()
-                    .filter(|test| test.is_flaky() && test.passes.iter().any(tried));
-                let mut finding = describe(file, &sightings);
-                finding.message = format!("without flaky tests, {}", finding.message);
-                finding.tests = trying.map(|test| test.id.clone()).collect();
-                findings.flakily_tried.push(finding);
+                    .any(|account| account.case.tried.are_hit(hits))
+            };
+            let is_hidden = |hits: &Hits| {
+                accounts
+                    .iter()
+                    .any(|account| is_hidden(account.case, hits, witnesses))
+            };
+            if !is_tried(&witnesses.all) {
+                if is_hidden(&witnesses.all) {
+                    untried.push(candidate(measurement, &accounts, wording.untried));
+                }
+            } else if !is_tried(&witnesses.robust) && is_hidden(&witnesses.robust) {
+                let mut candidate = candidate(measurement, &accounts, wording.flakily_tried);
+                for test in measurement.tests.iter().filter(|test| test.is_flaky()) {
+                    if test.passes.iter().any(is_tried) {
+                        candidate.finding.tests.push(test.id.clone());
+                    }
+                }
+                flakily_tried.push(candidate);
             }
         }
         let weakest = analysis.weakest_rule();
         Self {
-            untried: rank(findings.untried, weakest),
-            flakily_tried: rank(findings.flakily_tried, weakest),
+            untried: rank(untried, weakest),
+            flakily_tried: rank(flakily_tried, weakest),
         }
     }
 }
 
-/// The cases of the rewritten sites, by file, place and message.
-fn sightings<'a>(
+/// Whether plain coverage shows no gap at the case. Where repeats differ, a variant may have missed
+/// it by chance, so each of them must show none.
+fn is_hidden(case: &Case, hits: &Hits, witnesses: &Witnesses) -> bool {
+    let shows_no_gap = |hits: &Hits| case.plainly.iter().all(|slots| slots.are_hit(hits));
+    shows_no_gap(hits) && witnesses.reruns.iter().all(shows_no_gap)
+}
+
+fn accounts_by_case<'a>(
     measurement: &'a Measurement,
     changed: Option<&ChangedLines>,
-) -> BTreeMap<(usize, Place, &'a str), Vec<Sighting<'a>>> {
+) -> BTreeMap<CaseKey<'a>, Vec<Account<'a>>> {
     let selections: Vec<_> = measurement
         .files
         .iter()
         .map(|file| Selection::of(file, changed))
         .collect();
-    let mut sightings: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut accounts: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for variant in &measurement.variants {
         for site in variant
             .sites
@@ -119,51 +109,57 @@ fn sightings<'a>(
             let Some(selection) = &selections[site.file] else {
                 continue;
             };
-            let head_is_selected = selection.has(Place {
+            let is_head_selected = selection.has(Place {
                 last_line: site.place.line,
                 ..site.place
             });
             for case in site
                 .cases
                 .iter()
-                .filter(|case| head_is_selected || selection.has(case.place))
+                .filter(|case| is_head_selected || selection.has(case.place))
             {
-                let sighting = Sighting {
+                let key = CaseKey {
+                    file: site.file,
+                    place: case.place,
+                    kind: &case.kind,
+                    id: &case.id,
+                };
+                accounts.entry(key).or_default().push(Account {
                     rule: &variant.name,
                     site,
                     case,
-                };
-                sightings
-                    .entry((site.file, case.place, case.message.as_str()))
-                    .or_default()
-                    .push(sighting);
+                });
             }
         }
     }
-    sightings
+    accounts
 }
 
-fn describe(file: &MeasuredFile, sightings: &[Sighting]) -> Finding {
-    let Sighting { rule, site, case } = sightings[0];
-    let mut also: Vec<String> = sightings
-        .iter()
-        .filter(|it| it.rule != rule)
-        .map(|it| it.rule.to_owned())
-        .collect();
+fn candidate<'a>(
+    measurement: &Measurement,
+    accounts: &[Account<'a>],
+    words: fn(&Case) -> String,
+) -> Candidate<'a> {
+    let Account { rule, site, case } = accounts[0];
+    let others = accounts.iter().filter(|account| account.rule != rule);
+    let mut also: Vec<String> = others.map(|account| account.rule.to_owned()).collect();
     also.dedup();
-    let function = file.function_at(case.place).map(|at| &file.functions[at]);
-    let code = function.map(|it| it.place.of(&file.text));
-    Finding {
-        is_doubtful: is_doubtful(&case.message, code.unwrap_or_default()),
+    let file = &measurement.files[site.file];
+    let finding = Finding {
+        id: case.id.clone(),
+        kind: case.kind.name(),
         path: file.path.clone(),
         line: case.place.line,
         rule: rule.to_owned(),
-        message: case.message.clone(),
+        message: words(case),
         last_line: case.place.last_line,
         place: case.place,
-        function: function.map(|it| it.name.clone()),
+        function: file
+            .function_at(case.place)
+            .map(|index| file.functions[index].name.clone()),
         also,
         rewrite: site.rewrite.clone(),
         tests: Vec::new(),
-    }
+    };
+    Candidate { case, finding }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod audit;
 mod figures;
+mod finding;
 mod findings;
 mod gates;
 mod indices;
@@ -10,8 +11,8 @@ mod ranking;
 mod selection;
 
 pub(crate) use figures::{Analysis, Figures, Standing, Witnesses};
-pub use findings::Finding;
-pub(crate) use findings::Findings;
+pub use finding::Finding;
+pub(crate) use findings::{CaseWording, Findings};
 pub(crate) use gates::{Mend, Verdict, judge_gates};
 pub(crate) use indices::Indices;
 pub use indices::{FragilityIndex, Loss};

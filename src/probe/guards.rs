@@ -1,353 +1,232 @@
 //! The probes of a guard: each condition moves the guard's state on, and the state picks the slot.
 
-use std::collections::BTreeSet;
-
-use super::dialect::Action;
-use super::instrument::{Prober, Rank, is_in_loop, under_cfgs};
-use super::java;
+use super::dialect::{Action, Comparison};
+use super::insertions::{Order, under_cfgs};
 use super::paths::Paths;
-use super::slots::Lanes;
-use crate::rewrite::{Edit, Piece};
+use super::prober::{Prober, Purpose, Row, State, hits};
+use crate::edit::Edit;
+use crate::rewrite::Resolution;
 use crate::syntax::{Condition, Kind, Next, Node, Role, Span, tokens_and_comments};
 
-/// How one guard, or one flag's value, is followed.
-struct Trail {
+/// How the probes follow one boolean expression.
+struct Tracker {
     paths: Paths,
-    entries: Vec<Option<u32>>,
-    /// The variable that holds the state, unless each condition alone tells it and nothing else reads it.
-    state: Option<String>,
-    /// Where each lane's row begins. None for a flag's value, which is recorded where the flag is read.
-    rows: Vec<(u32, Option<String>)>,
-    /// Whether steps before the last are recorded.
-    every_step: bool,
-    is_in_loop: bool,
+    /// For each condition, the state before it.
+    entries: Vec<State>,
+    /// Holds the state, unless each condition alone tells it and nothing else reads it.
+    variable: Option<String>,
+    /// None for a flag's value, which is recorded where the flag is read.
+    rows: Vec<Row>,
+    /// Whether the steps before the last are recorded.
+    is_stepwise: bool,
 }
 
-impl Trail {
-    /// The state once `offset` is added at `condition`.
-    fn advanced(&self, condition: usize, offset: &str) -> String {
-        match (self.entries[condition], offset.parse::<u32>(), &self.state) {
-            (Some(entry), Ok(offset), _) => (entry + offset).to_string(),
-            (None, _, Some(state)) => format!("{state} + {offset}"),
-            (entry, _, _) => format!("{} + {offset}", entry.unwrap_or(0)),
-        }
-    }
-
-    fn hits(&self, state: &str) -> Vec<Action> {
-        let hit = |(base, row): &(u32, Option<String>)| {
-            let slot = state.parse::<u32>().map_or_else(
-                |_| format!("{base} + {state}"),
-                |state| (base + state).to_string(),
-            );
-            let slot = row
-                .as_ref()
-                .map_or(slot.clone(), |row| format!("{slot} + {row}"));
-            Action::Hit {
-                slot,
-                is_in_loop: self.is_in_loop,
-            }
-        };
-        self.rows.iter().map(hit).collect()
-    }
-
-    /// What to do on reaching the state `value` by this result of a condition.
-    fn reach(&self, condition: usize, result: usize, value: String) -> Vec<Action> {
-        let is_recorded =
-            self.every_step || matches!(self.paths.after(condition, result), Next::Outcome(_));
-        let is_fixed = value.parse::<u32>().is_ok();
-        let hits = if is_recorded {
-            self.hits(self.state.as_ref().filter(|_| !is_fixed).unwrap_or(&value))
-        } else {
-            Vec::new()
-        };
-        self.state
-            .iter()
-            .map(|variable| Action::Set {
+impl Tracker {
+    /// What to do when `condition` has this value, and so leads to `state`.
+    fn reach(&self, condition: usize, value: bool, mut state: State) -> Vec<Action> {
+        let mut actions = Vec::new();
+        if let Some(variable) = &self.variable {
+            actions.push(Action::Set {
                 variable: variable.clone(),
-                value: value.clone(),
-            })
-            .chain(hits)
-            .collect()
+                value: state.text(),
+            });
+            if let State::Computed(_) = state {
+                state = State::Computed(variable.clone());
+            }
+        }
+        if self.is_stepwise || matches!(self.paths.after(condition, value), Next::Outcome(_)) {
+            actions.extend(hits(&self.rows, &state));
+        }
+        actions
     }
 
-    fn on(&self, condition: usize, result: usize) -> Vec<Action> {
-        self.reach(
-            condition,
-            result,
-            self.advanced(condition, &self.paths.offset(condition, result).to_string()),
-        )
+    /// The state after a plain condition.
+    fn state_after(&self, condition: usize, value: bool) -> State {
+        self.entries[condition].plus(self.paths.offset(condition, value.into()))
+    }
+
+    fn on(&self, condition: usize, value: bool) -> Vec<Action> {
+        self.reach(condition, value, self.state_after(condition, value))
     }
 }
 
-impl<'p> Prober<'p> {
-    /// With `is_read_later`, its state stays in a variable.
-    pub fn guard(&mut self, guard: Node<'p>, is_read_later: bool) {
-        let Some(paths) = Paths::of(guard, self.watch.bounds.contains(&guard.id)) else {
-            return;
-        };
-        let flags = self.flag_context(guard);
-        let (lanes, contexts) = self.allot(guard, paths.states(), flags);
-        let Lanes {
-            lanes: rows,
-            states,
-        } = &lanes;
-        let rows = rows.iter().zip(contexts).map(|(lane, context)| {
-            (
-                lane.base,
-                context.map(|context| format!("{context} * {states}")),
-            )
-        });
-        let entries = paths.sole_entries();
-        let is_chain = guard.is(Kind::And)
-            && guard
-                .operands(Kind::And)
-                .iter()
-                .any(|operand| operand.is(Kind::LetTest));
-        let state = (is_read_later || is_chain || entries.contains(&None))
-            .then(|| self.variable('s', guard));
-        let trail = Trail {
-            paths: paths.clone(),
-            entries,
-            state,
-            rows: rows.collect(),
-            every_step: self.watch.split.contains(&guard.id),
-            is_in_loop: is_in_loop(guard),
-        };
-        match guard.kind() {
-            Kind::Let => {
-                let (matched, failed) = (
-                    self.dialect.statements(&trail.on(0, 1)),
-                    self.dialect.statements(&trail.on(0, 0)),
-                );
-                self.edit(
-                    guard,
-                    Edit::around(guard.span(), "", format!(" {}", under_cfgs(guard, matched))),
-                );
-                guard
-                    .child(Role::Else)
-                    .into_iter()
-                    .for_each(|branch| self.lead(branch, Rank::Outcome, &failed));
+/// Probes a guard, or another boolean expression that is observed. With `is_read_later`, its state
+/// stays in a variable.
+pub(super) fn probe_guard<'p>(prober: &mut Prober<'p>, guard: Node<'p>, is_read_later: bool) {
+    let (paths, rows) = match prober.slots.guards.get(&guard.id) {
+        Some(slots) => (Some(slots.paths.clone()), prober.rows(guard, &slots.tables)),
+        None => (prober.observations.paths_of(guard), Vec::new()),
+    };
+    let Some(paths) = paths else { return };
+    let is_let_chain = guard.is(Kind::And)
+        && guard
+            .operands(Kind::And)
+            .iter()
+            .any(|part| part.is(Kind::LetTest));
+    let sole_entries = paths.sole_entries();
+    let needs_variable = is_read_later || is_let_chain || sole_entries.contains(&None);
+    let variable = needs_variable.then(|| prober.variable(Purpose::State, guard));
+    let entry = |sole: Option<u32>| match sole {
+        Some(state) => State::Fixed(state),
+        None => State::Computed(variable.clone().unwrap_or_default()),
+    };
+    let tracker = Tracker {
+        paths,
+        entries: sole_entries.into_iter().map(entry).collect(),
+        variable,
+        rows,
+        is_stepwise: prober.observations.stepwise.contains(&guard.id),
+    };
+
+    match guard.kind() {
+        Kind::Let => probe_let_else(prober, guard, &tracker),
+        Kind::LetTest => probe_branches(prober, guard, &tracker.on(0, true), &tracker.on(0, false)),
+        _ => {
+            for (index, condition) in guard.conditions().into_iter().enumerate() {
+                probe_condition(prober, condition, index, &tracker);
             }
-            Kind::LetTest => self.in_branches(guard, &trail.on(0, 1), &trail.on(0, 0)),
-            _ => self.conditions(guard, &trail),
-        }
-        if let Some(state) = trail.state.as_ref().filter(|_| is_chain) {
-            self.in_branches(guard, &[], &trail.hits(state));
-        }
-        self.slots.guards.insert(guard.id, (paths, lanes));
-    }
-
-    /// For a guard that reads flags: their layer, the number of states that they can be in together, and which it is.
-    fn flag_context(&mut self, guard: Node<'p>) -> Option<(usize, u32, String)> {
-        let (layer, flags) = self
-            .watch
-            .layers
-            .iter()
-            .enumerate()
-            .find_map(|(index, layer)| Some((index, layer.flags.get(&guard.id)?)))?;
-        let (mut contexts, mut context) = (1, "0".to_owned());
-        for &value in flags.keys() {
-            let value = self.tree.node(value);
-            let states = Paths::of(value, false)?.states();
-            (contexts, context) = (
-                contexts * states,
-                format!("({context} * {states} + {})", self.variable('s', value)),
-            );
-        }
-        Some((layer, contexts, context))
-    }
-
-    pub fn flag_values(&mut self) {
-        let flags = self
-            .watch
-            .layers
-            .iter()
-            .flat_map(|layer| layer.flags.values());
-        for value in flags
-            .flat_map(|flags| flags.keys().copied())
-            .collect::<BTreeSet<usize>>()
-        {
-            let value = self.tree.node(value);
-            let Some(paths) = Paths::of(value, false) else {
-                continue;
-            };
-            let (entries, state) = (paths.sole_entries(), Some(self.variable('s', value)));
-            self.conditions(
-                value,
-                &Trail {
-                    paths,
-                    entries,
-                    state,
-                    rows: Vec::new(),
-                    every_step: false,
-                    is_in_loop: false,
-                },
-            );
         }
     }
-
-    fn conditions(&mut self, guard: Node<'p>, trail: &Trail) {
-        for (index, condition) in guard.conditions().into_iter().enumerate() {
-            let (node, edit) = match condition.node.kind() {
-                _ if trail.paths.of_bounds => {
-                    (condition.node, self.bound(condition.node, index, trail))
-                }
-                Kind::LetTest => (
-                    condition.node,
-                    self.chained_let(condition.node, index, trail),
-                ),
-                _ => self.condition(condition, &trail.on(index, 1), &trail.on(index, 0)),
-            };
-            edit.into_iter().for_each(|edit| self.edit(node, edit));
-        }
-    }
-
-    fn condition(
-        &self,
-        condition: Condition<'p>,
-        if_true: &[Action],
-        if_false: &[Action],
-    ) -> (Node<'p>, Option<Edit>) {
-        let (node, negated) = condition.boolean();
-        if if_true.is_empty() && if_false.is_empty() {
-            return (node, None);
-        }
-        let (dialect, runtime) = (self.dialect, self.dialect.runtime);
-        let binding = node
-            .is(Kind::InstanceOf)
-            .then(|| node.child(Role::Left).zip(java::test_alone(node)))
-            .flatten();
-        if let Some((value, test)) = binding {
-            let probe = format!(
-                "{runtime}tested() ? {} : {}",
-                dialect.expression(if_true, true),
-                dialect.expression(if_false, false)
-            );
-            return (
-                node,
-                Some(Edit::around(
-                    value.span(),
-                    format!("{runtime}first({runtime}test("),
-                    format!(", {test}), {probe})"),
-                )),
-            );
-        }
-        let (open, close) = if negated {
-            dialect.around_condition(if_false, if_true)
-        } else {
-            dialect.around_condition(if_true, if_false)
-        };
-        // A generic Java method needs a place that asks for a boolean, as the guard did.
-        let typed = if node.is(Kind::Call) && !node.is_rust() {
-            (format!("{runtime}is("), ")")
-        } else {
-            Default::default()
-        };
-        (
-            node,
-            Some(Edit::around(
-                node.span(),
-                format!("{open}{}", typed.0),
-                format!("{}{close}", typed.1),
-            )),
-        )
-    }
-
-    fn bound(&mut self, test: Node<'p>, index: usize, trail: &Trail) -> Option<Edit> {
-        let (left, operator, right) = test.operation()?;
-        let result = self.variable('r', test);
-        let (at, past) = (trail.paths.offset(index, 1), trail.paths.offset(index, 2));
-        let holds = trail.reach(
-            index,
-            1,
-            trail.advanced(index, &format!("{at} + ({result} - 1) * {}", past - at)),
+    if is_let_chain && let Some(variable) = tracker.variable {
+        probe_branches(
+            prober,
+            guard,
+            &[],
+            &hits(&tracker.rows, &State::Computed(variable)),
         );
-        let (open, close) = self.dialect.around_condition(&holds, &trail.on(index, 0));
-        let (begin, end) = self.dialect.around_bound(
-            &result,
-            if operator == ">=" {
-                "at_least"
-            } else {
-                "at_most"
-            },
-        );
-        let lines = "\n".repeat(
-            self.tree.text[left.span().end..right.span().start]
-                .matches('\n')
-                .count(),
-        );
-        let [before, between, after] =
-            [format!("{open}{begin}"), format!(", {lines}"), end + &close].map(Piece::scaffolding);
-        Some(Edit {
-            span: test.span(),
-            pieces: vec![
-                before,
-                Piece::Copy(left.span()),
-                between,
-                Piece::Copy(right.span()),
-                after,
-            ],
-            site: 0,
-        })
     }
+}
 
-    /// Nothing can go round a `let`. Its state says false until it has matched, and the `else` records that.
-    fn chained_let(&self, test: Node<'p>, index: usize, trail: &Trail) -> Option<Edit> {
-        let (state, offset) = (trail.state.clone()?, |result| {
-            trail.paths.offset(index, result)
-        });
-        let failed = Action::Set {
-            variable: state.clone(),
-            value: trail.advanced(index, &offset(0).to_string()),
-        };
-        let matched = trail.reach(index, 1, format!("{state} + {}", offset(1) - offset(0)));
-        let (before, after) = (
-            self.dialect.expression(&[failed], true),
-            self.dialect.expression(&matched, true),
-        );
-        Some(Edit::around(
-            test.span(),
-            format!("{before} && "),
-            format!(" && {after}"),
-        ))
+fn probe_let_else(prober: &mut Prober<'_>, statement: Node<'_>, tracker: &Tracker) {
+    let matched = under_cfgs(statement, prober.dialect.statements(&tracker.on(0, true)));
+    prober.insertions.edit(
+        statement,
+        Edit::around(statement.span(), "", format!(" {matched}")),
+    );
+    if let Some(branch) = statement.child(Role::Else) {
+        let failed = prober.dialect.statements(&tracker.on(0, false));
+        prober.insertions.put_first(branch, Order::Outcome, &failed);
     }
+}
 
-    /// Acts at the start of the branches of an `if` or `while` whose guard has a `let`.
-    fn in_branches(&mut self, guard: Node<'p>, if_true: &[Action], if_false: &[Action]) {
-        let Some(owner) = guard.parent() else { return };
-        let Some(body) = owner.child(Role::Then).or(owner.child(Role::Body)) else {
-            return;
-        };
-        let failed = self.dialect.statements(if_false);
-        self.lead(body, Rank::Outcome, &self.dialect.statements(if_true));
-        if let Some(branch) = owner.child(Role::Else) {
-            return self.lead(branch, Rank::Outcome, &failed);
-        }
-        if owner.is(Kind::If) {
-            return self.edit(
-                body,
-                Edit::around(body.span(), "", format!(" else {{ {failed}}}")),
-            );
-        }
+fn probe_condition<'p>(
+    prober: &mut Prober<'p>,
+    condition: Condition<'p>,
+    index: usize,
+    tracker: &Tracker,
+) {
+    if let Some(resolution) = tracker.paths.resolution(index) {
+        return probe_comparison(prober, condition.node, index, resolution, tracker);
+    }
+    if condition.node.is(Kind::LetTest) {
+        return probe_chained_let(prober, condition.node, index, tracker);
+    }
+    let (boolean, is_negation) = condition.boolean();
+    let if_true = tracker.on(index, !is_negation);
+    let if_false = tracker.on(index, is_negation);
+    if !if_true.is_empty() || !if_false.is_empty() {
+        let edit = prober.dialect.probe_condition(boolean, &if_true, &if_false);
+        prober.insertions.edit(boolean, edit);
+    }
+}
+
+/// The runtime compares the two sides in place of the operator, and tells how they stand.
+fn probe_comparison<'p>(
+    prober: &mut Prober<'p>,
+    test: Node<'p>,
+    index: usize,
+    resolution: Resolution,
+    tracker: &Tracker,
+) {
+    let Some((left, operator, right)) = test.operation() else {
+        return;
+    };
+    let variable = prober.variable(Purpose::Relation, test);
+    let first_offset = tracker.paths.offset(index, 0);
+    let stride = tracker.paths.offset(index, 1) - first_offset;
+    let first_state = tracker.entries[index].plus(first_offset).text();
+    let state = State::Computed(format!("{variable} * {stride} + {first_state}"));
+
+    let outer = prober.dialect.around_condition(
+        &tracker.reach(index, true, state.clone()),
+        &tracker.reach(index, false, state),
+    );
+    let inner = prober.dialect.around_sides(&Comparison {
+        operator: &operator,
+        resolution,
+        variable: &variable,
+        true_results: tracker.paths.true_results(index),
+    });
+    let open = outer.open + &inner.open;
+    let close = inner.close + &outer.close;
+    let edit = Edit::as_arguments([left.span(), right.span()], &test.tree.text, open, close);
+    prober.insertions.edit(test, edit);
+}
+
+/// Nothing can go round a `let`. Its state says false until it has matched, and the `else` records that.
+fn probe_chained_let(prober: &mut Prober<'_>, test: Node<'_>, index: usize, tracker: &Tracker) {
+    let Some(variable) = tracker.variable.clone() else {
+        return;
+    };
+    let from_false_to_true = tracker.paths.offset(index, 1) - tracker.paths.offset(index, 0);
+    let matched = tracker.reach(
+        index,
+        true,
+        State::Computed(variable.clone()).plus(from_false_to_true),
+    );
+    let failed = Action::Set {
+        variable,
+        value: tracker.state_after(index, false).text(),
+    };
+
+    let before = format!("{} && ", prober.dialect.expression(&[failed], true));
+    let after = format!(" && {}", prober.dialect.expression(&matched, true));
+    prober
+        .insertions
+        .edit(test, Edit::around(test.span(), before, after));
+}
+
+/// Acts at the start of the branches of an `if` or `while` whose guard has a `let`.
+fn probe_branches(
+    prober: &mut Prober<'_>,
+    guard: Node<'_>,
+    if_true: &[Action],
+    if_false: &[Action],
+) {
+    let Some(owner) = guard.parent() else { return };
+    let Some(body) = owner.child(Role::Then).or(owner.child(Role::Body)) else {
+        return;
+    };
+    let insertions = &mut prober.insertions;
+    insertions.put_first(body, Order::Outcome, &prober.dialect.statements(if_true));
+
+    let failed = prober.dialect.statements(if_false);
+    if let Some(branch) = owner.child(Role::Else) {
+        insertions.put_first(branch, Order::Outcome, &failed);
+    } else if owner.is(Kind::If) {
+        insertions.edit(
+            body,
+            Edit::around(body.span(), "", format!(" else {{ {failed}}}")),
+        );
+    } else if let Some(keyword) = while_keyword(owner, guard) {
         // This is what rustc itself makes of a `while`.
-        let head = Span::new(owner.span().start, guard.span().start);
-        if let Some(word) = tokens_and_comments(head.of(&self.tree.text), self.tree.language)
-            .filter(|token| token.text == "while")
-            .last()
-        {
-            let span = Span::new(head.start + word.span.start, head.start + word.span.end);
-            self.edit(
-                owner,
-                Edit {
-                    span,
-                    pieces: vec![Piece::scaffolding("loop { if")],
-                    site: 0,
-                },
-            );
-            self.edit(
-                body,
-                Edit::around(body.span(), "", format!(" else {{ {failed}break; }} }}")),
-            );
-        }
+        insertions.edit(
+            owner,
+            Edit::instead_of(keyword, &owner.tree.text, "loop { if"),
+        );
+        insertions.edit(
+            body,
+            Edit::around(body.span(), "", format!(" else {{ {failed}break; }} }}")),
+        );
     }
+}
+
+fn while_keyword(owner: Node<'_>, guard: Node<'_>) -> Option<Span> {
+    let head = Span::new(owner.span().start, guard.span().start);
+    let words = tokens_and_comments(head.of(&owner.tree.text), owner.tree.language);
+    let keyword = words.filter(|token| token.text == "while").last()?;
+    Some(Span::new(
+        head.start + keyword.span.start,
+        head.start + keyword.span.end,
+    ))
 }

@@ -1,108 +1,165 @@
-//! The counting rules: which nodes of a tree are statements, guards and arms, and what can't be measured.
+//! The counting rules: which nodes of a tree are statements, guards and arms, and what can't be
+//! measured.
 
-use super::java;
+use super::dialect::dialect_of;
 use super::paths::Paths;
+use crate::ids::NodeId;
 use crate::syntax::{Facts, Kind, Node, Role, Span, Tree};
 
-/// Node ids, in source order.
+/// Each list is in source order.
 #[derive(Default)]
 pub(crate) struct Inventory {
-    pub statements: Vec<usize>,
+    pub statements: Vec<NodeId>,
     /// A `let ... else` is its own guard.
-    pub guards: Vec<usize>,
-    pub arms: Vec<usize>,
-    /// With the reason.
-    pub unmeasured: Vec<(Span, &'static str)>,
+    pub guards: Vec<NodeId>,
+    pub arms: Vec<NodeId>,
+    pub unmeasured: Vec<Unprobed>,
+}
+
+/// Code that would be counted, but can't carry a probe.
+pub(crate) struct Unprobed {
+    pub span: Span,
+    pub reason: &'static str,
 }
 
 /// The `if`, loop or other construct that a guard belongs to.
 pub(crate) fn owner_of(guard: Node<'_>) -> Node<'_> {
-    guard
-        .parent()
-        .filter(|_| !guard.is(Kind::Let))
-        .unwrap_or(guard)
+    if guard.is(Kind::Let) {
+        guard
+    } else {
+        guard.parent().unwrap_or(guard)
+    }
 }
 
+/// Tells of the offset at which a node begins.
+type OffsetTest<'t> = &'t dyn Fn(usize) -> bool;
+
 impl Inventory {
-    /// Both tests take the offset at which a node begins.
     pub fn take(
         tree: &Tree,
         facts: &Facts,
-        is_left_out: &dyn Fn(usize) -> bool,
-        is_scaffolding: &dyn Fn(usize) -> bool,
+        is_left_out: OffsetTest<'_>,
+        is_scaffolding: OffsetTest<'_>,
     ) -> Self {
-        let mut inventory = Self::default();
-        let mut id = 0;
-        while id < tree.root().past() {
-            let node = tree.node(id);
-            if id > 0 && is_left_out(node.span().start) {
-                id = node.past();
+        let mut taker = Taker {
+            facts,
+            is_scaffolding,
+            inventory: Self::default(),
+        };
+        let mut left_out_until = 0;
+        for node in tree.root().subtree().skip(1) {
+            if node.span().start < left_out_until {
                 continue;
             }
-            id += 1;
-            inventory
-                .unmeasured
-                .extend(hidden_code(node).map(|reason| (node.span(), reason)));
-            inventory.add(node, facts, &|node| is_scaffolding(node.span().start));
+            if is_left_out(node.span().start) {
+                left_out_until = node.span().end;
+                continue;
+            }
+            taker.add(node);
         }
-        inventory
+        taker.inventory
     }
 
-    fn add(&mut self, node: Node<'_>, facts: &Facts, is_scaffolding: &dyn Fn(Node<'_>) -> bool) {
-        if stands_as_statement(node) && node.is_run_time() {
-            // A block that a rewrite adds round its temporaries stands for the statement that it ends with.
-            let is_stand_in = |block: Node<'_>| {
-                block.is(Kind::Block)
-                    && is_scaffolding(block)
-                    && block.role() != Role::Then
-                    && !block.parent().is_some_and(is_scaffolding)
-            };
-            let counts = is_stand_in(node)
-                || is_statement(node)
-                    && !is_scaffolding(node)
-                    && !node.parent().is_some_and(is_stand_in);
-            if counts && java::is_bare_lambda_body(node) && java::Lambda::of(node, facts).is_none()
-            {
-                self.unmeasured.push((
-                    node.span(),
-                    "nothing shows whether this lambda returns a value, and no operand of it can take a probe",
-                ));
-            } else if counts {
-                self.statements.push(node.id);
-            }
-        }
-        let is_guard =
-            node.role() == Role::Guard || node.is(Kind::Let) && node.child(Role::Else).is_some();
-        if is_guard
-            && node.is_run_time()
-            && !is_scaffolding(owner_of(node))
-            && !facts.is_constant(node)
-        {
-            if node.is_in(Kind::Arm) && node.subtree().any(|part| part.is(Kind::LetTest)) {
-                self.unmeasured.push((
-                    node.span(),
-                    "an `if let` guard of a match arm has no room for a probe",
-                ));
-            } else if Paths::of(node, false).is_none() {
-                self.unmeasured.push((
-                    node.span(),
-                    "a guard with more than 128 conditions or about 4,000 ways through them",
-                ));
-            } else {
-                self.guards.push(node.id);
-            }
-        }
-        if matches!(node.kind(), Kind::Arm | Kind::Group) && node.is_run_time() {
-            self.arms.push(node.id);
-        }
+    pub fn has_statement(&self, node: Node<'_>) -> bool {
+        self.statements.binary_search(&node.id).is_ok()
+    }
+
+    pub fn has_guard(&self, node: Node<'_>) -> bool {
+        self.guards.binary_search(&node.id).is_ok()
+    }
+
+    /// Whether `node` is a statement, a guard or an arm.
+    pub fn counts(&self, node: Node<'_>) -> bool {
+        self.has_statement(node)
+            || self.has_guard(node)
+            || self.arms.binary_search(&node.id).is_ok()
     }
 
     /// The innermost counted statement that holds `offset`.
     pub fn statement_at<'t>(&self, tree: &'t Tree, offset: usize) -> Option<Node<'t>> {
         tree.node_at(offset)
             .lineage()
-            .find(|node| self.statements.binary_search(&node.id).is_ok())
+            .find(|node| self.has_statement(*node))
     }
+}
+
+struct Taker<'t> {
+    facts: &'t Facts,
+    is_scaffolding: OffsetTest<'t>,
+    inventory: Inventory,
+}
+
+impl Taker<'_> {
+    fn add(&mut self, node: Node<'_>) {
+        if let Some(reason) = hidden_code(node) {
+            self.cannot_probe(node, reason);
+        }
+        if self.is_counted_statement(node) {
+            match dialect_of(node.tree).why_unprobed(node, self.facts) {
+                Some(reason) => self.cannot_probe(node, reason),
+                None => self.inventory.statements.push(node.id),
+            }
+        }
+        if self.is_counted_guard(node) {
+            match why_guard_is_unprobed(node) {
+                Some(reason) => self.cannot_probe(node, reason),
+                None => self.inventory.guards.push(node.id),
+            }
+        }
+        if matches!(node.kind(), Kind::Arm | Kind::Group) && node.is_run_time() {
+            self.inventory.arms.push(node.id);
+        }
+    }
+
+    fn cannot_probe(&mut self, node: Node<'_>, reason: &'static str) {
+        self.inventory.unmeasured.push(Unprobed {
+            span: node.span(),
+            reason,
+        });
+    }
+
+    fn is_scaffolding(&self, node: Node<'_>) -> bool {
+        (self.is_scaffolding)(node.span().start)
+    }
+
+    fn is_counted_statement(&self, node: Node<'_>) -> bool {
+        if !stands_as_statement(node) || !node.is_run_time() {
+            return false;
+        }
+        if self.is_stand_in(node) {
+            return true;
+        }
+        let has_stand_in = node.parent().is_some_and(|block| self.is_stand_in(block));
+        does_something(node) && !self.is_scaffolding(node) && !has_stand_in
+    }
+
+    /// A block that a rewrite adds round its temporaries stands for the statement that it ends with.
+    fn is_stand_in(&self, block: Node<'_>) -> bool {
+        block.is(Kind::Block)
+            && self.is_scaffolding(block)
+            && block.role() != Role::Then
+            && !block
+                .parent()
+                .is_some_and(|outer| self.is_scaffolding(outer))
+    }
+
+    fn is_counted_guard(&self, node: Node<'_>) -> bool {
+        let is_let_else = node.is(Kind::Let) && node.child(Role::Else).is_some();
+        (node.role() == Role::Guard || is_let_else)
+            && node.is_run_time()
+            && !self.is_scaffolding(owner_of(node))
+            && !self.facts.is_constant(node)
+    }
+}
+
+fn why_guard_is_unprobed(guard: Node<'_>) -> Option<&'static str> {
+    if guard.is_in(Kind::Arm) && guard.subtree().any(|part| part.is(Kind::LetTest)) {
+        return Some("an `if let` guard of a match arm has no room for a probe");
+    }
+    if Paths::of(guard).is_none() {
+        return Some("a guard with more than 128 conditions or about 4,000 ways through them");
+    }
+    None
 }
 
 fn stands_as_statement(node: Node<'_>) -> bool {
@@ -118,15 +175,17 @@ fn stands_as_statement(node: Node<'_>) -> bool {
     }
 }
 
-fn is_statement(node: Node<'_>) -> bool {
-    match node.without_semicolon().kind() {
+/// Blocks, labels, items and declarations without a value do nothing of their own.
+fn does_something(statement: Node<'_>) -> bool {
+    let has_value = |node: Node<'_>| node.child(Role::Value).is_some();
+    match statement.without_semicolon().kind() {
         Kind::Block | Kind::MarkedBlock | Kind::Labelled | Kind::Empty => false,
         Kind::Function | Kind::Class | Kind::Item | Kind::Module | Kind::MacroRules => false,
         Kind::Let => {
-            node.child(Role::Value).is_some()
-                || node.children().any(|declarator| {
-                    declarator.is(Kind::Declarator) && declarator.child(Role::Value).is_some()
-                })
+            let mut declarators = statement
+                .children()
+                .filter(|part| part.is(Kind::Declarator));
+            has_value(statement) || declarators.any(has_value)
         }
         _ => true,
     }
@@ -134,19 +193,16 @@ fn is_statement(node: Node<'_>) -> bool {
 
 /// Why the Rust code in `node` can't carry probes, if it has code that would be counted.
 fn hidden_code(node: Node<'_>) -> Option<&'static str> {
-    let has_word = |words: &[&str]| node.tokens().any(|word| words.contains(&word));
-    let has_code = || {
-        node.subtree()
-            .any(|inner| inner.is_listed() && !inner.is_run_time() || inner.is(Kind::Arm))
-    };
     match node.kind() {
         Kind::Function if node.is_compile_time() => Some("a `const fn` can't carry a probe"),
-        Kind::Const if has_code() => Some("the compiler evaluates this constant"),
         Kind::MacroRules => Some("the body of a `macro_rules!` can't carry a probe"),
-        Kind::Macro
-            if has_word(&["fn", "if", "match", "while"]) && !node.member().is_compile_time() =>
-        {
-            Some("the arguments of a macro can't carry a probe")
+        Kind::Macro => {
+            let has_code = node
+                .tokens()
+                .any(|word| matches!(word, "fn" | "if" | "match" | "while"));
+            let is_listed_already = node.member().is_compile_time();
+            (has_code && !is_listed_already)
+                .then_some("the arguments of a macro can't carry a probe")
         }
         _ => None,
     }

@@ -1,16 +1,27 @@
-//! What is counted in a source, and the probes that record it. `runtime/` holds what the probes call.
+//! What is counted in a source, and the probes that record it. `runtime/` holds what they call.
 
+mod addresses;
+mod counting;
 mod dialect;
+mod element_slots;
 mod guards;
+mod insertions;
 mod instrument;
 mod inventory;
-mod java;
+mod observations;
 mod paths;
+mod points;
+mod prober;
+mod regions;
+mod relations;
 mod slots;
-mod watch;
 
-pub(crate) use instrument::{Probed, instrument};
+pub(crate) use addresses::{AddressBook, AddressMap, Request};
+pub(crate) use counting::{Counted, CountedTree, Versions};
+pub(crate) use element_slots::ElementSlots;
+pub(crate) use instrument::{ProbePlan, instrument};
 pub(crate) use inventory::{Inventory, owner_of};
+pub(crate) use observations::{Chooser, Context, CopiedCode, Layer, Observations};
 pub(crate) use paths::{Paths, Step};
-pub(crate) use slots::Sightings;
-pub(crate) use watch::{Choice, Fork, Layer, Watch};
+pub(crate) use relations::Relation;
+pub(crate) use slots::{SlotMap, anchor_of};

@@ -1,129 +1,243 @@
-//! Which slots record which element.
+//! Which slots record which element. Each function numbers its own slots from 0.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use smallvec::SmallVec;
 
+use super::dialect::dialect_of;
+use super::inventory::Inventory;
+use super::observations::{Context, Observations};
 use super::paths::{Paths, Step};
+use super::regions::CopiedRegions;
 use crate::coverage::Slots;
+use crate::ids::{FunctionId, NodeId, VariantId};
+use crate::source::owning_function;
+use crate::syntax::{Facts, Kind, Node, Tree};
 
-/// A row of slots for each context of one layer.
+/// The slots of one element in one layer: for each context, one for each state.
 #[derive(Clone, Copy)]
-pub(super) struct Lane {
+pub(super) struct Table {
     /// `None` for an element that no variant copies.
-    pub layer: Option<usize>,
-    pub base: u32,
-    pub contexts: u32,
+    pub variant: Option<VariantId>,
+    /// Within the function.
+    pub first: u32,
+    contexts: u32,
 }
 
-/// The slots of one element. Each lane alone tells all that the original did there.
-#[derive(Clone)]
-pub(super) struct Lanes {
-    pub lanes: SmallVec<[Lane; 1]>,
-    /// The length of a row: 1, or a guard's number of states.
+/// The slots of one element. Each table alone tells all that the original did there.
+pub(super) struct Tables {
+    pub function: FunctionId,
+    /// 1, or a guard's number of states.
     pub states: u32,
+    pub tables: SmallVec<[Table; 1]>,
 }
 
-impl Lanes {
-    /// The slots that record `state`: in one context of a layer, or else in any.
-    fn slots(&self, state: u32, within: Option<(usize, u32)>) -> Slots {
-        let slot = |lane: &Lane, context: u32| lane.base + context * self.states + state;
-        let own = within.and_then(|(layer, context)| {
-            Some((
-                self.lanes.iter().find(|lane| lane.layer == Some(layer))?,
-                context,
-            ))
-        });
-        match (own, self.lanes.iter().min_by_key(|lane| lane.contexts)) {
-            (Some((lane, context)), _) => Slots::one(slot(lane, context)),
-            (None, Some(lane)) => Slots(
-                (0..lane.contexts)
-                    .map(|context| slot(lane, context))
-                    .collect(),
-            ),
-            (None, None) => Slots::default(),
-        }
-    }
+pub(super) struct GuardSlots {
+    pub paths: Paths,
+    pub tables: Tables,
 }
 
-/// The slots of one file, by node.
+/// The slots of one function.
+pub(crate) struct FunctionSlots {
+    pub node: NodeId,
+    /// Where they begin among the slots of the whole measurement.
+    pub first: u32,
+    pub count: u32,
+    /// For each table in turn: its element, its layer and its size. Equal layouts mean equal slots.
+    pub layout: Vec<u32>,
+}
+
+/// The slots of one file.
 #[derive(Default)]
 pub(crate) struct SlotMap {
-    pub(super) points: HashMap<usize, Lanes>,
-    pub(super) guards: HashMap<usize, (Paths, Lanes)>,
+    pub functions: Vec<FunctionSlots>,
+    /// Of statements and arms.
+    pub(super) points: BTreeMap<NodeId, Tables>,
+    /// Of guards and other observed expressions.
+    pub(super) guards: BTreeMap<NodeId, GuardSlots>,
 }
 
 impl SlotMap {
-    /// Of a statement or an arm. `within` is a layer and one of its contexts.
-    pub fn point(&self, node: usize, within: Option<(usize, u32)>) -> Slots {
-        self.points
-            .get(&node)
-            .map(|lanes| lanes.slots(0, within))
+    /// Gives slots to all that is counted or observed. [`Self::begin_at`] then places them.
+    pub fn plan(
+        tree: &Tree,
+        facts: &Facts,
+        inventory: &Inventory,
+        observations: &Observations,
+    ) -> Self {
+        let layers = observations.layers.iter();
+        let mut planner = Planner {
+            facts,
+            observations,
+            regions: layers
+                .map(|(&variant, layer)| (variant, CopiedRegions::of(layer)))
+                .collect(),
+            function_ids: HashMap::new(),
+            map: Self::default(),
+        };
+        for &point in inventory.statements.iter().chain(&inventory.arms) {
+            let tables = planner.allot(tree.node(point), 1);
+            planner.map.points.insert(point, tables);
+        }
+        for &guard in inventory.guards.iter().chain(&observations.expressions) {
+            if !planner.map.guards.contains_key(&guard)
+                && let Some(paths) = observations.paths_of(tree.node(guard))
+            {
+                let tables = planner.allot(tree.node(guard), paths.states());
+                planner
+                    .map
+                    .guards
+                    .insert(guard, GuardSlots { paths, tables });
+            }
+        }
+        planner.map
+    }
+
+    /// Lays the functions out from the slot `first` on, and gives the slot after the last.
+    pub fn begin_at(&mut self, first: u32) -> u32 {
+        let mut next = first;
+        for function in &mut self.functions {
+            function.first = next;
+            next += function.count;
+        }
+        next
+    }
+
+    /// Of a statement or an arm: in one context, or else in any.
+    pub fn point(&self, node: NodeId, context: Option<Context>) -> Slots {
+        match self.points.get(&node) {
+            Some(tables) => self.slots(tables, 0, context),
+            None => Slots::default(),
+        }
+    }
+
+    /// Of one state of a guard: in one context, or else in any.
+    pub fn state(&self, guard: NodeId, state: u32, context: Option<Context>) -> Slots {
+        match self.guards.get(&guard) {
+            Some(guard) => self.slots(&guard.tables, state, context),
+            None => Slots::default(),
+        }
+    }
+
+    pub fn steps(&self, guard: NodeId) -> Vec<Step> {
+        self.guards
+            .get(&guard)
+            .map(|guard| guard.paths.steps())
             .unwrap_or_default()
     }
 
-    pub fn steps(&self, guard: usize, within: Option<(usize, u32)>) -> Vec<(Step, Slots)> {
-        let Some((paths, lanes)) = self.guards.get(&guard) else {
-            return Vec::new();
-        };
-        paths
-            .steps()
-            .into_iter()
-            .map(|step| (step, lanes.slots(step.state, within)))
-            .collect()
-    }
-
-    /// What shows each element of the file itself.
-    pub fn sightings(&self) -> Sightings {
-        let points = self
-            .points
-            .keys()
-            .map(|&node| (node, self.point(node, None)))
-            .collect();
-        let mut sightings = Sightings {
-            points,
-            ..Sightings::default()
-        };
-        for &guard in self.guards.keys() {
-            self.steps(guard, None)
+    fn slots(&self, element: &Tables, state: u32, context: Option<Context>) -> Slots {
+        let first = self.functions[element.function].first;
+        let slot =
+            |table: &Table, context: u32| first + table.first + context * element.states + state;
+        if let Some(context) = context
+            && let Some(table) = element
+                .tables
                 .iter()
-                .for_each(|(step, slots)| sightings.add_vector(guard, step, slots));
+                .find(|table| table.variant == Some(context.variant))
+        {
+            return Slots::one(slot(table, context.number));
         }
-        sightings
+        let Some(smallest) = element.tables.iter().min_by_key(|table| table.contexts) else {
+            return Slots::default();
+        };
+        Slots(
+            (0..smallest.contexts)
+                .map(|context| slot(smallest, context))
+                .collect(),
+        )
     }
 }
 
-/// The slots that show each element of one tree to be covered, however they were obtained.
-#[derive(Default)]
-pub(crate) struct Sightings {
-    pub points: HashMap<usize, Slots>,
-    vectors: HashMap<(usize, u128, u128), Slots>,
+/// The offset whose context is that of `element`. An arm is taken in its body, past its pattern.
+pub(crate) fn anchor_of(element: Node<'_>) -> usize {
+    let body = match element.kind() {
+        Kind::Arm | Kind::Group => element.children().last(),
+        _ => None,
+    };
+    body.unwrap_or(element).span().start
 }
 
-impl Sightings {
-    pub fn add_vector(&mut self, guard: usize, step: &Step, slots: &Slots) {
-        if step.outcome.is_some() {
-            self.vectors
-                .entry((guard, step.evaluated, step.values))
-                .or_default()
-                .0
-                .extend_from_slice(&slots.0);
+struct Planner<'p> {
+    facts: &'p Facts,
+    observations: &'p Observations,
+    regions: BTreeMap<VariantId, CopiedRegions<'p>>,
+    function_ids: HashMap<NodeId, FunctionId>,
+    map: SlotMap,
+}
+
+impl Planner<'_> {
+    fn allot(&mut self, element: Node<'_>, states: u32) -> Tables {
+        let mut tables: SmallVec<[Table; 1]> = SmallVec::new();
+        for &variant in self.regions.keys() {
+            if let Some(contexts) = self.contexts(variant, element) {
+                tables.push(Table {
+                    variant: Some(variant),
+                    first: 0,
+                    contexts,
+                });
+            }
+        }
+        if tables.is_empty() {
+            tables.push(Table {
+                variant: None,
+                first: 0,
+                contexts: 1,
+            });
+        }
+
+        // Recursion can disturb a state that is no local. It then strays no further than this.
+        let has_shared_state = states > 1
+            && dialect_of(element.tree)
+                .home_of_locals(element, self.facts)
+                .is_none();
+        let margin = if has_shared_state { 2 * states } else { 0 };
+        let function = self.function_of(element);
+        let slots = &mut self.map.functions[function];
+        for table in &mut tables {
+            table.first = slots.count;
+            slots.count += table.contexts * states + margin;
+            let layer = table.variant.map_or(0, |variant| variant.0 + 1);
+            slots.layout.extend([
+                (element.id - slots.node) as u32,
+                layer as u32,
+                table.contexts,
+                states,
+            ]);
+        }
+        Tables {
+            function,
+            states,
+            tables,
         }
     }
 
-    pub fn vector(&self, guard: usize, step: &Step) -> Slots {
-        self.vectors
-            .get(&(guard, step.evaluated, step.values))
-            .cloned()
-            .unwrap_or_default()
+    /// How many contexts `element` has in a variant's layer, if that tells any apart there.
+    fn contexts(&self, variant: VariantId, element: Node<'_>) -> Option<u32> {
+        let flags = self.observations.layers[&variant].flags.get(&element.id);
+        let Some(values) = flags else {
+            return Some(self.regions[&variant].at(anchor_of(element))?.contexts);
+        };
+        let mut contexts = 1;
+        for &value in values {
+            contexts *= self
+                .observations
+                .paths_of(element.tree.node(value))?
+                .states();
+        }
+        Some(contexts)
     }
 
-    /// Moves every slot up, to lie past those of other builds.
-    pub fn shift(&mut self, by: u32) {
-        self.points
-            .values_mut()
-            .chain(self.vectors.values_mut())
-            .flat_map(|slots| &mut slots.0)
-            .for_each(|slot| *slot += by);
+    fn function_of(&mut self, element: Node<'_>) -> FunctionId {
+        let node = owning_function(element).id;
+        *self.function_ids.entry(node).or_insert_with(|| {
+            self.map.functions.push(FunctionSlots {
+                node,
+                first: 0,
+                count: 0,
+                layout: Vec::new(),
+            });
+            FunctionId(self.map.functions.len() - 1)
+        })
     }
 }

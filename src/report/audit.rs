@@ -1,7 +1,7 @@
 //! An audit, for the terminal.
 
 use super::prose::place;
-use crate::fragility::audit::{Apart, Audit, Change, FunctionChange, Outcome};
+use crate::fragility::audit::{Apart, Audit, AuditVerdict, Change, FunctionChange};
 use crate::text::{clip, columns, counted, percent, printable, some_of};
 
 /// Of the functions that aren't inflated. Those that are, are all shown.
@@ -40,13 +40,13 @@ pub(crate) fn text(audit: &Audit) -> String {
     }
 
     match audit.verdict {
-        Outcome::Clean => {
+        AuditVerdict::Clean => {
             lines.extend(shape_note(audit));
             lines.push(
                 "Verdict: clean. No function's coverage rose through its shape alone.".into(),
             );
         }
-        Outcome::Inflated => lines.push(format!(
+        AuditVerdict::Inflated => lines.push(format!(
             "Verdict: inflated. Coverage rose in {} where no new case is tried.",
             counted(inflated, "function")
         )),

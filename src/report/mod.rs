@@ -1,7 +1,7 @@
 //! The result of a run, and each form that it is written in.
 
 pub(crate) mod audit;
-mod cases;
+pub(crate) mod cases;
 mod cobertura;
 mod covering_tests;
 mod entries;

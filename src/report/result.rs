@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::cases;
 use super::covering_tests::name_covering_tests;
 use super::entries::{RuleEntry, SetAside, TestEntry, UnstableElement};
 use super::listing::{self, Listing};
@@ -95,7 +96,7 @@ impl Report {
 
         let witnesses = Witnesses::new(measurement, &scopes);
         let analysis = Analysis::new(measurement, &witnesses, &criteria, &indices, changed)?;
-        let findings = Findings::new(measurement, &witnesses, &analysis, changed);
+        let findings = Findings::new(measurement, &witnesses, &analysis, changed, &cases::WORDING);
         let unmeasured = omissions::unmeasured(measurement, changed);
         let is_measured = !unmeasured.iter().any(|entry| entry.fails_gates);
         let gates = judge_gates(&policy.gates, &analysis, &findings.untried, is_measured);

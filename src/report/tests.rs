@@ -110,7 +110,17 @@ pub(crate) fn sample(tests: Vec<MeasuredTest>) -> Measurement {
     let plainly = vec![Slots::one(BOTH), Slots([NOT_A, NOT_B].into())];
     let case = Case {
         place: place("b"),
-        message: "`b` is never false".into(),
+        id: CaseId::default(),
+        kind: CaseKind::Operand {
+            expression: "a && b".into(),
+            operand: "b".into(),
+            value: false,
+        },
+        doubt: None,
+        sentence: Some(RuleSentence {
+            template: "`b` is never false".into(),
+            quotes: BTreeMap::new(),
+        }),
         tried: Slots::one(NOT_B),
         plainly,
     };

@@ -1,11 +1,13 @@
 //! The rules at hand, and the recipes that `--rule` makes of them.
 
+use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::preconditions::Precondition;
 use super::rule::Rule;
+use super::rule_file;
 use crate::error::{Error, IoContext, Result};
 use crate::files::read_text;
 
@@ -40,6 +42,21 @@ pub(crate) enum Recipe {
     Fixpoint(Vec<Recipe>),
 }
 
+/// A recipe, under its name as it was typed.
+pub(crate) struct NamedRecipe {
+    pub name: String,
+    pub recipe: Recipe,
+}
+
+impl NamedRecipe {
+    fn of_rule(rule: &Arc<Rule>) -> Self {
+        Self {
+            name: rule.name.clone(),
+            recipe: Recipe::Rule(Arc::clone(rule)),
+        }
+    }
+}
+
 pub(crate) struct RuleBook {
     /// The default rules, the further built-in ones, then the user's.
     pub rules: Vec<Arc<Rule>>,
@@ -51,44 +68,14 @@ impl RuleBook {
         folders: &[impl AsRef<Path>],
         preconditions: &[Arc<dyn Precondition>],
     ) -> Result<Self> {
-        let built_in = DEFAULT
-            .iter()
-            .chain(&FURTHER)
-            .map(|(file, text)| Rule::load(file, text, &[]).map(Arc::new));
-        let mut book = Self {
-            rules: built_in.collect::<Result<_>>()?,
-        };
-        for folder in folders.iter().map(AsRef::as_ref) {
-            if folder.is_file() {
-                return Err(Error::input(format!(
-                    "{} is a file; give --rules its folder",
-                    folder.display()
-                )));
-            }
-            let entries =
-                fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-            let mut files: Vec<_> = entries
-                .on("read the rules in", folder)?
-                .iter()
-                .map(fs::DirEntry::path)
-                .collect();
-            files.retain(|file| {
-                file.extension()
-                    .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-            });
-            files.sort();
-            if files.is_empty() {
-                return Err(Error::input(format!(
-                    "{} holds no rule file; expected *.toml",
-                    folder.display()
-                )));
-            }
-            for file in files {
-                book.add(Rule::load(
-                    &file.display().to_string(),
-                    &read_text(&file)?,
-                    preconditions,
-                )?)?;
+        let mut book = Self { rules: Vec::new() };
+        for (file, text) in DEFAULT.iter().chain(&FURTHER) {
+            book.add(rule_file::load(file, text, &[])?)?;
+        }
+        for folder in folders {
+            for file in rule_files_in(folder.as_ref())? {
+                let name = file.display().to_string();
+                book.add(rule_file::load(&name, &read_text(&file)?, preconditions)?)?;
             }
         }
         Ok(book)
@@ -96,9 +83,9 @@ impl RuleBook {
 
     fn add(&mut self, rule: Rule) -> Result<()> {
         if let Some(taken) = self.rules.iter().find(|other| other.name == rule.name) {
-            let (file, name, other) = (&rule.file, &rule.name, &taken.file);
             return Err(Error::input(format!(
-                "{file}: the name `{name}` is taken by {other}; choose another"
+                "{}: the name `{}` is taken by {}; choose another",
+                rule.file, rule.name, taken.file
             )));
         }
         self.rules.push(Arc::new(rule));
@@ -113,84 +100,162 @@ impl RuleBook {
         &self.rules[DEFAULT.len() + FURTHER.len()..]
     }
 
-    /// The recipe of each variant, by its name as it was typed. With none typed: the default rules and the user's.
-    pub fn recipes(&self, typed: &[String]) -> Result<Vec<(String, Recipe)>> {
-        let plain = |rule: &Arc<Rule>| (rule.name.clone(), Recipe::Rule(rule.clone()));
-        let mut recipes: Vec<(String, Recipe)> = Vec::new();
+    /// The recipe of each variant. With none typed: the default rules and the user's.
+    pub fn recipes(&self, typed: &[String]) -> Result<Vec<NamedRecipe>> {
+        let mut recipes = Vec::new();
         if typed.is_empty() {
-            recipes.extend(self.defaults().iter().chain(self.users()).map(plain));
+            recipes.extend(
+                self.defaults()
+                    .iter()
+                    .chain(self.users())
+                    .map(NamedRecipe::of_rule),
+            );
         }
         for text in typed {
-            let named = match text.as_str() {
-                "all" => self.rules.iter().map(plain).collect(),
-                _ => vec![(text.clone(), self.recipe(text, false, 0)?)],
-            };
-            for (name, recipe) in named {
-                if !recipes.iter().any(|(earlier, _)| *earlier == name) {
-                    recipes.push((name, recipe));
-                }
+            if text == "all" {
+                recipes.extend(self.rules.iter().map(NamedRecipe::of_rule));
+            } else {
+                let recipe = self.recipe(text, false, 0)?;
+                recipes.push(NamedRecipe {
+                    name: text.clone(),
+                    recipe,
+                });
             }
         }
+        let mut names = HashSet::new();
+        recipes.retain(|recipe| names.insert(recipe.name.clone()));
         Ok(recipes)
     }
 
-    fn recipe(&self, text: &str, inverted: bool, depth: usize) -> Result<Recipe> {
+    fn recipe(&self, text: &str, is_inverted: bool, depth: usize) -> Result<Recipe> {
         let malformed = || {
             Error::input(format!(
                 "`{text}` is no rule; expected a name, seq(a,b), fix(a,b) or inverse(a)"
             ))
         };
         let Some((operator, rest)) = text.trim().split_once('(') else {
-            return self.named(text.trim(), inverted);
+            return self.named(text.trim(), is_inverted);
         };
-        let inside = rest
-            .strip_suffix(')')
-            .filter(|_| depth < MOST_NESTED_RECIPES)
-            .ok_or_else(malformed)?;
-        let mut open = 0;
-        let mut arguments: Vec<&str> = inside
-            .split(|c| {
-                open += i32::from(c == '(') - i32::from(c == ')');
-                c == ',' && open == 0
-            })
-            .collect();
-        if inverted {
+        if depth >= MOST_NESTED_RECIPES {
+            return Err(malformed());
+        }
+        let mut arguments = split_arguments(rest.strip_suffix(')').ok_or_else(malformed)?);
+        if is_inverted {
             arguments.reverse();
         }
-        let steps = || {
+        let steps = || -> Result<Vec<Recipe>> {
             arguments
                 .iter()
-                .map(|argument| self.recipe(argument, inverted, depth + 1))
-                .collect::<Result<_>>()
+                .map(|argument| self.recipe(argument, is_inverted, depth + 1))
+                .collect()
         };
         match (operator.trim(), &arguments[..]) {
-            ("seq", _) => steps().map(Recipe::Sequence),
-            ("fix", _) => steps().map(Recipe::Fixpoint),
-            ("inverse", [only]) => self.recipe(only, !inverted, depth + 1),
+            ("seq", _) => Ok(Recipe::Sequence(steps()?)),
+            ("fix", _) => Ok(Recipe::Fixpoint(steps()?)),
+            ("inverse", [only]) => self.recipe(only, !is_inverted, depth + 1),
             _ => Err(malformed()),
         }
     }
 
-    fn named(&self, name: &str, inverted: bool) -> Result<Recipe> {
+    fn named(&self, name: &str, is_inverted: bool) -> Result<Recipe> {
         if name == "all" {
             let steps = self
                 .rules
                 .iter()
-                .map(|rule| self.named(&rule.name, inverted));
-            return steps.collect::<Result<_>>().map(Recipe::Sequence);
+                .map(|rule| self.named(&rule.name, is_inverted));
+            return Ok(Recipe::Sequence(steps.collect::<Result<_>>()?));
         }
-        let names = self.rules.iter().map(|rule| rule.name.as_str());
-        let rule = self
-            .rules
-            .iter()
-            .find(|rule| rule.name == name)
-            .ok_or_else(|| Error::unknown("rule", name, names))?;
-        match (&rule.inverse, inverted) {
-            (_, false) => Ok(Recipe::Rule(rule.clone())),
-            (Ok(inverse), true) => Ok(Recipe::Rule(inverse.clone())),
-            (Err(why), true) => Err(Error::input(format!(
+        let Some(rule) = self.rules.iter().find(|rule| rule.name == name) else {
+            let names = self.rules.iter().map(|rule| rule.name.as_str());
+            return Err(Error::unknown("rule", name, names));
+        };
+        if !is_inverted {
+            return Ok(Recipe::Rule(Arc::clone(rule)));
+        }
+        match &rule.inverse {
+            Ok(inverse) => Ok(Recipe::Rule(Arc::clone(inverse))),
+            Err(why) => Err(Error::input(format!(
                 "the rule `{name}` has no inverse: {why}"
             ))),
         }
+    }
+}
+
+fn rule_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    if folder.is_file() {
+        return Err(Error::input(format!(
+            "{} is a file; give --rules its folder",
+            folder.display()
+        )));
+    }
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).on("read the rules in", folder)? {
+        let file = entry.on("read the rules in", folder)?.path();
+        if file
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        {
+            files.push(file);
+        }
+    }
+    if files.is_empty() {
+        return Err(Error::input(format!(
+            "{} holds no rule file; expected *.toml",
+            folder.display()
+        )));
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Splits at the commas that stand outside brackets.
+fn split_arguments(text: &str) -> Vec<&str> {
+    let mut arguments = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
+    for (offset, letter) in text.char_indices() {
+        match letter {
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            ',' if depth == 0 => {
+                arguments.push(&text[start..offset]);
+                start = offset + 1;
+            }
+            _ => {}
+        }
+    }
+    arguments.push(&text[start..]);
+    arguments
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spelled(recipe: &Recipe) -> String {
+        let all = |steps: &[Recipe]| steps.iter().map(spelled).collect::<Vec<_>>().join(" ");
+        match recipe {
+            Recipe::Rule(rule) => rule.name.clone(),
+            Recipe::Sequence(steps) => format!("[{}]", all(steps)),
+            Recipe::Fixpoint(steps) => format!("[{}]*", all(steps)),
+        }
+    }
+
+    #[test]
+    fn the_inverse_of_a_sequence_undoes_its_last_step_first() {
+        let book = RuleBook::load(&[] as &[&Path], &[]).unwrap();
+        let typed = "inverse(seq(flatten-and, fix(flatten-or,extract-boundary)))";
+        let recipes = book.recipes(&[typed.into()]).unwrap();
+        assert_eq!(
+            spelled(&recipes[0].recipe),
+            "[[inverse(extract-boundary) inverse(flatten-or)]* inverse(flatten-and)]"
+        );
+    }
+
+    #[test]
+    fn a_rule_that_is_named_twice_gives_one_variant() {
+        let book = RuleBook::load(&[] as &[&Path], &[]).unwrap();
+        let recipes = book.recipes(&["split-arm".into(), "all".into()]).unwrap();
+        assert_eq!((recipes.len(), recipes[0].name.as_str()), (9, "split-arm"));
     }
 }

@@ -1,6 +1,6 @@
 //! What a rule's variables stand for at one site.
 
-use super::edit::Piece;
+use crate::edit::Piece;
 use crate::syntax::{Kind, Node, Role, Span, Tree, one_line, tokens};
 
 #[derive(Clone)]

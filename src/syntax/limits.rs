@@ -11,9 +11,6 @@ const MOST_BRACKETS: usize = 1_000;
 /// Operators and `else`s in one expression nest its tree as brackets do.
 const MOST_OPERATORS: usize = 10_000;
 
-/// Enough stack for a source at these limits. Pages that are never touched cost nothing.
-pub(crate) const STACK_BYTES: usize = 512 << 20;
-
 const ADVICE: &str = "split it up, or leave it out with --exclude";
 
 pub(crate) fn too_large(path: &str) -> Error {

@@ -45,7 +45,7 @@ pub(crate) fn search_orders(
     let mut session = Session::open(root, settings, progress)?;
     let store = settings.open_store(root)?;
     let mut memory: SearchMemory = store.order_search()?.unwrap_or_default();
-    let (measurement, usual_run) = session.run_once()?;
+    let (measurement, usual_run) = session.run_once(&Selection::All)?;
     let suite = suite_of(&session, &measurement, &usual_run)?;
 
     // Findings are tried again once the code has changed, or their evidence is gone.
@@ -121,10 +121,7 @@ pub(crate) fn replay_order(
     let settings = &for_orders(settings);
     let mut session = Session::open(root, settings, progress)?;
     let selection = Selection::Orders(vec![order.to_vec()]);
-    progress.advance(ORIGINAL, 0, None);
-    let (_, run) = session.build_original(&mut [], true, |session| {
-        session.try_original(selection.clone(), 1)
-    })?;
+    let (_, run) = session.run_once(&selection)?;
     progress.finish(ORIGINAL);
 
     for id in order {

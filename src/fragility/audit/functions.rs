@@ -4,10 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::shape::Parts;
-use crate::coverage::{Case, Elements, Guard, MeasuredFile, Measurement, Place};
-
-/// The rule whose variant shows the conditions behind a flag.
-pub(crate) const FLAG_RULE: &str = "inline-flag";
+use crate::coverage::{Case, CaseKind, Elements, Guard, MeasuredFile, Measurement, Place, Variant};
 
 /// Stands for what a file has outside any function, such as initialisers.
 const OUTSIDE: &str = "(outside functions)";
@@ -63,9 +60,14 @@ fn inlined_guards_in(measurement: &Measurement, file_index: usize) -> impl Itera
     measurement
         .variants
         .iter()
-        .filter(|variant| variant.name == FLAG_RULE)
+        .filter(|variant| inlines_flags(variant))
         .filter_map(move |variant| variant.files.get(&file_index))
         .flat_map(|elements| &elements.guards)
+}
+
+fn inlines_flags(variant: &Variant) -> bool {
+    let mut cases = variant.sites.iter().flat_map(|site| &site.cases);
+    cases.any(|case| matches!(case.kind, CaseKind::FlagOperand { .. }))
 }
 
 fn cases_in(measurement: &Measurement, file_index: usize) -> impl Iterator<Item = &Case> {

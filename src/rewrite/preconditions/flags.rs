@@ -1,7 +1,7 @@
 //! Preconditions on flags: locals that carry a boolean expression to a guard.
 
 use super::trial::{Trial, Verdict, require};
-use crate::rewrite::edit::{Edit, Piece};
+use crate::edit::{Edit, Piece};
 use crate::rewrite::template::TEMPORARY;
 use crate::rewrite::values::Value;
 use crate::syntax::{Facts, Kind, Node, Span, Tree, one_line};

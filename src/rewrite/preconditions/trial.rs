@@ -1,8 +1,8 @@
 //! One form of a rule, tried at one site.
 
 use super::proof::Proof;
-use crate::rewrite::edit::Edit;
-use crate::rewrite::sites::Surroundings;
+use crate::edit::Edit;
+use crate::rewrite::surroundings::Surroundings;
 use crate::rewrite::values::{Bindings, Value};
 use crate::syntax::{Facts, Node, Span};
 

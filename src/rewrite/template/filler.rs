@@ -1,7 +1,7 @@
 //! Writes out the parts of a template with the values of one site.
 
 use super::parts::{Part, Place, TEMPORARY};
-use crate::rewrite::edit::Piece;
+use crate::edit::Piece;
 use crate::rewrite::precedence::needs_parentheses;
 use crate::rewrite::values::{Bindings, Value};
 use crate::syntax::{Kind, Node, Precedence, Role};

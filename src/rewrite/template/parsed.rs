@@ -2,8 +2,8 @@
 
 use super::filler::Filler;
 use super::parts::{Part, as_code, parse_parts};
+use crate::edit::Piece;
 use crate::language::Language;
-use crate::rewrite::edit::Piece;
 use crate::rewrite::precedence::precedence_of;
 use crate::rewrite::values::{Bindings, Value};
 use crate::syntax::{Kind, Node, Precedence, Role, tokens};

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use super::conditions::Condition;
 use super::described::Shape;
 use super::trial::Trial;
-use crate::coverage::{Guard, Hits, Slots};
+use crate::coverage::{Case, Guard, Hits, Slots};
 use crate::fragility::audit::tokens::{SplitBound, readable};
 
 impl Shape<'_> {
     /// The cases that tests try here and not in `other`: in words, and the slots that record them.
-    pub fn gained(&self, other: &Self) -> (BTreeSet<String>, Hits) {
+    pub fn gained(&self, other: &Self, words: fn(&Case) -> String) -> (BTreeSet<String>, Hits) {
         let mut gains = Gains {
             here: self,
             other,
@@ -20,7 +20,7 @@ impl Shape<'_> {
         gains.find_in_guards();
         gains.find_in_arms();
         gains.find_in_statements();
-        gains.find_in_cases();
+        gains.find_in_cases(words);
         gains.find_in_split_bounds();
         if !gains.cases.is_empty() {
             gains.credit_first_runs();
@@ -136,11 +136,10 @@ impl Gains<'_> {
         }
     }
 
-    fn find_in_cases(&mut self) {
+    fn find_in_cases(&mut self, words: fn(&Case) -> String) {
         for case in &self.here.parts.cases {
-            let trial = Trial::of_case(case);
-            if self.is_gained(&trial) {
-                self.cases.insert(trial.in_words());
+            if self.is_gained(&Trial::of_case(case)) {
+                self.cases.insert(words(case));
             }
         }
     }

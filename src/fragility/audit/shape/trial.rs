@@ -1,7 +1,7 @@
 //! What tests can try in a function, named so that a refactoring leaves the name alone.
 
 use super::outline::Statement;
-use crate::coverage::Case;
+use crate::coverage::{Case, CaseKind};
 use crate::fragility::audit::tokens::Predicate;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,7 +15,7 @@ pub(super) enum Trial {
     /// A guard is evaluated in this way.
     Vector(Vec<Truth>),
     /// What a finding would ask for.
-    Case(String),
+    Case(CaseKind),
 }
 
 /// An expression in its normal form, and its value.
@@ -41,7 +41,7 @@ impl Trial {
     }
 
     pub fn of_case(case: &Case) -> Self {
-        Self::Case(case.message.clone())
+        Self::Case(case.kind.clone())
     }
 
     pub fn in_words(&self) -> String {
@@ -53,7 +53,7 @@ impl Trial {
                 let parts: Vec<String> = truths.iter().map(Truth::in_words).collect();
                 parts.join(" and ")
             }
-            Self::Case(message) => format!("it is no longer so that {message}"),
+            Self::Case(kind) => format!("a new {} is tried", kind.name()),
         }
     }
 }

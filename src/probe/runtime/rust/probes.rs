@@ -3,14 +3,30 @@
 /// A type whose `==` agrees with its `<` and `>`, and runs none of the user's code.
 pub trait Number: Copy + PartialOrd {}
 
-pub trait Integer: Number {}
-
-macro_rules! implement {
-    ($name:ident: $($type:ty)*) => { $(impl $name for $type {})* };
+pub trait Integer: Number {
+    /// Whether `next` is greater by one.
+    fn precedes(self, next: Self) -> bool;
 }
 
-implement!(Number: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 char bool core::time::Duration);
-implement!(Integer: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+macro_rules! numbers {
+    ($($type:ty)*) => { $(impl Number for $type {})* };
+}
+
+macro_rules! integers {
+    ($($type:ty)*) => { $(
+        impl Number for $type {}
+
+        impl Integer for $type {
+            #[inline(always)]
+            fn precedes(self, next: Self) -> bool {
+                self < next && self + 1 == next
+            }
+        }
+    )* };
+}
+
+integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+numbers!(f32 f64 char bool core::time::Duration);
 impl<T: Number> Number for &T {}
 impl<T> Number for *const T {}
 impl<T> Number for *mut T {}
@@ -26,15 +42,30 @@ pub fn integer<T: Integer>(value: T) -> T {
     value
 }
 
-/// 0 if the bound fails, 1 at it, 2 past it.
+/// 0 if `left` is below `right`, 1 at it, 2 above it, and 3 if the two are unordered.
 #[inline(always)]
-pub fn at_least<T: Number>(value: T, bound: T) -> u32 {
-    (value >= bound) as u32 + (value > bound) as u32
+pub fn order<T: Number>(left: T, right: T) -> u32 {
+    if left < right {
+        0
+    } else if left > right {
+        2
+    } else if left == right {
+        1
+    } else {
+        3
+    }
 }
 
+/// `left - right`, held within -2 and 2, plus 2.
 #[inline(always)]
-pub fn at_most<T: Number>(value: T, bound: T) -> u32 {
-    (value <= bound) as u32 + (value < bound) as u32
+pub fn difference<T: Integer>(left: T, right: T) -> u32 {
+    if left < right {
+        left.precedes(right) as u32
+    } else if left > right {
+        4 - right.precedes(left) as u32
+    } else {
+        2
+    }
 }
 
 static CONTEXTS: [u32; 256] = {

@@ -1,17 +1,20 @@
 package __firmcov;
 
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 
 /** The probes: all that a probed source calls. Names are short since they stand on every line. */
 public final class P {
-    /** The states of guards that stand where no local can be declared, and last the result of {@link #test}. */
+    /** The states of guards that stand where no local can be declared, then {@link #tested} and {@link #selected}. */
     private static final ThreadLocal<int[]> STATES = new ThreadLocal<int[]>() {
         @Override
         protected int[] initialValue() {
-            return new int[TESTED + 1];
+            return new int[SELECTED + 1];
         }
     };
     private static final int TESTED = 1024;
+    private static final int SELECTED = 1025;
 
     private P() {}
 
@@ -63,29 +66,68 @@ public final class P {
         return value;
     }
 
-    /** 0 if the bound fails, 1 at it, 2 past it. Overloading picks the type that the operator would compare in. */
-    public static int at_least(long value, long bound) {
-        return value > bound ? 2 : value == bound ? 1 : 0;
+    /**
+     * 0 if {@code left} is below {@code right}, 1 at it, 2 above it, and 3 if the two are unordered.
+     * Overloading picks the type that the operator would compare in.
+     */
+    public static int order(long left, long right) {
+        return left < right ? 0 : left == right ? 1 : 2;
     }
 
-    public static int at_least(float value, float bound) {
-        return at_least((double) value, (double) bound);
+    public static int order(float left, float right) {
+        return order((double) left, (double) right);
     }
 
-    public static int at_least(double value, double bound) {
-        return value > bound ? 2 : value == bound ? 1 : 0;
+    public static int order(double left, double right) {
+        return left < right ? 0 : left == right ? 1 : left > right ? 2 : 3;
     }
 
-    public static int at_most(long value, long bound) {
-        return at_least(bound, value);
+    /** {@code left - right}, held within -2 and 2, plus 2. */
+    public static int difference(long left, long right) {
+        if (left < right) {
+            return left + 1 == right ? 1 : 0;
+        }
+        if (left > right) {
+            return left - 1 == right ? 3 : 4;
+        }
+        return 2;
     }
 
-    public static int at_most(float value, float bound) {
-        return at_least(bound, value);
+    /** As {@code order}, for {@code ==} and {@code !=}. */
+    public static int orderUnboxed(long left, long right) {
+        return order(left, right);
     }
 
-    public static int at_most(double value, double bound) {
-        return at_least(bound, value);
+    public static int orderUnboxed(float left, float right) {
+        return order(left, right);
+    }
+
+    public static int orderUnboxed(double left, double right) {
+        return order(left, right);
+    }
+
+    /** Has no value, so that the probe doesn't compile for boxes, which {@code ==} compares by identity. */
+    public static void orderUnboxed(Object left, Object right) {}
+
+    public static int differenceUnboxed(long left, long right) {
+        return difference(left, right);
+    }
+
+    public static void differenceUnboxed(Object left, Object right) {}
+
+    /** Notes which alternative of its arm a switch will take, for {@link #selected}. */
+    public static int select(int selector, IntUnaryOperator alternative) {
+        states()[SELECTED] = alternative.applyAsInt(selector);
+        return selector;
+    }
+
+    public static <T> T select(T selector, ToIntFunction<T> alternative) {
+        states()[SELECTED] = selector == null ? 0 : alternative.applyAsInt(selector);
+        return selector;
+    }
+
+    public static int selected() {
+        return states()[SELECTED];
     }
 
     /** Which of {@code count} copies would run, within the copy {@code outer}: a letter for each state of the guard. */

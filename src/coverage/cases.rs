@@ -1,0 +1,205 @@
+//! A case: one thing that a test may try, such as an operand being false or a value being at its
+//! bound. It is plain data, and only the report puts it into words.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::{Deserialize, Serialize};
+
+use super::elements::{Place, Slots};
+use crate::digest::short_digest;
+
+/// A case that only a variant shows. It is a finding when `tried` isn't hit, though each of
+/// `plainly` is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "StoredCase")]
+pub(crate) struct Case {
+    pub id: CaseId,
+    pub place: Place,
+    pub kind: CaseKind,
+    pub doubt: Option<Doubt>,
+    /// What its rule says of it, if anything.
+    pub sentence: Option<RuleSentence>,
+    pub tried: Slots,
+    /// What plain coverage would show to be missing as well.
+    pub plainly: Vec<Slots>,
+}
+
+/// Stands for a case's file, function, tokens and kind. It stays the same when lines move, code is
+/// formatted anew or a finding is worded otherwise.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct CaseId(String);
+
+impl CaseId {
+    pub fn of(parts: &[&str]) -> Self {
+        Self(short_digest(parts.join("\0").as_bytes()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Display for CaseId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Each text is code, on one line.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum CaseKind {
+    /// `operand` has this value within `expression`.
+    Operand {
+        expression: String,
+        operand: String,
+        value: bool,
+    },
+    /// `flag` is read when `operand`, a condition of its value, has this value.
+    FlagOperand {
+        flag: String,
+        operand: String,
+        value: bool,
+    },
+    /// `test`, which tells where a value lies beside the bound of `comparison`, has this value.
+    Bound {
+        comparison: String,
+        is_inclusive: bool,
+        position: usize,
+        test: String,
+        value: bool,
+    },
+    /// An arm is taken by this one of its alternatives.
+    Arm { alternative: String },
+    /// The guard of an `if` has this value, after that of the `if` before it had `earlier_value`.
+    Sequence {
+        guard: String,
+        value: bool,
+        earlier: String,
+        earlier_value: bool,
+    },
+    /// `guard`, which `rule` wrote in place of `expression`, has this value.
+    Custom {
+        expression: String,
+        position: usize,
+        guard: String,
+        value: bool,
+        rule: String,
+    },
+    /// Version 1 of the stored format kept only a case's sentence.
+    Unknown,
+}
+
+impl CaseKind {
+    /// As the reports call it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Operand { .. } | Self::FlagOperand { .. } => "operand",
+            Self::Bound { .. } => "bound",
+            Self::Arm { .. } => "arm",
+            Self::Sequence { .. } => "sequence",
+            Self::Custom { .. } | Self::Unknown => "custom",
+        }
+    }
+}
+
+/// Why a case often can't happen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Doubt {
+    /// It speaks of the greatest value of a type.
+    LimitOfType,
+    /// A private method checks its parameter for null, which its callers mostly have done.
+    DefensiveNullCheck,
+    /// Two guards in a row share a condition.
+    SharedCondition,
+}
+
+/// A sentence of a rule file, such as "`$SITE` is never true because of `$CASE`".
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct RuleSentence {
+    pub template: String,
+    /// The code that each of its variables stands for.
+    pub quotes: BTreeMap<String, String>,
+}
+
+static VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$+([A-Z]\w*)").expect("a valid pattern"));
+
+impl RuleSentence {
+    /// The variable that stands for the user's guard.
+    pub const SITE: &str = "SITE";
+    /// The variable that stands for the guard which the rule wrote.
+    pub const NEW_GUARD: &str = "CASE";
+
+    pub fn variables_in(template: &str) -> impl Iterator<Item = &str> {
+        VARIABLE
+            .captures_iter(template)
+            .filter_map(|found| Some(found.get(1)?.as_str()))
+    }
+
+    pub fn filled(&self) -> String {
+        let quote = |found: &Captures<'_>| {
+            self.quotes
+                .get(&found[1])
+                .cloned()
+                .unwrap_or_else(|| found[0].into())
+        };
+        VARIABLE.replace_all(&self.template, quote).into_owned()
+    }
+}
+
+/// A case in either version of the stored format.
+#[derive(Deserialize)]
+struct StoredCase {
+    place: Place,
+    tried: Slots,
+    plainly: Vec<Slots>,
+    /// Only in version 1, which has none of the fields below.
+    message: Option<String>,
+    id: Option<CaseId>,
+    kind: Option<CaseKind>,
+    doubt: Option<Doubt>,
+    sentence: Option<RuleSentence>,
+}
+
+impl From<StoredCase> for Case {
+    fn from(stored: StoredCase) -> Self {
+        let mut case = Self {
+            id: stored.id.unwrap_or_default(),
+            place: stored.place,
+            kind: stored.kind.unwrap_or(CaseKind::Unknown),
+            doubt: stored.doubt,
+            sentence: stored.sentence,
+            tried: stored.tried,
+            plainly: stored.plainly,
+        };
+        if let Some(message) = stored.message {
+            case.id = CaseId::of(&[&message, &case.place.start.to_string()]);
+            case.sentence = Some(RuleSentence {
+                template: message,
+                quotes: BTreeMap::new(),
+            });
+        }
+        case
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_in_a_sentence_is_not_filled_in_again() {
+        let quotes = BTreeMap::from([("X".into(), "$CASE".into()), ("CASE".into(), "b".into())]);
+        let sentence = RuleSentence {
+            template: "`$X`, $CASE= and $1".into(),
+            quotes,
+        };
+        assert_eq!(sentence.filled(), "`$CASE`, b= and $1");
+    }
+}

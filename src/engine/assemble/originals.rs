@@ -1,0 +1,135 @@
+//! The original's part of a measurement: its files, and what of them isn't measured.
+
+use crate::coverage::{MeasuredFile, Measurement, Unmeasured};
+use crate::engine::baseline::ProbedOriginal;
+use crate::engine::code::Code;
+use crate::error::Result;
+use crate::ids::SourceId;
+use crate::probe::{ElementSlots, Versions};
+use crate::project::Compiled;
+use crate::rewrite::Rewritten;
+use crate::source::{named_functions, place, unbuilt_parts};
+use crate::syntax::{Node, Regions};
+
+/// A source that the build compiled.
+pub(crate) struct CompiledSource {
+    /// Its index among the files of the measurement.
+    pub file: usize,
+    /// What the build left out of it.
+    pub disabled: Regions,
+}
+
+/// Gives, by source, where each that was compiled now stands in the measurement.
+pub(crate) fn add_original(
+    measurement: &mut Measurement,
+    code: &Code,
+    original: &ProbedOriginal,
+    compiled: &Compiled,
+) -> Result<Vec<Option<CompiledSource>>> {
+    let sources = &code.sources;
+    let disabled = code.each_source(|id| Ok(sources.files[id].disabled_in(compiled)))?;
+    let files = code.each_source(|id| {
+        Ok(disabled[id]
+            .as_ref()
+            .map(|it| measured_file(code, original, id, it)))
+    })?;
+
+    let mut compiled_sources = Vec::new();
+    for ((id, file), disabled) in sources.ids().zip(files).zip(disabled) {
+        measurement
+            .unbuilt
+            .extend(unbuilt_parts(&sources.files[id], disabled.as_ref()));
+        let (Some(file), Some(disabled)) = (file, disabled) else {
+            compiled_sources.push(None);
+            continue;
+        };
+        measurement
+            .unmeasured
+            .extend(unprobed_code(code, original, id, &disabled));
+        compiled_sources.push(Some(CompiledSource {
+            file: measurement.files.len(),
+            disabled,
+        }));
+        measurement.files.push(file);
+    }
+    let absent = compiled_sources
+        .iter()
+        .filter(|source| source.is_none())
+        .count();
+    if absent > 0 {
+        measurement.warnings.push(format!(
+            "source files that this build doesn't compile aren't counted: {absent} of {}",
+            compiled_sources.len()
+        ));
+    }
+
+    for code in &sources.unmeasured {
+        let was_read = compiled
+            .files
+            .as_ref()
+            .is_none_or(|files| files.contains(&code.path));
+        if was_read || code.path.starts_with("../") {
+            measurement.unmeasured.push(code.clone());
+        }
+    }
+    measurement
+        .unmeasured
+        .sort_by(|one, other| (&one.path, one.line).cmp(&(&other.path, other.line)));
+    measurement.slot_owners.clone_from(&original.build.owners);
+    Ok(compiled_sources)
+}
+
+fn measured_file(
+    code: &Code,
+    original: &ProbedOriginal,
+    id: SourceId,
+    disabled: &Regions,
+) -> MeasuredFile {
+    let source = &code.sources.files[id];
+    let counted = original.counted(code, id);
+    let versions = Versions {
+        original: counted,
+        variant: counted,
+        rewritten: &Rewritten::default(),
+    };
+    let slots = original.build.files[id]
+        .as_ref()
+        .map(|file| ElementSlots::of_probed(&file.plan.slots));
+    let is_measured = |node: Node<'_>| {
+        !source.left_out.hold(node.span().start) && !disabled.hold(node.span().start)
+    };
+    MeasuredFile {
+        path: source.path.clone(),
+        text: source.tree.text.clone(),
+        functions: named_functions(&source.tree, is_measured),
+        elements: versions
+            .count(disabled, &slots.unwrap_or_default())
+            .elements,
+    }
+}
+
+fn unprobed_code(
+    code: &Code,
+    original: &ProbedOriginal,
+    id: SourceId,
+    disabled: &Regions,
+) -> Vec<Unmeasured> {
+    let counted = original.counted(code, id);
+    let mut unmeasured = Vec::new();
+    for unprobed in counted
+        .inventory
+        .unmeasured
+        .iter()
+        .filter(|it| !disabled.hold(it.span.start))
+    {
+        let place = place(counted.tree, unprobed.span);
+        unmeasured.push(Unmeasured {
+            path: code.sources.files[id].path.clone(),
+            line: place.line,
+            lines: place.last_line - place.line + 1,
+            reason: unprobed.reason.into(),
+            unparsed: false,
+        });
+    }
+    unmeasured
+}

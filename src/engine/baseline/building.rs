@@ -1,0 +1,76 @@
+//! Builds the probed original, and tries again until the compiler is content.
+
+use std::collections::BTreeSet;
+
+use super::original::ProbedOriginal;
+use super::withdrawal::{refute_proofs, withdraw_probes};
+use crate::engine::drafts::Draft;
+use crate::engine::progress::ORIGINAL;
+use crate::engine::session::Session;
+use crate::error::{Error, Result};
+use crate::project::{Built, Compiled, Rejection, Selection, TestRun};
+
+/// Drafts the variants, probes and builds the original, and runs these of its tests once.
+pub(crate) fn run_original(
+    session: &mut Session<'_>,
+    drafts: &mut [Draft],
+    selection: &Selection,
+) -> Result<(ProbedOriginal, TestRun)> {
+    session.progress.advance(ORIGINAL, 0, None);
+    let mut builds_without_probes = false;
+    loop {
+        let original = ProbedOriginal::fill(session, drafts, true)?;
+        let rejection = match session.try_original(selection.clone())? {
+            Built::Done(run) => return Ok((original, run)),
+            Built::Rejected(rejection) => rejection,
+        };
+        if refute_proofs(&mut session.code, &original.build, &rejection) {
+            continue;
+        }
+        if rejection.is_of_tests || !builds_without_probes {
+            // Where the tests' process ended outside any test, only running them shows whose fault it is.
+            let tests = if rejection.is_of_tests {
+                selection.clone()
+            } else {
+                Selection::Only(BTreeSet::new())
+            };
+            session.original().fill_without_probes()?;
+            require_accepted(session.try_original(tests)?.rejection())?;
+            builds_without_probes = true;
+        }
+        withdraw_probes(&mut session.code, drafts, &original.build, &rejection)?;
+    }
+}
+
+/// Has the compiler confirm what the drafts' preconditions take on trust. No test runs.
+pub(crate) fn check_original(session: &mut Session<'_>, drafts: &mut [Draft]) -> Result<Compiled> {
+    loop {
+        let original = ProbedOriginal::fill(session, drafts, false)?;
+        let built = session.original().check(&*session.tool)?;
+        let rejection = match built {
+            Built::Done(compiled) => return Ok(compiled),
+            Built::Rejected(rejection) => rejection,
+        };
+        if refute_proofs(&mut session.code, &original.build, &rejection) {
+            continue;
+        }
+        session.original().fill_without_probes()?;
+        require_accepted(session.original().check(&*session.tool)?.rejection())?;
+        withdraw_probes(&mut session.code, drafts, &original.build, &rejection)?;
+    }
+}
+
+/// `rejection` is of the project as the user wrote it.
+fn require_accepted(rejection: Option<Rejection>) -> Result<()> {
+    match rejection {
+        None => Ok(()),
+        Some(rejection) if rejection.is_of_tests => Err(Error::project(format!(
+            "even without probes, {}",
+            rejection.log
+        ))),
+        Some(rejection) => Err(Error::project(format!(
+            "the project doesn't build, even without probes; mend it and run again\n{}",
+            rejection.log.trim_end()
+        ))),
+    }
+}

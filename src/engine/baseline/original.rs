@@ -1,0 +1,61 @@
+//! The original with its probes.
+
+use crate::engine::code::Code;
+use crate::engine::drafts::{DerivedFile, Draft, plan_sources};
+use crate::engine::probing::{ProbedBuild, Unprobed};
+use crate::engine::session::Session;
+use crate::error::Result;
+use crate::ids::SourceId;
+use crate::probe::{CountedTree, Inventory};
+
+pub(crate) struct ProbedOriginal {
+    /// By source.
+    inventories: Vec<Inventory>,
+    /// By source, its variants that `one-pass` serves.
+    pub derived: Vec<Vec<DerivedFile>>,
+    pub build: ProbedBuild,
+}
+
+impl ProbedOriginal {
+    /// Drafts the variants, and fills the original's sandbox. Unless it `counts`, the only probes are
+    /// those by which the compiler vouches for preconditions.
+    pub(super) fn fill(session: &Session<'_>, drafts: &mut [Draft], counts: bool) -> Result<Self> {
+        let code = &session.code;
+        let inventories = code.each_source(|id| {
+            Ok(if counts {
+                code.inventory(id)
+            } else {
+                Inventory::default()
+            })
+        })?;
+        let plans = plan_sources(code, drafts, &inventories, session.progress)?;
+
+        let mut files = Vec::new();
+        let mut derived = Vec::new();
+        for (source, plan) in code.sources.ids().zip(plans) {
+            let version = CountedTree {
+                tree: &code.sources.files[source].tree,
+                inventory: &inventories[source],
+            };
+            files.push(Unprobed {
+                source,
+                version,
+                observations: plan.observations,
+            });
+            derived.push(plan.derived);
+        }
+        let build = ProbedBuild::fill(&mut session.original(), code, files)?;
+        Ok(Self {
+            inventories,
+            derived,
+            build,
+        })
+    }
+
+    pub fn counted<'o>(&'o self, code: &'o Code, source: SourceId) -> CountedTree<'o> {
+        CountedTree {
+            tree: &code.sources.files[source].tree,
+            inventory: &self.inventories[source],
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! What to give up when the compiler rejects the probed original.
+
+use crate::coverage::{Engine, Unmeasured};
+use crate::engine::code::Code;
+use crate::engine::drafts::Draft;
+use crate::engine::probing::ProbedBuild;
+use crate::error::{Error, Result};
+use crate::ids::SourceId;
+use crate::project::{CompilerError, Rejection};
+use crate::rewrite::Proof;
+use crate::syntax::{Node, Role, Span, Tree};
+
+/// An error, and where it lies in the user's text.
+struct Complaint<'e> {
+    source: SourceId,
+    offset: usize,
+    error: &'e CompilerError,
+}
+
+fn complaints<'e>(
+    code: &Code,
+    build: &ProbedBuild,
+    rejection: &'e Rejection,
+) -> Vec<Complaint<'e>> {
+    let mut complaints = Vec::new();
+    for error in &rejection.errors {
+        if let Some((source, offset)) = build.locate(code, error) {
+            complaints.push(Complaint {
+                source,
+                offset,
+                error,
+            });
+        }
+    }
+    complaints
+}
+
+/// Takes an error in a guard whose operands the compiler was asked about for its answer. Tells
+/// whether anything was learnt.
+pub(super) fn refute_proofs(code: &mut Code, build: &ProbedBuild, rejection: &Rejection) -> bool {
+    let mut has_learnt = false;
+    for complaint in complaints(code, build, rejection) {
+        let Some(file) = &build.files[complaint.source] else {
+            continue;
+        };
+        let tree = &code.sources.files[complaint.source].tree;
+        let mut meant: Vec<(Span, Proof)> = Vec::new();
+        for (&operand, proofs) in &file.plan.observations.proofs {
+            if complaint.is_about(operand, tree) {
+                meant.extend(proofs.iter().map(|&proof| (operand, proof)));
+            }
+        }
+        // A number that is no integer draws only the one complaint.
+        let is_named =
+            |(_, proof): &(Span, Proof)| complaint.error.message.contains(proof.required_trait());
+        if meant.iter().any(is_named) {
+            meant.retain(is_named);
+        }
+        for refuted in meant {
+            has_learnt |= code.rulings[complaint.source].refuted.insert(refuted);
+        }
+    }
+    has_learnt
+}
+
+impl Complaint<'_> {
+    fn is_about(&self, operand: Span, tree: &Tree) -> bool {
+        if self.error.column.is_none() {
+            return (tree.line_of(operand.start)..=tree.line_of(operand.end))
+                .contains(&self.error.line);
+        }
+        let is_its_guard =
+            |node: &Node<'_>| node.span().covers(operand) && node.role() == Role::Guard;
+        let guard = tree.node_at(operand.start).lineage().find(is_its_guard);
+        guard.map_or(operand, Node::span).holds(self.offset)
+    }
+
+    fn function(&self, code: &Code) -> Span {
+        code.sources.files[self.source]
+            .tree
+            .node_at(self.offset)
+            .member()
+            .span()
+    }
+
+    fn file(&self, code: &Code) -> Span {
+        code.sources.files[self.source].tree.root().span()
+    }
+}
+
+/// Leaves to `rerun` the variants that have a site in a function which the compiler rejects. If there
+/// are none, the function goes without probes, and at last its whole file.
+pub(super) fn withdraw_probes(
+    code: &mut Code,
+    drafts: &mut [Draft],
+    build: &ProbedBuild,
+    rejection: &Rejection,
+) -> Result<()> {
+    let complaints = complaints(code, build, rejection);
+    if stop_deriving(code, drafts, &complaints) {
+        return Ok(());
+    }
+    for extent in [Complaint::function, Complaint::file] {
+        let mut has_withdrawn = false;
+        for complaint in &complaints {
+            let span = extent(complaint, code);
+            has_withdrawn |= stop_measuring(code, build, complaint, span);
+        }
+        if has_withdrawn {
+            return Ok(());
+        }
+    }
+    Err(Error::internal(format!(
+        "the project builds, but not with firmcov's probes. That is a fault in firmcov, not in the \
+         project; --exclude may get round it\n{}",
+        rejection.log.trim_end()
+    )))
+}
+
+fn stop_deriving(code: &Code, drafts: &mut [Draft], complaints: &[Complaint<'_>]) -> bool {
+    let mut has_stopped = false;
+    for complaint in complaints {
+        let function = complaint.function(code);
+        for draft in drafts
+            .iter_mut()
+            .filter(|draft| draft.engine == Engine::OnePass)
+        {
+            if draft.files[complaint.source]
+                .rewritten_sites()
+                .any(|site| function.covers(site.origin))
+            {
+                draft.engine = Engine::Rerun;
+                has_stopped = true;
+            }
+        }
+    }
+    has_stopped
+}
+
+/// Tells whether `span` had probes to take out.
+fn stop_measuring(
+    code: &mut Code,
+    build: &ProbedBuild,
+    complaint: &Complaint<'_>,
+    span: Span,
+) -> bool {
+    let source = &mut code.sources.files[complaint.source];
+    let has_probes = build.files[complaint.source]
+        .as_ref()
+        .is_some_and(|file| file.edited.text != source.tree.text);
+    if !has_probes
+        || source
+            .left_out
+            .spans()
+            .any(|left_out| left_out.covers(span))
+    {
+        return false;
+    }
+    source.leave_out([span]);
+    let line = source.tree.line_of(span.start);
+    let cause = complaint.error.message.lines().next().unwrap_or_default();
+    code.sources.unmeasured.push(Unmeasured {
+        path: source.path.clone(),
+        line,
+        lines: source.tree.line_of(span.end) - line + 1,
+        reason: format!("the compiler rejects firmcov's probes here: {cause}"),
+        unparsed: false,
+    });
+    true
+}

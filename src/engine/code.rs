@@ -1,0 +1,113 @@
+//! The sources, and all that decides where their sites are.
+
+use crate::coverage::ChangedLines;
+use crate::error::Result;
+use crate::ids::SourceId;
+use crate::probe::{CountedTree, Inventory};
+use crate::rewrite::{Recipe, Rewritten, Rulings, Subject, parse_rewritten, rewrite};
+use crate::source::Sources;
+use crate::syntax::Tree;
+use crate::workers::in_parallel;
+
+pub(crate) struct Code {
+    pub sources: Sources,
+    /// By source.
+    pub rulings: Vec<Rulings>,
+    /// Under `--diff`.
+    pub changed: Option<ChangedLines>,
+    has_compiler: bool,
+}
+
+/// A rewritten file, parsed again.
+pub(crate) struct RewrittenTree {
+    tree: Tree,
+    inventory: Inventory,
+}
+
+impl RewrittenTree {
+    pub fn counted(&self) -> CountedTree<'_> {
+        CountedTree {
+            tree: &self.tree,
+            inventory: &self.inventory,
+        }
+    }
+}
+
+impl Code {
+    pub fn new(sources: Sources, changed: Option<ChangedLines>, has_compiler: bool) -> Self {
+        Self {
+            rulings: vec![Rulings::default(); sources.files.len()],
+            sources,
+            changed,
+            has_compiler,
+        }
+    }
+
+    /// Does `work` for all sources side by side. The answers are by source.
+    pub fn each_source<Answer: Send>(
+        &self,
+        work: impl Fn(SourceId) -> Result<Answer> + Sync,
+    ) -> Result<Vec<Answer>> {
+        let ids: Vec<SourceId> = self.sources.ids().collect();
+        in_parallel(&ids, |&id| work(id)).into_iter().collect()
+    }
+
+    /// Each source as `recipe` rewrites it. `rulings` are by source.
+    pub fn rewrite(&self, recipe: &Recipe, rulings: &[Rulings]) -> Result<Vec<Rewritten>> {
+        self.each_source(|id| {
+            let path = &self.sources.files[id].path;
+            let is_changed = |first, last| {
+                self.changed
+                    .as_ref()
+                    .is_none_or(|changed| changed.touches(path, first, last))
+            };
+            rewrite(&self.subject(id, &rulings[id], &is_changed), recipe)
+        })
+    }
+
+    /// One source, with all of its sites, whatever changed and whatever was reverted.
+    pub fn rewrite_everywhere(&self, id: SourceId, recipe: &Recipe) -> Result<Rewritten> {
+        rewrite(&self.subject(id, &Rulings::default(), &|_, _| true), recipe)
+    }
+
+    fn subject<'s>(
+        &'s self,
+        id: SourceId,
+        rulings: &'s Rulings,
+        wants: &'s (dyn Fn(u32, u32) -> bool + Sync),
+    ) -> Subject<'s> {
+        let source = &self.sources.files[id];
+        Subject {
+            path: &source.path,
+            tree: &source.tree,
+            facts: &self.sources.facts,
+            left_out: &source.left_out,
+            rulings,
+            has_compiler: self.has_compiler,
+            wants,
+        }
+    }
+
+    /// What is counted in a source as the user wrote it.
+    pub fn inventory(&self, id: SourceId) -> Inventory {
+        let source = &self.sources.files[id];
+        Inventory::take(
+            &source.tree,
+            &self.sources.facts,
+            &|offset| source.left_out.hold(offset),
+            &|_| false,
+        )
+    }
+
+    /// `None` if the rule changed nothing.
+    pub fn parse(&self, id: SourceId, rewritten: &Rewritten) -> Result<Option<RewrittenTree>> {
+        let source = &self.sources.files[id];
+        let Some(tree) = parse_rewritten(&source.path, &source.tree, rewritten)? else {
+            return Ok(None);
+        };
+        let is_left_out = |offset| source.left_out.hold(rewritten.origin_of(offset));
+        let is_scaffolding = |offset| rewritten.is_scaffolding(offset);
+        let inventory = Inventory::take(&tree, &self.sources.facts, &is_left_out, &is_scaffolding);
+        Ok(Some(RewrittenTree { tree, inventory }))
+    }
+}

@@ -1,0 +1,103 @@
+//! A sandbox that remembers what it was filled with, so that each run of tests starts from that.
+
+use std::fs;
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+use crate::files::write_if_different;
+use crate::probe::{AddressBook, AddressMap, Request};
+use crate::project::{BuildTool, Built, Compiled, Selection, TestPlan, TestRun};
+use crate::sandbox::Sandbox;
+
+pub(crate) struct ProbedSandbox {
+    sandbox: Sandbox,
+    /// The files that differ from the user's: each path, and its content.
+    changed: Vec<(String, Vec<u8>)>,
+    addresses: AddressMap,
+    /// Tests have run since it was filled, and may have written to it.
+    is_used: bool,
+}
+
+/// How tests are to run.
+pub(crate) struct TestOptions<'o> {
+    /// For one test.
+    pub timeout: Duration,
+    pub jobs: usize,
+    pub progress: &'o (dyn Fn(u64, Option<u64>) + Sync),
+}
+
+impl ProbedSandbox {
+    pub fn new(sandbox: Sandbox) -> Self {
+        Self {
+            sandbox,
+            changed: Vec::new(),
+            addresses: AddressMap::default(),
+            is_used: false,
+        }
+    }
+
+    /// The address for each request, as far as possible that of the last run.
+    pub fn assign_addresses(&self, requests: &[Request]) -> Result<Vec<u32>> {
+        // Without its book a sandbox only compiles more.
+        let path = self.sandbox.scratch.join("addresses.json");
+        let saved = fs::read(&path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let mut book: AddressBook = saved.unwrap_or_default();
+        let addresses = book.assign(requests);
+        let bytes =
+            serde_json::to_vec(&book).map_err(|cause| Error::internal(cause.to_string()))?;
+        write_if_different(&path, &bytes)?;
+        Ok(addresses)
+    }
+
+    pub fn fill(&mut self, changed: Vec<(String, Vec<u8>)>, addresses: AddressMap) -> Result<()> {
+        self.changed = changed;
+        self.addresses = addresses;
+        self.restore()
+    }
+
+    pub fn fill_without_probes(&mut self) -> Result<()> {
+        self.fill(Vec::new(), AddressMap::default())
+    }
+
+    fn restore(&mut self) -> Result<()> {
+        self.sandbox.fill(&self.changed)?;
+        self.is_used = false;
+        Ok(())
+    }
+
+    /// Compiles the production code.
+    pub fn check(&self, tool: &dyn BuildTool) -> Result<Built<Compiled>> {
+        tool.check(&self.sandbox)
+    }
+
+    /// Builds, and runs the tests once. What an earlier test wrote is gone by then: it could make a
+    /// failing test pass, as when that test regenerates a source.
+    pub fn test(
+        &mut self,
+        tool: &dyn BuildTool,
+        selection: Selection,
+        options: &TestOptions<'_>,
+    ) -> Result<Built<TestRun>> {
+        if self.is_used {
+            self.restore()?;
+        }
+        self.is_used = true;
+        let plan = TestPlan {
+            selection,
+            rounds: 1,
+            slots: self.addresses.size(),
+            timeout: options.timeout,
+            jobs: options.jobs,
+            progress: options.progress,
+        };
+        tool.test(&self.sandbox, &plan)?.try_map(|mut run| {
+            self.addresses.translate(&mut run.outside_tests);
+            for execution in &mut run.executions {
+                self.addresses.translate(&mut execution.hits);
+            }
+            Ok(run)
+        })
+    }
+}

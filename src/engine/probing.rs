@@ -1,0 +1,160 @@
+//! Puts probes into the files of one build, and gives each function its slots and its address.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::code::Code;
+use super::probed_sandbox::ProbedSandbox;
+use crate::coverage::SlotOwner;
+use crate::digest::digest_of;
+use crate::edit::Edited;
+use crate::error::Result;
+use crate::ids::SourceId;
+use crate::probe::{AddressMap, CountedTree, Observations, ProbePlan, Request, instrument};
+use crate::project::CompilerError;
+use crate::source::{function_key, offset_at};
+use crate::workers::in_parallel;
+
+/// One file that is to carry probes.
+pub(crate) struct Unprobed<'u> {
+    pub source: SourceId,
+    /// The source itself, or a variant of it.
+    pub version: CountedTree<'u>,
+    pub observations: Observations,
+}
+
+pub(crate) struct ProbedFile {
+    pub plan: ProbePlan,
+    pub slots: Range<u32>,
+    pub edited: Edited,
+}
+
+/// The probed files of one build. Its slots begin at 0.
+#[derive(Default)]
+pub(crate) struct ProbedBuild {
+    /// By source; `None` for one that is built as it is.
+    pub files: Vec<Option<ProbedFile>>,
+    pub owners: Vec<SlotOwner>,
+    pub slot_count: u32,
+}
+
+struct PlannedFile<'p> {
+    source: SourceId,
+    version: CountedTree<'p>,
+    plan: ProbePlan,
+    slots: Range<u32>,
+    /// Among all functions of the build.
+    functions: Range<usize>,
+}
+
+impl ProbedBuild {
+    /// Probes `files`, and fills the sandbox with them.
+    pub fn fill(
+        sandbox: &mut ProbedSandbox,
+        code: &Code,
+        files: Vec<Unprobed<'_>>,
+    ) -> Result<Self> {
+        let facts = &code.sources.facts;
+        let mut build = Self::default();
+        let mut planned = Vec::new();
+        for Unprobed {
+            source,
+            version,
+            observations,
+        } in files
+        {
+            let mut plan = ProbePlan::new(version.tree, facts, version.inventory, observations);
+            let slots = build.slot_count..plan.slots.begin_at(build.slot_count);
+            build.slot_count = slots.end;
+            let first_function = build.owners.len();
+            build.owners.extend(slot_owners(
+                &code.sources.files[source].path,
+                version,
+                &plan,
+            ));
+            let functions = first_function..build.owners.len();
+            planned.push(PlannedFile {
+                source,
+                version,
+                plan,
+                slots,
+                functions,
+            });
+        }
+
+        let request = |owner: &SlotOwner| Request {
+            key: owner.key.clone(),
+            first_slot: owner.first,
+            slots: owner.count,
+        };
+        let requests: Vec<Request> = build.owners.iter().map(request).collect();
+        let addresses = sandbox.assign_addresses(&requests)?;
+        let edited = in_parallel(&planned, |file| {
+            let CountedTree { tree, inventory } = file.version;
+            instrument(
+                tree,
+                facts,
+                inventory,
+                &file.plan,
+                &addresses[file.functions.clone()],
+            )
+        });
+
+        let mut changed = Vec::new();
+        build.files.resize_with(code.sources.files.len(), || None);
+        for (
+            PlannedFile {
+                source,
+                plan,
+                slots,
+                ..
+            },
+            edited,
+        ) in planned.into_iter().zip(edited)
+        {
+            changed.push(code.sources.files[source].file_with(&edited.text));
+            build.files[source] = Some(ProbedFile {
+                plan,
+                slots,
+                edited,
+            });
+        }
+        sandbox.fill(changed, AddressMap::new(&requests, &addresses))?;
+        Ok(build)
+    }
+
+    /// The source that an error lies in, and the offset in its text before the probes.
+    pub fn locate(&self, code: &Code, error: &CompilerError) -> Option<(SourceId, usize)> {
+        let source = code.sources.id_of(&error.path)?;
+        let Edited { text, origins } = &self.files[source].as_ref()?.edited;
+        let offset = offset_at(
+            text,
+            code.sources.files[source].tree.language,
+            error.line,
+            error.column,
+        );
+        (!text.is_empty()).then(|| (source, origins.source_of(offset)))
+    }
+}
+
+fn slot_owners(path: &str, version: CountedTree<'_>, plan: &ProbePlan) -> Vec<SlotOwner> {
+    let mut namesakes: HashMap<String, usize> = HashMap::new();
+    let mut owners = Vec::new();
+    for function in &plan.slots.functions {
+        let node = version.tree.node(function.node);
+        let mut key = format!("{path} {}", function_key(node));
+        let count = namesakes.entry(key.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            key += &format!(" #{count}");
+        }
+        owners.push(SlotOwner {
+            variant: None,
+            key,
+            digest: digest_of(&(node.text(), &function.layout)),
+            first: function.first,
+            count: function.count,
+        });
+    }
+    owners
+}

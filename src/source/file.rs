@@ -1,0 +1,66 @@
+//! One production source, and which parts of it a build compiles.
+
+use std::path::PathBuf;
+
+use super::encoding::SourceEncoding;
+use crate::project::Compiled;
+use crate::syntax::{Cfg, Regions, Span, Tree};
+
+/// One way in which the build reaches a file.
+#[derive(Clone, PartialEq)]
+pub(super) struct Route {
+    /// The crate's root file; in Java, the file itself.
+    pub root: String,
+    /// All of these must hold.
+    pub cfgs: Vec<Cfg>,
+    /// Where the file's own modules lie.
+    pub folder: PathBuf,
+}
+
+pub(crate) struct Source {
+    /// Relative to the project, with `/`.
+    pub path: String,
+    pub tree: Tree,
+    /// Code that is no part of the production build, or that can't take probes.
+    pub left_out: Regions,
+    pub(super) encoding: SourceEncoding,
+    pub(super) routes: Vec<Route>,
+}
+
+impl Source {
+    /// Its path, and `text` in its encoding, as a sandbox takes them.
+    pub fn file_with(&self, text: &str) -> (String, Vec<u8>) {
+        (self.path.clone(), self.encoding.encode(text))
+    }
+
+    pub fn leave_out(&mut self, spans: impl IntoIterator<Item = Span>) {
+        self.left_out = Regions::new(self.left_out.spans().chain(spans));
+    }
+
+    /// The parts of it that this build didn't compile as production code; `None` if that is all of it.
+    pub fn disabled_in(&self, compiled: &Compiled) -> Option<Regions> {
+        let was_read = compiled
+            .files
+            .as_ref()
+            .is_none_or(|files| files.contains(&self.path));
+        if !self.tree.syntax().has_conditional_compilation() {
+            return was_read.then(Regions::default);
+        }
+        let mut builds = Vec::new();
+        for route in &self.routes {
+            let Some(options) = compiled.cfgs.get(&route.root) else {
+                continue;
+            };
+            let is_on = route
+                .cfgs
+                .iter()
+                .all(|cfg| cfg.holds(Some(options)) == Some(true));
+            // A module for `cfg(not(test))` is production code even where only tests were built.
+            let is_hidden_from_tests = route.cfgs.iter().any(|cfg| cfg.holds(None) == Some(true));
+            if is_on && (was_read || is_hidden_from_tests) {
+                builds.push(Some(options));
+            }
+        }
+        (!builds.is_empty()).then(|| self.tree.disabled(&builds))
+    }
+}
