@@ -1,8 +1,5 @@
 //! Indices into lists. Each kind has a type of its own, so that one can't be taken for another.
 
-/// A node of a tree, in source order.
-pub(crate) type NodeId = usize;
-
 macro_rules! index_type {
     ($(#[$about:meta])* $name:ident) => {
         $(#[$about])*
@@ -31,6 +28,20 @@ macro_rules! index_type {
             }
         }
     };
+}
+
+index_type! {
+    /// A node of a tree. Ids ascend in source order.
+    NodeId
+}
+
+impl NodeId {
+    pub const ROOT: Self = Self(0);
+
+    /// The id of the first child of this node, or else of the node that follows it.
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
 }
 
 index_type! {

@@ -34,7 +34,7 @@ mod text;
 mod workers;
 
 pub use commands::{Run, import_coverage};
-pub use coverage::{Criterion, Engine};
+pub use coverage::{ConditionVector, CoverageCriterion, Criterion, Engine};
 pub use error::{Error, ErrorKind, Result};
 pub use formats::{CoveragePoint, LineCoverage};
 pub use fragility::{Finding, FragilityIndex, Loss};

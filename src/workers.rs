@@ -86,6 +86,14 @@ pub(crate) fn in_parallel<'i, Item: Sync, Answer: Send>(
     }
 }
 
+/// As [`in_parallel`], for work that can fail. The error is that of the first item that failed.
+pub(crate) fn try_in_parallel<'i, Item: Sync, Answer: Send>(
+    items: &'i [Item],
+    work: impl Fn(&'i Item) -> Result<Answer> + Sync,
+) -> Result<Vec<Answer>> {
+    in_parallel(items, work).into_iter().collect()
+}
+
 /// For work that mostly waits on child processes: at most `most` items at once, begun in order.
 pub(crate) fn side_by_side<Item: Sync, Answer: Send>(
     items: &[Item],

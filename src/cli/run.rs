@@ -9,8 +9,8 @@ use super::progress::Bars;
 use super::project_args::{BuildArgs, RuleArgs, TestArgs};
 use super::store_args::StoreFlags;
 use crate::commands;
-use crate::error::{Error, Result};
-use crate::settings::Settings;
+use crate::error::Result;
+use crate::settings::{Settings, ShardNumber};
 
 /// Measure a project's coverage, and how much of it is firm.
 #[derive(clap::Args)]
@@ -38,8 +38,8 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "REV")]
     diff: Option<String>,
     /// Run only part K, from 0, of N parts of the tests; `firmcov merge` unites their --out folders
-    #[arg(long, value_name = "K/N", value_parser = shard)]
-    shard: Option<(u32, u32)>,
+    #[arg(long, value_name = "K/N")]
+    shard: Option<ShardNumber>,
     #[command(flatten)]
     store: StoreFlags,
     #[command(flatten)]
@@ -50,15 +50,6 @@ pub(super) struct Arguments {
     tests: TestArgs,
     #[command(flatten)]
     build: BuildArgs,
-}
-
-fn shard(text: &str) -> Result<(u32, u32)> {
-    let parts = text
-        .split_once('/')
-        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
-    parts
-        .filter(|(index, count)| index < count)
-        .ok_or_else(|| Error::input("expected K/N with K from 0 to N - 1, such as 0/4"))
 }
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::run::run;
-use crate::coverage::Engine;
+use crate::coverage::{CoverageCriterion, Engine};
 use crate::error::Result;
 use crate::fragility::FragilityIndex;
 use crate::report::Report;
@@ -63,9 +63,15 @@ impl Run {
         self
     }
 
+    /// Reports coverage, fragility and firm coverage under this criterion too.
+    pub fn criterion(mut self, criterion: impl CoverageCriterion + 'static) -> Self {
+        self.settings.extensions.criteria.push(Arc::new(criterion));
+        self
+    }
+
     /// Reports this fragility index beside the three built-in ones.
     pub fn fragility_index(mut self, index: impl FragilityIndex + 'static) -> Self {
-        self.settings.own_indices.push(Arc::new(index));
+        self.settings.extensions.indices.push(Arc::new(index));
         self
     }
 

@@ -11,7 +11,7 @@ use crate::flaky::triage::discovery_curve;
 use crate::fragility::Gates;
 use crate::git::{Git, RepositoryPaths};
 use crate::report::{Report, ReportSettings};
-use crate::settings::Settings;
+use crate::settings::{Settings, ShardNumber};
 use crate::shard::{self, Shard};
 use crate::store::{DEFAULT_LAPSE_DAYS, Store};
 
@@ -31,7 +31,7 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
     let mut judging = report_settings(root, &measured.measurement, settings);
     judging.changed = measured.changed.clone();
 
-    let Some((index, count)) = settings.shard else {
+    let Some(ShardNumber { index, count }) = settings.shard else {
         let store = settings.open_store(root)?;
         let Measured {
             measurement, setup, ..
@@ -66,7 +66,10 @@ fn report_on_shard(shard: &Shard, mut judging: ReportSettings) -> Result<Report>
         index: judging.policy.gates.index,
         ..Gates::default()
     };
-    judging.shard = Some((shard.index, shard.count));
+    judging.shard = Some(ShardNumber {
+        index: shard.index,
+        count: shard.count,
+    });
     Report::new(&shard.measurement, &judging)
 }
 
@@ -115,7 +118,7 @@ pub(super) fn report_settings(
 ) -> ReportSettings {
     ReportSettings {
         policy: settings.policy.clone(),
-        own_indices: settings.own_indices.clone(),
+        extensions: settings.extensions.clone(),
         repository: RepositoryPaths::locate(root, paths_of(measurement)),
         ..Default::default()
     }

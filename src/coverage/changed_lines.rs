@@ -4,10 +4,30 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// The new and changed lines of each source, by its path in the project. Ranges are inclusive and ascending.
+/// The new and changed lines of each source, ascending, by its path in the project.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct ChangedLines(pub BTreeMap<String, Vec<(u32, u32)>>);
+pub(crate) struct ChangedLines(pub BTreeMap<String, Vec<LineRange>>);
+
+/// From 1, inclusive. Shard files hold it as a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[u32; 2]", into = "[u32; 2]")]
+pub(crate) struct LineRange {
+    pub first: u32,
+    pub last: u32,
+}
+
+impl From<[u32; 2]> for LineRange {
+    fn from([first, last]: [u32; 2]) -> Self {
+        Self { first, last }
+    }
+}
+
+impl From<LineRange> for [u32; 2] {
+    fn from(range: LineRange) -> Self {
+        [range.first, range.last]
+    }
+}
 
 impl ChangedLines {
     pub fn is_empty(&self) -> bool {
@@ -22,9 +42,9 @@ impl ChangedLines {
         let Some(ranges) = self.0.get(path) else {
             return false;
         };
-        let next = ranges.partition_point(|&(_, last)| last < first_line);
+        let next = ranges.partition_point(|range| range.last < first_line);
         ranges
             .get(next)
-            .is_some_and(|&(first, _)| first <= last_line)
+            .is_some_and(|range| range.first <= last_line)
     }
 }

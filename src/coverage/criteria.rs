@@ -1,11 +1,13 @@
-//! The four criteria: what their elements are, and when each is covered.
+//! The criteria, built in or a program's own, and their names.
 
+use std::cmp::Ordering;
 use std::fmt::{self, Display};
 use std::str::FromStr;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Elements, Guard, Hits, Place, Point, Vector};
+use super::own_criteria::CoverageCriterion;
 use crate::error::Error;
 
 /// A way to count coverage.
@@ -28,7 +30,12 @@ impl Criterion {
         [Self::Statement, Self::Decision, Self::Condition, Self::Mcdc];
 
     pub(crate) fn name(self) -> &'static str {
-        ["statement", "decision", "condition", "mcdc"][self as usize]
+        match self {
+            Self::Statement => "statement",
+            Self::Decision => "decision",
+            Self::Condition => "condition",
+            Self::Mcdc => "mcdc",
+        }
     }
 }
 
@@ -49,96 +56,61 @@ impl FromStr for Criterion {
     }
 }
 
-/// One element under one criterion. An element of a variant equals the element that it is a copy of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Element {
-    pub place: Place,
-    /// The outcome or value that it stands for, where there are two.
-    pub value: Option<bool>,
+/// A criterion that a report has figures for. The built-in ones sort first.
+#[derive(Clone, Debug)]
+pub(crate) enum AnyCriterion {
+    BuiltIn(Criterion),
+    Own(Arc<dyn CoverageCriterion>),
 }
 
-impl Elements {
-    /// Each element of `criterion` and whether `hits` cover it, always in the same order.
-    pub fn judge(&self, criterion: Criterion, hits: &Hits) -> Vec<(Element, bool)> {
-        let point = |point: &Point| {
-            (
-                Element {
-                    place: point.place,
-                    value: None,
-                },
-                point.slots.are_hit(hits),
-            )
-        };
-        if criterion == Criterion::Statement {
-            return self.statements.iter().map(point).collect();
-        }
-        let mut judged = Vec::new();
-        for guard in &self.guards {
-            guard.judge(criterion, hits, &mut judged);
-        }
-        if criterion == Criterion::Decision {
-            judged.extend(self.arms.iter().map(point));
-        }
-        judged
-    }
-}
-
-impl Guard {
-    pub fn judge(&self, criterion: Criterion, hits: &Hits, judged: &mut Vec<(Element, bool)>) {
-        let seen: Vec<&Vector> = self
-            .vectors
-            .iter()
-            .filter(|vector| vector.slots.are_hit(hits))
-            .collect();
-        let conditions = self
-            .conditions
-            .iter()
-            .enumerate()
-            .map(|(index, &place)| (1u128 << index, place));
-        match criterion {
-            Criterion::Statement => {}
-            Criterion::Decision => judged.extend([true, false].map(|outcome| {
-                let taken = seen.iter().any(|vector| vector.outcome == outcome);
-                (
-                    Element {
-                        place: self.place,
-                        value: Some(outcome),
-                    },
-                    taken,
-                )
-            })),
-            Criterion::Condition => judged.extend(conditions.flat_map(|(bit, place)| {
-                [true, false].map(|value| {
-                    let had = seen
-                        .iter()
-                        .any(|v| v.evaluated & bit != 0 && (v.values & bit != 0) == value);
-                    (
-                        Element {
-                            place,
-                            value: Some(value),
-                        },
-                        had,
-                    )
-                })
-            })),
-            Criterion::Mcdc => {
-                let shown = independent_conditions(&seen);
-                judged.extend(
-                    conditions
-                        .map(|(bit, place)| (Element { place, value: None }, shown & bit != 0)),
-                );
-            }
+impl AnyCriterion {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::BuiltIn(criterion) => criterion.name(),
+            Self::Own(criterion) => criterion.name(),
         }
     }
 }
 
-/// The conditions for which two vectors differ in the outcome, and in no other condition that both evaluated.
-fn independent_conditions(seen: &[&Vector]) -> u128 {
-    let with = |outcome: bool| seen.iter().filter(move |vector| vector.outcome == outcome);
-    with(true)
-        .flat_map(|yes| {
-            with(false).map(move |no| (yes.values ^ no.values) & yes.evaluated & no.evaluated)
-        })
-        .filter(|differing| differing.count_ones() == 1)
-        .fold(0, |shown, bit| shown | bit)
+impl From<Criterion> for AnyCriterion {
+    fn from(criterion: Criterion) -> Self {
+        Self::BuiltIn(criterion)
+    }
+}
+
+impl Ord for AnyCriterion {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::BuiltIn(one), Self::BuiltIn(other)) => one.cmp(other),
+            (Self::BuiltIn(_), Self::Own(_)) => Ordering::Less,
+            (Self::Own(_), Self::BuiltIn(_)) => Ordering::Greater,
+            (Self::Own(one), Self::Own(other)) => one.name().cmp(other.name()),
+        }
+    }
+}
+
+impl PartialOrd for AnyCriterion {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for AnyCriterion {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for AnyCriterion {}
+
+impl Display for AnyCriterion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for AnyCriterion {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
 }

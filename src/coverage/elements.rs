@@ -36,6 +36,10 @@ pub(crate) struct Place {
 }
 
 impl Place {
+    pub fn holds_start_of(self, other: Self) -> bool {
+        (self.start..self.end).contains(&other.start)
+    }
+
     /// The code at this place of a file's `text`; none if the text is unknown.
     pub fn of(self, text: &str) -> &str {
         text.get(self.start as usize..self.end as usize)

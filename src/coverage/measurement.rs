@@ -49,12 +49,12 @@ pub(crate) struct MeasuredFile {
 impl MeasuredFile {
     /// The index of the innermost function that holds `place`.
     pub fn function_at(&self, place: Place) -> Option<usize> {
-        let functions = self.functions.iter().enumerate();
-        let holding =
-            functions.filter(|(_, it)| it.place.start <= place.start && place.start < it.place.end);
-        holding
+        self.functions
+            .iter()
+            .enumerate()
+            .filter(|(_, function)| function.place.holds_start_of(place))
             .max_by_key(|(_, function)| function.place.start)
-            .map(|(at, _)| at)
+            .map(|(index, _)| index)
     }
 }
 
@@ -123,7 +123,10 @@ impl Engine {
     const ALL: [Self; 2] = [Self::OnePass, Self::Rerun];
 
     fn name(self) -> &'static str {
-        ["one-pass", "rerun"][self as usize]
+        match self {
+            Self::OnePass => "one-pass",
+            Self::Rerun => "rerun",
+        }
     }
 }
 
@@ -230,22 +233,19 @@ impl Measurement {
         passes.fold(self.outside_tests.clone(), |all, pass| all | pass)
     }
 
-    /// What each rerun hit. A test with fewer passes repeats its last, so that failing never looks unstable.
-    pub fn hits_by_rerun(&self) -> Vec<Hits> {
-        let reruns = self
-            .tests
-            .iter()
-            .map(|test| test.passes.len())
-            .max()
-            .unwrap_or(0);
-        let of_rerun = |rerun: usize| {
-            let passes = self
-                .tests
-                .iter()
-                .filter_map(|test| test.passes.get(rerun).or(test.passes.last()));
-            passes.fold(self.outside_tests.clone(), |all, pass| all | pass)
-        };
-        (0..reruns).map(of_rerun).collect()
+    /// What each round of the tests hit. A test with fewer passes repeats its last, so that failing
+    /// never looks unstable.
+    pub fn hits_by_round(&self) -> Vec<Hits> {
+        let rounds = self.tests.iter().map(|test| test.passes.len()).max();
+        let mut hits_by_round = vec![self.outside_tests.clone(); rounds.unwrap_or(0)];
+        for (round, hits) in hits_by_round.iter_mut().enumerate() {
+            for test in &self.tests {
+                if let Some(pass) = test.passes.get(round).or(test.passes.last()) {
+                    *hits |= pass;
+                }
+            }
+        }
+        hits_by_round
     }
 }
 

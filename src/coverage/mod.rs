@@ -1,15 +1,22 @@
-//! What is counted, what each test hit, and the four criteria. Plain data: no files, no processes.
+//! What is counted, what each test hit, and the criteria. Plain data: no files, no processes.
 
 mod cases;
 mod changed_lines;
 mod criteria;
 mod elements;
+mod judging;
 mod measurement;
+mod own_criteria;
 
 pub(crate) use cases::{Case, CaseId, CaseKind, Doubt, RuleSentence};
-pub(crate) use changed_lines::ChangedLines;
+pub(crate) use changed_lines::{ChangedLines, LineRange};
+pub(crate) use criteria::AnyCriterion;
 pub use criteria::Criterion;
-pub(crate) use criteria::*;
-pub(crate) use elements::*;
+pub(crate) use elements::{Elements, Guard, Hits, Place, Point, Slots, Vector};
+pub(crate) use judging::Element;
 pub use measurement::Engine;
-pub(crate) use measurement::*;
+pub(crate) use measurement::{
+    Fate, Function, Line, MeasuredFile, MeasuredTest, Measurement, RunSummary, Scope, Site,
+    SlotOwner, Unbuilt, Unmeasured, Variant,
+};
+pub use own_criteria::{ConditionVector, CoverageCriterion};

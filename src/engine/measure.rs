@@ -43,7 +43,7 @@ pub(crate) fn measure(
     let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let recipes = book.recipes(&settings.rules)?;
     let names: Vec<&str> = recipes.iter().map(|recipe| recipe.name.as_str()).collect();
-    settings.policy.check(&names, &settings.own_indices)?;
+    settings.policy.check(&names, &settings.extensions)?;
     let listed_as_flaky = flaky_list::read(settings)?;
     let model = settings
         .suspects

@@ -30,8 +30,13 @@ pub(crate) struct Transformed {
 pub(crate) struct TransformedVariant {
     pub name: String,
     pub files: Vec<ChangedFile>,
-    /// Each with its file and line.
-    pub sites: Vec<(String, u32, Fate)>,
+    pub sites: Vec<TransformedSite>,
+}
+
+pub(crate) struct TransformedSite {
+    pub path: String,
+    pub line: u32,
+    pub fate: Fate,
 }
 
 pub(crate) struct ChangedFile {
@@ -89,7 +94,7 @@ fn transform_project(mut session: Session<'_>, recipes: Vec<NamedRecipe>) -> Res
     let language = session.tool.language();
     let mut drafts: Vec<Draft> = recipes
         .into_iter()
-        .map(|it| Draft::new(it, Engine::Rerun, language))
+        .map(|recipe| Draft::new(recipe, Engine::Rerun, language))
         .collect();
     let compiled = check_original(&mut session, &mut drafts)?;
     // No compiler has seen what this build leaves out.
@@ -155,11 +160,11 @@ fn describe(code: &Code, name: String, files: &[Rewritten]) -> TransformedVarian
     };
     for (source, file) in code.sources.files.iter().zip(files) {
         for site in &file.sites {
-            variant.sites.push((
-                source.path.clone(),
-                source.tree.line_of(site.origin.start),
-                site.fate.clone(),
-            ));
+            variant.sites.push(TransformedSite {
+                path: source.path.clone(),
+                line: source.tree.line_of(site.origin.start),
+                fate: site.fate.clone(),
+            });
         }
         if let Some(after) = file.text.clone() {
             let (path, bytes) = source.file_with(&after);

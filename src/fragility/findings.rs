@@ -87,7 +87,7 @@ impl Findings {
 /// it by chance, so each of them must show none.
 fn is_hidden(case: &Case, hits: &Hits, witnesses: &Witnesses) -> bool {
     let shows_no_gap = |hits: &Hits| case.plainly.iter().all(|slots| slots.are_hit(hits));
-    shows_no_gap(hits) && witnesses.reruns.iter().all(shows_no_gap)
+    shows_no_gap(hits) && witnesses.rounds.iter().all(shows_no_gap)
 }
 
 fn accounts_by_case<'a>(

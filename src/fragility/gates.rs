@@ -107,7 +107,7 @@ pub(crate) fn judge_gates(
 }
 
 fn gated_value(gate: Gate, criterion: Criterion, analysis: &Analysis) -> Option<f64> {
-    let figures = &analysis.criteria[&criterion];
+    let figures = &analysis.criteria[&criterion.into()];
     match gate {
         Gate::Min => figures.coverage,
         Gate::MinFirm => figures.firm,
@@ -133,14 +133,14 @@ fn mend(
     analysis: &Analysis,
     findings: &[Finding],
 ) -> Mend {
-    let figures = &analysis.criteria[&criterion];
+    let figures = &analysis.criteria[&criterion.into()];
     let rule = weakest_rule(gate, figures);
     let count = count_on(figures, rule);
     let needed = (limit * count.total as f64 - ROUNDING).ceil() as usize;
 
     let mut uncovered = Vec::new();
     for file in &analysis.files {
-        let figures = &file.criteria[&criterion];
+        let figures = &file.criteria[&criterion.into()];
         // What is uncovered in the original as well is no part of a loss.
         let known: &[u32] = if gate == Gate::MaxFragility {
             &figures.count.uncovered_lines

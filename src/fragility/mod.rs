@@ -1,6 +1,7 @@
 //! How much coverage survives rewriting and flaky tests. Pure functions of a measurement: no files, no processes.
 
 pub(crate) mod audit;
+mod extensions;
 mod figures;
 mod finding;
 mod findings;
@@ -10,6 +11,7 @@ mod policy;
 mod ranking;
 mod selection;
 
+pub(crate) use extensions::Extensions;
 pub(crate) use figures::{Analysis, Figures, Standing, Witnesses};
 pub use finding::Finding;
 pub(crate) use findings::{CaseWording, Findings};

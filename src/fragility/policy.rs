@@ -8,6 +8,7 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
+use super::extensions::Extensions;
 use super::{FragilityIndex, Indices};
 use crate::coverage::{Criterion, MeasuredTest, Scope};
 use crate::error::{Error, Result};
@@ -82,8 +83,9 @@ impl FromStr for Percent {
 
 impl Policy {
     /// Refuses what a report on these rules would refuse, so that a slip doesn't cost a whole run.
-    pub fn check(&self, rules: &[&str], own_indices: &[Arc<dyn FragilityIndex>]) -> Result<()> {
-        self.indices(rules, own_indices)?;
+    pub fn check(&self, rules: &[&str], extensions: &Extensions) -> Result<()> {
+        self.indices(rules, &extensions.indices)?;
+        extensions.criteria_after(&[])?;
         self.scopes.of(&[])?;
         Ok(())
     }

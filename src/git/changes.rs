@@ -9,7 +9,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
 use regex::bytes::Regex;
 use walkdir::{DirEntry, WalkDir};
 
@@ -21,6 +20,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::files::{path_between, readable};
 use crate::language::Language;
 use crate::layout::is_left_out;
+use crate::workers::try_in_parallel;
 
 /// Few enough for any system's limit on the length of a command.
 const FILES_A_COMMAND: usize = 200;
@@ -139,23 +139,19 @@ impl Git {
 /// Any of the `deleted` files may live on under a new name.
 fn compare(changed: &[ChangedSource<'_>], deleted: &[BaseFile<'_>]) -> Result<ChangedLines> {
     let comparison = Comparison::new()?;
-    changed
-        .par_iter()
-        .enumerate()
-        .try_for_each(|(number, source)| {
-            if let Some(base) = source.base {
-                comparison.add_old(number, &source.paths[0], &base.content()?)?;
-            }
-            let content = fs::read(&source.file).on("read", &source.file)?;
-            comparison.add_new(number, &source.paths[0], &content)
-        })?;
+    let numbered: Vec<_> = changed.iter().enumerate().collect();
+    try_in_parallel(&numbered, |&(number, source)| {
+        if let Some(base) = source.base {
+            comparison.add_old(number, &source.paths[0], &base.content()?)?;
+        }
+        let content = fs::read(&source.file).on("read", &source.file)?;
+        comparison.add_new(number, &source.paths[0], &content)
+    })?;
     if changed.iter().any(|source| source.base.is_none()) {
-        deleted
-            .par_iter()
-            .enumerate()
-            .try_for_each(|(index, base)| {
-                comparison.add_old(changed.len() + index, base.path(), &base.content()?)
-            })?;
+        let numbered: Vec<_> = (changed.len()..).zip(deleted).collect();
+        try_in_parallel(&numbered, |&(number, base)| {
+            comparison.add_old(number, base.path(), &base.content()?)
+        })?;
     }
 
     let mut lines = ChangedLines::default();

@@ -7,6 +7,7 @@ use tempfile::TempDir;
 
 use super::command::{Git, cannot_run};
 use super::patches::{PLAIN_PATCH, read_patch};
+use crate::coverage::LineRange;
 use crate::error::{Error, IoContext, Result};
 use crate::language::Language;
 
@@ -19,7 +20,7 @@ pub(super) struct Comparison {
 /// The runs of new and changed lines in the new text of that number.
 pub(super) struct NewLines {
     pub number: usize,
-    pub ranges: Vec<(u32, u32)>,
+    pub ranges: Vec<LineRange>,
 }
 
 impl Comparison {

@@ -8,12 +8,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::process::Stdio;
 
-use rayon::prelude::*;
 use similar::{Algorithm, DiffOp};
 
 use super::command::Git;
 use super::patches::{PLAIN_PATCH, Patch, origin, read_patch};
 use crate::error::{Error, IoContext, Result};
+use crate::workers::in_parallel;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Commit {
@@ -52,18 +52,15 @@ impl Lineage {
         let head = git.commit("HEAD")?;
         let (commits, numbers) = read_commits(git, &head)?;
         let prefix = git.prefix()?;
-        let sources: Vec<(&&str, &&str)> = texts.iter().collect();
-        let in_head = sources
-            .par_iter()
-            .enumerate()
-            .filter_map(|(file, (path, text))| {
-                let path = format!("{prefix}{path}");
-                let committed = git
-                    .text(["cat-file", "blob", &format!("{head}:{path}")])
-                    .ok()?;
-                Some((path, committed_lines(&committed, text, file)))
-            });
-        let tracked_lines: TrackedLines = in_head.collect();
+        let sources: Vec<_> = texts.iter().enumerate().collect();
+        let in_head = in_parallel(&sources, |&(file, (path, text))| {
+            let path = format!("{prefix}{path}");
+            let committed = git
+                .text(["cat-file", "blob", &format!("{head}:{path}")])
+                .ok()?;
+            Some((path, committed_lines(&committed, text, file)))
+        });
+        let tracked_lines: TrackedLines = in_head.into_iter().flatten().collect();
 
         let mut changes: Vec<Vec<Vec<usize>>> = texts
             .values()

@@ -1,5 +1,6 @@
 //! Reads the patches that git prints without context, and maps lines back through them.
 
+use crate::coverage::LineRange;
 use std::collections::HashMap;
 use std::io::{self, BufRead};
 use std::ops::Range;
@@ -30,14 +31,17 @@ pub(super) struct FileChange {
 }
 
 impl FileChange {
-    /// The first and last of each run of new lines, from 1. A deletion has none.
-    pub fn new_lines(&self) -> impl Iterator<Item = (u32, u32)> {
+    /// Each run of new lines. A deletion has none.
+    pub fn new_lines(&self) -> impl Iterator<Item = LineRange> {
         let ranges = self
             .hunks
             .iter()
             .map(|hunk| &hunk.new)
             .filter(|lines| !lines.is_empty());
-        ranges.map(|lines| (lines.start as u32 + 1, lines.end as u32))
+        ranges.map(|lines| LineRange {
+            first: lines.start as u32 + 1,
+            last: lines.end as u32,
+        })
     }
 }
 

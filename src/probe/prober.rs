@@ -285,7 +285,7 @@ impl<'p> Prober<'p> {
 }
 
 fn number_in_function(node: Node<'_>) -> usize {
-    node.id - owning_function(node).id
+    node.number_within(owning_function(node))
 }
 
 fn is_in_loop(node: Node<'_>) -> bool {

@@ -199,7 +199,7 @@ impl Planner<'_> {
             slots.count += table.contexts * states + margin;
             let layer = table.variant.map_or(0, |variant| variant.0 + 1);
             slots.layout.extend([
-                (element.id - slots.node) as u32,
+                element.number_within(element.tree.node(slots.node)) as u32,
                 layer as u32,
                 table.contexts,
                 states,

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::entries::UnstableElement;
@@ -10,6 +9,7 @@ use crate::coverage::{ChangedLines, Criterion, Elements, Function, MeasuredFile,
 use crate::fragility::{Selection, Standing, Witnesses};
 use crate::language::Language;
 use crate::text::clip;
+use crate::workers::in_parallel;
 
 const EXCERPT_WIDTH: usize = 80;
 
@@ -64,10 +64,10 @@ pub(super) fn list(
     chosen: &[Criterion],
     changed: Option<&ChangedLines>,
 ) -> Vec<Listing> {
-    let files = measurement.files.par_iter();
-    files
-        .filter_map(|file| Listing::of(file, witnesses, chosen, changed))
-        .collect()
+    let listings = in_parallel(&measurement.files, |file| {
+        Listing::of(file, witnesses, chosen, changed)
+    });
+    listings.into_iter().flatten().collect()
 }
 
 impl Listing {
@@ -86,7 +86,7 @@ impl Listing {
             unstable: Vec::new(),
         };
         for criterion in Criterion::ALL {
-            for standing in witnesses.standings(&elements, criterion) {
+            for standing in witnesses.standings(&elements, &criterion.into()) {
                 listing.record_coverage(criterion, standing);
                 if chosen.contains(&criterion) {
                     listing.record_weakness(criterion, standing);
@@ -124,7 +124,7 @@ impl Listing {
 
         let code = clip(element.place.of(&self.text), EXCERPT_WIDTH);
         if !standing.covered {
-            facts.add_gap(criterion, &code, element.value);
+            facts.add_gap(criterion, &code, element.value());
         }
         if standing.unstable {
             self.unstable.push(UnstableElement {
@@ -132,7 +132,7 @@ impl Listing {
                 line: element.place.line,
                 criterion,
                 code,
-                value: element.value,
+                value: element.value(),
             });
         }
     }

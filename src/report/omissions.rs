@@ -43,11 +43,11 @@ pub(super) fn unbuilt(measurement: &Measurement, changed: Option<&ChangedLines>)
     };
     let mut parts = Vec::new();
     for code in &measurement.unbuilt {
-        for &(first, last) in changed.0.get(&code.path).into_iter().flatten() {
+        for range in changed.0.get(&code.path).into_iter().flatten() {
             let part = Unbuilt {
                 path: code.path.clone(),
-                line: code.line.max(first),
-                last_line: code.last_line.min(last),
+                line: code.line.max(range.first),
+                last_line: code.last_line.min(range.last),
             };
             if part.line <= part.last_line {
                 parts.push(part);
@@ -78,9 +78,9 @@ mod tests {
     use crate::report::{Report, ReportSettings, html, markdown};
 
     /// A gate that the sample passes, on all lines or on one changed range of `a.rs`.
-    fn gate_on(range: Option<(u32, u32)>) -> ReportSettings {
+    fn gate_on(range: Option<[u32; 2]>) -> ReportSettings {
         ReportSettings {
-            changed: range.map(|range| ChangedLines([("a.rs".into(), vec![range])].into())),
+            changed: range.map(|range| ChangedLines([("a.rs".into(), vec![range.into()])].into())),
             ..settings("gates.min.statement = 50")
         }
     }
@@ -95,11 +95,11 @@ mod tests {
             reason: "no room".into(),
             unparsed: false,
         });
-        for (range, holds) in [(None, true), (Some((1, 6)), true), (Some((1, 7)), false)] {
+        for (range, holds) in [(None, true), (Some([1, 6]), true), (Some([1, 7]), false)] {
             let report = Report::new(&measurement, &gate_on(range)).unwrap();
             assert_eq!(report.gates_hold(), holds, "{range:?}");
         }
-        let text = Report::new(&measurement, &gate_on(Some((8, 8))))
+        let text = Report::new(&measurement, &gate_on(Some([8, 8])))
             .unwrap()
             .to_string();
         assert!(
@@ -111,7 +111,7 @@ mod tests {
         let mut unparsed = measurement.clone();
         unparsed.unmeasured[0].unparsed = true;
         assert!(
-            !Report::new(&unparsed, &gate_on(Some((1, 6))))
+            !Report::new(&unparsed, &gate_on(Some([1, 6])))
                 .unwrap()
                 .gates_hold()
         );
@@ -136,7 +136,7 @@ mod tests {
                 last_line,
             });
         }
-        let gate = gate_on(Some((8, 12)));
+        let gate = gate_on(Some([8, 12]));
         assert_eq!(
             json_of(&measurement, &gate)["unbuilt"],
             json!([{"path": "a.rs", "line": 8, "last_line": 9}])

@@ -1,7 +1,5 @@
 //! The result of a run: its figures, its findings and its verdicts.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -16,10 +14,11 @@ use crate::coverage::{
 use crate::error::Result;
 use crate::flaky::rank::{Costs, Ranking, rank};
 use crate::fragility::{
-    Analysis, Finding, Findings, FragilityIndex, Policy, Verdict, Witnesses, judge_gates,
+    Analysis, Extensions, Figures, Finding, Findings, Policy, Verdict, Witnesses, judge_gates,
 };
 use crate::git::RepositoryPaths;
 use crate::language::Language;
+use crate::settings::ShardNumber;
 
 /// Of `report.json`, of all that `--json` prints, and of the summaries in the store.
 pub(crate) const FORMAT_VERSION: u32 = 1;
@@ -28,11 +27,11 @@ pub(crate) const FORMAT_VERSION: u32 = 1;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReportSettings {
     pub policy: Policy,
-    pub own_indices: Vec<Arc<dyn FragilityIndex>>,
+    pub extensions: Extensions,
     /// Under `--diff`, the lines to judge.
     pub changed: Option<ChangedLines>,
-    /// The index and number of shards, if these are the figures of one.
-    pub shard: Option<(u32, u32)>,
+    /// Which shard, if these are the figures of one.
+    pub shard: Option<ShardNumber>,
     pub repository: RepositoryPaths,
     /// The runs before this one, the oldest first.
     pub trend: Vec<RunSummary>,
@@ -74,7 +73,7 @@ pub struct Report {
     #[serde(skip)]
     pub(super) repository: RepositoryPaths,
     #[serde(skip)]
-    pub(super) shard: Option<(u32, u32)>,
+    pub(super) shard: Option<ShardNumber>,
     #[serde(skip)]
     pub(super) trend: Vec<RunSummary>,
     #[serde(skip)]
@@ -90,12 +89,13 @@ impl Report {
             .iter()
             .map(|variant| variant.name.as_str())
             .collect();
-        let indices = policy.indices(&rules, &settings.own_indices)?;
+        let indices = policy.indices(&rules, &settings.extensions.indices)?;
         let criteria = policy.chosen_criteria();
+        let all_criteria = settings.extensions.criteria_after(&criteria)?;
         let scopes = policy.scopes.of(&measurement.tests)?;
 
         let witnesses = Witnesses::new(measurement, &scopes);
-        let analysis = Analysis::new(measurement, &witnesses, &criteria, &indices, changed)?;
+        let analysis = Analysis::new(measurement, &witnesses, &all_criteria, &indices, changed)?;
         let findings = Findings::new(measurement, &witnesses, &analysis, changed, &cases::WORDING);
         let unmeasured = omissions::unmeasured(measurement, changed);
         let is_measured = !unmeasured.iter().any(|entry| entry.fails_gates);
@@ -148,24 +148,41 @@ impl Report {
 
     /// The coverage of the project as it is written.
     pub fn coverage(&self, criterion: Criterion) -> Option<f64> {
-        self.analysis.criteria.get(&criterion)?.coverage
+        self.coverage_under(criterion.name())
     }
 
     /// The value of the fragility index of that name: `averaged`, `weighted`, `worst` or a
-    /// [`FragilityIndex`]'s.
+    /// [`FragilityIndex`](crate::FragilityIndex)'s.
     pub fn fragility(&self, criterion: Criterion, index: &str) -> Option<f64> {
-        *self
-            .analysis
-            .criteria
-            .get(&criterion)?
-            .fragility
-            .get(index)?
+        self.fragility_under(criterion.name(), index)
     }
 
     /// The lowest coverage among the project and its variants, counting only tests that aren't
     /// flaky.
     pub fn firm_coverage(&self, criterion: Criterion) -> Option<f64> {
-        self.analysis.criteria.get(&criterion)?.firm
+        self.firm_coverage_under(criterion.name())
+    }
+
+    /// As [`Self::coverage`], for the criterion of that name, which may be a
+    /// [`CoverageCriterion`](crate::CoverageCriterion)'s.
+    pub fn coverage_under(&self, criterion: &str) -> Option<f64> {
+        self.figures_under(criterion)?.coverage
+    }
+
+    /// As [`Self::fragility`], for the criterion of that name.
+    pub fn fragility_under(&self, criterion: &str, index: &str) -> Option<f64> {
+        *self.figures_under(criterion)?.fragility.get(index)?
+    }
+
+    /// As [`Self::firm_coverage`], for the criterion of that name.
+    pub fn firm_coverage_under(&self, criterion: &str) -> Option<f64> {
+        self.figures_under(criterion)?.firm
+    }
+
+    fn figures_under(&self, name: &str) -> Option<&Figures> {
+        let mut criteria = self.analysis.criteria.iter();
+        let (_, figures) = criteria.find(|(criterion, _)| criterion.name() == name)?;
+        Some(figures)
     }
 
     /// The cases that no test tries, the most useful first.

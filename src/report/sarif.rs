@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::line_hash::line_hashes;
 use super::result::Report;
-use crate::coverage::Place;
+use crate::coverage::{CaseId, Place};
 use crate::digest::hexadecimal;
 use crate::fragility::Finding;
 use crate::text::{clip, counted};
@@ -38,6 +38,8 @@ struct Alert<'r> {
     /// `None` for the whole line.
     place: Option<Place>,
     function: &'r str,
+    /// `None` for a result that is no finding.
+    case: Option<&'r CaseId>,
 }
 
 pub(super) fn log(report: &Report) -> Value {
@@ -97,6 +99,7 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
                 line: code.line,
                 place: None,
                 function: "",
+                case: None,
             });
         }
     }
@@ -123,6 +126,7 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
             line: comment.line,
             place: None,
             function: "",
+            case: None,
         });
     }
     alerts
@@ -137,6 +141,7 @@ fn alert_of<'r>(finding: &'r Finding, level: &'static str) -> Alert<'r> {
         line: finding.line,
         place: Some(finding.place),
         function: finding.function.as_deref().unwrap_or_default(),
+        case: Some(&finding.id),
     }
 }
 
@@ -222,6 +227,13 @@ impl<'r> ResultWriter<'r> {
         let line_hash = source.hash(alert.line).filter(|_| is_first_on_line);
 
         let uri = utf8_percent_encode(self.report.repository.of(alert.path), ESCAPED_IN_PATH);
+        let mut fingerprints = json!({
+            "primaryLocationLineHash": line_hash.unwrap_or(&case_fingerprint),
+            "firmcovCase/v1": case_fingerprint,
+        });
+        if let Some(case) = alert.case {
+            fingerprints["firmcovCase/v2"] = json!(case.as_str());
+        }
         json!({
             "ruleId": alert.rule,
             "level": alert.level,
@@ -230,14 +242,13 @@ impl<'r> ResultWriter<'r> {
                 "artifactLocation": {"uri": uri.to_string(), "uriBaseId": "%SRCROOT%"},
                 "region": source.region(alert),
             }}],
-            "partialFingerprints": {
-                "primaryLocationLineHash": line_hash.unwrap_or(&case_fingerprint),
-                "firmcovCase/v1": case_fingerprint,
-            },
+            "partialFingerprints": fingerprints,
         })
     }
 
-    /// Without the line, so that a result keeps its identity when code above it moves.
+    /// Version 1, by which alerts that users already have are known. It leaves the line out, so
+    /// that a result keeps its identity when code above it moves. Version 2 is the case's id,
+    /// which also outlasts a change of wording.
     fn case_fingerprint(&mut self, alert: &Alert<'_>) -> String {
         let identity = [alert.rule, alert.path, alert.function, alert.message].join("\0");
         let digest = hexadecimal(&Sha256::digest(identity)[..12]);

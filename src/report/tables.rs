@@ -31,9 +31,9 @@ impl Report {
             "{subject}{files}, under {}.",
             counted(passing, "passing test")
         );
-        if let Some((index, count)) = self.shard {
+        if let Some(shard) = self.shard {
             headline += &format!(
-                " Shard {index}/{count}: these figures are partial, and `firmcov merge` judges \
+                " Shard {shard}: these figures are partial, and `firmcov merge` judges \
                  the gates."
             );
         }

@@ -238,7 +238,10 @@ fn a_program_adds_an_index_and_gates_on_it() {
         Report::new(
             &two_ways(),
             &ReportSettings {
-                own_indices: vec![Arc::new(Scaled(factor))],
+                extensions: crate::fragility::Extensions {
+                    indices: vec![Arc::new(Scaled(factor))],
+                    criteria: Vec::new(),
+                },
                 ..gated
             },
         )
@@ -371,7 +374,7 @@ fn a_changed_condition_brings_in_its_whole_guard() {
         let changed = Some(ChangedLines(
             files
                 .iter()
-                .map(|&path| (path.into(), vec![(1, 1)]))
+                .map(|&path| (path.into(), vec![[1, 1].into()]))
                 .collect(),
         ));
         Report::new(
@@ -384,7 +387,7 @@ fn a_changed_condition_brings_in_its_whole_guard() {
         .unwrap()
     };
     let report = on(&["a.rs"]);
-    let figures = |criterion| &report.analysis.criteria[&criterion];
+    let figures = |criterion: Criterion| &report.analysis.criteria[&criterion.into()];
     assert_eq!(
         [Criterion::Statement, Criterion::Condition].map(|it| figures(it).count.total),
         [1, 4]

@@ -63,14 +63,19 @@ pub(crate) fn patch(variants: &[TransformedVariant]) -> String {
 }
 
 fn sites(variant: &TransformedVariant) -> Sites {
-    Sites::count(variant.sites.iter().map(|(_, _, fate)| fate))
+    Sites::count(variant.sites.iter().map(|site| &site.fate))
 }
 
 fn set_aside(variants: &[TransformedVariant]) -> Vec<SetAside> {
     let mut all = Vec::new();
     for variant in variants {
-        for (path, line, fate) in &variant.sites {
-            all.extend(SetAside::new(path, *line, &variant.name, fate));
+        for site in &variant.sites {
+            all.extend(SetAside::new(
+                &site.path,
+                site.line,
+                &variant.name,
+                &site.fate,
+            ));
         }
     }
     all

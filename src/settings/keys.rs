@@ -8,10 +8,11 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::file::{FILE, SettingsFile, near_misses};
+use super::shard_number::ShardNumber;
 use crate::coverage::{Criterion, Engine};
 use crate::error::{Error, Result};
 use crate::files::{parse_toml, read_text, require_no_detour};
-use crate::fragility::{FragilityIndex, Gates, Policy, Scopes};
+use crate::fragility::{Extensions, Gates, Policy, Scopes};
 use crate::layout::RESULTS_FOLDER;
 use crate::rewrite::Precondition;
 use crate::store::{DEFAULT_LAPSE_DAYS, Store};
@@ -62,11 +63,11 @@ pub(crate) struct Settings {
     pub policy: Policy,
     /// Its index and the number of shards.
     #[serde(skip)]
-    pub shard: Option<(u32, u32)>,
+    pub shard: Option<ShardNumber>,
     #[serde(skip)]
     pub own_preconditions: Vec<Arc<dyn Precondition>>,
     #[serde(skip)]
-    pub own_indices: Vec<Arc<dyn FragilityIndex>>,
+    pub extensions: Extensions,
     /// Remarks on the file, for the user.
     #[serde(skip)]
     pub warnings: Vec<String>,
@@ -109,7 +110,7 @@ impl Default for Settings {
             policy: Policy::default(),
             shard: None,
             own_preconditions: Vec::new(),
-            own_indices: Vec::new(),
+            extensions: Extensions::default(),
             warnings: Vec::new(),
             member_folder: String::new(),
             typed_globs: Vec::new(),

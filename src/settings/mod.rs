@@ -2,6 +2,8 @@
 
 mod file;
 mod keys;
+mod shard_number;
 mod workspace;
 
 pub(crate) use keys::Settings;
+pub(crate) use shard_number::ShardNumber;

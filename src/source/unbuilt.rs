@@ -61,11 +61,11 @@ pub(crate) fn changed_strangers(
         {
             continue;
         }
-        for &(line, last_line) in ranges {
+        for range in ranges {
             unbuilt.push(Unbuilt {
                 path: path.clone(),
-                line,
-                last_line,
+                line: range.first,
+                last_line: range.last,
             });
         }
     }

@@ -20,7 +20,7 @@ const SECONDS_A_DAY: i64 = 24 * 60 * 60;
 const FILE: &str = "history.sqlite";
 
 /// Step `n` takes a store from version `n` to the next. A released step is never edited.
-const MIGRATIONS: [&str; 1] = [include_str!("schema_1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("schema_1.sql"), include_str!("schema_2.sql")];
 
 /// How long to wait for another process, such as a large import.
 const PATIENCE: Duration = Duration::from_secs(600);

@@ -1,8 +1,11 @@
 //! Large values as bytes: a line that names the format and its version, then gzipped MessagePack.
 //!
-//! Fields go by name, so one with a default may be added within a version. A new version here takes a
-//! migration too, so that an older firmcov refuses the whole store and overwrites nothing.
+//! Fields go by name, so one with a default may be added within a version. A new version here takes
+//! a migration too, so that an older firmcov refuses the whole store and overwrites nothing.
 //! Bitmaps keep roaring's own layout.
+//!
+//! The same types read both versions. Version 1 has no owners of slots, and holds a case as the
+//! sentence that was shown for it.
 
 use std::io::{BufWriter, Read};
 
@@ -16,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::files::require_version;
 
 const MAGIC: &str = "firmcov data ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Encodes a measurement, or a value that holds one.
 pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
@@ -89,6 +92,6 @@ mod tests {
         };
         assert!(refusal(&whole[..whole.len() - 1]).starts_with("shard.bin is damaged"));
         assert!(refusal(b"<html>").starts_with("shard.bin isn't"));
-        assert!(refusal(b"firmcov data 2\n").contains("upgrade firmcov"));
+        assert!(refusal(b"firmcov data 3\n").contains("upgrade firmcov"));
     }
 }

@@ -14,7 +14,6 @@ mod orders;
 mod outcomes;
 mod runs;
 
-use database::rows;
 pub(crate) use database::{DEFAULT_LAPSE_DAYS, Store};
 pub(crate) use encoding::{decode, encode};
 pub(crate) use evidence::Evidence;

@@ -4,7 +4,8 @@ use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Store, decode, encode, rows};
+use super::database::{Store, rows};
+use super::encoding::{decode, encode};
 use crate::coverage::{Measurement, RunSummary};
 use crate::error::Result;
 
@@ -24,9 +25,8 @@ impl Store {
         self.write(|connection| {
             put_document(connection, LATEST, &content)?;
             let insert = "INSERT INTO runs (time, git_commit, setup, summary) VALUES (?, ?, ?, ?)";
-            connection
-                .execute(insert, (self.now, commit, setup, summary.to_string()))
-                .map(drop)
+            connection.execute(insert, (self.now, commit, setup, summary.to_string()))?;
+            Ok(())
         })
     }
 
@@ -86,10 +86,7 @@ pub(super) fn put_document(
     name: &str,
     content: &[u8],
 ) -> rusqlite::Result<()> {
-    connection
-        .execute(
-            "INSERT OR REPLACE INTO documents VALUES (?, ?)",
-            (name, content),
-        )
-        .map(drop)
+    let insert = "INSERT OR REPLACE INTO documents VALUES (?, ?)";
+    connection.execute(insert, (name, content))?;
+    Ok(())
 }

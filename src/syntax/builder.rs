@@ -2,6 +2,7 @@
 
 use super::kinds::{Kind, Role};
 use super::span::Span;
+use crate::ids::NodeId;
 
 /// One node as it is stored. Its index in the tree's list is its id.
 #[derive(Clone, Copy)]
@@ -31,19 +32,19 @@ pub(super) struct Builder {
 
 impl Builder {
     /// The id that the next node will get.
-    pub fn next_id(&self) -> usize {
-        self.entries.len()
+    pub fn next_id(&self) -> NodeId {
+        NodeId(self.entries.len())
     }
 
     /// The id of the innermost open node.
-    pub fn open_id(&self) -> usize {
-        self.open.last().map_or(0, |&id| id as usize)
+    pub fn open_id(&self) -> NodeId {
+        NodeId(self.open.last().map_or(0, |&id| id as usize))
     }
 
     /// Begins a child of the open node. Its span is empty until something is included.
     pub fn open(&mut self, kind: Kind, role: Role) {
-        let parent = self.open_id() as u32;
-        self.open.push(self.next_id() as u32);
+        let parent = self.open_id().0 as u32;
+        self.open.push(self.entries.len() as u32);
         self.entries.push(Entry {
             kind,
             role,
@@ -56,11 +57,11 @@ impl Builder {
 
     /// Opens the last child again if it is a group that has only labels. Tells whether it did.
     pub fn reopen_group_of_labels(&mut self) -> bool {
-        let mut id = self.next_id() - 1;
+        let mut id = self.entries.len() - 1;
         while id > 0 {
             let entry = self.entries[id];
             let grandparent = self.entries[entry.parent as usize].parent;
-            if entry.kind == Kind::CaseLabel && grandparent as usize == self.open_id() {
+            if entry.kind == Kind::CaseLabel && grandparent as usize == self.open_id().0 {
                 self.open.push(entry.parent);
                 return true;
             }
@@ -81,7 +82,7 @@ impl Builder {
     /// Ends the open node, and widens its parent over it.
     pub fn close(&mut self) {
         if let Some(id) = self.open.pop() {
-            self.entries[id as usize].past = self.next_id() as u32;
+            self.entries[id as usize].past = self.entries.len() as u32;
             self.include(self.entries[id as usize].span());
         }
     }

@@ -27,10 +27,6 @@ impl Node<'_> {
         self.tree.syntax()
     }
 
-    pub fn is_rust(self) -> bool {
-        self.tree.language == Language::Rust
-    }
-
     /// Whether it is the value of its block.
     pub fn is_tail(self) -> bool {
         self.syntax().is_tail(self)

@@ -5,6 +5,7 @@ use super::lines::line_at;
 use super::tokens::{Token, code_tokens};
 use crate::error::{Error, Result};
 use crate::language::Language;
+use crate::workers::stack_shrinkage;
 
 pub(crate) const MOST_BYTES: usize = 16 << 20;
 const MOST_BRACKETS: usize = 1_000;
@@ -73,13 +74,21 @@ impl Nesting {
     }
 
     fn passed_limit(&self) -> Option<String> {
-        if self.at_brackets.len() > MOST_BRACKETS {
-            Some(format!("{MOST_BRACKETS} levels of brackets"))
-        } else if self.operators > MOST_OPERATORS {
-            Some(format!("{MOST_OPERATORS} operators in one statement"))
+        // Smaller stacks hold a shallower tree.
+        let shrinkage = stack_shrinkage();
+        let most_brackets = MOST_BRACKETS / shrinkage;
+        let most_operators = MOST_OPERATORS / shrinkage;
+        let limit = if self.at_brackets.len() > most_brackets {
+            format!("{most_brackets} levels of brackets")
+        } else if self.operators > most_operators {
+            format!("{most_operators} operators in one statement")
         } else {
-            None
+            return None;
+        };
+        if shrinkage > 1 {
+            return Some(format!("{limit} that holds under this `ulimit -v`"));
         }
+        Some(limit)
     }
 }
 

@@ -9,6 +9,7 @@ use super::kinds::Precedence;
 use super::lexeme::Lexeme;
 use super::numbers::{ComparisonType, NumberKind};
 use super::tree::{Node, Tree};
+use crate::ids::NodeId;
 
 /// One language. Get it from `syntax()` on a language, a tree or a node.
 pub(crate) trait Syntax: Reading + Scopes + Flow + Constants + Operands + Rewriting {}
@@ -81,7 +82,7 @@ pub(crate) trait Scopes {
     fn may_change(
         &self,
         binding: Node<'_>,
-        between: Range<usize>,
+        between: Range<NodeId>,
         read: Node<'_>,
         facts: &Facts,
     ) -> bool;

@@ -10,6 +10,7 @@ use super::span::Span;
 use super::tables::VariableNodes;
 use super::tokens::tokens;
 use super::tree::{Node, Tree};
+use crate::ids::NodeId;
 
 impl<'t> Node<'t> {
     /// The binding that this name refers to, where the file shows it beyond doubt.
@@ -25,7 +26,7 @@ impl<'t> Node<'t> {
         let variables = variables_named(self.tree, name)?;
         let member = self.member();
 
-        for &id in ids_within(&variables.locals, member.id + 1..self.id)
+        for &id in ids_within(&variables.locals, member.id.next()..self.id)
             .iter()
             .rev()
         {
@@ -55,7 +56,7 @@ impl<'t> Node<'t> {
     }
 
     /// For a binding: the assignments to it among the nodes with these ids, in source order.
-    pub fn assignments_among(self, ids: Range<usize>) -> impl DoubleEndedIterator<Item = Self> {
+    pub fn assignments_among(self, ids: Range<NodeId>) -> impl DoubleEndedIterator<Item = Self> {
         let candidates = match variables_named(self.tree, self.text()) {
             Some(variables) => ids_within(&variables.assignments, ids),
             None => &[],
@@ -130,7 +131,7 @@ fn target_of(assignment: Node<'_>) -> Option<Node<'_>> {
 }
 
 /// The part of the `sorted` ids that lies in `range`.
-fn ids_within(sorted: &[usize], range: Range<usize>) -> &[usize] {
+fn ids_within(sorted: &[NodeId], range: Range<NodeId>) -> &[NodeId] {
     let from_start = &sorted[sorted.partition_point(|&id| id < range.start)..];
     &from_start[..from_start.partition_point(|&id| id < range.end)]
 }

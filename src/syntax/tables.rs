@@ -1,9 +1,10 @@
-//! What a tree keeps beside its nodes. Nodes are named by their ids.
+//! What a tree keeps beside its nodes.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::cfg::Cfg;
+use crate::ids::NodeId;
 
 #[derive(Default)]
 pub(super) struct Tables {
@@ -12,14 +13,14 @@ pub(super) struct Tables {
     /// The offsets of Unicode escapes that may change what the code means.
     pub escapes: Vec<usize>,
     /// By the file, module, block or generic item throughout which they hold.
-    pub type_shadows: HashMap<usize, Vec<TypeShadow>>,
+    pub type_shadows: HashMap<NodeId, Vec<TypeShadow>>,
     /// By name. It is built when the first name is looked up.
     pub variables: OnceLock<HashMap<String, VariableNodes>>,
 }
 
 /// A node that is compiled only under a condition.
 pub(super) struct Conditional {
-    pub node: usize,
+    pub node: NodeId,
     pub cfg: Cfg,
 }
 
@@ -31,7 +32,7 @@ pub(super) enum TypeShadow {
     Glob,
     /// A macro call in the place of an item.
     Macro {
-        call: usize,
+        call: NodeId,
         /// Worked out when it is first needed, since that takes the whole project's macros.
         may_declare: OnceLock<bool>,
     },
@@ -40,8 +41,8 @@ pub(super) enum TypeShadow {
 /// The nodes that concern the variables of one name, each list in source order.
 #[derive(Default)]
 pub(super) struct VariableNodes {
-    pub locals: Vec<usize>,
-    pub fields: Vec<usize>,
+    pub locals: Vec<NodeId>,
+    pub fields: Vec<NodeId>,
     /// The assignments to any variable of the name.
-    pub assignments: Vec<usize>,
+    pub assignments: Vec<NodeId>,
 }

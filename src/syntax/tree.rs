@@ -4,12 +4,14 @@
 
 use std::collections::BTreeSet;
 use std::iter::successors;
+use std::ops::Range;
 
 use super::builder::{Builder, Entry};
 use super::kinds::{Kind, Role};
 use super::lines::line_at;
 use super::span::{Regions, Span};
 use super::tables::Tables;
+use crate::ids::NodeId;
 use crate::language::Language;
 
 /// One parsed file.
@@ -35,12 +37,16 @@ impl Tree {
         }
     }
 
-    pub fn node(&self, id: usize) -> Node<'_> {
+    pub fn node(&self, id: NodeId) -> Node<'_> {
         Node { tree: self, id }
     }
 
+    pub fn nodes(&self, ids: Range<NodeId>) -> impl Iterator<Item = Node<'_>> {
+        (ids.start.0..ids.end.0).map(|index| self.node(NodeId(index)))
+    }
+
     pub fn root(&self) -> Node<'_> {
-        self.node(0)
+        self.node(NodeId::ROOT)
     }
 
     /// The line, from 1, that holds `offset`.
@@ -53,7 +59,7 @@ impl Tree {
         let begun = self
             .entries
             .partition_point(|entry| entry.start as usize <= offset);
-        let last_begun = self.node(begun.saturating_sub(1));
+        let last_begun = self.node(NodeId(begun.saturating_sub(1)));
         last_begun
             .lineage()
             .find(|node| node.span().holds(offset))
@@ -84,7 +90,7 @@ impl Tree {
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'t> {
     pub tree: &'t Tree,
-    pub id: usize,
+    pub id: NodeId,
 }
 
 /// Only nodes of one tree may be compared.
@@ -120,10 +126,10 @@ impl<'t> Node<'t> {
     }
 
     pub fn parent(self) -> Option<Self> {
-        if self.id == 0 {
+        if self.id == NodeId::ROOT {
             return None;
         }
-        Some(self.tree.node(self.entry().parent as usize))
+        Some(self.tree.node(NodeId(self.entry().parent as usize)))
     }
 
     /// Whether its parent is of this kind.
@@ -148,15 +154,21 @@ impl<'t> Node<'t> {
         Some(self.tree.node(self.past()))
     }
 
+    pub fn previous_sibling(self) -> Option<Self> {
+        let parent = self.parent()?;
+        let before = self.tree.node(NodeId(self.id.0 - 1));
+        before.lineage().find(|node| node.parent() == Some(parent))
+    }
+
     pub fn later_siblings(self) -> impl Iterator<Item = Self> {
         successors(self.next_sibling(), |node| node.next_sibling())
     }
 
     pub fn first_child(self) -> Option<Self> {
-        if self.id + 1 >= self.past() {
+        if self.id.next() >= self.past() {
             return None;
         }
-        Some(self.tree.node(self.id + 1))
+        Some(self.tree.node(self.id.next()))
     }
 
     pub fn last_child(self) -> Option<Self> {
@@ -177,13 +189,18 @@ impl<'t> Node<'t> {
     }
 
     /// The id after that of its last descendant.
-    pub fn past(self) -> usize {
-        self.entry().past as usize
+    pub fn past(self) -> NodeId {
+        NodeId(self.entry().past as usize)
     }
 
     /// Itself and all below it, in source order.
     pub fn subtree(self) -> impl Iterator<Item = Self> {
-        (self.id..self.past()).map(move |id| self.tree.node(id))
+        self.tree.nodes(self.id..self.past())
+    }
+
+    /// Its place among the nodes of `ancestor`, which no edit elsewhere in the file changes.
+    pub fn number_within(self, ancestor: Self) -> usize {
+        self.id.0 - ancestor.id.0
     }
 
     /// Whether `other` is this node or lies below it.

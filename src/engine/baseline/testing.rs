@@ -8,6 +8,7 @@ use crate::engine::progress::ORIGINAL;
 use crate::engine::session::Session;
 use crate::error::Result;
 use crate::project::{Compiled, Selection};
+use crate::settings::ShardNumber;
 
 /// What the original showed.
 pub(crate) struct Baseline {
@@ -22,7 +23,7 @@ pub(crate) fn take_baseline(
     repeats: u32,
 ) -> Result<Baseline> {
     let selection = match session.settings.shard {
-        Some((index, count)) => Selection::Shard { index, count },
+        Some(ShardNumber { index, count }) => Selection::Shard { index, count },
         None => Selection::All,
     };
     let (original, mut first_run) = run_original(session, drafts, &selection)?;

@@ -96,7 +96,7 @@ impl<'a> ElementIndex<'a> {
             Group::Guard(guard) => {
                 let mut judged = Vec::new();
                 guard.judge(self.criterion, hits, &mut judged);
-                judged.iter().filter(|(_, is_covered)| *is_covered).count() as u32
+                judged.iter().filter(|judged| judged.is_covered).count() as u32
             }
         }
     }

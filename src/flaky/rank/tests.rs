@@ -169,9 +169,9 @@ fn each_step_is_the_best_that_judging_everything_finds() {
             let hits = measurement.hits_of(|test| !test.is_flaky() || repaired(&test.id));
             measurement.files[0]
                 .elements
-                .judge(criterion, &hits)
+                .judge(&criterion.into(), &hits)
                 .iter()
-                .filter(|(_, covered)| *covered)
+                .filter(|judged| judged.is_covered)
                 .count() as u64
         };
         assert_eq!(ranking.order.len(), 10);

@@ -70,9 +70,9 @@ pub(crate) struct Apart {
 
 impl Share {
     pub(super) fn of(elements: &Elements, criterion: Criterion, hits: &Hits) -> Self {
-        let judged = elements.judge(criterion, hits);
+        let judged = elements.judge(&criterion.into(), hits);
         Self {
-            covered: judged.iter().filter(|(_, covered)| *covered).count(),
+            covered: judged.iter().filter(|judged| judged.is_covered).count(),
             total: judged.len(),
         }
     }

@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::tally::{Figures, Tally};
 use super::witnesses::Witnesses;
-use crate::coverage::{ChangedLines, Criterion, Measurement};
+use crate::coverage::{AnyCriterion, ChangedLines, Measurement};
 use crate::error::Result;
-use crate::fragility::{Indices, Selection};
+use crate::fragility::indices::Indices;
+use crate::fragility::selection::Selection;
+use crate::workers::in_parallel;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct FileFigures {
     pub path: String,
-    pub criteria: BTreeMap<Criterion, Figures>,
+    pub criteria: BTreeMap<AnyCriterion, Figures>,
 }
 
 /// The figures of a project and of its files.
@@ -22,7 +23,7 @@ pub(crate) struct FileFigures {
 pub(crate) struct Analysis {
     /// The name of the fragility index that gates and summaries use.
     pub index: String,
-    pub criteria: BTreeMap<Criterion, Figures>,
+    pub criteria: BTreeMap<AnyCriterion, Figures>,
     pub files: Vec<FileFigures>,
 }
 
@@ -30,7 +31,7 @@ impl Analysis {
     pub fn new(
         measurement: &Measurement,
         witnesses: &Witnesses,
-        criteria: &[Criterion],
+        criteria: &[AnyCriterion],
         indices: &Indices,
         changed: Option<&ChangedLines>,
     ) -> Result<Self> {
@@ -39,18 +40,19 @@ impl Analysis {
             .iter()
             .map(|variant| variant.name.as_str())
             .collect();
-        let tallied_files: Vec<TalliedFile> = (0..measurement.files.len())
-            .into_par_iter()
-            .filter_map(|index| tally_file(measurement, index, witnesses, criteria, changed))
-            .collect();
+        let file_indices: Vec<usize> = (0..measurement.files.len()).collect();
+        let tallied = in_parallel(&file_indices, |&index| {
+            tally_file(measurement, index, witnesses, criteria, changed)
+        });
+        let tallied_files: Vec<TalliedFile> = tallied.into_iter().flatten().collect();
 
-        let mut sums: BTreeMap<Criterion, Tally> = BTreeMap::new();
-        for &criterion in criteria {
+        let mut sums: BTreeMap<AnyCriterion, Tally> = BTreeMap::new();
+        for criterion in criteria {
             let mut sum = Tally::empty(rules.len());
             for file in &tallied_files {
-                sum.add(&file.tallies[&criterion]);
+                sum.add(&file.tallies[criterion]);
             }
-            sums.insert(criterion, sum);
+            sums.insert(criterion.clone(), sum);
         }
 
         let mut analysis = Self {
@@ -85,7 +87,7 @@ impl Analysis {
 
 struct TalliedFile {
     path: String,
-    tallies: BTreeMap<Criterion, Tally>,
+    tallies: BTreeMap<AnyCriterion, Tally>,
 }
 
 /// `None` for a file that the change doesn't touch.
@@ -93,7 +95,7 @@ fn tally_file(
     measurement: &Measurement,
     index: usize,
     witnesses: &Witnesses,
-    criteria: &[Criterion],
+    criteria: &[AnyCriterion],
     changed: Option<&ChangedLines>,
 ) -> Option<TalliedFile> {
     let file = &measurement.files[index];
@@ -111,9 +113,9 @@ fn tally_file(
     let variants: Vec<_> = narrowed.iter().map(Option::as_deref).collect();
 
     let mut tallies = BTreeMap::new();
-    for &criterion in criteria {
+    for criterion in criteria {
         tallies.insert(
-            criterion,
+            criterion.clone(),
             Tally::of(&original, &variants, criterion, witnesses),
         );
     }
@@ -124,10 +126,10 @@ fn tally_file(
 }
 
 fn figures_of(
-    tallies: BTreeMap<Criterion, Tally>,
+    tallies: BTreeMap<AnyCriterion, Tally>,
     rules: &[&str],
     indices: &Indices,
-) -> Result<BTreeMap<Criterion, Figures>> {
+) -> Result<BTreeMap<AnyCriterion, Figures>> {
     let mut figures = BTreeMap::new();
     for (criterion, tally) in tallies {
         figures.insert(criterion, tally.figures(rules, indices)?);

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::counts::{ByScope, Count};
 use super::witnesses::Witnesses;
-use crate::coverage::{Criterion, Element, Elements};
+use crate::coverage::{AnyCriterion, Element, Elements};
 use crate::error::Result;
 use crate::fragility::{Indices, Loss};
 
@@ -51,7 +51,7 @@ impl Tally {
     pub fn of(
         original: &Elements,
         variants: &[Option<&Elements>],
-        criterion: Criterion,
+        criterion: &AnyCriterion,
         witnesses: &Witnesses,
     ) -> Self {
         let standings = witnesses.standings(original, criterion);

@@ -1,7 +1,7 @@
 //! Which groups of tests cover each element.
 
 use super::counts::{ByScope, Standing};
-use crate::coverage::{Criterion, Elements, Hits, Measurement, Scope};
+use crate::coverage::{AnyCriterion, Elements, Hits, Measurement, Scope};
 
 /// What each group of tests hit.
 #[derive(Default)]
@@ -10,7 +10,7 @@ pub(crate) struct Witnesses {
     /// The tests that aren't flaky, and what ran outside tests.
     pub robust: Hits,
     /// What each round of the tests hit. Empty when no test passed twice.
-    pub reruns: Vec<Hits>,
+    pub rounds: Vec<Hits>,
     unit: Hits,
     integration: Hits,
     outside: Hits,
@@ -32,13 +32,13 @@ impl Witnesses {
 
         let mut rounds = Vec::new();
         if measurement.tests.iter().any(|test| test.passes.len() > 1) {
-            rounds = measurement.hits_by_rerun();
+            rounds = measurement.hits_by_round();
         }
         let outside = measurement.outside_tests.clone();
         Self {
             all: &unit | &integration | &outside,
             robust: measurement.hits_of(|test| !test.is_flaky()),
-            reruns: rounds,
+            rounds,
             unit,
             integration,
             outside,
@@ -46,20 +46,21 @@ impl Witnesses {
     }
 
     /// In the order of [`Elements::judge`].
-    pub fn standings(&self, elements: &Elements, criterion: Criterion) -> Vec<Standing> {
+    pub fn standings(&self, elements: &Elements, criterion: &AnyCriterion) -> Vec<Standing> {
         let by_all = elements.judge(criterion, &self.all);
         let by_robust = coverage_by(&self.robust, elements, criterion);
         let mut standings = Vec::with_capacity(by_all.len());
-        for ((element, covered), robust) in by_all.into_iter().zip(by_robust) {
+        for (judged, is_robust) in by_all.into_iter().zip(by_robust) {
             standings.push(Standing {
-                element,
-                covered,
-                robust,
+                element: judged.element,
+                covered: judged.is_covered,
+                // A program's own criterion may find that fewer tests cover more.
+                robust: judged.is_covered && is_robust,
                 unstable: false,
             });
         }
 
-        for round in &self.reruns {
+        for round in &self.rounds {
             let by_round = coverage_by(round, elements, criterion);
             for (standing, is_covered) in standings.iter_mut().zip(by_round) {
                 standing.unstable |= standing.covered && !is_covered;
@@ -71,7 +72,7 @@ impl Witnesses {
     pub(super) fn split_by_scope(
         &self,
         elements: &Elements,
-        criterion: Criterion,
+        criterion: &AnyCriterion,
         standings: &[Standing],
     ) -> ByScope {
         let by_unit = coverage_by(&self.unit, elements, criterion);
@@ -101,10 +102,7 @@ impl Witnesses {
 }
 
 /// Whether `hits` cover each element.
-fn coverage_by(hits: &Hits, elements: &Elements, criterion: Criterion) -> Vec<bool> {
+fn coverage_by(hits: &Hits, elements: &Elements, criterion: &AnyCriterion) -> Vec<bool> {
     let judged = elements.judge(criterion, hits);
-    judged
-        .into_iter()
-        .map(|(_, is_covered)| is_covered)
-        .collect()
+    judged.into_iter().map(|judged| judged.is_covered).collect()
 }

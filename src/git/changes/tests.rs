@@ -45,10 +45,12 @@ impl Repository {
 
     fn changes_in(&self, snapshot: &Path) -> Result<Vec<String>> {
         let changed = Git::open(&self.project())?.changed_since("trunk", snapshot)?;
-        let files = changed.0.iter();
-        Ok(files
-            .map(|(path, ranges)| format!("{path} {ranges:?}"))
-            .collect())
+        let mut files = Vec::new();
+        for (path, ranges) in changed.0 {
+            let pairs: Vec<_> = ranges.iter().map(|it| (it.first, it.last)).collect();
+            files.push(format!("{path} {pairs:?}"));
+        }
+        Ok(files)
     }
 
     fn changes_after(&self, script: &str) -> Vec<String> {

@@ -122,17 +122,3 @@ fn line_break_before(statement: Node<'_>) -> Option<Span> {
     let text = tree.text.get(gap.start..gap.end)?;
     (text.contains('\n') && tokens(text, tree.language).next().is_none()).then_some(gap)
 }
-
-trait PreviousSibling: Sized {
-    fn previous_sibling(self) -> Option<Self>;
-}
-
-impl PreviousSibling for Node<'_> {
-    fn previous_sibling(self) -> Option<Self> {
-        let parent = self.parent();
-        self.tree
-            .node(self.id - 1)
-            .lineage()
-            .find(|node| node.parent() == parent)
-    }
-}

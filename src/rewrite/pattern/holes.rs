@@ -4,6 +4,7 @@
 //! parsed as `if FcOne_A { FcRun_B; }`.
 
 use super::rule_code::{RuleCode, variable};
+use crate::ids::NodeId;
 use crate::language::Language;
 use crate::syntax::{self, Kind, Node, Tree, is_word_part};
 
@@ -69,7 +70,7 @@ impl<'p> Hole<'p> {
 pub(in crate::rewrite) fn parse_with_holes(
     text: &str,
     language: Language,
-) -> Result<(Tree, Vec<usize>), String> {
+) -> Result<(Tree, Vec<NodeId>), String> {
     let code = with_names_for_holes(&RuleCode::new(text, language));
     let tree = parse_in_frame(&code, language)
         .map_err(|cause| format!("it is not valid {}: {cause}", language.name()))?;
@@ -79,7 +80,7 @@ pub(in crate::rewrite) fn parse_with_holes(
         .root()
         .subtree()
         .find(|node| matches!(node.kind(), Kind::Block | Kind::Declarator));
-    let roots: Vec<usize> = holder
+    let roots: Vec<NodeId> = holder
         .into_iter()
         .flat_map(Node::children)
         .filter(|node| !node.is(Kind::Binding))

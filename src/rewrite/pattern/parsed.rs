@@ -3,6 +3,7 @@
 use super::holes::{Hole, parse_with_holes};
 use super::matcher::Matcher;
 use super::rule_code::variable;
+use crate::ids::NodeId;
 use crate::language::Language;
 use crate::rewrite::values::Bindings;
 use crate::syntax::{Kind, Node, Tree, tokens};
@@ -10,7 +11,7 @@ use crate::syntax::{Kind, Node, Tree, tokens};
 pub(in crate::rewrite) struct Pattern {
     tree: Tree,
     /// The expression, or the statements in a row, that it consists of.
-    roots: Vec<usize>,
+    roots: Vec<NodeId>,
     pub variables: Vec<String>,
 }
 

@@ -2,6 +2,7 @@
 
 use super::trial::{Trial, Verdict, require};
 use crate::edit::{Edit, Piece};
+use crate::ids::NodeId;
 use crate::rewrite::template::TEMPORARY;
 use crate::rewrite::values::Value;
 use crate::syntax::{Facts, Kind, Node, Span, Tree, one_line};
@@ -160,7 +161,7 @@ fn stays_the_same(operand: Node<'_>, statement: Node<'_>, read: Node<'_>, facts:
 }
 
 /// Whether a local may change between the node with the id `from` and `read`.
-fn may_change(binding: Node<'_>, from: usize, read: Node<'_>, facts: &Facts) -> bool {
+fn may_change(binding: Node<'_>, from: NodeId, read: Node<'_>, facts: &Facts) -> bool {
     // In a loop that begins after `from`, what follows the read can also run before it.
     let outermost_loop = read
         .ancestors()

@@ -2,6 +2,7 @@
 
 use super::proof::Proof;
 use crate::edit::Edit;
+use crate::ids::NodeId;
 use crate::rewrite::surroundings::Surroundings;
 use crate::rewrite::values::{Bindings, Value};
 use crate::syntax::{Facts, Node, Span};
@@ -29,7 +30,7 @@ pub(in crate::rewrite) struct Trial<'t> {
     /// Later statements need a name that the site declares.
     pub declares: bool,
     /// The node of the flag's value that the site inlines.
-    pub flag_value: Option<usize>,
+    pub flag_value: Option<NodeId>,
     /// Items that the running precondition has found for the rule's `repeat`.
     pub(super) chain: Option<Vec<Node<'t>>>,
     pub(super) surroundings: &'t dyn Surroundings,
@@ -73,9 +74,9 @@ impl<'t> Trial<'t> {
     /// Makes the names of the temporaries that belong to `node` unique in its file.
     pub fn suffix(&self, node: Node<'_>) -> String {
         if self.generation == 0 {
-            format!("_{}", node.id)
+            format!("_{}", node.id.0)
         } else {
-            format!("_{}_{}", node.id, self.generation)
+            format!("_{}_{}", node.id.0, self.generation)
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Java;
+use crate::ids::NodeId;
 use crate::syntax::facts::Facts;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::questions::Scopes;
@@ -36,7 +37,7 @@ impl Scopes for Java {
     fn may_change(
         &self,
         binding: Node<'_>,
-        between: Range<usize>,
+        between: Range<NodeId>,
         _read: Node<'_>,
         _facts: &Facts,
     ) -> bool {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Rust;
 use super::macros;
+use crate::ids::NodeId;
 use crate::syntax::facts::Facts;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::questions::Scopes;
@@ -33,7 +34,7 @@ impl Scopes for Rust {
     fn may_change(
         &self,
         binding: Node<'_>,
-        between: Range<usize>,
+        between: Range<NodeId>,
         read: Node<'_>,
         facts: &Facts,
     ) -> bool {
@@ -55,7 +56,7 @@ impl Scopes for Rust {
             return true;
         }
 
-        between.map(|id| read.tree.node(id)).any(|node| {
+        read.tree.nodes(between).any(|node| {
             if node.is(Kind::Macro) && node.mentions(name) {
                 macros::may_bind(node, facts) || (is_mutable && !macros::only_reads(node, facts))
             } else {
@@ -83,7 +84,7 @@ fn is_use_of(node: Node<'_>, name: &str) -> bool {
 
 /// Whether a block round `read`, from the id `from` on, has an item that may take the name. An item
 /// is in scope throughout its block, even before it is declared.
-fn may_be_shadowed(name: &str, from: usize, read: Node<'_>, facts: &Facts) -> bool {
+fn may_be_shadowed(name: &str, from: NodeId, read: Node<'_>, facts: &Facts) -> bool {
     read.lineage()
         .take_while(|outer| outer.id >= from)
         .filter(|outer| outer.is(Kind::Block))

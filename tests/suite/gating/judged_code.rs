@@ -5,7 +5,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{MANIFEST, Ran, command, commit, finish, folder, write};
+use crate::support::{MANIFEST, Ran, command, commit, finish, firmcov, folder, write};
 
 const LIBRARY: &str = "pub mod pay;\n#[test]\nfn pays() { assert_eq!(pay::fee(), 1); }\n";
 const TESTED: &str = "pub fn fee() -> u8 {\n    1\n}\n\npub fn old() -> u8 {\n    2\n}\n";
@@ -61,4 +61,31 @@ fn the_hook_of_a_worktree_judges_a_change_behind_a_link() {
         .says("Cover src/pay.rs: 1 element on line 10");
     let tracefile = fs::read_to_string(scratch.path().join("out/lcov.info")).unwrap();
     assert!(tracefile.contains("SF:shared/pay.rs\n"), "{tracefile}");
+}
+
+#[test]
+fn what_a_gate_does_not_judge_is_named() {
+    let manifest = format!("{MANIFEST}[features]\nextra = []\n");
+    let library = format!("{LIBRARY}#[cfg(feature = \"extra\")]\nmod extra;\n");
+    let project = folder(&[
+        ("Cargo.toml", &manifest),
+        ("src/lib.rs", &library),
+        ("src/pay.rs", TESTED),
+        ("src/extra.rs", TESTED),
+    ]);
+    let root = project.path();
+    commit(root, "base");
+    write(root, &[("src/extra.rs", &TESTED.replace('2', "3"))]);
+
+    let gate = [
+        "run",
+        "--diff=base",
+        "--min=statement=100",
+        "--exclude=/pay.rs",
+    ];
+    firmcov(root, &gate)
+        .exits(0)
+        .says("this build leaves out")
+        .says("src/extra.rs:6")
+        .says("the exclude glob `/pay.rs` matches no source");
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use syn::spanned::Spanned;
 use syn::{AttrStyle, Attribute};
 
+use crate::ids::NodeId;
 use crate::language::Language;
 use crate::syntax::builder::Builder;
 use crate::syntax::kinds::{Kind, Role};
@@ -15,7 +16,7 @@ use crate::syntax::tree::{Node, Tree};
 
 pub(in crate::syntax::rust) struct Lowering {
     pub(super) builder: Builder,
-    pub(super) type_shadows: HashMap<usize, Vec<TypeShadow>>,
+    pub(super) type_shadows: HashMap<NodeId, Vec<TypeShadow>>,
     /// Until the tree is whole, each names the node of its attribute.
     conditionals: Vec<Conditional>,
     /// The bytes at the start of the file that syn doesn't count.

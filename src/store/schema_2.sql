@@ -1,0 +1,2 @@
+-- The tables are as in version 1. Documents are now written in version 2 of their encoding, which
+-- an older firmcov can't read; this step makes it refuse the store before it overwrites one.
