@@ -7,7 +7,7 @@ use crate::probe::{CountedTree, Inventory};
 use crate::rewrite::{Recipe, Rewritten, Rulings, Subject, parse_rewritten, rewrite};
 use crate::source::Sources;
 use crate::syntax::Tree;
-use crate::workers::in_parallel;
+use crate::workers::try_in_parallel;
 
 pub(crate) struct Code {
     pub sources: Sources,
@@ -49,7 +49,7 @@ impl Code {
         work: impl Fn(SourceId) -> Result<Answer> + Sync,
     ) -> Result<Vec<Answer>> {
         let ids: Vec<SourceId> = self.sources.ids().collect();
-        in_parallel(&ids, |&id| work(id)).into_iter().collect()
+        try_in_parallel(&ids, |&id| work(id))
     }
 
     /// Each source as `recipe` rewrites it. `rulings` are by source.

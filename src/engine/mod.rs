@@ -17,6 +17,8 @@ mod progress;
 mod project_tests;
 mod rerun;
 mod session;
+#[cfg(test)]
+mod tests;
 mod transform;
 
 pub(crate) use measure::{Measured, measure};

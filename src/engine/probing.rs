@@ -82,12 +82,7 @@ impl ProbedBuild {
             });
         }
 
-        let request = |owner: &SlotOwner| Request {
-            key: owner.key.clone(),
-            first_slot: owner.first,
-            slots: owner.count,
-        };
-        let requests: Vec<Request> = build.owners.iter().map(request).collect();
+        let requests = requests_of(&build.owners);
         let addresses = sandbox.assign_addresses(&requests)?;
         let edited = in_parallel(&planned, |file| {
             let CountedTree { tree, inventory } = file.version;
@@ -102,20 +97,11 @@ impl ProbedBuild {
 
         let mut changed = Vec::new();
         build.files.resize_with(code.sources.files.len(), || None);
-        for (
-            PlannedFile {
-                source,
-                plan,
-                slots,
-                ..
-            },
-            edited,
-        ) in planned.into_iter().zip(edited)
-        {
-            changed.push(code.sources.files[source].file_with(&edited.text));
-            build.files[source] = Some(ProbedFile {
-                plan,
-                slots,
+        for (file, edited) in planned.into_iter().zip(edited) {
+            changed.push(code.sources.files[file.source].file_with(&edited.text));
+            build.files[file.source] = Some(ProbedFile {
+                plan: file.plan,
+                slots: file.slots,
                 edited,
             });
         }
@@ -137,7 +123,23 @@ impl ProbedBuild {
     }
 }
 
-fn slot_owners(path: &str, version: CountedTree<'_>, plan: &ProbePlan) -> Vec<SlotOwner> {
+pub(super) fn requests_of(owners: &[SlotOwner]) -> Vec<Request> {
+    let mut requests = Vec::new();
+    for owner in owners {
+        requests.push(Request {
+            key: owner.key.clone(),
+            first_slot: owner.first,
+            slots: owner.count,
+        });
+    }
+    requests
+}
+
+pub(super) fn slot_owners(
+    path: &str,
+    version: CountedTree<'_>,
+    plan: &ProbePlan,
+) -> Vec<SlotOwner> {
     let mut namesakes: HashMap<String, usize> = HashMap::new();
     let mut owners = Vec::new();
     for function in &plan.slots.functions {

@@ -1,6 +1,6 @@
 //! Running the binary, and writing small projects for it.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -43,9 +43,12 @@ impl Ran {
 }
 
 /// `FIRMCOV` names another build to test, such as an optimised one.
+pub fn binary() -> OsString {
+    std::env::var_os("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into())
+}
+
 pub fn command(folder: &Path) -> Command {
-    let mut command =
-        Command::new(std::env::var_os("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into()));
+    let mut command = Command::new(binary());
     command.current_dir(folder).env("LC_ALL", "C.UTF-8");
     command
 }

@@ -189,3 +189,15 @@ fn a_report_keeps_every_field_of_format_1() {
         "",
     );
 }
+
+#[test]
+fn the_demo_shows_full_coverage_to_be_fragile() {
+    let ran = firmcov(Path::new("/"), &["demo"])
+        .exits(0)
+        .says("`retries >= limit` is never tried with `retries == limit`");
+    assert!(
+        include_str!("../../../README.md").contains(&ran.stdout),
+        "the README shows another output than\n{}",
+        ran.stdout
+    );
+}

@@ -1,7 +1,10 @@
-//! What is counted, the rules and the two engines.
+//! The rules, the two engines, and what probes do to a project.
 
-mod counting;
+mod disturbances;
+mod extensions;
 mod generated;
+mod generated_projects;
+mod one_pass;
 mod programs;
 mod rules;
 mod traps;

@@ -162,6 +162,7 @@ impl Generator {
                 "t.find({}) instanceof Integer {bound} && {bound} > 1",
                 self.id()
             ),
+            6 => format!("{value} != {}", self.number(scope)),
             _ => self.boolean(scope, 2),
         }
     }
@@ -265,6 +266,16 @@ impl Generator {
                 let (guard, first) = (self.boolean(scope, 1), self.branch(scope, true));
                 format!(
                     "match t.step({id}) {{ 0 | 1 if {guard} => {first} 2 | 3 => {{ t.step({id}); }} _ => {{}} }}"
+                )
+            }
+            17 if self.rng.bool() => {
+                let in_switch = Scope {
+                    in_loop: false,
+                    ..scope.clone()
+                };
+                let first = self.statements(&in_switch, 2);
+                format!(
+                    "switch (t.step({id})) {{ case 0, 1 -> {{ {first} }} case 2, 3 -> t.step({id}); default -> {{}} }}"
                 )
             }
             17 => {

@@ -1,0 +1,5 @@
+//! Tests that need to see more of a measurement than a report shows.
+
+mod counting;
+mod files;
+mod probed_source;

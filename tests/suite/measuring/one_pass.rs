@@ -1,0 +1,98 @@
+//! `one-pass` serves a rule for what it declares, whatever its name.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::{MANIFEST, firmcov, folder, write};
+
+const SAMPLE: &str = include_str!("../../../corpora/probed/sample.rs");
+const SPLIT_INEQUALITY: &str = include_str!("../../../corpora/rules/split-inequality.toml");
+
+/// Its test leaves a mark in a file outside the project each time that it runs.
+fn project(marks: &Path) -> tempfile::TempDir {
+    let library = format!(
+        "{SAMPLE}
+        fn log(_: &str) {{}}
+        pub fn differ(x: i32, y: i32) -> u8 {{ if x != y {{ 1 }} else {{ 0 }} }}
+        #[test] fn all() {{
+            fee(true, true, true); fee(false, true, true); retry(1, 3); retry(5, 3);
+            kind(b'a', b\"aaz\"); kind(0, b\"\"); differ(1, 1); differ(1, 2);
+            let mut marks = std::fs::OpenOptions::new().append(true).open({marks:?}).unwrap();
+            std::io::Write::write_all(&mut marks, b\"x\").unwrap();
+        }}"
+    );
+    folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", &library)])
+}
+
+fn messages(report: &Value, rule: &str) -> Vec<Value> {
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings
+        .filter(|finding| finding["rule"] == rule)
+        .map(|finding| finding["message"].clone())
+        .collect()
+}
+
+#[test]
+fn all_rules_and_a_users_take_one_run_of_the_tests() {
+    let marks = tempfile::NamedTempFile::new().unwrap();
+    let project = project(marks.path());
+    let root = project.path();
+    write(root, &[("mine/own.toml", SPLIT_INEQUALITY)]);
+
+    let arguments = ["run", "--json", "--rules=mine", "--rule=all"];
+    let report = firmcov(root, &arguments).exits(0).json();
+
+    assert_eq!(fs::read_to_string(marks.path()).unwrap(), "x");
+    let rules = report["rules"].as_array().unwrap();
+    assert_eq!(rules.len(), 10);
+    for rule in rules {
+        assert_eq!(rule["engine"], "one-pass", "{rule}");
+    }
+    assert_eq!(
+        messages(&report, "split-inequality"),
+        ["`x != y` is never tried with `x > y`"]
+    );
+}
+
+#[test]
+fn a_built_in_rule_under_another_name_counts_and_finds_the_same() {
+    let marks = tempfile::NamedTempFile::new().unwrap();
+    let project = project(marks.path());
+    let root = project.path();
+    let mut names = Vec::new();
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("transforms")).unwrap() {
+        let path = entry.unwrap().path();
+        let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
+        let renamed = fs::read_to_string(&path).unwrap().replacen(
+            &format!("name = \"{name}\""),
+            &format!("name = \"my{}\"", names.len()),
+            1,
+        );
+        write(root, &[(&format!("mine/{name}.toml"), &renamed)]);
+        names.push(name);
+    }
+    assert_eq!(names.len(), 9);
+
+    let run = |rules: &[String]| {
+        let mut arguments = vec!["run".to_owned(), "--json".into(), "--rules=mine".into()];
+        arguments.extend(rules.iter().map(|rule| format!("--rule={rule}")));
+        firmcov(root, &arguments).exits(0).json()
+    };
+    let own_names: Vec<String> = (0..names.len()).map(|index| format!("my{index}")).collect();
+    let built_in = run(&names);
+    let own = run(&own_names);
+
+    assert_eq!(fs::read_to_string(marks.path()).unwrap(), "xx");
+    assert!(built_in["findings"].as_array().unwrap().len() > 3);
+    for (name, own_name) in names.iter().zip(&own_names) {
+        assert_eq!(messages(&built_in, name), messages(&own, own_name));
+        for criterion in ["statement", "decision", "condition", "mcdc"] {
+            assert_eq!(
+                built_in["criteria"][criterion]["variants"][name],
+                own["criteria"][criterion]["variants"][own_name],
+            );
+        }
+    }
+}
