@@ -11,8 +11,8 @@ mod shell;
 mod signals;
 
 pub(crate) use files::{
-    FileStamp, free_room, is_executable, is_same_file, link_count, make_executable, make_link,
-    open_to_owner, os_str_of,
+    FileStamp, free_room, is_executable, is_same_file, link_count, make_link, open_to_owner,
+    os_str_of,
 };
 pub(crate) use groups::{ProcessGroup, end_all_groups};
 pub(crate) use limits::address_space_limit;
