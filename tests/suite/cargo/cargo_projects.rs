@@ -275,10 +275,10 @@ fn tests_that_take_turns_by_a_lock_in_their_process_are_not_taken_for_flaky() {
 }
 
 #[test]
-fn a_test_that_fails_on_probed_text_is_left_out_only_if_it_covers_nothing() {
+fn a_test_that_fails_on_probed_text_is_left_out_by_name() {
     let tests = r#"#[test] fn sound() { sample::f(); }
         #[test] fn tidy() {
-            if std::env::var("CALLS").is_ok() { sample::f(); }
+            sample::f();
             assert_eq!(std::fs::read_to_string("src/lib.rs").unwrap(), "pub fn f() -> u8 { 1 }");
         }"#;
     let project = folder(&[
@@ -288,10 +288,8 @@ fn a_test_that_fails_on_probed_text_is_left_out_only_if_it_covers_nothing() {
     ]);
     firmcov(project.path(), &["run"])
         .exits(0)
-        .says("left out (1): sample::all::tidy");
-    finish(command(project.path()).arg("run").env("CALLS", ""))
-        .exits(4)
-        .says("no fault of the project");
+        .says("fail on probed sources, are left out (1)")
+        .says("sample::all::tidy");
 }
 
 #[test]
