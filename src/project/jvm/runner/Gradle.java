@@ -3,6 +3,7 @@ package __firmcov.runner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -65,6 +66,11 @@ final class Gradle {
         return selects(test, test.method, test.className);
     }
 
+    /** Under JUnit 4, a pattern takes in a whole suite only if no exclusion may concern it. */
+    boolean mayExcludeFrom(String className) {
+        return excludes.stream().anyMatch(pattern -> pattern.mayMatchIn(className));
+    }
+
     boolean hasPatterns() {
         return !includes.isEmpty() || !excludes.isEmpty();
     }
@@ -109,8 +115,18 @@ final class Gradle {
         }
 
         boolean matches(String className, String method) {
-            String name = className.substring(omitsPackage ? className.lastIndexOf('.') + 1 : 0);
+            String name = nameOf(className);
             return regex.matcher(name).matches() || regex.matcher(name + "." + method).matches();
+        }
+
+        /** Whether it could match some method of the class, whatever its methods are. */
+        boolean mayMatchIn(String className) {
+            Matcher matcher = regex.matcher(nameOf(className) + ".");
+            return matcher.matches() || matcher.hitEnd() || matches(className, "");
+        }
+
+        private String nameOf(String className) {
+            return className.substring(omitsPackage ? className.lastIndexOf('.') + 1 : 0);
         }
     }
 }

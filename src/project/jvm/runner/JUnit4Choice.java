@@ -44,9 +44,13 @@ final class JUnit4Choice {
         if (!gradle.hasPatterns() && includedCategories.isEmpty() && excludedCategories.isEmpty()) {
             return null;
         }
-        return Descriptions.filter(test -> isInCategories(test)
-                && gradle.selects(
-                        Descriptions.found(test), Descriptions.fullName(test), startingClass));
+        boolean suiteCounts = !gradle.mayExcludeFrom(startingClass);
+        return Descriptions.filter(description -> {
+            FoundTest test = Descriptions.found(description);
+            String suite = suiteCounts ? startingClass : test.className;
+            return isInCategories(description)
+                    && gradle.selects(test, Descriptions.fullName(description), suite);
+        });
     }
 
     private Filter surefireFilter() throws ReflectiveOperationException {

@@ -4,7 +4,6 @@ import java.util.Map;
 import java.util.Properties;
 import org.testng.ITestNGListener;
 import org.testng.TestNG;
-import org.testng.xml.XmlSuite;
 
 /** Sets TestNG up as the build tool does. */
 final class TestNgSettings {
@@ -25,11 +24,21 @@ final class TestNgSettings {
         Map<String, String> options = plan.pairs("testng-option");
         testNg.setPreserveOrder(Boolean.parseBoolean(options.get("preserveOrder")));
         testNg.setGroupByInstances(Boolean.parseBoolean(options.get("groupByInstances")));
-        testNg.setConfigFailurePolicy(
-                XmlSuite.FailurePolicy.getValidPolicy(options.get("configFailurePolicy")));
+        setConfigFailurePolicy(testNg, options.get("configFailurePolicy"));
         for (ITestNGListener listener : plan.listeners(ITestNGListener.class)) {
             testNg.addListener(listener);
         }
+    }
+
+    /** The setter takes text in older versions, and a constant in newer ones. */
+    private static void setConfigFailurePolicy(TestNG testNg, String name)
+            throws ReflectiveOperationException {
+        Class<?> type = TestNG.class.getMethod("getConfigFailurePolicy").getReturnType();
+        Object policy = name;
+        if (type != String.class) {
+            policy = type.getMethod("getValidPolicy", String.class).invoke(null, name);
+        }
+        TestNG.class.getMethod("setConfigFailurePolicy", type).invoke(testNg, policy);
     }
 
     /** Has Surefire's own configurator pass on the listeners, the object factory and the rest. */

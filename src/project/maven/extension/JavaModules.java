@@ -56,6 +56,27 @@ final class JavaModules {
         }
     }
 
+    /** Failsafe tests the project's own jar, which may have become a module only at packaging. */
+    void prepareOwnJar(Reflected project, Mojo failsafe)
+            throws IOException, ReflectiveOperationException {
+        File jar = (File) project.call("getArtifact").call("getFile").value;
+        if (jar == null
+                || !jar.getName().endsWith(".jar")
+                || !failsafe.get("classesDirectory").isEmpty()
+                || !(hasDescriptor(project, failsafe) || holdsDescriptor(jar))) {
+            return;
+        }
+        File copy = withoutRuntime(jar);
+        failsafe.set("classesDirectory", copy.toString());
+        reportModuleName(copy);
+    }
+
+    private static boolean holdsDescriptor(File jar) throws IOException {
+        try (ZipFile zip = new ZipFile(jar)) {
+            return zip.stream().anyMatch(entry -> entry.getName().endsWith("module-info.class"));
+        }
+    }
+
     private static boolean hasDescriptor(Reflected project, Mojo mojo) {
         List<String> folders = project.call("getCompileSourceRoots").texts();
         folders.addAll(project.call("getTestCompileSourceRoots").texts());

@@ -91,6 +91,9 @@ public final class Spy implements EventSpy {
         if (LaterTests.runsTests(plugin, pluginGoal)) {
             laterTests.noteStarted(project, execution);
             javaModules.prepare(session, project, mojo);
+            if (plugin.equals("maven-failsafe-plugin")) {
+                javaModules.prepareOwnJar(project, mojo);
+            }
             forks.capture(session, project, mojo);
         } else if (plugin.equals("maven-compiler-plugin")) {
             javaModules.prepare(session, project, mojo);
