@@ -355,6 +355,24 @@ fn a_store_of_version_1_still_opens() {
     );
 }
 
+/// The sample holds a run of two tests, one of which was listed as flaky.
+#[test]
+fn a_store_of_version_2_still_opens() {
+    let store = folder(&[]);
+    let sample = include_bytes!("../../formats/store-2.sqlite");
+    fs::write(store.path().join("history.sqlite"), sample).unwrap();
+    let rank = [
+        "flaky",
+        "rank",
+        "--store=.",
+        "--lapse-days=100000",
+        "--json",
+    ];
+    let ranking = firmcov(store.path(), &rank).exits(0).json();
+    assert_eq!(ranking["order"][0]["test"], "ex::ex::early");
+    assert_eq!(ranking["order"][0]["gain"], 1);
+}
+
 #[test]
 fn the_store_writes_through_no_link_to_an_empty_or_missing_file() {
     let report = r#"<testsuite><testcase name="t"/></testsuite>"#;

@@ -181,6 +181,19 @@ fn evidence_follows_a_test_to_another_shard_and_into_the_merged_store() {
 }
 
 #[test]
+fn a_shard_of_the_second_format_keeps_its_cases() {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/shard-2");
+    let report = firmcov(&sample, &["merge", ".", "--json"]).exits(0).json();
+    let finding = &report["findings"][0];
+    assert_eq!(finding["id"], "07491a0ee44a6493");
+    assert_eq!(finding["kind"], "operand");
+    assert_eq!(
+        finding["message"],
+        "`late && big` is never false because of `big`"
+    );
+}
+
+#[test]
 fn a_shard_of_the_first_format_is_read_and_a_cut_one_refused() {
     let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/shard-1");
     let report = firmcov(&sample, &["merge", ".", "--json"]).exits(0).json();

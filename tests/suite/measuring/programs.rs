@@ -1,4 +1,5 @@
-//! Random programs with side effects, in Java or Rust. Each leaves a trace of all that it evaluates.
+//! Random programs with side effects, in Java or Rust. Each leaves a trace of all that it
+//! evaluates.
 
 use fastrand::Rng;
 
