@@ -1,4 +1,5 @@
-//! A source of coverage of your own: here a trace in which each line is a test, a file, a line number and a count.
+//! A source of coverage of your own: here a trace in which each line is a test, a file, a line
+//! number and a count.
 //!
 //! Run it with `cargo run --example coverage_source`.
 

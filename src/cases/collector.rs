@@ -31,11 +31,11 @@ pub(super) struct Occurrence {
 }
 
 #[derive(Default)]
-pub(super) struct Collector {
+pub(super) struct CaseCollector {
     occurrences: BTreeMap<(SiteId, CaseKind), Occurrence>,
 }
 
-impl Collector {
+impl CaseCollector {
     pub fn add(&mut self, occurrence: Occurrence) {
         let key = (occurrence.site, occurrence.kind.clone());
         match self.occurrences.get_mut(&key) {

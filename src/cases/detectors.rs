@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::collector::{Collector, CountedVersions, Occurrence};
+use super::collector::{CaseCollector, CountedVersions, Occurrence};
 use super::new_guards::NewGuard;
 use crate::coverage::{Case, CaseKind, Guard, Place, Vector};
 use crate::ids::SiteId;
@@ -21,7 +21,7 @@ pub(crate) fn cases_by_site(file: &CountedVersions<'_>) -> HashMap<SiteId, Vec<C
     let mut detector = Detector {
         file,
         original_guards: original_guards.collect(),
-        found: Collector::default(),
+        found: CaseCollector::default(),
     };
     detector.find_new_guards();
     detector.find_split_arms();
@@ -39,7 +39,7 @@ struct Detector<'d> {
     file: &'d CountedVersions<'d>,
     /// By the offset at which they begin.
     original_guards: HashMap<u32, &'d Guard>,
-    found: Collector,
+    found: CaseCollector,
 }
 
 impl<'d> Detector<'d> {
@@ -269,7 +269,8 @@ fn agrees(vector: &Vector, fixed: &[Option<bool>]) -> bool {
         })
 }
 
-/// The value of a flag at the end of `branch`, if the last statement that names it assigns a constant.
+/// The value of a flag at the end of `branch`, if the last statement that names it assigns a
+/// constant.
 fn value_left_by(branch: Node<'_>, flag: &str) -> Option<bool> {
     let statements: Vec<Node<'_>> = if branch.is(Kind::Block) {
         branch.statements().collect()

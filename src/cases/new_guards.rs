@@ -83,7 +83,10 @@ impl NewGuard<'_> {
 
     /// Whether the rule observes no more than the truth of the user's own conditions.
     fn is_operand(&self) -> bool {
-        matches!(&self.site.rewrite.observed, Some(Observed::Expression(observed)) if observed.comparisons.is_empty())
+        match &self.site.rewrite.observed {
+            Some(Observed::Expression(observed)) => observed.comparisons.is_empty(),
+            _ => false,
+        }
     }
 
     fn is_custom(&self) -> bool {

@@ -44,9 +44,9 @@ enum Command {
     #[command(subcommand)]
     History(history::Command),
     /// Tell a regression from flaky noise in a job's failures.
-    Triage(triage::Args),
+    Triage(triage::Arguments),
     /// Show what firmcov reads from a JUnit XML or coverage file.
-    Inspect(inspect::Args),
+    Inspect(inspect::Arguments),
 }
 
 fn dispatch(command: Command, output: &Output) -> Result<Exit> {

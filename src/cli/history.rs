@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::exit::Exit;
 use super::flaky::stored_project;
 use super::judging::Judging;
+use super::output::Output;
 use super::progress::Bars;
 use super::store_args::StoreFlags;
-use super::{Exit, Output};
 use crate::commands::flaky::ImportInputs;
 use crate::error::{Error, Result};
 use crate::fragility::Policy;
@@ -14,12 +15,12 @@ use crate::fragility::Policy;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Read CI's JUnit XML, and the per-test coverage of other languages, into the store.
-    Import(Args),
+    Import(Arguments),
 }
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(super) struct Args {
+pub(super) struct Arguments {
     /// JUnit XML, folders of it, coverage.py JSON with contexts, or LCOV with test names.
     #[arg(required = true, value_name = "FILE|DIR")]
     paths: Vec<PathBuf>,
@@ -63,7 +64,7 @@ pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result
     }
 }
 
-impl Args {
+impl Arguments {
     /// Whether any flag is given that has a meaning only for coverage.
     fn ask_for_judging(&self) -> bool {
         let mut policy = Policy::default();

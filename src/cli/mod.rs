@@ -22,5 +22,3 @@ mod transform;
 mod triage;
 
 pub use dispatch::main;
-use exit::Exit;
-use output::Output;

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::exit::Exit;
 use super::flaky::stored_project;
+use super::output::Output;
 use super::progress::Bars;
 use super::store_args::StoreFlags;
-use super::{Exit, Output};
 use crate::commands::flaky::{self, Learning, TestSupply};
 use crate::error::Result;
 

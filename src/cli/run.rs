@@ -68,7 +68,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     arguments.tests.apply(&mut settings);
     arguments.store.apply(&mut settings);
     judging.apply(&mut settings.policy);
-    settings.reruns = arguments.reruns.unwrap_or(settings.reruns);
+    settings.repeats = arguments.reruns.unwrap_or(settings.repeats);
     settings.suspects = arguments.suspects.clone().or(settings.suspects);
     settings.flaky = arguments.flaky.clone().or(settings.flaky);
     settings.diff = arguments.diff.clone().or(settings.diff);

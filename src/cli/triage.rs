@@ -2,18 +2,20 @@
 
 use std::path::PathBuf;
 
+use super::exit::Exit;
 use super::flaky::stored_project;
+use super::output::Output;
 use super::progress::Bars;
 use super::store_args::StoreFlags;
-use super::{Exit, Output};
 use crate::commands::flaky::{BaselineSource, TriageRequest, triage};
 use crate::error::Result;
 use crate::flaky::triage::TriageVerdict;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(super) struct Args {
-    /// Jobs without the change: each subfolder holds one job's JUnit XML [default: the imported history].
+pub(super) struct Arguments {
+    /// Jobs without the change: each subfolder holds one job's JUnit XML [default: the imported
+    /// history].
     #[arg(long, value_name = "DIR", conflicts_with_all = ["store", "project", "lapse_days"])]
     baseline: Option<PathBuf>,
     /// The JUnit XML of the job to judge: a file or a folder.
@@ -35,7 +37,7 @@ pub(super) struct Args {
     flags: StoreFlags,
 }
 
-pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
+pub(super) fn run(args: &Arguments, output: &Output) -> Result<Exit> {
     let baseline = match &args.baseline {
         Some(folder) => BaselineSource::Folder(folder),
         None => BaselineSource::Imported(Box::new(stored_project(&args.project, &args.flags)?)),

@@ -58,7 +58,7 @@ fn for_measuring(settings: &Settings) -> Settings {
     own.diff = None;
     own.store = None;
     own.flaky = None;
-    own.reruns = 0;
+    own.repeats = 0;
     own
 }
 

@@ -83,7 +83,7 @@ impl Run {
 
     /// Runs the original this many more times, to find flaky tests.
     pub fn reruns(mut self, reruns: u32) -> Self {
-        self.settings.reruns = reruns;
+        self.settings.repeats = reruns;
         self
     }
 

@@ -4,7 +4,8 @@ use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-/// A set of slots. A slot is one thing that a probe can record: a statement begun, or one vector of a guard.
+/// A set of slots. A slot is one thing that a probe can record: a statement begun, or one vector of
+/// a guard.
 pub(crate) type Hits = RoaringBitmap;
 
 /// The slots that show that something happened: any one of them will do.
@@ -22,7 +23,8 @@ impl Slots {
     }
 }
 
-/// A stretch of the user's own file, also for an element of a variant: there it is the origin of the copy.
+/// A stretch of the user's own file, also for an element of a variant: there it is the origin of
+/// the copy.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

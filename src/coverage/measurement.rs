@@ -11,8 +11,8 @@ use super::elements::{Elements, Hits, Place};
 use crate::error::Error;
 use crate::language::Language;
 
-/// The elements of a project and of its variants, and what each test hit. All builds share one space of slots,
-/// and the same sources, rules and engine always give the same slots.
+/// The elements of a project and of its variants, and what each test hit. All builds share one
+/// space of slots, and the same sources, rules and engine always give the same slots.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Measurement {
@@ -66,8 +66,8 @@ pub(crate) struct Function {
     pub place: Place,
 }
 
-/// The slots of one function in one build. Slot `first + i` is the function's slot `i`, which means the
-/// same in any measurement that has the same key and digest.
+/// The slots of one function in one build. Slot `first + i` is the function's slot `i`, which means
+/// the same in any measurement that has the same key and digest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SlotOwner {
     /// The variant whose own build has these slots; `None` for the original.
@@ -196,11 +196,12 @@ pub(crate) enum Scope {
 pub(crate) struct MeasuredTest {
     pub id: String,
     pub scope: Scope,
-    /// The hits of each passing execution of the original, each joined with the test's hits on the variants.
-    /// Empty for a test that never passed or was skipped.
+    /// The hits of each passing execution of the original, each joined with the test's hits on the
+    /// variants. Empty for a test that never passed or was skipped.
     pub passes: Vec<Hits>,
     pub failures: u32,
-    /// How many of its invocations failed and never passed. A test without parameters has one invocation.
+    /// How many of its invocations failed and never passed. A test without parameters has one
+    /// invocation.
     pub failing_invocations: u32,
     /// The message of its last failure.
     pub failure: Option<String>,

@@ -5,7 +5,8 @@ use std::fmt;
 use super::elements::{Guard, Vector};
 
 /// A coverage criterion of your own, over the guards of `if`s, loops and the like. Its figures
-/// appear in a report beside those of the four built-in criteria, with its own loss under each rule.
+/// appear in a report beside those of the four built-in criteria, with its own loss under each
+/// rule.
 ///
 /// ```
 /// use firmcov::{ConditionVector, CoverageCriterion};

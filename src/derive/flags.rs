@@ -1,5 +1,5 @@
-//! Guards that read a flag's own conditions in place of the flag. The context of such a guard is the
-//! state in which each flag's value ended.
+//! Guards that read a flag's own conditions in place of the flag. The context of such a guard is
+//! the state in which each flag's value ended.
 
 use std::collections::{BTreeMap, HashMap};
 

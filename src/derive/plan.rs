@@ -36,7 +36,7 @@ pub(crate) fn plan(
     versions: Versions<'_>,
     observations: &mut Observations,
 ) -> Result<Derivation, Underivable> {
-    let mut planner = Planner {
+    let mut planner = DerivationPlanner {
         versions,
         observations,
         layer: Layer::default(),
@@ -49,7 +49,7 @@ pub(crate) fn plan(
     planner.derive_users_points();
     planner.derive_users_guards()?;
 
-    let Planner {
+    let DerivationPlanner {
         mut layer,
         flag_reads,
         derivation,
@@ -62,7 +62,7 @@ pub(crate) fn plan(
     Ok(derivation)
 }
 
-struct Planner<'p> {
+struct DerivationPlanner<'p> {
     versions: Versions<'p>,
     observations: &'p mut Observations,
     layer: Layer,
@@ -75,7 +75,7 @@ struct Planner<'p> {
     derivation: Derivation,
 }
 
-impl Planner<'_> {
+impl DerivationPlanner<'_> {
     fn plan_sites(&mut self) -> Result<(), Underivable> {
         let versions = self.versions;
         for replacement in &versions.rewritten.steps[0].replacements {
@@ -135,7 +135,8 @@ impl Planner<'_> {
         context_number(origins, origins.segment_at(offset).copy)
     }
 
-    /// Each copy of a statement or arm of the user's is covered where the original is, in its context.
+    /// Each copy of a statement or arm of the user's is covered where the original is, in its
+    /// context.
     fn derive_users_points(&mut self) {
         let variant = self.versions.variant;
         for &id in variant

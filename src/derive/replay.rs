@@ -1,7 +1,7 @@
 //! Runs the code that a rule wrote at one site, on what one step of the original tells.
 //!
-//! Only what a rule needs is understood: blocks, `if`, one round of a `while`, temporaries, logic, and
-//! comparisons of observed operands. The user's own statements are entered, and not run.
+//! Only what a rule needs is understood: blocks, `if`, one round of a `while`, temporaries, logic,
+//! and comparisons of observed operands. The user's own statements are entered, and not run.
 
 use std::collections::HashMap;
 
@@ -48,7 +48,7 @@ impl From<NotYetKnown> for Halt {
 
 /// Gives what happened, or why that can't be told.
 pub(super) fn replay(site: WrittenSite<'_>, knowledge: &Knowledge) -> Result<Trace, &'static str> {
-    let mut replay = Replay {
+    let mut replay = Replayer {
         site,
         knowledge,
         temporaries: HashMap::new(),
@@ -63,7 +63,7 @@ pub(super) fn replay(site: WrittenSite<'_>, knowledge: &Knowledge) -> Result<Tra
     Ok(replay.trace)
 }
 
-struct Replay<'r> {
+struct Replayer<'r> {
     site: WrittenSite<'r>,
     knowledge: &'r Knowledge,
     temporaries: HashMap<&'r str, Value>,
@@ -72,7 +72,7 @@ struct Replay<'r> {
     trace: Trace,
 }
 
-impl<'r> Replay<'r> {
+impl<'r> Replayer<'r> {
     /// The value is that of the last.
     fn run_all(&mut self, nodes: impl IntoIterator<Item = Node<'r>>) -> Result<Value, Halt> {
         let mut value = Value::Unknown;

@@ -6,7 +6,7 @@ use super::{ask_for, plan};
 use crate::ids::VariantId;
 use crate::language::Language;
 use crate::probe::{Chooser, CountedTree, Inventory, Observations, Versions};
-use crate::rewrite::{RuleBook, Rulings, Subject, parse_rewritten, rewrite};
+use crate::rewrite::{FileToRewrite, RuleBook, Rulings, parse_rewritten, rewrite};
 use crate::syntax::{Facts, Regions, parse};
 
 /// For each state of the guard, the copy that would run; or why the rule can't be derived.
@@ -23,7 +23,7 @@ fn copies(observes: &str, replace: &str) -> Result<Vec<u32>, &'static str> {
     let source = "fn f(x: u8, y: u8) { if x != y { differ(); } else { agree(); } }";
     let tree = parse(source.into(), Language::Rust, 2021).unwrap();
     let facts = Facts::of([&tree]);
-    let subject = Subject {
+    let subject = FileToRewrite {
         path: "a.rs",
         tree: &tree,
         facts: &facts,

@@ -4,7 +4,7 @@ use crate::coverage::ChangedLines;
 use crate::error::Result;
 use crate::ids::SourceId;
 use crate::probe::{CountedTree, Inventory};
-use crate::rewrite::{Recipe, Rewritten, Rulings, Subject, parse_rewritten, rewrite};
+use crate::rewrite::{FileToRewrite, Recipe, Rewritten, Rulings, parse_rewritten, rewrite};
 use crate::source::Sources;
 use crate::syntax::Tree;
 use crate::workers::try_in_parallel;
@@ -75,9 +75,9 @@ impl Code {
         id: SourceId,
         rulings: &'s Rulings,
         wants: &'s (dyn Fn(u32, u32) -> bool + Sync),
-    ) -> Subject<'s> {
+    ) -> FileToRewrite<'s> {
         let source = &self.sources.files[id];
-        Subject {
+        FileToRewrite {
             path: &source.path,
             tree: &source.tree,
             facts: &self.sources.facts,

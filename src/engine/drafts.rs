@@ -55,8 +55,8 @@ pub(crate) struct SourcePlan {
     refusals: Vec<(VariantId, Underivable)>,
 }
 
-/// Rewrites the sources for each draft, and plans each source. A draft that can't be derived at some
-/// site is left to `rerun`. `inventories` are by source.
+/// Rewrites the sources for each draft, and plans each source. A draft that can't be derived at
+/// some site is left to `rerun`. `inventories` are by source.
 pub(crate) fn plan_sources(
     code: &Code,
     drafts: &mut [Draft],

@@ -29,11 +29,13 @@ pub(crate) struct Measured {
     pub setup: String,
     /// Under `--shard`, what the build offers to all shards together.
     pub shard_units: BTreeSet<String>,
-    /// What the store holds against tests that didn't run here, by id. Another shard may have run them.
+    /// What the store holds against tests that didn't run here, by id. Another shard may have run
+    /// them.
     pub evidence_of_others: BTreeMap<String, Vec<String>>,
 }
 
-/// Measures the project at `root` and its variants. What its tests did goes into the store as evidence.
+/// Measures the project at `root` and its variants. What its tests did goes into the store as
+/// evidence.
 pub(crate) fn measure(
     root: &Path,
     settings: &Settings,
@@ -111,7 +113,7 @@ fn build_and_test(
     let repeats_of_all = if model.is_some() {
         0
     } else {
-        session.settings.reruns
+        session.settings.repeats
     };
     let mut baseline = take_baseline(session, drafts, repeats_of_all)?;
     if let Some(model) = model {

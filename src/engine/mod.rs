@@ -1,7 +1,7 @@
 //! Drives a measurement: read, rewrite, probe, build, test, count.
 //!
-//! `baseline` builds and tests the original, `rerun` each variant that can't be derived from it, and
-//! `assemble` puts what they showed together.
+//! `baseline` builds and tests the original, `rerun` each variant that can't be derived from it,
+//! and `assemble` puts what they showed together.
 
 mod assemble;
 mod baseline;

@@ -230,7 +230,8 @@ impl Executions {
             .unwrap_or(0);
         let mut passes = vec![Hits::new(); rounds];
         for invocation in self.passing() {
-            // An invocation with fewer passes repeats its last, so that failing never looks unstable.
+            // An invocation with fewer passes repeats its last, so that failing never looks
+            // unstable.
             for (round, hits) in passes.iter_mut().enumerate() {
                 *hits |= &invocation.passes[round.min(invocation.passes.len() - 1)];
             }

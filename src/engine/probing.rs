@@ -16,7 +16,7 @@ use crate::source::{function_key, offset_at};
 use crate::workers::in_parallel;
 
 /// One file that is to carry probes.
-pub(crate) struct Unprobed<'u> {
+pub(crate) struct FileToProbe<'u> {
     pub source: SourceId,
     /// The source itself, or a variant of it.
     pub version: CountedTree<'u>,
@@ -52,12 +52,12 @@ impl ProbedBuild {
     pub fn fill(
         sandbox: &mut ProbedSandbox,
         code: &Code,
-        files: Vec<Unprobed<'_>>,
+        files: Vec<FileToProbe<'_>>,
     ) -> Result<Self> {
         let facts = &code.sources.facts;
         let mut build = Self::default();
         let mut planned = Vec::new();
-        for Unprobed {
+        for FileToProbe {
             source,
             version,
             observations,

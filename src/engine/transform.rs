@@ -6,7 +6,7 @@ use super::baseline::check_original;
 use super::code::Code;
 use super::drafts::Draft;
 use super::progress::Progress;
-use super::rerun::{Attempt, Fault, Scrutiny, revert_faulty_sites};
+use super::rerun::{Fault, Scrutiny, VariantAttempt, revert_faulty_sites};
 use super::session::Session;
 use crate::coverage::{Engine, Fate, Unmeasured};
 use crate::error::{Error, IoContext, Result};
@@ -18,7 +18,8 @@ use crate::sandbox::Sandbox;
 use crate::settings::Settings;
 use crate::source::{Sources, offset_at};
 
-/// Outside a project nothing says Rust's edition. This one's rules for temporaries are the more demanding.
+/// Outside a project nothing says Rust's edition. This one's rules for temporaries are the more
+/// demanding.
 const ASSUMED_EDITION: u16 = 2021;
 
 pub(crate) struct Transformed {
@@ -128,18 +129,18 @@ fn compile(
     sandbox: &Sandbox,
     files: &[Rewritten],
     scrutiny: Scrutiny,
-) -> Result<Attempt<()>> {
+) -> Result<VariantAttempt<()>> {
     let sources = &session.code.sources;
     let mut changed = Vec::new();
     for (source, file) in sources.files.iter().zip(files) {
         changed.extend(file.text.as_ref().map(|text| source.file_with(text)));
     }
     if changed.is_empty() && scrutiny == Scrutiny::Full {
-        return Ok(Attempt::Sound(()));
+        return Ok(VariantAttempt::Sound(()));
     }
     sandbox.fill(&changed)?;
     let Built::Rejected(rejection) = session.tool.check(sandbox)? else {
-        return Ok(Attempt::Sound(()));
+        return Ok(VariantAttempt::Sound(()));
     };
     let locate = |error: &CompilerError| {
         let source = sources.id_of(&error.path)?;
@@ -149,7 +150,9 @@ fn compile(
             offset_at(text, session.tool.language(), error.line, error.column),
         ))
     };
-    Ok(Attempt::Faulty(Fault::of_build(files, &rejection, locate)))
+    Ok(VariantAttempt::Faulty(Fault::of_build(
+        files, &rejection, locate,
+    )))
 }
 
 fn describe(code: &Code, name: String, files: &[Rewritten]) -> TransformedVariant {

@@ -3,7 +3,7 @@
 
 use super::fields::{Flaw, without_controls};
 use super::symptom::{ReportedFailure, Symptom};
-use super::xml::{self, Node, Tag};
+use super::xml::{self, Tag, XmlNode};
 
 /// How a test ended, after any retries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,19 +51,19 @@ struct JunitReader {
 }
 
 impl JunitReader {
-    fn visit(&mut self, node: Node, depth: usize) -> Result<(), Flaw> {
+    fn visit(&mut self, node: XmlNode, depth: usize) -> Result<(), Flaw> {
         let Some(test) = &mut self.open_test else {
             return self.visit_between_tests(node, depth);
         };
         match node {
-            Node::Open(tag) if tag.name() == "testcase" => {
+            XmlNode::Open(tag) if tag.name() == "testcase" => {
                 let flaw = "a <testcase> lies inside another, which JUnit XML doesn't allow";
                 return Err(flaw.into());
             }
-            Node::Open(tag) if depth == test.depth + 1 => test.open_child(&tag)?,
-            Node::Open(tag) => test.is_in_output = tag.name().starts_with("system-"),
-            Node::Text(text) if depth > test.depth => test.add_text(text),
-            Node::Close(_) if depth == test.depth => {
+            XmlNode::Open(tag) if depth == test.depth + 1 => test.open_child(&tag)?,
+            XmlNode::Open(tag) => test.is_in_output = tag.name().starts_with("system-"),
+            XmlNode::Text(text) if depth > test.depth => test.add_text(text),
+            XmlNode::Close(_) if depth == test.depth => {
                 if let Some(test) = self.open_test.take() {
                     self.tests.push(test.finish());
                 }
@@ -73,16 +73,16 @@ impl JunitReader {
         Ok(())
     }
 
-    fn visit_between_tests(&mut self, node: Node, depth: usize) -> Result<(), Flaw> {
+    fn visit_between_tests(&mut self, node: XmlNode, depth: usize) -> Result<(), Flaw> {
         match node {
-            Node::Open(tag) if tag.name() == "testsuite" => {
+            XmlNode::Open(tag) if tag.name() == "testsuite" => {
                 let [name] = tag.attributes(["name"])?;
                 self.suites.push(name.unwrap_or_default().into_owned());
             }
-            Node::Close("testsuite") => {
+            XmlNode::Close("testsuite") => {
                 self.suites.pop();
             }
-            Node::Open(tag) if tag.name() == "testcase" => {
+            XmlNode::Open(tag) if tag.name() == "testcase" => {
                 let suite = self.suites.last().map_or("", String::as_str);
                 self.open_test = Some(OpenTest::new(&tag, depth, suite)?);
             }

@@ -26,7 +26,7 @@ pub(crate) fn measurement_of(runs: &[LineCoverage], project: &Path) -> Result<Me
     let mut measurement = Measurement::default();
     let mut passes: BTreeMap<&str, Vec<Hits>> = BTreeMap::new();
     for run in runs {
-        let slots = SlotMap::of(run, &mut united, &project, with_branches);
+        let slots = LineSlots::of(run, &mut united, &project, with_branches);
         measurement.outside_tests |= slots.hits(&run.outside_tests);
         for (id, points) in &run.tests {
             passes.entry(id).or_default().push(slots.hits(points));
@@ -79,9 +79,9 @@ pub(crate) enum CoverageGap<'a> {
 }
 
 /// The slot of each point of one run, by the point's number.
-struct SlotMap(Vec<Option<u32>>);
+struct LineSlots(Vec<Option<u32>>);
 
-impl SlotMap {
+impl LineSlots {
     /// Adds the points of `run` to `united`, where those that other runs have too get one slot.
     fn of(
         run: &LineCoverage,

@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::fields::Flaw;
 
-pub(super) enum Node<'a> {
+pub(super) enum XmlNode<'a> {
     Open(Tag<'a>),
     /// Also follows an empty element.
     Close(&'a str),
@@ -66,7 +66,7 @@ pub(super) fn root(text: &str) -> Result<String, Flaw> {
 /// Shows each node to `visit`, with its depth: 1 for the root element.
 pub(super) fn walk(
     text: &str,
-    mut visit: impl FnMut(Node, usize) -> Result<(), Flaw>,
+    mut visit: impl FnMut(XmlNode, usize) -> Result<(), Flaw>,
 ) -> Result<(), Flaw> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
@@ -77,17 +77,17 @@ pub(super) fn walk(
         let visited = match next_event(&mut reader, text)? {
             Event::Start(start) => {
                 depth += 1;
-                visit(Node::Open(Tag(&start)), depth)
+                visit(XmlNode::Open(Tag(&start)), depth)
             }
             Event::End(end) => {
                 depth -= 1;
-                visit(Node::Close(end.local_name().into_inner()), depth + 1)
+                visit(XmlNode::Close(end.local_name().into_inner()), depth + 1)
             }
-            Event::Text(content) => visit(Node::Text(&content.into_inner()), depth),
-            Event::CData(content) => visit(Node::Text(&content.into_inner()), depth),
+            Event::Text(content) => visit(XmlNode::Text(&content.into_inner()), depth),
+            Event::CData(content) => visit(XmlNode::Text(&content.into_inner()), depth),
             Event::GeneralRef(name) => {
                 let entity = format!("&{};", name.into_inner());
-                visit(Node::Text(&unescaped(&entity)), depth)
+                visit(XmlNode::Text(&unescaped(&entity)), depth)
             }
             Event::Eof if depth == 0 => return Ok(()),
             Event::Eof => return Err(cut_short("inside an element")),

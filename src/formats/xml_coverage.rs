@@ -3,7 +3,7 @@
 
 use super::fields::{Flaw, is_hit, whole_number};
 use super::line_coverage::LineCoverage;
-use super::xml::{self, Node, Tag};
+use super::xml::{self, Tag, XmlNode};
 
 const MOST_BRANCHES_A_LINE: u32 = 65_536;
 
@@ -27,15 +27,15 @@ pub(super) fn jacoco(text: &str) -> Result<LineCoverage, Flaw> {
     let mut is_jacoco = false;
     xml::walk(text, |node, _| {
         match node {
-            Node::Open(tag) if matches!(tag.name(), "group" | "package" | "sourcefile") => {
+            XmlNode::Open(tag) if matches!(tag.name(), "group" | "package" | "sourcefile") => {
                 let [name] = tag.attributes(["name"])?;
                 path.push(name.unwrap_or_default().into_owned());
             }
-            Node::Close("group" | "package" | "sourcefile") => {
+            XmlNode::Close("group" | "package" | "sourcefile") => {
                 path.pop();
             }
-            Node::Close("sessioninfo" | "counter") => is_jacoco = true,
-            Node::Open(tag) if tag.name() == "line" => {
+            XmlNode::Close("sessioninfo" | "counter") => is_jacoco = true,
+            XmlNode::Open(tag) if tag.name() == "line" => {
                 jacoco_line(&tag)?.add_to(&mut coverage, &path.join("/"))?;
                 is_jacoco = true;
             }
@@ -69,7 +69,7 @@ pub(super) fn cobertura(text: &str) -> Result<LineCoverage, Flaw> {
     let mut path: Option<String> = None;
     let mut is_cobertura = false;
     xml::walk(text, |node, _| {
-        let Node::Open(tag) = node else {
+        let XmlNode::Open(tag) = node else {
             return Ok(());
         };
         match tag.name() {

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::figures::{Analysis, Witnesses};
 use super::finding::Finding;
-use super::ranking::{Candidate, rank};
-use super::selection::Selection;
+use super::ranking::{UnrankedFinding, rank};
+use super::selection::JudgedPart;
 use crate::coverage::{Case, CaseId, CaseKind, ChangedLines, Fate, Hits, Measurement, Place, Site};
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -97,7 +97,7 @@ fn accounts_by_case<'a>(
     let selections: Vec<_> = measurement
         .files
         .iter()
-        .map(|file| Selection::of(file, changed))
+        .map(|file| JudgedPart::of(file, changed))
         .collect();
     let mut accounts: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for variant in &measurement.variants {
@@ -139,7 +139,7 @@ fn candidate<'a>(
     measurement: &Measurement,
     accounts: &[Account<'a>],
     words: fn(&Case) -> String,
-) -> Candidate<'a> {
+) -> UnrankedFinding<'a> {
     let Account { rule, site, case } = accounts[0];
     let others = accounts.iter().filter(|account| account.rule != rule);
     let mut also: Vec<String> = others.map(|account| account.rule.to_owned()).collect();
@@ -161,5 +161,5 @@ fn candidate<'a>(
         rewrite: site.rewrite.clone(),
         tests: Vec::new(),
     };
-    Candidate { case, finding }
+    UnrankedFinding { case, finding }
 }

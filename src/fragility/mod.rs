@@ -1,4 +1,5 @@
-//! How much coverage survives rewriting and flaky tests. Pure functions of a measurement: no files, no processes.
+//! How much coverage survives rewriting and flaky tests. Pure functions of a measurement: no files,
+//! no processes.
 
 pub(crate) mod audit;
 mod extensions;
@@ -18,5 +19,5 @@ pub(crate) use findings::{CaseWording, Findings};
 pub(crate) use gates::{Mend, Verdict, judge_gates};
 pub(crate) use indices::Indices;
 pub use indices::{FragilityIndex, Loss};
-pub(crate) use policy::{Gates, Percent, Policy, Scopes};
-pub(crate) use selection::Selection;
+pub(crate) use policy::{Gates, Percent, Policy, ScopeGlobs};
+pub(crate) use selection::JudgedPart;

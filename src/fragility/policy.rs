@@ -22,7 +22,7 @@ pub(crate) struct Policy {
     /// By rule. Empty for equal weights.
     pub weights: BTreeMap<String, f64>,
     pub gates: Gates,
-    pub scopes: Scopes,
+    pub scopes: ScopeGlobs,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ pub(crate) struct Gates {
 /// wins over `unit`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Scopes {
+pub(crate) struct ScopeGlobs {
     pub unit: Vec<String>,
     pub integration: Vec<String>,
 }
@@ -140,7 +140,7 @@ impl Gates {
     }
 }
 
-impl Scopes {
+impl ScopeGlobs {
     /// The scope of each test, in order.
     pub fn of(&self, tests: &[MeasuredTest]) -> Result<Vec<Scope>> {
         let integration = compile(&self.integration)?;

@@ -8,15 +8,15 @@ use crate::coverage::{Case, CaseKind};
 /// Puts a doubtful finding behind the first few of every function.
 const DOUBT: usize = 5;
 
-pub(super) struct Candidate<'a> {
+pub(super) struct UnrankedFinding<'a> {
     pub case: &'a Case,
     pub finding: Finding,
 }
 
-impl Candidate<'_> {
-    /// Those of the `weakest` rule come first, as only they can lower the worst index. So do untried
-    /// bounds and the operands of flags, where an off-by-one or a dead condition hides from every
-    /// plain criterion.
+impl UnrankedFinding<'_> {
+    /// Those of the `weakest` rule come first, as only they can lower the worst index. So do
+    /// untried bounds and the operands of flags, where an off-by-one or a dead condition hides from
+    /// every plain criterion.
     fn own_rank(&self, weakest: Option<&str>) -> usize {
         let hides_well = matches!(
             self.case.kind,
@@ -34,7 +34,10 @@ impl Candidate<'_> {
 
 /// A finding falls for each that its function already has, and for each about the same code
 /// elsewhere, so that the top is varied.
-pub(super) fn rank(mut candidates: Vec<Candidate<'_>>, weakest: Option<&str>) -> Vec<Finding> {
+pub(super) fn rank(
+    mut candidates: Vec<UnrankedFinding<'_>>,
+    weakest: Option<&str>,
+) -> Vec<Finding> {
     candidates.sort_by_key(|candidate| candidate.own_rank(weakest));
     let mut by_function = HashMap::new();
     let mut by_kind = HashMap::new();
@@ -76,7 +79,7 @@ mod tests {
 
     /// The lines of the cases, which stand each in a function of its own, in their order.
     fn order(cases: &[Case]) -> Vec<u32> {
-        let candidates = cases.iter().zip(1..).map(|(case, line)| Candidate {
+        let candidates = cases.iter().zip(1..).map(|(case, line)| UnrankedFinding {
             case,
             finding: Finding {
                 id: case.id.clone(),

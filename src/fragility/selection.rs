@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::coverage::{ChangedLines, Elements, Guard, MeasuredFile, Place, Point};
 
-pub(crate) struct Selection<'a> {
+pub(crate) struct JudgedPart<'a> {
     path: &'a str,
     changed: Option<&'a ChangedLines>,
     /// The original's guards that have a changed line. A variant may cut one into several, and all
@@ -12,7 +12,7 @@ pub(crate) struct Selection<'a> {
     guards: Vec<Place>,
 }
 
-impl<'a> Selection<'a> {
+impl<'a> JudgedPart<'a> {
     /// `None` for a file that the change doesn't touch.
     pub fn of(file: &'a MeasuredFile, changed: Option<&'a ChangedLines>) -> Option<Self> {
         let mut selection = Self {

@@ -78,12 +78,12 @@ pub(super) struct BaseTree {
     top: PathBuf,
     /// The outermost repository and its submodules.
     repositories: Vec<Git>,
-    nodes: BTreeMap<String, Node>,
+    nodes: BTreeMap<String, BaseEntry>,
     /// The paths at which git sees the work tree differ from the commit, untracked files included.
     pub touched_paths: Vec<String>,
 }
 
-enum Node {
+enum BaseEntry {
     File {
         repository: usize,
         entry: TreeEntry,
@@ -129,11 +129,12 @@ impl BaseTree {
             let path = format!("{prefix}{}", entry.path);
             match entry.kind {
                 EntryKind::File => {
-                    self.nodes.insert(path, Node::File { repository, entry });
+                    self.nodes
+                        .insert(path, BaseEntry::File { repository, entry });
                 }
                 EntryKind::Link => {
                     let target = git.text(["cat-file", "blob", &entry.object])?.into();
-                    self.nodes.insert(path, Node::Link { target });
+                    self.nodes.insert(path, BaseEntry::Link { target });
                 }
                 EntryKind::Submodule => self.add_submodule(git, &entry, path)?,
             }
@@ -148,7 +149,7 @@ impl BaseTree {
         match submodule.commit(&entry.object) {
             Ok(pinned) => self.add_repository(&submodule, &pinned, &format!("{path}/")),
             Err(error) => {
-                self.nodes.insert(path, Node::Unknown(error));
+                self.nodes.insert(path, BaseEntry::Unknown(error));
                 Ok(())
             }
         }
@@ -156,7 +157,7 @@ impl BaseTree {
 
     /// The file that was committed at exactly `path`.
     pub fn file_at(&self, path: &str) -> Option<BaseFile<'_>> {
-        let Node::File { repository, entry } = self.nodes.get(path)? else {
+        let BaseEntry::File { repository, entry } = self.nodes.get(path)? else {
             return None;
         };
         let git = &self.repositories[*repository];
@@ -179,14 +180,14 @@ impl BaseTree {
                 .path_within(&reached)
                 .and_then(|path| self.nodes.get(&path))
             {
-                Some(Node::Link { .. }) if links_followed == MOST_LINKS => return Ok(None),
-                Some(Node::Link { target }) => {
+                Some(BaseEntry::Link { .. }) if links_followed == MOST_LINKS => return Ok(None),
+                Some(BaseEntry::Link { target }) => {
                     links_followed += 1;
                     reached.pop();
                     ahead = steps_of(target).into_iter().chain(ahead).collect();
                 }
-                Some(Node::Unknown(error)) => return Err(error.clone()),
-                Some(Node::File { .. }) | None => {}
+                Some(BaseEntry::Unknown(error)) => return Err(error.clone()),
+                Some(BaseEntry::File { .. }) | None => {}
             }
         }
         Ok(self

@@ -14,7 +14,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::base_tree::{BaseFile, BaseTree};
 use super::command::Git;
-use super::comparison::Comparison;
+use super::comparison::TextComparison;
 use crate::coverage::ChangedLines;
 use crate::error::{Error, IoContext, Result};
 use crate::files::{path_between, readable};
@@ -138,7 +138,7 @@ impl Git {
 
 /// Any of the `deleted` files may live on under a new name.
 fn compare(changed: &[ChangedSource<'_>], deleted: &[BaseFile<'_>]) -> Result<ChangedLines> {
-    let comparison = Comparison::new()?;
+    let comparison = TextComparison::new()?;
     let numbered: Vec<_> = changed.iter().enumerate().collect();
     try_in_parallel(&numbered, |&(number, source)| {
         if let Some(base) = source.base {

@@ -13,7 +13,7 @@ use crate::language::Language;
 
 /// An old and a new text of one number are versions of one file. git pairs the rest by likeness,
 /// as it does for renamed files.
-pub(super) struct Comparison {
+pub(super) struct TextComparison {
     folder: TempDir,
 }
 
@@ -23,7 +23,7 @@ pub(super) struct NewLines {
     pub ranges: Vec<LineRange>,
 }
 
-impl Comparison {
+impl TextComparison {
     pub fn new() -> Result<Self> {
         let folder = tempfile::tempdir().on("create a folder in", std::env::temp_dir())?;
         for side in ["old", "new"] {

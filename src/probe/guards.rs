@@ -163,7 +163,8 @@ fn probe_comparison<'p>(
     prober.insertions.edit(test, edit);
 }
 
-/// Nothing can go round a `let`. Its state says false until it has matched, and the `else` records that.
+/// Nothing can go round a `let`. Its state says false until it has matched, and the `else` records
+/// that.
 fn probe_chained_let(prober: &mut Prober<'_>, test: Node<'_>, index: usize, tracker: &Tracker) {
     let Some(variable) = tracker.variable.clone() else {
         return;

@@ -74,7 +74,8 @@ impl Insertions {
         let mut preludes: BTreeMap<NodeId, Vec<Edit>> = BTreeMap::new();
         for (id, mut prelude) in self.before_statements {
             let statement = tree.node(id);
-            // A branch that counts as a statement has its probe before it, and so needs its variables there.
+            // A branch that counts as a statement has its probe before it, and so needs its
+            // variables there.
             if !statement.is_listed()
                 && let Some(inner) = self.in_blocks.remove(&id)
             {

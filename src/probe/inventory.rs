@@ -133,7 +133,8 @@ impl Taker<'_> {
         does_something(node) && !self.is_scaffolding(node) && !has_stand_in
     }
 
-    /// A block that a rewrite adds round its temporaries stands for the statement that it ends with.
+    /// A block that a rewrite adds round its temporaries stands for the statement that it ends
+    /// with.
     fn is_stand_in(&self, block: Node<'_>) -> bool {
         block.is(Kind::Block)
             && self.is_scaffolding(block)

@@ -1,8 +1,8 @@
 //! Every way through a guard, numbered so that a probe can follow it with one addition for each
 //! condition.
 //!
-//! The ways form a tree, and a *state* is the number of a node of it, in pre-order. For `a && b`,
-//! 0 is the start, 1 is "`a` false", 2 is "`a` true", and 3 and 4 are the two values of `b` after it.
+//! The ways form a tree, and a *state* is the number of a node of it, in pre-order. For `a && b`, 0
+//! is the start, 1 is "`a` false", 2 is "`a` true", and 3 and 4 are the two values of `b` after it.
 
 use super::relations::Relation;
 use crate::rewrite::Resolution;
@@ -38,7 +38,7 @@ impl Step {
 /// One condition of the guard. A *result* of it is what a probe tells apart: false and true, or
 /// for a comparison whose sides are observed, each of their relations.
 #[derive(Clone)]
-struct Fork {
+struct PathNode {
     /// After it is false, and after it is true.
     next: [Next; 2],
     resolution: Option<Resolution>,
@@ -52,7 +52,7 @@ struct Fork {
 
 #[derive(Clone)]
 pub(crate) struct Paths {
-    conditions: Vec<Fork>,
+    conditions: Vec<PathNode>,
 }
 
 impl Paths {
@@ -68,14 +68,14 @@ impl Paths {
     ) -> Option<Self> {
         let mut conditions = Vec::new();
         if guard.is(Kind::Let) {
-            conditions.push(Fork::new(
+            conditions.push(PathNode::new(
                 guard,
                 [Next::Outcome(false), Next::Outcome(true)],
                 None,
             ));
         } else {
             for condition in guard.conditions() {
-                conditions.push(Fork::new(
+                conditions.push(PathNode::new(
                     condition.node,
                     condition.next,
                     resolution_of(condition.node),
@@ -205,7 +205,7 @@ impl Paths {
     }
 }
 
-impl Fork {
+impl PathNode {
     fn new(condition: Node<'_>, next: [Next; 2], resolution: Option<Resolution>) -> Self {
         let mut values = vec![false, true];
         if let Some(resolution) = resolution

@@ -1,6 +1,7 @@
 //! What all probes of one file share: their variables, their contexts and their addresses.
 //!
-//! Names and numbers are relative to the function, so that an edit elsewhere leaves its text as it is.
+//! Names and numbers are relative to the function, so that an edit elsewhere leaves its text as it
+//! is.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -8,7 +9,7 @@ use super::dialect::{Action, Dialect, SplitArm, dialect_of};
 use super::insertions::{Insertions, Order};
 use super::observations::{Chooser, Observations};
 use super::regions::{CopiedRegions, Region};
-use super::slots::{SlotMap, Tables, anchor_of};
+use super::slots::{SlotMap, SlotTables, anchor_of};
 use crate::ids::{NodeId, VariantId};
 use crate::source::owning_function;
 use crate::syntax::{Facts, Kind, Node, Role, Tree};
@@ -164,7 +165,7 @@ impl<'p> Prober<'p> {
     }
 
     /// One for each of the element's tables.
-    pub fn rows(&mut self, element: Node<'p>, tables: &Tables) -> Vec<Row> {
+    pub fn rows(&mut self, element: Node<'p>, tables: &SlotTables) -> Vec<Row> {
         let address = self.addresses[&self.slots.functions[tables.function].node];
         let is_in_loop = is_in_loop(element);
         let mut rows = Vec::new();

@@ -25,7 +25,7 @@ pub(super) struct Table {
 }
 
 /// The slots of one element. Each table alone tells all that the original did there.
-pub(super) struct Tables {
+pub(super) struct SlotTables {
     pub function: FunctionId,
     /// 1, or a guard's number of states.
     pub states: u32,
@@ -34,7 +34,7 @@ pub(super) struct Tables {
 
 pub(super) struct GuardSlots {
     pub paths: Paths,
-    pub tables: Tables,
+    pub tables: SlotTables,
 }
 
 /// The slots of one function.
@@ -52,7 +52,7 @@ pub(crate) struct FunctionSlots {
 pub(crate) struct SlotMap {
     pub functions: Vec<FunctionSlots>,
     /// Of statements and arms.
-    pub(super) points: BTreeMap<NodeId, Tables>,
+    pub(super) points: BTreeMap<NodeId, SlotTables>,
     /// Of guards and other observed expressions.
     pub(super) guards: BTreeMap<NodeId, GuardSlots>,
 }
@@ -66,7 +66,7 @@ impl SlotMap {
         observations: &Observations,
     ) -> Self {
         let layers = observations.layers.iter();
-        let mut planner = Planner {
+        let mut planner = SlotPlanner {
             facts,
             observations,
             regions: layers
@@ -126,7 +126,7 @@ impl SlotMap {
             .unwrap_or_default()
     }
 
-    fn slots(&self, element: &Tables, state: u32, context: Option<Context>) -> Slots {
+    fn slots(&self, element: &SlotTables, state: u32, context: Option<Context>) -> Slots {
         let first = self.functions[element.function].first;
         let slot =
             |table: &Table, context: u32| first + table.first + context * element.states + state;
@@ -158,7 +158,7 @@ pub(crate) fn anchor_of(element: Node<'_>) -> usize {
     body.unwrap_or(element).span().start
 }
 
-struct Planner<'p> {
+struct SlotPlanner<'p> {
     facts: &'p Facts,
     observations: &'p Observations,
     regions: BTreeMap<VariantId, CopiedRegions<'p>>,
@@ -166,8 +166,8 @@ struct Planner<'p> {
     map: SlotMap,
 }
 
-impl Planner<'_> {
-    fn allot(&mut self, element: Node<'_>, states: u32) -> Tables {
+impl SlotPlanner<'_> {
+    fn allot(&mut self, element: Node<'_>, states: u32) -> SlotTables {
         let mut tables: SmallVec<[Table; 1]> = SmallVec::new();
         for &variant in self.regions.keys() {
             if let Some(contexts) = self.contexts(variant, element) {
@@ -205,7 +205,7 @@ impl Planner<'_> {
                 states,
             ]);
         }
-        Tables {
+        SlotTables {
             function,
             states,
             tables,

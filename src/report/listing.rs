@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::entries::UnstableElement;
 use crate::coverage::{ChangedLines, Criterion, Elements, Function, MeasuredFile, Measurement};
-use crate::fragility::{Selection, Standing, Witnesses};
+use crate::fragility::{JudgedPart, Standing, Witnesses};
 use crate::language::Language;
 use crate::text::clip;
 use crate::workers::in_parallel;
@@ -77,7 +77,7 @@ impl Listing {
         chosen: &[Criterion],
         changed: Option<&ChangedLines>,
     ) -> Option<Self> {
-        let elements = Selection::of(file, changed)?.narrow(&file.elements);
+        let elements = JudgedPart::of(file, changed)?.narrow(&file.elements);
         let mut listing = Self {
             path: file.path.clone(),
             text: with_plain_line_ends(file),

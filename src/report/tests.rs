@@ -56,7 +56,7 @@ fn simple_guard(code: &str, yes: &[u32], no: &[u32]) -> Guard {
     }
 }
 
-/// A test that takes each of `ways` through the guard, one in each rerun.
+/// A test that takes each of `ways` through the guard, one in each round.
 pub(crate) fn test(id: &str, ways: &[u32]) -> MeasuredTest {
     let pass = |&way: &u32| Hits::from([IF, way, if way == BOTH { THEN } else { OTHER }, LAST]);
     MeasuredTest {

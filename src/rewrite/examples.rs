@@ -7,7 +7,7 @@ use regex::Regex;
 use super::book::Recipe;
 use super::rule::{Example, Rule};
 use super::template::TEMPORARY;
-use super::variant::{Rulings, Subject, rewrite};
+use super::variant::{FileToRewrite, Rulings, rewrite};
 use crate::language::Language;
 use crate::syntax::{self, Facts, Frame, Kind, Regions, Tree, one_line, tokens};
 
@@ -76,7 +76,7 @@ fn parse_function(code: &str, frame: Frame, language: Language) -> Option<Tree> 
 
 /// `None` if the rule changes nothing.
 fn rewritten_file(rule: &Arc<Rule>, tree: &Tree) -> Result<Option<String>, String> {
-    let subject = Subject {
+    let subject = FileToRewrite {
         path: &rule.file,
         tree,
         facts: &Facts::of([tree]),

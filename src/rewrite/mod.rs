@@ -30,4 +30,4 @@ pub(crate) use rule::Rule;
 pub(crate) use site::{BoundKind, FoundSite, quoted_part};
 pub(crate) use template::TEMPORARY;
 pub(crate) use temporaries::without_temporaries;
-pub(crate) use variant::{Rulings, SiteKey, Subject, parse_rewritten, rewrite};
+pub(crate) use variant::{FileToRewrite, Rulings, SiteKey, parse_rewritten, rewrite};

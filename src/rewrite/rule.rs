@@ -18,7 +18,8 @@ pub(crate) struct Example {
     pub after: Option<String>,
 }
 
-/// What a rule says of the guards that it writes, in their order. The last sentence serves the rest.
+/// What a rule says of the guards that it writes, in their order. The last sentence serves the
+/// rest.
 #[derive(Debug)]
 pub(crate) struct Sentences {
     pub never_true: Vec<String>,

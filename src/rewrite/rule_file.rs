@@ -32,12 +32,12 @@ struct RuleFile {
     java: Vec<FormTable>,
     #[serde(default)]
     rust: Vec<FormTable>,
-    inverse: Option<Tables>,
+    inverse: Option<FormsByLanguage>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Tables {
+struct FormsByLanguage {
     #[serde(default)]
     java: Vec<FormTable>,
     #[serde(default)]
@@ -69,7 +69,7 @@ pub(super) fn load(
     text: &str,
     own_preconditions: &[Arc<dyn Precondition>],
 ) -> Result<Rule> {
-    let loader = Loader {
+    let loader = RuleLoader {
         file,
         text,
         own_preconditions,
@@ -77,7 +77,7 @@ pub(super) fn load(
     let read: RuleFile = parse_toml(file, text, FORMAT_VERSION)?;
     loader.check_name(&read.name)?;
     let name = read.name.get_ref();
-    let tables = Tables {
+    let tables = FormsByLanguage {
         java: read.java,
         rust: read.rust,
     };
@@ -96,7 +96,7 @@ pub(super) fn load(
     Ok(rule)
 }
 
-impl Tables {
+impl FormsByLanguage {
     fn all(&self) -> impl Iterator<Item = (Language, &FormTable)> {
         let java = self.java.iter().map(|table| (Language::Java, table));
         let rust = self.rust.iter().map(|table| (Language::Rust, table));
@@ -126,13 +126,13 @@ impl FormTable {
 }
 
 /// The text of one rule file, for errors that name its lines.
-struct Loader<'f> {
+struct RuleLoader<'f> {
     file: &'f str,
     text: &'f str,
     own_preconditions: &'f [Arc<dyn Precondition>],
 }
 
-impl Loader<'_> {
+impl RuleLoader<'_> {
     fn fault(&self, key: &str, value: &Spanned<String>, cause: &str) -> Error {
         fault_in(
             self.file,
@@ -157,7 +157,11 @@ impl Loader<'_> {
         Err(fault_in(self.file, self.text, written.span().start, &cause))
     }
 
-    fn exchanged_rule(&self, name: &str, tables: &Tables) -> std::result::Result<Rule, String> {
+    fn exchanged_rule(
+        &self,
+        name: &str,
+        tables: &FormsByLanguage,
+    ) -> std::result::Result<Rule, String> {
         let exchange = |tables: &[FormTable]| {
             let exchanged: Option<Vec<FormTable>> =
                 tables.iter().map(FormTable::exchanged).collect();
@@ -165,7 +169,7 @@ impl Loader<'_> {
                 "its `replace` rests on more than its `match`, and it has no [inverse] table",
             )
         };
-        let exchanged = Tables {
+        let exchanged = FormsByLanguage {
             java: exchange(&tables.java)?,
             rust: exchange(&tables.rust)?,
         };
@@ -174,7 +178,7 @@ impl Loader<'_> {
         })
     }
 
-    fn rule(&self, name: &str, about: &str, tables: &Tables) -> Result<Rule> {
+    fn rule(&self, name: &str, about: &str, tables: &FormsByLanguage) -> Result<Rule> {
         let mut forms = Vec::new();
         let mut examples = Vec::new();
         for (language, table) in tables.all() {

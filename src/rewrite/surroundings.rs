@@ -8,7 +8,8 @@ use crate::syntax::{Facts, Node, Span};
 pub(super) trait Surroundings {
     fn facts(&self) -> &Facts;
 
-    /// Where a site that begins with `first` lies in the user's file; `None` if no site can be there.
+    /// Where a site that begins with `first` lies in the user's file; `None` if no site can be
+    /// there.
     fn origin(&self, first: Node<'_>, span: Span) -> Option<Span>;
 
     /// The fate of a site that is set aside or was reverted.

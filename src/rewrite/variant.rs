@@ -44,7 +44,7 @@ pub(crate) struct Rulings {
 
 /// One file to rewrite.
 #[derive(Clone, Copy)]
-pub(crate) struct Subject<'s> {
+pub(crate) struct FileToRewrite<'s> {
     pub path: &'s str,
     pub tree: &'s Tree,
     pub facts: &'s Facts,
@@ -58,7 +58,7 @@ pub(crate) struct Subject<'s> {
 }
 
 /// Applies `recipe` at all of its sites.
-pub(crate) fn rewrite(subject: &Subject<'_>, recipe: &Recipe) -> Result<Rewritten> {
+pub(crate) fn rewrite(subject: &FileToRewrite<'_>, recipe: &Recipe) -> Result<Rewritten> {
     let mut rewriter = Rewriter {
         subject,
         ignores: ignores(subject.tree),
@@ -96,7 +96,7 @@ pub(crate) fn parse_rewritten(
 }
 
 struct Rewriter<'r> {
-    subject: &'r Subject<'r>,
+    subject: &'r FileToRewrite<'r>,
     ignores: Vec<Ignore>,
     done: Rewritten,
     /// Of the latest text, once a later step has needed it.

@@ -12,7 +12,7 @@ use super::shard_number::ShardNumber;
 use crate::coverage::{Criterion, Engine};
 use crate::error::{Error, Result};
 use crate::files::{parse_toml, read_text, require_no_detour};
-use crate::fragility::{Extensions, Gates, Policy, Scopes};
+use crate::fragility::{Extensions, Gates, Policy, ScopeGlobs};
 use crate::layout::RESULTS_FOLDER;
 use crate::rewrite::Precondition;
 use crate::store::{DEFAULT_LAPSE_DAYS, Store};
@@ -39,7 +39,9 @@ pub(crate) struct Settings {
     pub doctests: bool,
     /// For the build tool.
     pub arguments: Vec<String>,
-    pub reruns: u32,
+    /// Further rounds of the original's tests.
+    #[serde(rename = "reruns")]
+    pub repeats: u32,
     /// A model of `firmcov predict train`: only the tests that it suspects are repeated.
     pub suspects: Option<PathBuf>,
     /// A file with the id of a flaky test on each line.
@@ -57,7 +59,7 @@ pub(crate) struct Settings {
     criteria: Vec<Criterion>,
     weights: BTreeMap<String, f64>,
     gates: Gates,
-    scopes: Scopes,
+    scopes: ScopeGlobs,
     /// The four keys above, together.
     #[serde(skip)]
     pub policy: Policy,
@@ -96,7 +98,7 @@ impl Default for Settings {
             features: Vec::new(),
             doctests: false,
             arguments: Vec::new(),
-            reruns: 0,
+            repeats: 0,
             suspects: None,
             flaky: None,
             allow_failures: false,
@@ -106,7 +108,7 @@ impl Default for Settings {
             criteria: Vec::new(),
             weights: BTreeMap::new(),
             gates: Gates::default(),
-            scopes: Scopes::default(),
+            scopes: ScopeGlobs::default(),
             policy: Policy::default(),
             shard: None,
             own_preconditions: Vec::new(),

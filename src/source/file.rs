@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::encoding::SourceEncoding;
+use crate::files::SourceEncoding;
 use crate::project::Compiled;
 use crate::syntax::{Cfg, Regions, Span, Tree};
 
@@ -37,7 +37,8 @@ impl Source {
         self.left_out = Regions::new(self.left_out.spans().chain(spans));
     }
 
-    /// The parts of it that this build didn't compile as production code; `None` if that is all of it.
+    /// The parts of it that this build didn't compile as production code; `None` if that is all of
+    /// it.
     pub fn disabled_in(&self, compiled: &Compiled) -> Option<Regions> {
         let was_read = compiled
             .files

@@ -17,8 +17,8 @@ pub(crate) fn owning_function(node: Node<'_>) -> Node<'_> {
     outermost.unwrap_or(node)
 }
 
-/// Names an [`owning_function`] within its file. Two under different `cfg`s, and the initialisers of
-/// one class, have the same key.
+/// Names an [`owning_function`] within its file. Two under different `cfg`s, and the initialisers
+/// of one class, have the same key.
 pub(crate) fn function_key(function: Node<'_>) -> String {
     let name = qualified_name(function);
     if function.is(Kind::Function) {

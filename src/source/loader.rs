@@ -1,14 +1,13 @@
 //! Reads the production sources, and follows Rust's modules from each crate's root.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::encoding::SourceEncoding;
 use super::file::{Route, Source};
 use super::filter::SourceFilter;
 use crate::coverage::Unmeasured;
-use crate::error::{IoContext, Result};
+use crate::error::Result;
+use crate::files::SourceEncoding;
 use crate::files::normalized;
 use crate::ids::SourceId;
 use crate::language::Language;
@@ -256,13 +255,7 @@ impl Loader<'_> {
 
 fn read(root: &Path, entry: &SourceEntry) -> Result<Content> {
     let path = &entry.path;
-    let file = root.join(path);
-    if fs::metadata(&file).on("read", &file)?.len() > syntax::MOST_BYTES as u64 {
-        return Err(syntax::too_large(path));
-    }
-    let bytes = fs::read(&file).on("read", &file)?;
-    let (text, encoding) = SourceEncoding::decode(&bytes, entry.encoding.as_deref());
-    syntax::within_limits(path, &text)?;
+    let (text, encoding) = syntax::read_source(root, path, entry.encoding.as_deref())?;
     let language = Language::of_file(path).unwrap_or(Language::Rust);
     let lines = language.syntax().line_starts(text.trim_end()).len() as u32;
     Ok(match syntax::parse(text, language, entry.edition) {

@@ -1,7 +1,6 @@
 //! A project's production sources: found, decoded and parsed, with a key for each function.
 
 mod digest;
-mod encoding;
 mod file;
 mod filter;
 mod functions;

@@ -46,7 +46,8 @@ impl Store {
     /// The latest runs of this `setup`, the oldest first.
     pub fn trend(&self, setup: &str) -> Result<Vec<RunSummary>> {
         let query = "SELECT time, git_commit, summary
-                     FROM (SELECT * FROM runs WHERE setup = ? ORDER BY id DESC LIMIT ?) ORDER BY id";
+                     FROM (SELECT * FROM runs WHERE setup = ? ORDER BY id DESC LIMIT ?)
+                     ORDER BY id";
         self.read(|connection| {
             rows(connection, query, (setup, RUNS_IN_TREND), |row| {
                 let summary = serde_json::from_str(&row.get::<_, String>(2)?).map_err(|cause| {

@@ -6,7 +6,7 @@ use crate::ids::NodeId;
 
 /// One node as it is stored. Its index in the tree's list is its id.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct StoredNode {
     pub kind: Kind,
     pub role: Role,
     pub start: u32,
@@ -16,7 +16,7 @@ pub(super) struct Entry {
     pub past: u32,
 }
 
-impl Entry {
+impl StoredNode {
     pub fn span(&self) -> Span {
         Span::new(self.start as usize, self.end as usize)
     }
@@ -24,13 +24,13 @@ impl Entry {
 
 /// Takes nodes in source order: open one, add its children, close it.
 #[derive(Default)]
-pub(super) struct Builder {
-    entries: Vec<Entry>,
+pub(super) struct TreeBuilder {
+    entries: Vec<StoredNode>,
     /// The ids of the open nodes, from the root.
     open: Vec<u32>,
 }
 
-impl Builder {
+impl TreeBuilder {
     /// The id that the next node will get.
     pub fn next_id(&self) -> NodeId {
         NodeId(self.entries.len())
@@ -45,7 +45,7 @@ impl Builder {
     pub fn open(&mut self, kind: Kind, role: Role) {
         let parent = self.open_id().0 as u32;
         self.open.push(self.entries.len() as u32);
-        self.entries.push(Entry {
+        self.entries.push(StoredNode {
             kind,
             role,
             start: u32::MAX,
@@ -88,7 +88,7 @@ impl Builder {
     }
 
     /// The nodes, with the root widened over the whole text.
-    pub fn finish(mut self, text_length: usize) -> Vec<Entry> {
+    pub fn finish(mut self, text_length: usize) -> Vec<StoredNode> {
         self.entries[0].start = 0;
         self.entries[0].end = text_length as u32;
         self.entries

@@ -1,9 +1,13 @@
 //! The limits on a source's size and nesting, checked before any parser recurses into it.
 
+use std::fs;
+use std::path::Path;
+
 use super::lexeme::TokenKind;
 use super::lines::line_at;
 use super::tokens::{Token, code_tokens};
-use crate::error::{Error, Result};
+use crate::error::{Error, IoContext, Result};
+use crate::files::SourceEncoding;
 use crate::language::Language;
 use crate::workers::stack_shrinkage;
 
@@ -14,7 +18,24 @@ const MOST_OPERATORS: usize = 10_000;
 
 const ADVICE: &str = "split it up, or leave it out with --exclude";
 
-pub(crate) fn too_large(path: &str) -> Error {
+/// The text of the source at `path` in `root`, if it is within the limits. `declared` is the build's
+/// name for its encoding.
+pub(crate) fn read_source(
+    root: &Path,
+    path: &str,
+    declared: Option<&str>,
+) -> Result<(String, SourceEncoding)> {
+    let file = root.join(path);
+    if fs::metadata(&file).on("read", &file)?.len() > MOST_BYTES as u64 {
+        return Err(too_large(path));
+    }
+    let bytes = fs::read(&file).on("read", &file)?;
+    let (text, encoding) = SourceEncoding::decode(&bytes, declared);
+    within_limits(path, &text)?;
+    Ok((text, encoding))
+}
+
+fn too_large(path: &str) -> Error {
     Error::input(format!(
         "{path} is larger than the limit of {} MiB; {ADVICE}",
         MOST_BYTES >> 20

@@ -33,7 +33,7 @@ pub(crate) use facts::Facts;
 pub(crate) use kinds::{Kind, Precedence, Role};
 pub(crate) use languages::{completes, parse};
 pub(crate) use lexeme::TokenKind;
-pub(crate) use limits::{MOST_BYTES, too_large, within_limits};
+pub(crate) use limits::{MOST_BYTES, read_source, within_limits};
 pub(crate) use logic::{Condition, Next};
 pub(crate) use numbers::{ComparisonType, NumberKind};
 pub(crate) use questions::Frame;

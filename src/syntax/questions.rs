@@ -12,7 +12,10 @@ use super::tree::{Node, Tree};
 use crate::ids::NodeId;
 
 /// One language. Get it from `syntax()` on a language, a tree or a node.
-pub(crate) trait Syntax: Reading + Scopes + Flow + Constants + Operands + Rewriting {}
+pub(crate) trait Syntax:
+    Reading + NameScopes + Flow + Constants + Operands + Rewriting
+{
+}
 
 #[derive(Debug)]
 pub(crate) struct ParseError {
@@ -67,7 +70,7 @@ pub(crate) trait Reading {
 }
 
 /// What a declaration says of the names that it binds.
-pub(crate) trait Scopes {
+pub(crate) trait NameScopes {
     /// The offset from which a local can be named.
     fn scope_start(&self, binding: Node<'_>) -> usize;
 

@@ -7,7 +7,7 @@ use super::cfg::Cfg;
 use crate::ids::NodeId;
 
 #[derive(Default)]
-pub(super) struct Tables {
+pub(super) struct SideTables {
     /// In source order.
     pub conditionals: Vec<Conditional>,
     /// The offsets of Unicode escapes that may change what the code means.

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 use std::ops::Range;
 
-use super::builder::{Builder, Entry};
+use super::builder::{StoredNode, TreeBuilder};
 use super::kinds::{Kind, Role};
 use super::lines::line_at;
 use super::span::{Regions, Span};
-use super::tables::Tables;
+use super::tables::SideTables;
 use crate::ids::NodeId;
 use crate::language::Language;
 
@@ -20,17 +20,22 @@ pub(crate) struct Tree {
     /// The Rust edition; 0 for Java.
     pub edition: u16,
     pub text: String,
-    pub(super) tables: Tables,
-    entries: Vec<Entry>,
+    pub(super) tables: SideTables,
+    entries: Vec<StoredNode>,
     line_starts: Vec<usize>,
 }
 
 impl Tree {
-    pub(super) fn new(language: Language, edition: u16, text: String, builder: Builder) -> Self {
+    pub(super) fn new(
+        language: Language,
+        edition: u16,
+        text: String,
+        builder: TreeBuilder,
+    ) -> Self {
         Self {
             language,
             edition,
-            tables: Tables::default(),
+            tables: SideTables::default(),
             entries: builder.finish(text.len()),
             line_starts: language.syntax().line_starts(&text),
             text,
@@ -101,7 +106,7 @@ impl PartialEq for Node<'_> {
 }
 
 impl<'t> Node<'t> {
-    fn entry(self) -> &'t Entry {
+    fn entry(self) -> &'t StoredNode {
         &self.tree.entries[self.id]
     }
 

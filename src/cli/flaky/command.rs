@@ -1,21 +1,22 @@
 //! The subcommands of `firmcov flaky`.
 
 use super::{clear, explain, list, orders, rank};
-use crate::cli::{Exit, Output};
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Command {
     /// List the flaky tests, each with its evidence.
-    List(list::Args),
+    List(list::Arguments),
     /// Tell which flaky test to repair first.
-    Rank(rank::Args),
+    Rank(rank::Arguments),
     /// Tell where flakily covered code lies, and what git's history says of it.
-    Explain(explain::Args),
+    Explain(explain::Arguments),
     /// Find tests that depend on the order, a few orders at a time.
-    Orders(orders::Args),
+    Orders(orders::Arguments),
     /// Forget the evidence against a repaired test.
-    Clear(clear::Args),
+    Clear(clear::Arguments),
 }
 
 pub(in crate::cli) fn run(command: Command, output: &Output) -> Result<Exit> {

@@ -1,20 +1,21 @@
 //! `firmcov flaky list`.
 
 use super::stored::stored_project;
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::cli::progress::Bars;
 use crate::cli::store_args::StoreArgs;
-use crate::cli::{Exit, Output};
 use crate::commands::flaky;
 use crate::error::Result;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(in crate::cli) struct Args {
+pub(in crate::cli) struct Arguments {
     #[command(flatten)]
     project: StoreArgs,
 }
 
-pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
+pub(super) fn run(args: &Arguments, output: &Output) -> Result<Exit> {
     let project = stored_project(&args.project.path, &args.project.flags)?;
     let list = flaky::list(&project, &Bars::new(output))?;
     output.answer(&list, || list.to_string())?;

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::cli::progress::Bars;
 use crate::cli::project_args::BuildArgs;
 use crate::cli::store_args::StoreArgs;
-use crate::cli::{Exit, Output};
 use crate::commands::flaky::{OrderBudget, replay_order, search_orders};
 use crate::error::Result;
 use crate::flaky::orders::OrderStrategy;
@@ -15,7 +16,7 @@ const DEFAULT_ROUNDS: u32 = 5;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(in crate::cli) struct Args {
+pub(in crate::cli) struct Arguments {
     #[command(flatten)]
     project: StoreArgs,
     /// How many new orders to run [default: 5, or no limit with --seconds]
@@ -40,7 +41,7 @@ pub(in crate::cli) struct Args {
     build: BuildArgs,
 }
 
-pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
+pub(super) fn run(args: &Arguments, output: &Output) -> Result<Exit> {
     let root = &args.project.path;
     let mut settings = Settings::of(root)?;
     args.build.apply(&mut settings);
@@ -68,7 +69,7 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
     })
 }
 
-impl Args {
+impl Arguments {
     fn budget(&self) -> OrderBudget {
         let rounds = match self.rounds {
             Some(rounds) => rounds,

@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use super::stored::stored_project;
+use crate::cli::exit::Exit;
+use crate::cli::output::Output;
 use crate::cli::progress::Bars;
 use crate::cli::store_args::StoreArgs;
-use crate::cli::{Exit, Output};
 use crate::commands::flaky::{self, CostSource};
 use crate::coverage::Criterion;
 use crate::error::Result;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(in crate::cli) struct Args {
+pub(in crate::cli) struct Arguments {
     #[command(flatten)]
     project: StoreArgs,
     /// Whose elements to count: statement, decision, condition or mcdc.
@@ -26,7 +27,7 @@ pub(in crate::cli) struct Args {
     costs: Option<PathBuf>,
 }
 
-pub(super) fn run(args: &Args, output: &Output) -> Result<Exit> {
+pub(super) fn run(args: &Arguments, output: &Output) -> Result<Exit> {
     let project = stored_project(&args.project.path, &args.project.flags)?;
     let costs = match &args.costs {
         Some(file) => CostSource::File(file),

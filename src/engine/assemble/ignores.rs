@@ -34,7 +34,8 @@ pub(crate) fn add_stale_ignores(
         for comment in comments {
             if comment.reason.is_empty() {
                 measurement.warnings.push(format!(
-                    "{}:{}: this comment has no reason after `firmcov: ignore`, so it sets nothing aside",
+                    "{}:{}: this comment has no reason after `firmcov: ignore`, so it sets \
+                     nothing aside",
                     source.path, comment.line
                 ));
             } else {

@@ -28,7 +28,8 @@ pub(crate) fn run_original(
             continue;
         }
         if rejection.is_of_tests || !builds_without_probes {
-            // Where the tests' process ended outside any test, only running them shows whose fault it is.
+            // Where the tests' process ended outside any test, only running them shows whose fault
+            // it is.
             let tests = if rejection.is_of_tests {
                 selection.clone()
             } else {

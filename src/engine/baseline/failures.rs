@@ -52,15 +52,15 @@ pub(crate) fn require_passing(
     }
     if !has_result {
         return Err(Error::internal(format!(
-            "all tests ({}) pass on the project as it is, and fail under firmcov's probes. That is no \
-             fault of the project{}",
+            "all tests ({}) pass on the project as it is, and fail under firmcov's probes. That \
+             is no fault of the project{}",
             failing.len(),
             listed(&failing)
         )));
     }
     Ok(Some(format!(
-        "tests that pass on the project as it is, but fail on probed sources, are left out ({}). They \
-         may read the sources, name a column in them, or have a tight deadline: {}",
+        "tests that pass on the project as it is, but fail on probed sources, are left out ({}). \
+         They may read the sources, name a column in them, or have a tight deadline: {}",
         failing.len(),
         some_of(failing.into_keys(), MOST_NAMED_FAILURES)
     )))

@@ -2,7 +2,7 @@
 
 use crate::engine::code::Code;
 use crate::engine::drafts::{DerivedFile, Draft, plan_sources};
-use crate::engine::probing::{ProbedBuild, Unprobed};
+use crate::engine::probing::{FileToProbe, ProbedBuild};
 use crate::engine::session::Session;
 use crate::error::Result;
 use crate::ids::SourceId;
@@ -17,8 +17,8 @@ pub(crate) struct ProbedOriginal {
 }
 
 impl ProbedOriginal {
-    /// Drafts the variants, and fills the original's sandbox. Unless it `counts`, the only probes are
-    /// those by which the compiler vouches for preconditions.
+    /// Drafts the variants, and fills the original's sandbox. Unless it `counts`, the only probes
+    /// are those by which the compiler vouches for preconditions.
     pub(super) fn fill(session: &Session<'_>, drafts: &mut [Draft], counts: bool) -> Result<Self> {
         let code = &session.code;
         let inventories = code.each_source(|id| {
@@ -37,7 +37,7 @@ impl ProbedOriginal {
                 tree: &code.sources.files[source].tree,
                 inventory: &inventories[source],
             };
-            files.push(Unprobed {
+            files.push(FileToProbe {
                 source,
                 version,
                 observations: plan.observations,

@@ -22,7 +22,7 @@ pub(crate) fn repeat_suspects(
     store: &Store,
     outcomes: &mut Outcomes,
 ) -> Result<()> {
-    let repeats = session.settings.reruns;
+    let repeats = session.settings.repeats;
     if repeats == 0 {
         outcomes
             .warnings

@@ -88,8 +88,8 @@ impl Complaint<'_> {
     }
 }
 
-/// Leaves to `rerun` the variants that have a site in a function which the compiler rejects. If there
-/// are none, the function goes without probes, and at last its whole file.
+/// Leaves to `rerun` the variants that have a site in a function which the compiler rejects. If
+/// there are none, the function goes without probes, and at last its whole file.
 pub(super) fn withdraw_probes(
     code: &mut Code,
     drafts: &mut [Draft],

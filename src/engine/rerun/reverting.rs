@@ -1,5 +1,5 @@
-//! The safety net under the preconditions: a site that the compiler rejects, or that changes a test's
-//! outcome, is reverted.
+//! The safety net under the preconditions: a site that the compiler rejects, or that changes a
+//! test's outcome, is reverted.
 
 use crate::engine::code::Code;
 use crate::error::{Error, Result};
@@ -8,7 +8,7 @@ use crate::project::{CompilerError, Rejection};
 use crate::rewrite::{Recipe, Rewritten, Rulings, SiteKey};
 
 /// What came of building, and perhaps testing, a variant.
-pub(crate) enum Attempt<T> {
+pub(crate) enum VariantAttempt<T> {
     Sound(T),
     Faulty(Fault),
 }
@@ -90,14 +90,14 @@ impl Suspect {
 pub(crate) fn revert_faulty_sites<T>(
     code: &Code,
     recipe: &Recipe,
-    mut attempt: impl FnMut(&[Rewritten], Scrutiny) -> Result<Attempt<T>>,
+    mut attempt: impl FnMut(&[Rewritten], Scrutiny) -> Result<VariantAttempt<T>>,
 ) -> Result<(Vec<Rewritten>, T)> {
     let mut rulings = code.rulings.clone();
     loop {
         let files = code.rewrite(recipe, &rulings)?;
         let fault = match attempt(&files, Scrutiny::Full)? {
-            Attempt::Sound(result) => return Ok((files, result)),
-            Attempt::Faulty(fault) => fault,
+            VariantAttempt::Sound(result) => return Ok((files, result)),
+            VariantAttempt::Faulty(fault) => fault,
         };
 
         let mut has_reverted = false;
@@ -122,7 +122,7 @@ pub(crate) fn revert_faulty_sites<T>(
                 suspect.clone().revert(&mut rulings, String::new());
             }
             let attempted = attempt(&code.rewrite(recipe, &rulings)?, Scrutiny::LastFault)?;
-            Ok(matches!(attempted, Attempt::Faulty(_)))
+            Ok(matches!(attempted, VariantAttempt::Faulty(_)))
         };
         let Some(culprit) = bisect(all.len(), is_faulty_with)? else {
             return Err(Error::project(format!(
@@ -159,8 +159,8 @@ fn only_suspect(code: &Code, files: &[Rewritten], error: &LocatedError) -> Optio
     if near.len() == 1 { near.pop() } else { None }
 }
 
-/// The index of the site with which the fault appears, as sites are added in order. It is there with
-/// all `count` of them. `None` if it is there with none.
+/// The index of the site with which the fault appears, as sites are added in order. It is there
+/// with all `count` of them. `None` if it is there with none.
 fn bisect(
     count: usize,
     mut is_faulty_with: impl FnMut(usize) -> Result<bool>,

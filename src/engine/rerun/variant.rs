@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::reverting::{Attempt, Fault, Scrutiny, revert_faulty_sites};
+use super::reverting::{Fault, Scrutiny, VariantAttempt, revert_faulty_sites};
 use crate::coverage::Hits;
 use crate::engine::baseline::Baseline;
 use crate::engine::code::RewrittenTree;
 use crate::engine::drafts::Draft;
 use crate::engine::outcomes::{Outcomes, RETRIES};
 use crate::engine::probed_sandbox::{ProbedSandbox, TestOptions};
-use crate::engine::probing::{ProbedBuild, Unprobed};
+use crate::engine::probing::{FileToProbe, ProbedBuild};
 use crate::engine::session::Session;
 use crate::error::Result;
 use crate::probe::Observations;
@@ -18,7 +18,8 @@ use crate::project::{Built, Selection};
 use crate::rewrite::Rewritten;
 use crate::workers::side_by_side;
 
-/// On a variant a test may take this many times as long as the original's slowest, and at least the floor.
+/// On a variant a test may take this many times as long as the original's slowest, and at least the
+/// floor.
 const TIMEOUT_FACTOR: f64 = 10.0;
 const TIMEOUT_FLOOR_SECONDS: u64 = 30;
 
@@ -98,13 +99,13 @@ impl<'t> VariantTester<'t> {
         &mut self,
         files: &[Rewritten],
         scrutiny: Scrutiny,
-    ) -> Result<Attempt<TestedVariant>> {
+    ) -> Result<VariantAttempt<TestedVariant>> {
         let code = &self.session.code;
         let trees = code.each_source(|source| code.parse(source, &files[source]))?;
         let mut unprobed = Vec::new();
         for source in code.sources.ids() {
             if let Some(tree) = &trees[source] {
-                unprobed.push(Unprobed {
+                unprobed.push(FileToProbe {
                     source,
                     version: tree.counted(),
                     observations: Observations::default(),
@@ -123,7 +124,7 @@ impl<'t> VariantTester<'t> {
                 if scrutiny == Scrutiny::Full {
                     self.witnesses.clear();
                 }
-                return Ok(Attempt::Faulty(Fault::of_build(
+                return Ok(VariantAttempt::Faulty(Fault::of_build(
                     files,
                     &rejection,
                     |error| build.locate(code, error),
@@ -144,15 +145,16 @@ impl<'t> VariantTester<'t> {
             }
         }
         if let Some(test) = failing.first() {
-            return Ok(Attempt::Faulty(Fault::of_test(test)));
+            return Ok(VariantAttempt::Faulty(Fault::of_test(test)));
         }
         for test in self.newly_failing(&outcomes) {
             outcomes.warnings.insert(format!(
-                "{test} fails on the variant {}, and now on the original too, so it adds nothing there",
+                "{test} fails on the variant {}, and now on the original too, so it adds \
+                 nothing there",
                 self.name
             ));
         }
-        Ok(Attempt::Sound(TestedVariant {
+        Ok(VariantAttempt::Sound(TestedVariant {
             trees,
             build,
             outcomes,

@@ -64,7 +64,7 @@ enum Placing {
     Last,
 }
 
-pub(super) struct Planner<'a> {
+pub(super) struct OrderPlanner<'a> {
     pub suite: &'a Suite,
     pub tried: &'a TriedPairs<'a>,
     /// No order may repeat one of these.
@@ -73,7 +73,7 @@ pub(super) struct Planner<'a> {
     pub random: Rng,
 }
 
-impl Planner<'_> {
+impl OrderPlanner<'_> {
     pub fn shuffled(&mut self) -> Option<Vec<TestIndex>> {
         for _ in 0..MOST_SHUFFLES {
             let order = self.draft(None);

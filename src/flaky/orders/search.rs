@@ -9,7 +9,7 @@ use super::dependence::{DependenceKind, OrderDependence};
 use super::diagnose::Experiment;
 use super::memory::SearchMemory;
 use super::pairs::{PairCounts, TriedPairs};
-use super::plan::{OrderStrategy, Planner};
+use super::plan::{OrderPlanner, OrderStrategy};
 use super::runner::{OrderRunner, RanTest};
 use super::suite::{Suite, TestIndex};
 use crate::error::Result;
@@ -132,7 +132,7 @@ impl<'a> Search<'a> {
 
     fn next_order(&self, strategy: OrderStrategy, seed: u64) -> Option<Vec<TestIndex>> {
         let rounds = self.memory.rounds();
-        let mut planner = Planner {
+        let mut planner = OrderPlanner {
             suite: self.suite,
             tried: &self.tried,
             past_orders: &self.past_orders,

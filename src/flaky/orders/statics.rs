@@ -51,7 +51,7 @@ fn regex(pattern: &str) -> Regex {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct DeclarationId(usize);
 
-struct Declaration<'a> {
+struct StaticDeclaration<'a> {
     id: DeclarationId,
     path: &'a str,
 }
@@ -92,12 +92,12 @@ pub(super) fn accesses(files: &[MeasuredFile], language: Language) -> Vec<Access
 fn declarations_by_name(
     files: &[MeasuredFile],
     language: Language,
-) -> HashMap<&str, Vec<Declaration<'_>>> {
-    let mut by_name: HashMap<&str, Vec<Declaration>> = HashMap::new();
+) -> HashMap<&str, Vec<StaticDeclaration<'_>>> {
+    let mut by_name: HashMap<&str, Vec<StaticDeclaration>> = HashMap::new();
     let mut count = 0;
     for file in files {
         for name in names(&file.text, language) {
-            by_name.entry(name).or_default().push(Declaration {
+            by_name.entry(name).or_default().push(StaticDeclaration {
                 id: DeclarationId(count),
                 path: &file.path,
             });
@@ -109,7 +109,7 @@ fn declarations_by_name(
 
 /// Which of `namesakes` is meant in the file at `path`, where the text `before` precedes the name.
 fn resolve(
-    namesakes: &[Declaration],
+    namesakes: &[StaticDeclaration],
     before: &str,
     path: &str,
     language: Language,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::growing::{Example, grow_tree};
+use super::growing::{TrainingExample, grow_tree};
 use super::tree::DecisionTree;
 use crate::workers::in_parallel;
 
@@ -23,7 +23,7 @@ pub(super) struct Score {
 
 impl Forest {
     /// `examples` hold both classes.
-    pub fn grow(examples: &[Example], seed: u64) -> Self {
+    pub fn grow(examples: &[TrainingExample], seed: u64) -> Self {
         // Each tree has a seed of its own, so the forest doesn't depend on the order of threads.
         let mut random = fastrand::Rng::with_seed(seed);
         let seeds: Vec<u64> = (0..TREES).map(|_| random.u64(..)).collect();

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use fastrand::Rng;
 
-use super::tree::{Branch, DecisionTree, FeatureIndex, Node, NodeIndex};
+use super::tree::{Branch, DecisionNode, DecisionTree, FeatureIndex, NodeIndex};
 
 /// A tree draws on at most this many tests of each class, which bounds its time and its size.
 const MOST_OF_A_CLASS: usize = 2000;
@@ -15,7 +15,7 @@ const MOST_OF_A_CLASS: usize = 2000;
 const TRIES: usize = 2;
 
 /// A labelled test.
-pub(super) struct Example {
+pub(super) struct TrainingExample {
     /// One for each feature. None is negative.
     pub values: Vec<f32>,
     pub is_flaky: bool,
@@ -28,7 +28,7 @@ struct ClassCounts {
 }
 
 impl ClassCounts {
-    fn of(examples: &[&Example]) -> Self {
+    fn of(examples: &[&TrainingExample]) -> Self {
         let flaky = examples.iter().filter(|example| example.is_flaky).count();
         Self {
             flaky,
@@ -36,7 +36,7 @@ impl ClassCounts {
         }
     }
 
-    fn add(&mut self, example: &Example) {
+    fn add(&mut self, example: &TrainingExample) {
         if example.is_flaky {
             self.flaky += 1;
         } else {
@@ -70,7 +70,7 @@ struct Cut {
 }
 
 /// `examples` must not be empty.
-pub(super) fn grow_tree(examples: &[Example], seed: u64) -> DecisionTree {
+pub(super) fn grow_tree(examples: &[TrainingExample], seed: u64) -> DecisionTree {
     let mut random = Rng::with_seed(seed);
     let features = examples[0].values.len();
     let tries = features.min(TRIES * features.isqrt());
@@ -80,7 +80,7 @@ pub(super) fn grow_tree(examples: &[Example], seed: u64) -> DecisionTree {
     let mut waiting = VecDeque::from([bootstrap_sample(examples, &mut random)]);
     while let Some(sample) = waiting.pop_front() {
         let counts = ClassCounts::of(&sample);
-        let mut node = Node {
+        let mut node = DecisionNode {
             score: counts.flaky as f32 / counts.total() as f32,
             branch: None,
         };
@@ -108,10 +108,13 @@ pub(super) fn grow_tree(examples: &[Example], seed: u64) -> DecisionTree {
 }
 
 /// Draws with replacement, as many as there are to draw from.
-fn bootstrap_sample<'a>(examples: &'a [Example], random: &mut Rng) -> Vec<&'a Example> {
+fn bootstrap_sample<'a>(
+    examples: &'a [TrainingExample],
+    random: &mut Rng,
+) -> Vec<&'a TrainingExample> {
     let mut pool = Vec::new();
     for is_flaky in [true, false] {
-        let mut class: Vec<&Example> = examples
+        let mut class: Vec<&TrainingExample> = examples
             .iter()
             .filter(|example| example.is_flaky == is_flaky)
             .collect();
@@ -137,7 +140,7 @@ fn draw_features(features: usize, count: usize, random: &mut Rng) -> Vec<Feature
 }
 
 /// The cut that leaves the least impurity; of equals, the first. `None` if no feature varies.
-fn best_cut(sample: &[&Example], features: &[FeatureIndex]) -> Option<Cut> {
+fn best_cut(sample: &[&TrainingExample], features: &[FeatureIndex]) -> Option<Cut> {
     let all = ClassCounts::of(sample);
     let mut best: Option<Cut> = None;
     for &feature in features {
@@ -174,11 +177,11 @@ mod tests {
     use super::*;
 
     /// The first feature is noise, the second never varies, and the third tells the class.
-    fn examples() -> Vec<Example> {
+    fn examples() -> Vec<TrainingExample> {
         let mut examples = Vec::new();
         for number in 0..40 {
             let lines = number % 10;
-            examples.push(Example {
+            examples.push(TrainingExample {
                 values: vec![(number % 3) as f32, 1.0, lines as f32],
                 is_flaky: lines > 6,
             });
@@ -189,7 +192,7 @@ mod tests {
     #[test]
     fn the_best_cut_lies_midway_between_the_classes() {
         let examples = examples();
-        let sample: Vec<&Example> = examples.iter().collect();
+        let sample: Vec<&TrainingExample> = examples.iter().collect();
 
         let cut = best_cut(&sample, &[0, 1, 2].map(FeatureIndex)).unwrap();
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::described::DescribedTest;
 use super::features::{self, Feature, Labelled};
 use super::forest::Forest;
-use super::growing::Example;
+use super::growing::TrainingExample;
 use crate::error::{Error, Result};
 use crate::files::require_version;
 use crate::workers::in_parallel;
@@ -85,7 +85,7 @@ impl Model {
         let features = features::choose(&labelled);
         let mut examples = Vec::new();
         for test in &labelled {
-            examples.push(Example {
+            examples.push(TrainingExample {
                 values: features::values(&features, test.description),
                 is_flaky: test.is_flaky,
             });

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(super) struct DecisionTree {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<DecisionNode>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Node {
+pub(super) struct DecisionNode {
     /// The share of flaky tests among those that reached it in training.
     pub score: f32,
     #[serde(rename = "split", default, skip_serializing_if = "Option::is_none")]

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::orders::Candidate;
-use super::tally::Tally;
+use super::orders::RepairCandidate;
+use super::tally::RepairTally;
 
 /// The paper's random baseline is the median of this many orders.
 const RANDOM_ORDERS: usize = 100;
@@ -19,7 +19,7 @@ pub(crate) struct RepairStrategy {
 }
 
 /// How many elements each repair adds to `robust`, after those before it.
-pub(super) fn gains(robust: &Tally, order: &[&Candidate]) -> Vec<u64> {
+pub(super) fn gains(robust: &RepairTally, order: &[&RepairCandidate]) -> Vec<u64> {
     let mut tally = robust.clone();
     order
         .iter()
@@ -27,7 +27,11 @@ pub(super) fn gains(robust: &Tally, order: &[&Candidate]) -> Vec<u64> {
         .collect()
 }
 
-pub(super) fn judge(name: &'static str, robust: &Tally, order: &[&Candidate]) -> RepairStrategy {
+pub(super) fn judge(
+    name: &'static str,
+    robust: &RepairTally,
+    order: &[&RepairCandidate],
+) -> RepairStrategy {
     let gains = gains(robust, order);
     let total_gain: u64 = gains.iter().sum();
     let total_cost: f64 = order.iter().map(|test| test.cost).sum();
@@ -59,9 +63,12 @@ fn area_under(curve: &[[f64; 2]]) -> f64 {
     area
 }
 
-pub(super) fn median_random(robust: &Tally, candidates: &[Candidate]) -> RepairStrategy {
+pub(super) fn median_random(
+    robust: &RepairTally,
+    candidates: &[RepairCandidate],
+) -> RepairStrategy {
     let mut random = fastrand::Rng::with_seed(0);
-    let mut order: Vec<&Candidate> = candidates.iter().collect();
+    let mut order: Vec<&RepairCandidate> = candidates.iter().collect();
     let mut tried = Vec::new();
     for _ in 0..RANDOM_ORDERS {
         random.shuffle(&mut order);

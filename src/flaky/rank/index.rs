@@ -3,12 +3,12 @@
 use crate::coverage::{Criterion, Guard, Hits, Measurement, Point};
 
 /// Elements that are judged together: a statement, an arm, or all those of one guard.
-enum Group<'a> {
+enum ElementGroup<'a> {
     Point(&'a Point),
     Guard(&'a Guard),
 }
 
-impl Group<'_> {
+impl ElementGroup<'_> {
     fn slots(&self) -> Vec<u32> {
         match self {
             Self::Point(point) => point.slots.0.to_vec(),
@@ -23,9 +23,9 @@ impl Group<'_> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct GroupId(u32);
+pub(super) struct ElementGroupId(u32);
 
-impl GroupId {
+impl ElementGroupId {
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -35,14 +35,14 @@ impl GroupId {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Link {
     slot: u32,
-    group: GroupId,
+    group: ElementGroupId,
 }
 
 pub(super) struct ElementIndex<'a> {
     pub criterion: Criterion,
     /// How many elements of each group all tests together cover.
     pub attainable: Vec<u32>,
-    groups: Vec<Group<'a>>,
+    groups: Vec<ElementGroup<'a>>,
     /// Sorted.
     links: Vec<Link>,
 }
@@ -53,12 +53,12 @@ impl<'a> ElementIndex<'a> {
         for file in &measurement.files {
             let elements = &file.elements;
             if criterion == Criterion::Statement {
-                groups.extend(elements.statements.iter().map(Group::Point));
+                groups.extend(elements.statements.iter().map(ElementGroup::Point));
             } else {
-                groups.extend(elements.guards.iter().map(Group::Guard));
+                groups.extend(elements.guards.iter().map(ElementGroup::Guard));
             }
             if criterion == Criterion::Decision {
-                groups.extend(elements.arms.iter().map(Group::Point));
+                groups.extend(elements.arms.iter().map(ElementGroup::Point));
             }
         }
 
@@ -67,7 +67,7 @@ impl<'a> ElementIndex<'a> {
             for slot in group.slots() {
                 links.push(Link {
                     slot,
-                    group: GroupId(number),
+                    group: ElementGroupId(number),
                 });
             }
         }
@@ -85,15 +85,15 @@ impl<'a> ElementIndex<'a> {
 
     pub fn covered_in_each(&self, hits: &Hits) -> Vec<u32> {
         (0..self.groups.len() as u32)
-            .map(|number| self.covered_in(GroupId(number), hits))
+            .map(|number| self.covered_in(ElementGroupId(number), hits))
             .collect()
     }
 
     /// How many of the group's elements `hits` cover.
-    pub fn covered_in(&self, group: GroupId, hits: &Hits) -> u32 {
+    pub fn covered_in(&self, group: ElementGroupId, hits: &Hits) -> u32 {
         match self.groups[group.index()] {
-            Group::Point(point) => point.slots.are_hit(hits).into(),
-            Group::Guard(guard) => {
+            ElementGroup::Point(point) => point.slots.are_hit(hits).into(),
+            ElementGroup::Guard(guard) => {
                 let mut judged = Vec::new();
                 guard.judge(self.criterion, hits, &mut judged);
                 judged.iter().filter(|judged| judged.is_covered).count() as u32
@@ -101,7 +101,7 @@ impl<'a> ElementIndex<'a> {
         }
     }
 
-    pub fn touched_by(&self, slots: &Hits) -> Vec<GroupId> {
+    pub fn touched_by(&self, slots: &Hits) -> Vec<ElementGroupId> {
         let mut groups = Vec::new();
         for slot in slots {
             let first = self.links.partition_point(|link| link.slot < slot);

@@ -3,11 +3,11 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
-use super::tally::Tally;
+use super::tally::RepairTally;
 use crate::coverage::Hits;
 
 /// A flaky test that could be repaired.
-pub(super) struct Candidate<'a> {
+pub(super) struct RepairCandidate<'a> {
     pub id: &'a str,
     pub hits: Hits,
     /// Those of its hits that no robust test has.
@@ -16,15 +16,15 @@ pub(super) struct Candidate<'a> {
 }
 
 /// Chooses which of a candidate's hits count.
-type HitsOf = for<'c> fn(&'c Candidate<'_>) -> &'c Hits;
+type HitsOf = for<'c> fn(&'c RepairCandidate<'_>) -> &'c Hits;
 
 /// By what each test alone adds to `tally`, most first.
 pub(super) fn by_total_gain<'a>(
-    tally: &Tally,
-    candidates: &'a [Candidate<'a>],
+    tally: &RepairTally,
+    candidates: &'a [RepairCandidate<'a>],
     hits_of: HitsOf,
-) -> Vec<&'a Candidate<'a>> {
-    let mut order: Vec<&Candidate> = candidates.iter().collect();
+) -> Vec<&'a RepairCandidate<'a>> {
+    let mut order: Vec<&RepairCandidate> = candidates.iter().collect();
     order.sort_by_cached_key(|test| Reverse(tally.gain(hits_of(test)).now));
     order
 }
@@ -34,11 +34,11 @@ pub(super) fn by_total_gain<'a>(
 /// A test is weighed again only while its last upper bound could still beat the best one found, so
 /// a step seldom looks at more than a few.
 pub(super) fn greedily<'a>(
-    mut tally: Tally,
-    candidates: &'a [Candidate<'a>],
+    mut tally: RepairTally,
+    candidates: &'a [RepairCandidate<'a>],
     hits_of: HitsOf,
-    cost_of: fn(&Candidate) -> f64,
-) -> Vec<&'a Candidate<'a>> {
+    cost_of: fn(&RepairCandidate) -> f64,
+) -> Vec<&'a RepairCandidate<'a>> {
     let mut waiting = BinaryHeap::new();
     for position in 0..candidates.len() {
         waiting.push(Worth::upper_bound(f64::INFINITY, position));

@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::costs::Costs;
 use super::curves::{RepairStrategy, gains, judge, median_random};
 use super::index::ElementIndex;
-use super::orders::{Candidate, by_total_gain, greedily};
-use super::tally::Tally;
+use super::orders::{RepairCandidate, by_total_gain, greedily};
+use super::tally::RepairTally;
 use crate::coverage::{Criterion, Hits, MeasuredTest, Measurement};
 
 #[derive(Clone, Debug, Serialize)]
@@ -48,7 +48,7 @@ pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Cost
             without_cost.push(test.id.clone());
         }
         let hits = test.hits();
-        candidates.push(Candidate {
+        candidates.push(RepairCandidate {
             id: &test.id,
             flaky_hits: &hits - &robust_hits,
             hits,
@@ -57,7 +57,7 @@ pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Cost
     }
 
     let index = ElementIndex::new(measurement, criterion);
-    let robust = Tally::new(&index, robust_hits);
+    let robust = RepairTally::new(&index, robust_hits);
     let greedy = greedily(
         robust.clone(),
         &candidates,
@@ -92,10 +92,10 @@ pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Cost
 /// Only the first knows what is robustly covered already. None of them weighs costs.
 fn baselines(
     index: &ElementIndex,
-    robust: &Tally,
-    candidates: &[Candidate],
+    robust: &RepairTally,
+    candidates: &[RepairCandidate],
 ) -> [RepairStrategy; 4] {
-    let nothing = Tally::new(index, Hits::new());
+    let nothing = RepairTally::new(index, Hits::new());
     let by_flaky_coverage = by_total_gain(robust, candidates, |test| &test.flaky_hits);
     let by_added_coverage = greedily(nothing.clone(), candidates, |test| &test.hits, |_| 1.0);
     let by_coverage = by_total_gain(&nothing, candidates, |test| &test.hits);

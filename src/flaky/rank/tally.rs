@@ -14,14 +14,14 @@ pub(super) struct Gain {
 
 /// The coverage of a growing set of tests.
 #[derive(Clone)]
-pub(super) struct Tally<'a> {
+pub(super) struct RepairTally<'a> {
     index: &'a ElementIndex<'a>,
     hits: Hits,
     /// How many elements of each group are covered.
     covered: Vec<u32>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> RepairTally<'a> {
     pub fn new(index: &'a ElementIndex<'a>, hits: Hits) -> Self {
         Self {
             index,

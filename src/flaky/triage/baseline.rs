@@ -39,7 +39,7 @@ struct PastFailure {
     invocation: InvocationId,
 }
 
-pub(super) struct Baseline {
+pub(super) struct FailureHistory {
     /// The tests that each job ran.
     executed: Vec<InvocationSet>,
     failures: HashMap<SymptomId, Vec<PastFailure>>,
@@ -65,7 +65,7 @@ struct JobHit {
     exposed: u64,
 }
 
-impl Baseline {
+impl FailureHistory {
     pub fn new(jobs: &[Job]) -> Self {
         let mut failures: HashMap<SymptomId, Vec<PastFailure>> = HashMap::new();
         for (index, job) in jobs.iter().enumerate() {

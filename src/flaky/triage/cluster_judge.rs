@@ -1,6 +1,6 @@
 //! Decides whether one cluster of a job's failures is a regression.
 
-use super::baseline::{Baseline, ClusterPast, Signature};
+use super::baseline::{ClusterPast, FailureHistory, Signature};
 use super::failures::{Failure, Retry};
 use super::verdict::{Cluster, ClusterReason};
 use crate::flaky::statistics::chance_of_at_least;
@@ -17,7 +17,7 @@ const STEADY_RATE: f64 = 0.5;
 
 /// What is the same for each cluster of a job.
 pub(super) struct ClusterJudge<'a> {
-    pub baseline: &'a Baseline,
+    pub baseline: &'a FailureHistory,
     /// The tests that the job ran.
     pub executed: &'a InvocationSet,
     /// The job's part of all executions, the baseline's and its own.

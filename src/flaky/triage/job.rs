@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::baseline::Baseline;
+use super::baseline::FailureHistory;
 use super::cluster_judge::ClusterJudge;
 use super::failures::{self, Retry};
 use super::verdict::{
@@ -25,7 +25,7 @@ pub(crate) fn triage(
     let retry = history.job_of(retries);
     let failures = failures::by_cluster(&history, tests, &job, &retry);
 
-    let baseline = Baseline::new(&history.jobs);
+    let baseline = FailureHistory::new(&history.jobs);
     let executed = job.executed();
     let job_size = executed.len() as f64;
     let judge = ClusterJudge {

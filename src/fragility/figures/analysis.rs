@@ -9,7 +9,7 @@ use super::witnesses::Witnesses;
 use crate::coverage::{AnyCriterion, ChangedLines, Measurement};
 use crate::error::Result;
 use crate::fragility::indices::Indices;
-use crate::fragility::selection::Selection;
+use crate::fragility::selection::JudgedPart;
 use crate::workers::in_parallel;
 
 #[derive(Clone, Debug, Serialize)]
@@ -99,7 +99,7 @@ fn tally_file(
     changed: Option<&ChangedLines>,
 ) -> Option<TalliedFile> {
     let file = &measurement.files[index];
-    let selection = Selection::of(file, changed)?;
+    let selection = JudgedPart::of(file, changed)?;
     let original = selection.narrow(&file.elements);
     let mut narrowed = Vec::new();
     for variant in &measurement.variants {

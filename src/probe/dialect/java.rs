@@ -68,7 +68,8 @@ impl Dialect for Java {
         if_true: &[Action],
         if_false: &[Action],
     ) -> Edit {
-        // A wrapping would end the scope of what a pattern binds, so the pattern is tried beforehand.
+        // A wrapping would end the scope of what a pattern binds, so the pattern is tried
+        // beforehand.
         if condition.is(Kind::InstanceOf)
             && let Some(value) = condition.child(Role::Left)
             && let Some(test) = test_alone(condition)
@@ -130,7 +131,8 @@ impl Dialect for Java {
     fn why_unprobed(&self, statement: Node<'_>, facts: &Facts) -> Option<&'static str> {
         if is_bare_lambda_body(statement) && LambdaBody::of(statement, facts).is_none() {
             return Some(
-                "nothing shows whether this lambda returns a value, and no operand of it can take a probe",
+                "nothing shows whether this lambda returns a value, and no operand of it can take \
+                 a probe",
             );
         }
         None

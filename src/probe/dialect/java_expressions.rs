@@ -128,7 +128,8 @@ fn may_be_narrowed(assignment: Node<'_>, value: Node<'_>) -> bool {
     is_number && is_plain && Facts::default().is_constant(value)
 }
 
-/// Has `probe`, a boolean expression, evaluated just before a [`carrier`], whose type stays as it is.
+/// Has `probe`, a boolean expression, evaluated just before a [`carrier`], whose type stays as it
+/// is.
 pub(super) fn ride(operand: Node<'_>, probe: &str, runtime: &str) -> Edit {
     let span = operand.span();
     if operand.role() == Role::Receiver {

@@ -74,7 +74,8 @@ impl Dialect for Rust {
         if !statement.is_listed() {
             return Edit::around(statement.span(), format!("{{ {prelude}"), " }");
         }
-        // At the end of the line before, it moves no column that a panic or a `Location` would name.
+        // At the end of the line before, it moves no column that a panic or a `Location` would
+        // name.
         match line_break_before(statement) {
             Some(gap) => Edit::around(gap, format!(" {}", prelude.trim_end()), ""),
             None => Edit::around(statement.span(), prelude, ""),

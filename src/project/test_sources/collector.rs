@@ -1,10 +1,9 @@
 //! Reads a project's files, and gathers the tests that are found in them.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::syntax::test_bodies::TestBody;
 use crate::syntax::{self, Tree};
@@ -39,7 +38,7 @@ impl Unread {
     }
 }
 
-pub(super) struct Collector {
+pub(super) struct TestCollector {
     pub root: PathBuf,
     pub language: Language,
     /// By id.
@@ -49,7 +48,7 @@ pub(super) struct Collector {
     pub unread: Vec<Unread>,
 }
 
-impl Collector {
+impl TestCollector {
     pub fn new(root: PathBuf, language: Language) -> Self {
         Self {
             root,
@@ -78,13 +77,7 @@ impl Collector {
 
     fn try_to_parse(&self, file: &Path, edition: u16) -> Result<Tree> {
         let path = self.relative(file);
-        if file.metadata().on("read", &path)?.len() > syntax::MOST_BYTES as u64 {
-            return Err(syntax::too_large(&path));
-        }
-
-        let bytes = fs::read(file).on("read", &path)?;
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        syntax::within_limits(&path, &text)?;
+        let (text, _) = syntax::read_source(&self.root, &path, None)?;
         syntax::parse(text, self.language, edition).map_err(|cause| {
             Error::input(format!(
                 "cannot parse {path}:{}: {}",

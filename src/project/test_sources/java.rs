@@ -6,7 +6,7 @@ use std::ptr;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::collector::{Collector, Unread};
+use super::collector::{TestCollector, Unread};
 use crate::language::Language;
 use crate::layout::{holds_manifest, is_left_out};
 use crate::project::{gradle, maven};
@@ -23,7 +23,7 @@ struct DeclaredClass {
 
 type BySimpleName<'a> = HashMap<&'a str, Vec<&'a DeclaredClass>>;
 
-pub(super) fn collect(collector: &mut Collector) {
+pub(super) fn collect(collector: &mut TestCollector) {
     let classes = read_classes(collector);
 
     let mut by_simple_name = BySimpleName::new();
@@ -49,7 +49,7 @@ pub(super) fn collect(collector: &mut Collector) {
     }
 }
 
-fn read_classes(collector: &mut Collector) -> Vec<DeclaredClass> {
+fn read_classes(collector: &mut TestCollector) -> Vec<DeclaredClass> {
     let walk = WalkDir::new(&collector.root)
         .sort_by_file_name()
         .into_iter()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::collector::{Collector, TestSource, Unread};
+use super::collector::{TestCollector, TestSource, Unread};
 use super::{java, rust};
 use crate::error::{IoContext, Result};
 use crate::language::Language;
@@ -32,7 +32,7 @@ impl TestSources {
             Language::Java
         };
 
-        let mut collector = Collector::new(root.canonicalize().on("find", root)?, language);
+        let mut collector = TestCollector::new(root.canonicalize().on("find", root)?, language);
         let mut by_class_and_method = HashMap::new();
         match language {
             Language::Rust => rust::collect(&mut collector)?,

@@ -3,14 +3,14 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::collector::{Collector, Unread};
+use super::collector::{TestCollector, Unread};
 use crate::error::{IoContext, Result};
 use crate::files::normalized;
 use crate::project::cargo;
 use crate::syntax;
 use crate::syntax::test_bodies::rust_tests;
 
-pub(super) fn collect(collector: &mut Collector) -> Result<()> {
+pub(super) fn collect(collector: &mut TestCollector) -> Result<()> {
     for target in cargo::test_roots(&collector.root)? {
         let mut walk = ModuleWalk {
             collector,
@@ -24,7 +24,7 @@ pub(super) fn collect(collector: &mut Collector) -> Result<()> {
 }
 
 struct ModuleWalk<'a> {
-    collector: &'a mut Collector,
+    collector: &'a mut TestCollector,
     edition: u16,
     /// The files that led to the current one. A `#[path]` back to one of them would never end.
     ancestors: Vec<PathBuf>,

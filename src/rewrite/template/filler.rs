@@ -1,6 +1,6 @@
 //! Writes out the parts of a template with the values of one site.
 
-use super::parts::{Part, Place, TEMPORARY};
+use super::parts::{HolePlace, TEMPORARY, TemplatePart};
 use crate::edit::Piece;
 use crate::rewrite::precedence::needs_parentheses;
 use crate::rewrite::values::{Bindings, Value};
@@ -8,7 +8,7 @@ use crate::syntax::{Kind, Node, Precedence, Role};
 
 pub(super) struct Filler<'f, 't> {
     /// All of the template, which takes the place of its repeated part while a chain goes on.
-    whole: &'f [Part],
+    whole: &'f [TemplatePart],
     bindings: &'f Bindings<'t>,
     suffix: &'f str,
     pieces: Vec<Piece>,
@@ -18,7 +18,7 @@ pub(super) struct Filler<'f, 't> {
 }
 
 impl<'f, 't> Filler<'f, 't> {
-    pub fn new(whole: &'f [Part], bindings: &'f Bindings<'t>, suffix: &'f str) -> Self {
+    pub fn new(whole: &'f [TemplatePart], bindings: &'f Bindings<'t>, suffix: &'f str) -> Self {
         Self {
             whole,
             bindings,
@@ -50,23 +50,29 @@ impl<'f, 't> Filler<'f, 't> {
     }
 
     /// `step` counts the items of the chain that are already written.
-    pub fn parts(&mut self, parts: &[Part], step: usize) -> Result<(), String> {
+    pub fn parts(&mut self, parts: &[TemplatePart], step: usize) -> Result<(), String> {
         for part in parts {
             match part {
-                Part::Text(text) => self.text(text),
-                Part::BeginScaffolding => self.in_scaffolding = true,
-                Part::EndScaffolding => self.in_scaffolding = false,
-                Part::Temporary(name) => self.text(&format!("{TEMPORARY}{name}{}", self.suffix)),
-                Part::Variable { name, place } => self.variable(&self.value(name, step), *place)?,
-                Part::Braced { name, optional } => match self.value(name, step) {
+                TemplatePart::Text(text) => self.text(text),
+                TemplatePart::BeginScaffolding => self.in_scaffolding = true,
+                TemplatePart::EndScaffolding => self.in_scaffolding = false,
+                TemplatePart::Temporary(name) => {
+                    self.text(&format!("{TEMPORARY}{name}{}", self.suffix))
+                }
+                TemplatePart::Variable { name, place } => {
+                    self.variable(&self.value(name, step), *place)?
+                }
+                TemplatePart::Braced { name, optional } => match self.value(name, step) {
                     Value::Absent if *optional => {}
                     value => self.braced(&value),
                 },
-                Part::Else { name, before_else } => {
+                TemplatePart::Else { name, before_else } => {
                     self.else_branch(&self.value(name, step), *before_else)
                 }
-                Part::Repeat(_) if self.chain_goes_on(step) => self.parts(self.whole, step + 1)?,
-                Part::Repeat(innermost) => self.parts(innermost, step)?,
+                TemplatePart::Repeat(_) if self.chain_goes_on(step) => {
+                    self.parts(self.whole, step + 1)?
+                }
+                TemplatePart::Repeat(innermost) => self.parts(innermost, step)?,
             }
         }
         Ok(())
@@ -86,7 +92,7 @@ impl<'f, 't> Filler<'f, 't> {
         }
     }
 
-    fn variable(&mut self, value: &Value<'_>, place: Place) -> Result<(), String> {
+    fn variable(&mut self, value: &Value<'_>, place: HolePlace) -> Result<(), String> {
         match value {
             Value::Node(node) if is_branch(*node) => self.braced(value),
             Value::Node(node) if node.is_listed() => self.copy(*node),
@@ -106,7 +112,7 @@ impl<'f, 't> Filler<'f, 't> {
         self.pieces.push(Piece::Copy(node.span()));
     }
 
-    fn expression(&mut self, node: Node<'_>, place: Place) -> Result<(), String> {
+    fn expression(&mut self, node: Node<'_>, place: HolePlace) -> Result<(), String> {
         if node.has_let() && !place.in_bare_guard && place.beside != Precedence::And {
             return Err("its `let` would stand outside a guard".into());
         }

@@ -1,7 +1,7 @@
 //! A template that has been parsed, and the brackets that go round all of it at a site.
 
 use super::filler::Filler;
-use super::parts::{Part, as_code, parse_parts};
+use super::parts::{TemplatePart, as_code, parse_parts};
 use crate::edit::Piece;
 use crate::language::Language;
 use crate::rewrite::precedence::precedence_of;
@@ -9,7 +9,7 @@ use crate::rewrite::values::{Bindings, Value};
 use crate::syntax::{Kind, Node, Precedence, Role, tokens};
 
 pub(in crate::rewrite) struct Template {
-    parts: Vec<Part>,
+    parts: Vec<TemplatePart>,
     /// It is one `if`, loop or block, which can follow an `else` or a label.
     is_one_statement: bool,
 }
@@ -29,7 +29,7 @@ impl Template {
                     .split_once(repeat)
                     .ok_or("`repeat` must be a part of `replace`")?;
                 let mut parts = parse_parts(before, language);
-                parts.push(Part::Repeat(parse_parts(repeat, language)));
+                parts.push(TemplatePart::Repeat(parse_parts(repeat, language)));
                 parts.extend(parse_parts(after, language));
                 parts
             }
@@ -80,7 +80,7 @@ impl Template {
 
     /// Whether it is one variable, which stands for an expression without an operator.
     fn is_atom(&self, bindings: &Bindings<'_>) -> bool {
-        if let [Part::Variable { name, .. }] = &self.parts[..]
+        if let [TemplatePart::Variable { name, .. }] = &self.parts[..]
             && let Value::Node(node) = bindings.get(name)
         {
             return precedence_of(node.without_parens()) == Precedence::None;

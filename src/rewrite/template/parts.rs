@@ -8,7 +8,7 @@ use crate::syntax::Precedence;
 /// Every name that firmcov adds begins with this.
 pub(crate) const TEMPORARY: &str = "__fc_";
 
-pub(super) enum Part {
+pub(super) enum TemplatePart {
     Text(String),
     /// `$[`
     BeginScaffolding,
@@ -19,7 +19,7 @@ pub(super) enum Part {
     /// `$NAME`
     Variable {
         name: String,
-        place: Place,
+        place: HolePlace,
     },
     /// `{ $$$NAME }`
     Braced {
@@ -34,12 +34,12 @@ pub(super) enum Part {
         before_else: bool,
     },
     /// The part that `repeat` names.
-    Repeat(Vec<Part>),
+    Repeat(Vec<TemplatePart>),
 }
 
 /// Where in a template a variable stands.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct HolePlace {
     /// How tightly the operators beside it bind.
     pub beside: Precedence,
     /// It begins a guard that has no parentheses.
@@ -57,7 +57,7 @@ pub(in crate::rewrite) fn as_code(text: &str) -> String {
     between_runs.join("$$$")
 }
 
-pub(super) fn parse_parts(text: &str, language: Language) -> Vec<Part> {
+pub(super) fn parse_parts(text: &str, language: Language) -> Vec<TemplatePart> {
     let code = RuleCode::new(text, language);
     let mut parts = Vec::new();
     let mut copied_until = 0;
@@ -70,7 +70,7 @@ pub(super) fn parse_parts(text: &str, language: Language) -> Vec<Part> {
 
         let start = code.tokens[index].span.start;
         if copied_until < start {
-            parts.push(Part::Text(text[copied_until..start].into()));
+            parts.push(TemplatePart::Text(text[copied_until..start].into()));
         }
         parts.push(found.part);
         index += found.tokens;
@@ -78,13 +78,13 @@ pub(super) fn parse_parts(text: &str, language: Language) -> Vec<Part> {
     }
 
     if copied_until < text.len() {
-        parts.push(Part::Text(text[copied_until..].into()));
+        parts.push(TemplatePart::Text(text[copied_until..].into()));
     }
     parts
 }
 
 struct Found {
-    part: Part,
+    part: TemplatePart,
     /// How many tokens it takes up.
     tokens: usize,
 }
@@ -93,11 +93,11 @@ struct Found {
 fn special_part_at(code: &RuleCode<'_>, index: usize) -> Option<Found> {
     match code.word(index) {
         "$" if code.word(index + 1) == "[" => Some(Found {
-            part: Part::BeginScaffolding,
+            part: TemplatePart::BeginScaffolding,
             tokens: 2,
         }),
         "]" if code.word(index + 1) == "$" => Some(Found {
-            part: Part::EndScaffolding,
+            part: TemplatePart::EndScaffolding,
             tokens: 2,
         }),
         "else" => else_at(code, index),
@@ -105,17 +105,17 @@ fn special_part_at(code: &RuleCode<'_>, index: usize) -> Option<Found> {
             let name = braced_run_at(code, index)?.into();
             let optional = code.word_before(index) == "{";
             Some(Found {
-                part: Part::Braced { name, optional },
+                part: TemplatePart::Braced { name, optional },
                 tokens: 3,
             })
         }
         word => {
             let part = match variable(word) {
-                Some((name, _)) => Part::Variable {
+                Some((name, _)) => TemplatePart::Variable {
                     name: name.into(),
                     place: place_at(code, index),
                 },
-                None => Part::Temporary(word.strip_prefix("$$")?.into()),
+                None => TemplatePart::Temporary(word.strip_prefix("$$")?.into()),
             };
             Some(Found { part, tokens: 1 })
         }
@@ -127,7 +127,7 @@ fn else_at(code: &RuleCode<'_>, index: usize) -> Option<Found> {
         Some(name) => (name, 4),
         None => (variable(code.word(index + 1))?.0, 2),
     };
-    let part = Part::Else {
+    let part = TemplatePart::Else {
         name: name.into(),
         before_else: code.word(index + tokens) == "else",
     };
@@ -141,9 +141,9 @@ fn braced_run_at<'c>(code: &RuleCode<'c>, index: usize) -> Option<&'c str> {
     (is_run && is_braced).then_some(name)
 }
 
-fn place_at(code: &RuleCode<'_>, index: usize) -> Place {
+fn place_at(code: &RuleCode<'_>, index: usize) -> HolePlace {
     let follows_keyword = matches!(code.word_before(index), "if" | "while" | "match");
-    Place {
+    HolePlace {
         beside: precedence_beside(code, index),
         in_bare_guard: follows_keyword && code.language.syntax().has_bare_guards(),
     }

@@ -3,14 +3,14 @@
 use tree_sitter::TreeCursor;
 
 use super::grammar::{kind_of, role_of};
-use crate::syntax::builder::Builder;
+use crate::syntax::builder::TreeBuilder;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::span::Span;
 
-pub(super) fn lower(parsed: &tree_sitter::Tree) -> Builder {
+pub(super) fn lower(parsed: &tree_sitter::Tree) -> TreeBuilder {
     let mut lowering = Lowering {
         cursor: parsed.walk(),
-        builder: Builder::default(),
+        builder: TreeBuilder::default(),
     };
     lowering.node("", None);
     lowering.builder
@@ -18,7 +18,7 @@ pub(super) fn lower(parsed: &tree_sitter::Tree) -> Builder {
 
 struct Lowering<'p> {
     cursor: TreeCursor<'p>,
-    builder: Builder,
+    builder: TreeBuilder,
 }
 
 impl Lowering<'_> {

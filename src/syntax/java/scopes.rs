@@ -6,10 +6,10 @@ use super::Java;
 use crate::ids::NodeId;
 use crate::syntax::facts::Facts;
 use crate::syntax::kinds::{Kind, Role};
-use crate::syntax::questions::Scopes;
+use crate::syntax::questions::NameScopes;
 use crate::syntax::tree::Node;
 
-impl Scopes for Java {
+impl NameScopes for Java {
     fn scope_start(&self, binding: Node<'_>) -> usize {
         binding.span().end
     }

@@ -25,16 +25,16 @@ pub(crate) fn inclusions(tree: &Tree, path: &Path, folder: &Path) -> Vec<Inclusi
     let mut found = Vec::new();
     for node in tree.root().subtree() {
         if node.is(Kind::Module) && node.text().ends_with(';') {
-            found.extend(Place::of(node, file_folder, folder).declared_by(node));
+            found.extend(ModulePlace::of(node, file_folder, folder).declared_by(node));
         } else if node.is(Kind::Macro) && (node.mentions("mod") || node.mentions("rs")) {
-            found.extend(Place::of(node, file_folder, folder).hidden_in(node));
+            found.extend(ModulePlace::of(node, file_folder, folder).hidden_in(node));
         }
     }
     found
 }
 
 /// Where a `mod` or a macro call stands.
-struct Place<'p> {
+struct ModulePlace<'p> {
     /// The folder that holds its file.
     file_folder: &'p Path,
     /// The folder of the modules that are declared here.
@@ -45,7 +45,7 @@ struct Place<'p> {
     cfgs: Vec<Cfg>,
 }
 
-impl<'p> Place<'p> {
+impl<'p> ModulePlace<'p> {
     fn of(node: Node<'_>, file_folder: &'p Path, top_folder: &Path) -> Self {
         let mut place = Self {
             file_folder,

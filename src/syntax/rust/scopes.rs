@@ -7,10 +7,10 @@ use super::macros;
 use crate::ids::NodeId;
 use crate::syntax::facts::Facts;
 use crate::syntax::kinds::{Kind, Role};
-use crate::syntax::questions::Scopes;
+use crate::syntax::questions::NameScopes;
 use crate::syntax::tree::Node;
 
-impl Scopes for Rust {
+impl NameScopes for Rust {
     fn scope_start(&self, binding: Node<'_>) -> usize {
         binding.declaration().span().end
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::conditions::{Condition, ConditionReader};
 use super::outline::{Statement, alternatives, describe_statements};
 use super::parts::Parts;
-use super::trial::{Trial, Truth};
+use super::trial::{ShapeTrial, Truth};
 use crate::coverage::{Guard, Hits, Vector};
 use crate::fragility::audit::tokens::{Predicate, SplitBound, Tokens, split_bounds};
 
@@ -29,7 +29,7 @@ pub(crate) struct Shape<'a> {
     pub(super) reader: ConditionReader<'a>,
     /// Every operand and alternative, and how often it occurs.
     pub(super) operands: HashMap<String, usize>,
-    pub(super) trials: HashMap<Trial, Occurrences>,
+    pub(super) trials: HashMap<ShapeTrial, Occurrences>,
 }
 
 impl<'a> Shape<'a> {
@@ -99,7 +99,7 @@ impl<'a> Shape<'a> {
             .collect()
     }
 
-    pub(super) fn is_tried(&self, trial: &Trial) -> bool {
+    pub(super) fn is_tried(&self, trial: &ShapeTrial) -> bool {
         self.trials
             .get(trial)
             .is_some_and(|occurrences| occurrences.tried > 0)
@@ -112,7 +112,7 @@ impl<'a> Shape<'a> {
         guard: &Guard,
         conditions: &[Condition],
         vector: &Vector,
-    ) -> Vec<Trial> {
+    ) -> Vec<ShapeTrial> {
         let mut truths = Vec::new();
         for (bit, condition) in conditions.iter().enumerate() {
             let is_evaluated = (vector.evaluated >> bit) & 1 == 1;
@@ -122,17 +122,21 @@ impl<'a> Shape<'a> {
             }
         }
 
-        let mut trials: Vec<Trial> = truths.iter().cloned().map(Trial::Value).collect();
+        let mut trials: Vec<ShapeTrial> = truths.iter().cloned().map(ShapeTrial::Value).collect();
         if conditions.len() > 1 {
             let whole = Predicate::of(self.reader.words_at(guard.place));
-            trials.push(Trial::Value(Truth::of(&whole, vector.outcome)));
-            trials.push(Trial::Vector(truths));
+            trials.push(ShapeTrial::Value(Truth::of(&whole, vector.outcome)));
+            trials.push(ShapeTrial::Vector(truths));
         }
         trials
     }
 
     /// Each trial of a guard, with whether tests try it.
-    fn trials_of_guard(&self, guard: &Guard, conditions: &[Condition]) -> HashMap<Trial, bool> {
+    fn trials_of_guard(
+        &self,
+        guard: &Guard,
+        conditions: &[Condition],
+    ) -> HashMap<ShapeTrial, bool> {
         let mut trials = HashMap::new();
         for vector in &guard.vectors {
             for trial in self.trials_of_vector(guard, conditions, vector) {
@@ -163,17 +167,17 @@ impl<'a> Shape<'a> {
     }
 
     /// Each occurrence of a trial in the function as it is written, with whether tests try it.
-    fn trials_as_written(&self) -> Vec<(Trial, bool)> {
+    fn trials_as_written(&self) -> Vec<(ShapeTrial, bool)> {
         let elements = &self.parts.elements;
         let is_called = elements
             .statements
             .iter()
             .any(|point| point.slots.are_hit(self.hits));
 
-        let mut trials = vec![(Trial::Entry, is_called)];
+        let mut trials = vec![(ShapeTrial::Entry, is_called)];
         for (point, statement) in elements.statements.iter().zip(&self.statements) {
             trials.push((
-                Trial::of_statement(statement),
+                ShapeTrial::of_statement(statement),
                 point.slots.are_hit(self.hits),
             ));
         }
@@ -182,11 +186,14 @@ impl<'a> Shape<'a> {
         }
         for (arm, alternatives) in elements.arms.iter().zip(&self.arms) {
             for pattern in alternatives {
-                trials.push((Trial::of_value(pattern, true), arm.slots.are_hit(self.hits)));
+                trials.push((
+                    ShapeTrial::of_value(pattern, true),
+                    arm.slots.are_hit(self.hits),
+                ));
             }
         }
         for case in &self.parts.cases {
-            trials.push((Trial::of_case(case), case.tried.are_hit(self.hits)));
+            trials.push((ShapeTrial::of_case(case), case.tried.are_hit(self.hits)));
         }
         trials
     }

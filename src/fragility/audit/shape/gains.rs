@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::conditions::Condition;
 use super::described::Shape;
-use super::trial::Trial;
+use super::trial::ShapeTrial;
 use crate::coverage::{Case, Guard, Hits, Slots};
 use crate::fragility::audit::tokens::{SplitBound, readable};
 
@@ -33,7 +33,7 @@ impl Shape<'_> {
     fn texts_that_ran(&self) -> HashSet<&str> {
         self.statements
             .iter()
-            .filter(|statement| self.is_tried(&Trial::of_statement(statement)))
+            .filter(|statement| self.is_tried(&ShapeTrial::of_statement(statement)))
             .map(|statement| statement.text.as_str())
             .collect()
     }
@@ -49,7 +49,7 @@ struct Gains<'a> {
 
 impl Gains<'_> {
     /// Whether tests try it here, and didn't in the other revision though they could have.
-    fn is_gained(&self, trial: &Trial) -> bool {
+    fn is_gained(&self, trial: &ShapeTrial) -> bool {
         let Some(here) = self.here.trials.get(trial) else {
             return false;
         };
@@ -60,8 +60,8 @@ impl Gains<'_> {
     }
 
     /// Whether it is the value of a condition that the other revision lacks, in any shape.
-    fn is_of_new_code(&self, trial: &Trial, conditions: &[Condition]) -> bool {
-        let Trial::Value(truth) = trial else {
+    fn is_of_new_code(&self, trial: &ShapeTrial, conditions: &[Condition]) -> bool {
+        let ShapeTrial::Value(truth) = trial else {
             return false;
         };
         if self.other.trials.contains_key(trial) {
@@ -108,7 +108,7 @@ impl Gains<'_> {
             // Which of an arm's patterns matched isn't recorded, so all of them must be new.
             let all_are_new = alternatives.iter().all(|pattern| {
                 !self.other.operands.contains_key(pattern)
-                    || self.is_gained(&Trial::of_value(pattern, true))
+                    || self.is_gained(&ShapeTrial::of_value(pattern, true))
             });
             if all_are_new {
                 let patterns = Vec::from_iter(alternatives.clone()).join(" | ");
@@ -121,7 +121,7 @@ impl Gains<'_> {
         let here = self.here;
         let ran_in_other = self.other.texts_that_ran();
         for (point, statement) in here.parts.elements.statements.iter().zip(&here.statements) {
-            let trials = [Trial::Entry, Trial::of_statement(statement)];
+            let trials = [ShapeTrial::Entry, ShapeTrial::of_statement(statement)];
             let Some(trial) = trials.iter().find(|trial| self.is_gained(trial)) else {
                 continue;
             };
@@ -138,7 +138,7 @@ impl Gains<'_> {
 
     fn find_in_cases(&mut self, words: fn(&Case) -> String) {
         for case in &self.here.parts.cases {
-            if self.is_gained(&Trial::of_case(case)) {
+            if self.is_gained(&ShapeTrial::of_case(case)) {
                 self.cases.insert(words(case));
             }
         }
@@ -159,7 +159,7 @@ impl Gains<'_> {
         for bound in &self.other.split_bounds {
             let is_whole_here = here
                 .trials
-                .contains_key(&Trial::of_value(&bound.whole, true));
+                .contains_key(&ShapeTrial::of_value(&bound.whole, true));
             if is_whole_here && !is_tried_in_every_way(bound, self.other) {
                 self.cases
                     .insert(format!("each side of `{}` is tried", bound.equality));
@@ -184,7 +184,7 @@ impl Gains<'_> {
 
 fn is_tried_in_every_way(bound: &SplitBound, shape: &Shape) -> bool {
     bound.parts().iter().all(|part| {
-        shape.is_tried(&Trial::of_value(part, true))
-            && shape.is_tried(&Trial::of_value(part, false))
+        shape.is_tried(&ShapeTrial::of_value(part, true))
+            && shape.is_tried(&ShapeTrial::of_value(part, false))
     })
 }

@@ -5,7 +5,7 @@ use crate::coverage::{Case, CaseKind};
 use crate::fragility::audit::tokens::Predicate;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Trial {
+pub(super) enum ShapeTrial {
     /// The function is called.
     Entry,
     /// A statement runs. Once it is moved out of a branch, it is another trial.
@@ -25,7 +25,7 @@ pub(super) struct Truth {
     pub value: bool,
 }
 
-impl Trial {
+impl ShapeTrial {
     pub fn of_statement(statement: &Statement) -> Self {
         Self::Statement {
             text: statement.text.clone(),

@@ -7,7 +7,7 @@ use syn::{AttrStyle, Attribute};
 
 use crate::ids::NodeId;
 use crate::language::Language;
-use crate::syntax::builder::Builder;
+use crate::syntax::builder::TreeBuilder;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::rust::attributes::cfg_of;
 use crate::syntax::span::Span;
@@ -15,7 +15,7 @@ use crate::syntax::tables::{Conditional, TypeShadow};
 use crate::syntax::tree::{Node, Tree};
 
 pub(in crate::syntax::rust) struct Lowering {
-    pub(super) builder: Builder,
+    pub(super) builder: TreeBuilder,
     pub(super) type_shadows: HashMap<NodeId, Vec<TypeShadow>>,
     /// Until the tree is whole, each names the node of its attribute.
     conditionals: Vec<Conditional>,
@@ -26,7 +26,7 @@ pub(in crate::syntax::rust) struct Lowering {
 impl Lowering {
     pub fn of_file(file: &syn::File, skipped_bytes: usize) -> Self {
         let mut lowering = Self {
-            builder: Builder::default(),
+            builder: TreeBuilder::default(),
             type_shadows: HashMap::new(),
             conditionals: Vec::new(),
             skipped_bytes,

@@ -6,8 +6,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, mem};
 #[derive(Clone, Copy)]
 pub(crate) enum SourceEncoding {
     Known(&'static Encoding),
-    /// Each byte is one character. Any encoding that extends ASCII survives that, so a file that its
-    /// compiler reads in an encoding which the build doesn't name stays as it is.
+    /// Each byte is one character. Any encoding that extends ASCII survives that, so a file that
+    /// its compiler reads in an encoding which the build doesn't name stays as it is.
     Bytes,
 }
 
