@@ -49,8 +49,9 @@ const VINTAGE: &str = "org.junit.vintage:junit-vintage-engine:5.14.5";
 
 const WITHOUT_SLOW: &str = "<excludedGroups>Slow</excludedGroups>";
 const WITHOUT_SLOW_IN_FULL: &str = "<excludedGroups>sample.Slow</excludedGroups>";
-const ONLY_FAST: &str = "<groups>Fast</groups>";
+const ONLY_FAST: &str = "<groups>sample.Fast</groups>";
 const FAST_AND_NOT_SLOW: &str = "<groups>Fast AND NOT Slow</groups>";
+const EXPRESSION_IN_FULL: &str = "<groups>sample.Fast AND NOT sample.Slow</groups>";
 const ONE_METHOD: &str = "<test>F*Test#one</test>";
 const NESTED_TOO: &str = "<excludes><exclude>none</exclude></excludes>";
 const OWN_JVMS: &str = "<reuseForks>false</reuseForks>";
@@ -246,7 +247,7 @@ fn firmcov_runs_what_each_surefire_runs() {
         surefire("2.12.4", &[JUNIT_4], ONE_METHOD),
         surefire("2.12.4", &[JUNIT_3], ""),
         surefire("2.18.1", &[JUNIT_4], ONE_METHOD),
-        surefire("2.19.1", &[JUNIT_4], FAST_AND_NOT_SLOW),
+        surefire("2.19.1", &[JUNIT_4], EXPRESSION_IN_FULL),
         surefire("2.19.1", &[OLDEST_TEST_NG], FAST_AND_NOT_SLOW),
         surefire("3.2.5", &[JUNIT_4], OWN_JVMS),
         surefire("3.2.5", &[JUNIT_4, NEWEST_TEST_NG], ""),
