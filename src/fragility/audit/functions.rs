@@ -127,11 +127,12 @@ impl<'a> FileUnits<'a> {
 /// How alike two units must be to count as one.
 #[derive(Clone, Copy, PartialEq)]
 enum Likeness {
-    SameFileAndName,
+    /// The same file and the same name.
+    Exact,
     /// The function has moved to another file.
-    SameName,
+    Moved,
     /// Its parameters have changed.
-    SameFileAndBareName,
+    OtherParameters,
 }
 
 /// As much of a unit's path and name as must agree.
@@ -146,16 +147,16 @@ impl Likeness {
         let path = unit.file.path.as_str();
         let name = unit.name;
         match self {
-            Self::SameFileAndName => Key { path, name },
-            Self::SameName if unit.is_outside_functions() => {
+            Self::Exact => Key { path, name },
+            Self::Moved if unit.is_outside_functions() => {
                 let file_name = path.rsplit('/').next().unwrap_or(path);
                 Key {
                     path: file_name,
                     name,
                 }
             }
-            Self::SameName => Key { path: "", name },
-            Self::SameFileAndBareName => {
+            Self::Moved => Key { path: "", name },
+            Self::OtherParameters => {
                 let bare_name = name.split('(').next().unwrap_or(name);
                 Key {
                     path,
@@ -178,11 +179,7 @@ pub(super) fn pair<'a>(
     head: &mut Vec<Unit<'a>>,
 ) -> Vec<(Unit<'a>, Unit<'a>)> {
     let mut pairs = Vec::new();
-    for likeness in [
-        Likeness::SameFileAndName,
-        Likeness::SameName,
-        Likeness::SameFileAndBareName,
-    ] {
+    for likeness in [Likeness::Exact, Likeness::Moved, Likeness::OtherParameters] {
         let mut groups: BTreeMap<Key, Namesakes> = BTreeMap::new();
         for unit in base.drain(..) {
             let group = groups.entry(likeness.key_of(&unit)).or_default();
@@ -195,7 +192,7 @@ pub(super) fn pair<'a>(
 
         for Namesakes { old, new } in groups.into_values() {
             // Namesakes in one file, as in two `impl` blocks, are paired in their order.
-            let is_unambiguous = old.len() == 1 || likeness == Likeness::SameFileAndName;
+            let is_unambiguous = old.len() == 1 || likeness == Likeness::Exact;
             if old.len() == new.len() && is_unambiguous {
                 pairs.extend(old.into_iter().zip(new));
             } else {
