@@ -1,6 +1,6 @@
 //! The probes of statements and arms.
 
-use super::dialect::{Action, is_switch_statement};
+use super::dialect::Action;
 use super::insertions::{Order, under_cfgs};
 use super::prober::{Prober, Purpose, State, hits};
 use crate::edit::Edit;
@@ -61,7 +61,7 @@ fn taken_variable<'p>(prober: &mut Prober<'p>, arm: Node<'p>) -> Option<String> 
     }
 
     let taken = prober.variable(Purpose::Taken, switch);
-    if is_switch_statement(switch) {
+    if switch.is_switch_statement() {
         let statement = switch.parent().filter(|outer| outer.is(Kind::Statement));
         prober.insertions.put_before(
             statement.unwrap_or(switch),

@@ -115,6 +115,9 @@ fn check_preconditions(form: &Form, trial: &mut Trial<'_>) -> Result<(), String>
     if first.tree.has_escape_in(first.member().span()) {
         return Err("its method has a Unicode escape outside a literal".into());
     }
+    if first.is_value_of_arm() {
+        return Err("it is the value of a `switch`".into());
+    }
     let guard = first.without_semicolon().child(Role::Guard);
     if guard.is_some_and(|guard| trial.facts().is_constant(guard)) {
         return Err("its guard is constant".into());

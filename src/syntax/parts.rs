@@ -108,6 +108,28 @@ impl<'t> Node<'t> {
         (self.is_in(Kind::Block) || self.is_in(Kind::Group)) && self.can_be_statement()
     }
 
+    /// For a Java `switch`: whether it is a statement, and so has no value.
+    pub fn is_switch_statement(self) -> bool {
+        let Some(parent) = self.parent() else {
+            return false;
+        };
+        let is_branch = matches!(self.role(), Role::Then | Role::Else | Role::Body);
+        match parent.kind() {
+            Kind::Statement => !parent.is_in(Kind::Arm),
+            Kind::Labelled => true,
+            _ if parent.is(Kind::If) || parent.is_loop() => is_branch,
+            _ => self.is_listed(),
+        }
+    }
+
+    /// As in `case 1 -> value;`, in a `switch` that is an expression.
+    pub fn is_value_of_arm(self) -> bool {
+        let switch = self.parent().and_then(Self::parent);
+        self.is(Kind::Statement)
+            && self.is_in(Kind::Arm)
+            && switch.is_some_and(|switch| !switch.is_switch_statement())
+    }
+
     fn can_be_statement(self) -> bool {
         !matches!(self.kind(), Kind::Attribute | Kind::CaseLabel)
     }

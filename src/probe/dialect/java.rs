@@ -1,8 +1,6 @@
 //! Probes in Java.
 
-use super::java_expressions::{
-    LambdaBody, carrier, is_bare_lambda_body, is_switch_statement, ride, test_alone,
-};
+use super::java_expressions::{LambdaBody, carrier, is_bare_lambda_body, ride, test_alone};
 use super::spelling::{Action, Comparison, Dialect, SplitArm, Wrapping, without_line_breaks};
 use crate::edit::Edit;
 use crate::syntax::{Facts, Kind, Node, Role, Span};
@@ -163,7 +161,7 @@ impl Dialect for Java {
         if statement.is_listed() {
             return Edit::around(span, prelude, "");
         }
-        let keyword = if is_value_of_arm(statement) {
+        let keyword = if statement.is_value_of_arm() {
             "yield "
         } else {
             ""
@@ -230,14 +228,6 @@ fn look_at_selector(arms: &[SplitArm<'_>]) -> Option<Edit> {
         format!("{RUNTIME}select("),
         format!(", {lambda})"),
     ))
-}
-
-/// As in `case 1 -> value;`, in a switch that is an expression.
-fn is_value_of_arm(statement: Node<'_>) -> bool {
-    let switch = statement.parent().and_then(Node::parent);
-    statement.is(Kind::Statement)
-        && statement.is_in(Kind::Arm)
-        && switch.is_some_and(|switch| !is_switch_statement(switch))
 }
 
 /// Whether a member runs code as its class is initialised, and `static { }` may stand round it.

@@ -145,20 +145,6 @@ pub(super) fn ride(operand: Node<'_>, probe: &str, runtime: &str) -> Edit {
     Edit::new(span, pieces)
 }
 
-/// Whether a `switch` is a statement, whose arms yield nothing.
-pub(crate) fn is_switch_statement(switch: Node<'_>) -> bool {
-    let Some(parent) = switch.parent() else {
-        return false;
-    };
-    let is_branch = matches!(switch.role(), Role::Then | Role::Else | Role::Body);
-    match parent.kind() {
-        Kind::Statement => !parent.is_in(Kind::Arm),
-        Kind::Labelled => true,
-        _ if parent.is(Kind::If) || parent.is_loop() => is_branch,
-        _ => switch.is_listed(),
-    }
-}
-
 /// The test of an `instanceof` that binds names, as a lambda that binds none of them.
 pub(super) fn test_alone(test: Node<'_>) -> Option<String> {
     let pattern = match test.child(Role::Pattern) {

@@ -5,7 +5,6 @@ mod java_expressions;
 mod rust;
 mod spelling;
 
-pub(super) use java_expressions::is_switch_statement;
 pub(super) use spelling::{Action, Comparison, Dialect, SplitArm};
 
 use crate::language::Language;

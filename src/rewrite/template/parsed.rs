@@ -65,7 +65,11 @@ impl Template {
         }
         if is_statement(site) {
             // Java's `if (a) if (b) A; else B;` would hand `B` to the wrong `if`.
-            let needs_braces = !self.is_one_statement || site.role() == Role::Then;
+            let may_take_an_else = site.role() == Role::Then;
+            // After Java's `case 1 ->` no other statement may stand bare.
+            let follows_arrow =
+                site.is_in(Kind::Arm) && matches!(site.kind(), Kind::Statement | Kind::Throw);
+            let needs_braces = !self.is_one_statement || may_take_an_else || follows_arrow;
             return needs_braces.then_some(Brackets {
                 open: "{ ",
                 close: " }",
