@@ -306,6 +306,8 @@ fn firmcov_runs_what_the_oldest_gradle_runs() {
     let Some(tools) = Tools::installed(&["jdk-8", "gradle-7.0"]) else {
         return;
     };
-    let cells = gradle_cells(OLDEST_JUNIT_4, &[OLDEST_JUPITER], OLDEST_TEST_NG);
+    let mut cells = gradle_cells(OLDEST_JUNIT_4, &[OLDEST_JUPITER], OLDEST_TEST_NG);
+    // A known difference, which docs/java.md names: patterns don't reach nested classes there.
+    cells.retain(|cell| !cell.settings.starts_with("useJUnitPlatform(); filter"));
     compare_with_gradle(&cells, &tools);
 }
