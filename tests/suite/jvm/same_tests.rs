@@ -76,7 +76,7 @@ fn two_providers(version: &str) -> Cell {
         &format!("org.apache.maven.surefire:surefire-junit47:{version}"),
         &format!("org.apache.maven.surefire:surefire-testng:{version}"),
     ]);
-    let configuration = "<configuration><properties>
+    let configuration = "<configuration><threadCount>1</threadCount><properties>
         <property><name>junit</name><value>false</value></property></properties></configuration>";
     Cell {
         libraries: vec![JUNIT_4, TEST_NG],
