@@ -76,7 +76,7 @@ fn two_providers(version: &str) -> Cell {
         &format!("org.apache.maven.surefire:surefire-junit47:{version}"),
         &format!("org.apache.maven.surefire:surefire-testng:{version}"),
     ]);
-    let configuration = "<configuration><threadCount>1</threadCount><properties>
+    let configuration = "<configuration><properties>
         <property><name>junit</name><value>false</value></property></properties></configuration>";
     Cell {
         libraries: vec![JUNIT_4, TEST_NG],
@@ -255,7 +255,7 @@ fn firmcov_runs_what_each_surefire_runs() {
         surefire("3.5.4", &[JUNIT_4, TEST_NG], WITHOUT_SLOW),
         surefire("3.5.4", &[NEWEST_JUPITER], "<groups>Fast | Slow</groups>"),
         surefire("3.6.0", &[JUNIT_4, JUPITER, VINTAGE], WITHOUT_SLOW),
-        two_providers("2.22.2"),
+        two_providers("3.2.5"),
     ];
     for version in ["2.22.2", "3.5.4"] {
         cells.push(surefire(version, &[TEST_NG], FROM_SUITE));
