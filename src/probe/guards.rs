@@ -154,6 +154,7 @@ fn probe_comparison<'p>(
     let inner = prober.dialect.around_sides(&Comparison {
         operator: &operator,
         resolution,
+        has_primitive_side: left.is_primitive(prober.facts) || right.is_primitive(prober.facts),
         variable: &variable,
         true_results: tracker.paths.true_results(index),
     });

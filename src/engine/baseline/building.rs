@@ -39,7 +39,13 @@ pub(crate) fn run_original(
             require_accepted(session.try_original(tests)?.rejection())?;
             builds_without_probes = true;
         }
-        withdraw_probes(&mut session.code, drafts, &original.build, &rejection)?;
+        withdraw_probes(
+            &mut session.code,
+            drafts,
+            &original.build,
+            &rejection,
+            session.progress,
+        )?;
     }
 }
 
@@ -57,7 +63,13 @@ pub(crate) fn check_original(session: &mut Session<'_>, drafts: &mut [Draft]) ->
         }
         session.original().fill_without_probes()?;
         require_accepted(session.original().check(&*session.tool)?.rejection())?;
-        withdraw_probes(&mut session.code, drafts, &original.build, &rejection)?;
+        withdraw_probes(
+            &mut session.code,
+            drafts,
+            &original.build,
+            &rejection,
+            session.progress,
+        )?;
     }
 }
 

@@ -4,6 +4,7 @@ use crate::coverage::{Engine, Unmeasured};
 use crate::engine::code::Code;
 use crate::engine::drafts::Draft;
 use crate::engine::probing::ProbedBuild;
+use crate::engine::progress::Progress;
 use crate::error::{Error, Result};
 use crate::ids::SourceId;
 use crate::project::{CompilerError, Rejection};
@@ -64,6 +65,10 @@ pub(super) fn refute_proofs(code: &mut Code, build: &ProbedBuild, rejection: &Re
 }
 
 impl Complaint<'_> {
+    fn cause(&self) -> &str {
+        self.error.message.lines().next().unwrap_or_default()
+    }
+
     fn is_about(&self, operand: Span, tree: &Tree) -> bool {
         if self.error.column.is_none() {
             return (tree.line_of(operand.start)..=tree.line_of(operand.end))
@@ -95,9 +100,10 @@ pub(super) fn withdraw_probes(
     drafts: &mut [Draft],
     build: &ProbedBuild,
     rejection: &Rejection,
+    progress: &dyn Progress,
 ) -> Result<()> {
     let complaints = complaints(code, build, rejection);
-    if stop_deriving(code, drafts, &complaints) {
+    if stop_deriving(code, drafts, &complaints, progress) {
         return Ok(());
     }
     for extent in [Complaint::function, Complaint::file] {
@@ -117,7 +123,12 @@ pub(super) fn withdraw_probes(
     )))
 }
 
-fn stop_deriving(code: &Code, drafts: &mut [Draft], complaints: &[Complaint<'_>]) -> bool {
+fn stop_deriving(
+    code: &Code,
+    drafts: &mut [Draft],
+    complaints: &[Complaint<'_>],
+    progress: &dyn Progress,
+) -> bool {
     let mut has_stopped = false;
     for complaint in complaints {
         let function = complaint.function(code);
@@ -131,6 +142,15 @@ fn stop_deriving(code: &Code, drafts: &mut [Draft], complaints: &[Complaint<'_>]
             {
                 draft.engine = Engine::Rerun;
                 has_stopped = true;
+                let source = &code.sources.files[complaint.source];
+                progress.note(&format!(
+                    "{}:{}: the variant {} is built and tested, since here the compiler rejects \
+                     the probes of `one-pass`: {}",
+                    source.path,
+                    source.tree.line_of(complaint.offset),
+                    draft.name,
+                    complaint.cause()
+                ));
             }
         }
     }
@@ -158,7 +178,7 @@ fn stop_measuring(
     }
     source.leave_out([span]);
     let line = source.tree.line_of(span.start);
-    let cause = complaint.error.message.lines().next().unwrap_or_default();
+    let cause = complaint.cause();
     code.sources.unmeasured.push(Unmeasured {
         path: source.path.clone(),
         line,

@@ -97,11 +97,8 @@ impl Dialect for Java {
             operator,
             ..
         } = comparison;
-        let suffix = if matches!(*operator, "==" | "!=") {
-            "Unboxed"
-        } else {
-            ""
-        };
+        let may_compare_boxes = matches!(*operator, "==" | "!=") && !comparison.has_primitive_side;
+        let suffix = if may_compare_boxes { "Unboxed" } else { "" };
         Wrapping {
             open: format!(
                 "({true_results} >> ({variable} = {RUNTIME}{}{suffix}(",

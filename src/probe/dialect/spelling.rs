@@ -15,6 +15,7 @@ pub(crate) enum Action {
 pub(crate) struct Comparison<'c> {
     pub operator: &'c str,
     pub resolution: Resolution,
+    pub has_primitive_side: bool,
     /// Takes the function's result.
     pub variable: &'c str,
     /// Bit `i` is set if result `i` makes the comparison true.

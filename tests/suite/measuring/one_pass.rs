@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{MANIFEST, firmcov, folder, write};
+use crate::support::{MANIFEST, POM, firmcov, folder, write};
 
 const SAMPLE: &str = include_str!("../../../corpora/probed/sample.rs");
 const SPLIT_INEQUALITY: &str = include_str!("../../../corpora/rules/split-inequality.toml");
@@ -95,4 +95,39 @@ fn a_built_in_rule_under_another_name_counts_and_finds_the_same() {
             );
         }
     }
+}
+
+#[test]
+fn a_rule_whose_probes_do_not_compile_is_built_and_the_run_says_so() {
+    let library = "pub fn step(a: bool, b: bool) {
+            if a || b { apply(|n| n + 1); }
+        }
+        fn apply(function: fn(u8) -> u8) { function(1); }
+        #[test] fn first() { step(true, false); }";
+    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library)]);
+    let report = firmcov(project.path(), &["run", "--json", "--rule=flatten-or"])
+        .exits(0)
+        .says("src/lib.rs:2: the variant flatten-or is built and tested")
+        .json();
+    assert_eq!(report["rules"][0]["engine"], "rerun");
+    assert_eq!(report["unmeasured"], serde_json::json!([]));
+}
+
+#[test]
+fn a_java_box_beside_a_primitive_is_observed() {
+    let class = "class A { static int f(Integer x) { if (x != 0) return 1; return 0; } }";
+    let suite = "class ATest { @org.junit.jupiter.api.Test void t() { A.f(0); A.f(3); } }";
+    let project = folder(&[
+        ("pom.xml", POM),
+        ("src/main/java/A.java", class),
+        ("src/test/java/ATest.java", suite),
+        ("mine/own.toml", SPLIT_INEQUALITY),
+    ]);
+    let arguments = ["run", "--json", "--rules=mine", "--rule=split-inequality"];
+    let report = firmcov(project.path(), &arguments).exits(0).json();
+    assert_eq!(report["rules"][0]["engine"], "one-pass");
+    assert_eq!(
+        messages(&report, "split-inequality"),
+        ["`x != 0` is never tried with `x < 0`"]
+    );
 }
