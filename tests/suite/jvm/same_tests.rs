@@ -261,12 +261,16 @@ fn firmcov_runs_what_each_surefire_runs() {
         cells.push(surefire(version, &[TEST_NG], FROM_SUITE));
     }
     for version in ["2.22.2", "3.5.4", "3.6.0"] {
+        let jupiter = match version {
+            "2.22.2" => "org.junit.jupiter:junit-jupiter-engine:5.3.1",
+            _ => JUPITER,
+        };
         cells.extend([
             surefire(version, &[JUNIT_4], ONLY_FAST),
             surefire(version, &[JUNIT_4], ONE_METHOD),
             surefire(version, &[JUNIT_4], NESTED_TOO),
-            surefire(version, &[JUPITER], ONE_METHOD),
-            surefire(version, &[JUPITER], NESTED_TOO),
+            surefire(version, &[jupiter], ONE_METHOD),
+            surefire(version, &[jupiter], NESTED_TOO),
             surefire(version, &[TEST_NG], "<test>NgTest#one+fast</test>"),
         ]);
     }
