@@ -32,7 +32,14 @@ pub(super) fn is_own(text: &str) -> bool {
 }
 
 fn section(listing: &Listing, path: &str) -> Vec<String> {
-    let records = line_records(listing);
+    let mut records = line_records(listing);
+    // A line may run without its guard, as with a closure that is never called. genhtml refuses a
+    // hit line of which no branch is taken, and to drop the branches would hide a gap.
+    for record in &mut records {
+        if !record.branches.is_empty() {
+            record.hit = record.branches.contains(&true);
+        }
+    }
     let records: Vec<&LineRecord<'_>> = records.iter().collect();
     if records.is_empty() {
         return Vec::new();

@@ -37,14 +37,6 @@ pub(super) fn line_records(listing: &Listing) -> Vec<LineRecord<'_>> {
             offset: function.offset,
         });
     }
-
-    // A line may run without its guard, as with a closure that is never called. Neither format
-    // can say so, and genhtml refuses a hit line of which no branch is taken.
-    for record in records.values_mut() {
-        if !record.branches.is_empty() {
-            record.hit = record.branches.contains(&true);
-        }
-    }
     records.into_values().collect()
 }
 
