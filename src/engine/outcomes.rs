@@ -263,7 +263,7 @@ mod tests {
         let execution = |(invocation, outcome, slot): &(&str, Outcome, u32)| Execution {
             test: "t".into(),
             invocation: invocation.to_string(),
-            round: 0,
+            order: 0,
             scope: Scope::Unit,
             outcome: outcome.clone(),
             seconds: 1.0,

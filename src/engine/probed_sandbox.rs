@@ -86,7 +86,6 @@ impl ProbedSandbox {
         self.is_used = true;
         let plan = TestPlan {
             selection,
-            rounds: 1,
             slots: self.addresses.size(),
             timeout: options.timeout,
             jobs: options.jobs,

@@ -12,5 +12,4 @@ mod tool;
 pub(crate) use open::{no_project, open};
 pub(crate) use runs::*;
 pub(crate) use test_sources::TestSources;
-use tool::build_timed_out;
 pub(crate) use tool::{BuildOptions, BuildTool, SourceEntry};

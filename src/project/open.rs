@@ -19,10 +19,10 @@ pub(crate) fn open(
         return Ok(Box::new(cargo::Cargo::open(root, options, sandbox)?));
     }
     if root.join("pom.xml").is_file() {
-        return maven::open(root, options, sandbox);
+        return maven::open(options, sandbox);
     }
     if holds_manifest(root) {
-        gradle::open(root, options, sandbox)
+        gradle::open(options, sandbox)
     } else {
         Err(no_project(root))
     }

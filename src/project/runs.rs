@@ -24,8 +24,6 @@ pub(crate) enum Selection {
 
 pub(crate) struct TestPlan<'a> {
     pub selection: Selection,
-    /// How many times the selection runs, each time in fresh processes.
-    pub rounds: u32,
     /// The probes use the slots below this number; 0 if the sources hold no probe.
     pub slots: u32,
     /// For one test.
@@ -97,7 +95,7 @@ pub(crate) struct Compiled {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TestRun {
     pub compiled: Compiled,
-    /// In the order in which they began, within each round.
+    /// In the order in which they began.
     pub executions: Vec<Execution>,
     /// What ran outside any test, such as static initialisers.
     pub outside_tests: Hits,
@@ -114,8 +112,8 @@ pub(crate) struct Execution {
     pub test: String,
     /// Tells the invocations of a parameterised test apart; else empty.
     pub invocation: String,
-    /// From 0: the round, or under [`Selection::Orders`] the index of the order.
-    pub round: u32,
+    /// Under [`Selection::Orders`], the index of the order; else 0.
+    pub order: u32,
     /// `tests/` and doc tests in Rust, and `*IT` classes in Java, are integration tests.
     pub scope: Scope,
     pub outcome: Outcome,

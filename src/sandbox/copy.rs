@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::listing::{Entry, Listing};
+use super::listing::{Entry, FileListing};
 use super::mirror::{Purpose, mirror};
 use super::snapshot::Snapshot;
 use crate::error::{Error, IoContext, Result};
@@ -97,7 +97,7 @@ impl Sandbox {
         mirror(&listing, &self.top, Purpose::Sandbox)
     }
 
-    fn spare_probed_sources(&self, listing: &mut Listing) {
+    fn spare_probed_sources(&self, listing: &mut FileListing) {
         for (path, entry) in &mut listing.entries {
             if Language::of_file(path).is_some()
                 && let Ok(present) = fs::read(self.snapshot.listing.place_in(&self.top, path))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
-use super::listing::{Entry, Listing};
+use super::listing::{Entry, FileListing};
 use crate::layout::{is_code_or_manifest, is_left_out};
 
 /// Less than this is cheap enough to copy for each sandbox.
@@ -15,7 +15,7 @@ const LEAST_BULK_BYTES: u64 = 16 << 20;
 const BLOCK_BYTES: u64 = 4096;
 
 /// The listed files that git ignores, sources aside, if together they are large; else none.
-pub(super) fn ignored_bulk(listing: &Listing, parts: &[PathBuf]) -> HashSet<PathBuf> {
+pub(super) fn ignored_bulk(listing: &FileListing, parts: &[PathBuf]) -> HashSet<PathBuf> {
     let mut files = Vec::new();
     for (path, entry) in &listing.entries {
         if matches!(entry, Entry::File(_)) && !is_code_or_manifest(path) {

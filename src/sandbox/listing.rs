@@ -23,14 +23,14 @@ pub(super) enum Entry {
 
 /// The entries of a copy, each under the path that it has for the user.
 #[derive(Clone)]
-pub(super) struct Listing {
+pub(super) struct FileListing {
     /// The user's folder for which the copy's top folder stands.
     pub base: PathBuf,
     /// A folder comes before all that it holds.
     pub entries: BTreeMap<PathBuf, Entry>,
 }
 
-impl Listing {
+impl FileListing {
     pub fn new(base: &Path) -> Self {
         Self {
             base: base.to_owned(),

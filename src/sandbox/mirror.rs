@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::interrupts::stop_if_interrupted;
-use super::listing::{Entry, Listing};
+use super::listing::{Entry, FileListing};
 use crate::error::{IoContext, Result};
 use crate::files::{entries_of, path_between, remove};
 use crate::layout::{is_build_output, is_code_or_manifest};
@@ -34,7 +34,7 @@ struct EqualFiles {
 
 /// Makes the folder `top` hold what `listing` says. What is written gets a fresh time stamp: with
 /// the original's, a build tool could take older output for current.
-pub(super) fn mirror(listing: &Listing, top: &Path, purpose: Purpose) -> Result<()> {
+pub(super) fn mirror(listing: &FileListing, top: &Path, purpose: Purpose) -> Result<()> {
     let memory = top.with_extension("stamps");
     let mut mirror = Mirror {
         listing,
@@ -62,7 +62,7 @@ pub(super) fn mirror(listing: &Listing, top: &Path, purpose: Purpose) -> Result<
 }
 
 struct Mirror<'a> {
-    listing: &'a Listing,
+    listing: &'a FileListing,
     top: &'a Path,
     purpose: Purpose,
     began: SystemTime,

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::listing::{Entry, Listing};
+use super::listing::{Entry, FileListing};
 use crate::error::{IoContext, Result};
 use crate::files::{entries_of, remove, write_if_different};
 use crate::os;
@@ -67,7 +67,7 @@ pub(super) fn fence_in(folder: &Path) -> Result<()> {
 }
 
 /// Adds a `.git` to each listed folder that has one for the user.
-pub(super) fn list_repositories(listing: &mut Listing) -> Result<()> {
+pub(super) fn list_repositories(listing: &mut FileListing) -> Result<()> {
     let mut found = Vec::new();
     for (path, entry) in &listing.entries {
         if matches!(entry, Entry::Folder)
@@ -108,7 +108,7 @@ impl Repository {
             .then_some(Self { own, shared })
     }
 
-    fn list_as(&self, place: &Path, listing: &mut Listing) -> Result<()> {
+    fn list_as(&self, place: &Path, listing: &mut FileListing) -> Result<()> {
         let mut objects = self.shared.join("objects").into_os_string();
         objects.push("\n");
         let written = [
@@ -184,7 +184,7 @@ fn quoted(text: &str) -> String {
     format!("\"{escaped}\"")
 }
 
-fn list_tree(real: &Path, path: &Path, listing: &mut Listing) -> Result<()> {
+fn list_tree(real: &Path, path: &Path, listing: &mut FileListing) -> Result<()> {
     if real.is_file() {
         listing.make_way_to(path)?;
         let file = Entry::File(real.to_owned());

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::ignored::ignored_bulk;
-use super::listing::{Entry, Listing};
+use super::listing::{Entry, FileListing};
 use super::mirror::{Purpose, mirror, replace_with_copy};
 use super::repository::{list_repositories, work_tree_around};
 use super::survey::Originals;
@@ -25,7 +25,7 @@ pub(super) struct Snapshot {
     /// Holds `root`, and around it the copies of what the build needs from outside the project.
     pub top: PathBuf,
     /// Its files are the frozen ones.
-    pub listing: Listing,
+    pub listing: FileListing,
     /// Of each frozen file. It changes only when the file's content or permissions do.
     stamps: BTreeMap<PathBuf, FileStamp>,
     /// The files that all sandboxes share by hard links, until a test writes to them.
@@ -63,10 +63,10 @@ impl Snapshot {
     fn of_mirrored(
         originals: Originals,
         top: PathBuf,
-        live: &Listing,
+        live: &FileListing,
         bulk: &HashSet<PathBuf>,
     ) -> Self {
-        let mut listing = Listing::new(&live.base);
+        let mut listing = FileListing::new(&live.base);
         let mut stamps = BTreeMap::new();
         let mut shared = BTreeMap::new();
         for (path, entry) in &live.entries {
@@ -104,7 +104,7 @@ impl Snapshot {
 
     /// What a sandbox without changes holds. A shared file that a test has written to is restored,
     /// and from then on each sandbox gets a copy of its own.
-    pub fn listing_for_sandbox(&self) -> Result<Listing> {
+    pub fn listing_for_sandbox(&self) -> Result<FileListing> {
         let mut listing = self.listing.clone();
         let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         let mut restored = Vec::new();
@@ -177,7 +177,7 @@ fn stamp_of(file: &Path) -> Option<FileStamp> {
     fs::metadata(file).ok().map(|found| FileStamp::of(&found))
 }
 
-fn stamps_of_code(listing: &Listing) -> Vec<Option<FileStamp>> {
+fn stamps_of_code(listing: &FileListing) -> Vec<Option<FileStamp>> {
     let mut stamps = Vec::new();
     for entry in listing.entries.values() {
         if let Entry::File(file) = entry

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::interrupts::stop_if_interrupted;
-use super::listing::{Entry, Listing};
+use super::listing::{Entry, FileListing};
 use crate::error::{IoContext, Result};
 use crate::files::{entries_of, normalized, readable};
 use crate::layout::{holds_manifest, is_code_or_manifest, is_left_out};
@@ -27,11 +27,11 @@ pub(super) struct Originals {
 
 impl Originals {
     /// Lists them without build output, version control, and the folder `destination`.
-    pub fn survey(&self, destination: &Path) -> Result<Listing> {
+    pub fn survey(&self, destination: &Path) -> Result<FileListing> {
         let mut survey = Survey {
             originals: self,
             destination,
-            listing: Listing::new(&self.base),
+            listing: FileListing::new(&self.base),
             followed: Vec::new(),
         };
         for part in &self.parts {
@@ -63,7 +63,7 @@ impl Originals {
 struct Survey<'a> {
     originals: &'a Originals,
     destination: &'a Path,
-    listing: Listing,
+    listing: FileListing,
     /// The linked folders that the walk is inside, so that a loop of links ends.
     followed: Vec<FollowedLink>,
 }

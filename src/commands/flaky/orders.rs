@@ -215,11 +215,11 @@ impl OrderRunner for Session<'_> {
     fn run(&self, orders: &[Vec<String>]) -> Result<Vec<Vec<RanTest>>> {
         let run = self.test_original(Selection::Orders(orders.to_vec()))?;
         let mut answers = Vec::new();
-        for round in 0..orders.len() as u32 {
+        for order in 0..orders.len() as u32 {
             let executions = run
                 .executions
                 .iter()
-                .filter(|execution| execution.round == round);
+                .filter(|execution| execution.order == order);
             answers.push(ran_tests(executions));
         }
         Ok(answers)

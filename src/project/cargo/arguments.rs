@@ -1,7 +1,7 @@
 //! The user's arguments for `cargo test`, sorted by what they do.
 
 use crate::error::{Error, Result};
-use crate::project::BuildOptions;
+use crate::project::tool::BuildOptions;
 
 const WITH_VALUE: [&str; 16] = [
     "-p",

@@ -21,7 +21,8 @@ use super::workspace::Workspace;
 use crate::error::{Error, IoContext, Result};
 use crate::files::{path_between, remove};
 use crate::os;
-use crate::project::{BuildOptions, Built, Rejection, build_timed_out};
+use crate::project::runs::{Built, Rejection};
+use crate::project::tool::{BuildOptions, build_timed_out};
 use crate::sandbox::{Ended, Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 use crate::workers::side_by_side;
 
@@ -31,7 +32,7 @@ const CACHES: [&str; 4] = ["sccache", "cachepot", "buildcache", "kache"];
 const LIBTEST_REFUSED: &str = "libtest-refused";
 
 /// All that is the same for each build of a project.
-pub(super) struct Builder {
+pub(super) struct CargoBuilder {
     pub arguments: Arguments,
     pub configuration: Configuration,
     pub toolchain: Toolchain,
@@ -50,7 +51,7 @@ enum Preparation {
     InstallToolkit,
 }
 
-impl Builder {
+impl CargoBuilder {
     pub fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Result<Self> {
         let project = root.canonicalize().on("open", root)?;
         let arguments = Arguments::sort(options)?;

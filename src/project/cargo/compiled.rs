@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use super::arguments::{value_of, values_of};
-use super::builder::Builder;
+use super::builder::CargoBuilder;
 use super::targets::is_production;
 use super::units::Unit;
 use crate::digest::digest_of;
 use crate::error::{IoContext, Result};
 use crate::files::{relative, write_whole};
-use crate::project::Compiled;
+use crate::project::runs::Compiled;
 use crate::sandbox::Sandbox;
 
 /// The options of `-C` on which `cfg` depends.
@@ -23,7 +23,11 @@ const CONFIGURING: [&str; 6] = [
     "target-feature",
 ];
 
-pub(super) fn compiled(builder: &Builder, sandbox: &Sandbox, units: &[Unit]) -> Result<Compiled> {
+pub(super) fn compiled(
+    builder: &CargoBuilder,
+    sandbox: &Sandbox,
+    units: &[Unit],
+) -> Result<Compiled> {
     let root = builder.workspace.root_in(sandbox);
     let target_folder = builder.workspace.target_folder(sandbox);
 
@@ -47,7 +51,11 @@ pub(super) fn compiled(builder: &Builder, sandbox: &Sandbox, units: &[Unit]) -> 
 }
 
 /// As `rustc --print cfg` writes them, without `test`.
-pub(super) fn cfgs_of(unit: &Unit, builder: &Builder, sandbox: &Sandbox) -> Result<Vec<String>> {
+pub(super) fn cfgs_of(
+    unit: &Unit,
+    builder: &CargoBuilder,
+    sandbox: &Sandbox,
+) -> Result<Vec<String>> {
     let arguments = unit.arguments();
     let built_in = built_in_cfgs(arguments, builder, sandbox)?;
     let mut cfgs: Vec<String> = built_in.lines().map(str::to_owned).collect();
@@ -66,7 +74,11 @@ pub(super) fn cfgs_of(unit: &Unit, builder: &Builder, sandbox: &Sandbox) -> Resu
 }
 
 /// rustc is asked once for each set of options, and its answer is kept with the toolkit.
-fn built_in_cfgs(arguments: &[String], builder: &Builder, sandbox: &Sandbox) -> Result<String> {
+fn built_in_cfgs(
+    arguments: &[String],
+    builder: &CargoBuilder,
+    sandbox: &Sandbox,
+) -> Result<String> {
     let mut question = vec!["--print", "cfg"];
     for option in [
         values_of(arguments, "-C"),

@@ -19,14 +19,14 @@ const DEEPEST_INCLUDE: usize = 16;
 pub(super) struct Configuration {
     project: PathBuf,
     /// From `--config`, the strongest first.
-    given: Vec<Layer>,
+    given: Vec<ConfigurationLayer>,
     /// The strongest first.
-    files: Vec<Layer>,
+    files: Vec<ConfigurationLayer>,
     /// Cargo and rustup read these from the user's folders at each build, not from the snapshot.
     live_files: Vec<LiveFile>,
 }
 
-struct Layer {
+struct ConfigurationLayer {
     table: Table,
     /// Where its relative paths begin.
     base: PathBuf,
@@ -65,7 +65,7 @@ impl Configuration {
             } else if let Ok(table) = text.parse() {
                 // Cargo says what is wrong with any other.
                 let base = project.to_owned();
-                configuration.given.push(Layer { table, base });
+                configuration.given.push(ConfigurationLayer { table, base });
             }
         }
         for file in cargo_config2::Walk::new(project) {
@@ -80,7 +80,7 @@ impl Configuration {
     }
 
     /// The file's own layer, and then those of the files that it includes.
-    fn read_file(&mut self, path: &Path, depth: usize) -> Result<Vec<Layer>> {
+    fn read_file(&mut self, path: &Path, depth: usize) -> Result<Vec<ConfigurationLayer>> {
         self.watch(path.to_owned())?;
         let text = fs::read_to_string(path).on("read", path)?;
         let table: Table = text.parse().map_err(|cause| {
@@ -100,7 +100,7 @@ impl Configuration {
         }
 
         let base = folder.parent().unwrap_or(folder).to_owned();
-        included.insert(0, Layer { table, base });
+        included.insert(0, ConfigurationLayer { table, base });
         Ok(included)
     }
 
@@ -224,7 +224,7 @@ impl Configuration {
     }
 }
 
-impl Layer {
+impl ConfigurationLayer {
     fn setting(&self, key: &[&str]) -> Option<Setting<'_>> {
         let mut value = self.table.get(key[0])?;
         for part in &key[1..] {

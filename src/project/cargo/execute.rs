@@ -15,7 +15,7 @@ use super::suites::{ALLOWANCE, Harness, ListedTest, Suite, grouped};
 use crate::coverage::Hits;
 use crate::error::{Error, Result};
 use crate::files::remove;
-use crate::project::{Execution, Outcome, TestPlan};
+use crate::project::runs::{Execution, Outcome, TestPlan};
 use crate::sandbox::{Ended, Process, Sandbox, read_log, stop_if_disk_is_full};
 use crate::workers::try_side_by_side;
 
@@ -66,9 +66,9 @@ impl<'a> Executor<'a> {
         }
     }
 
-    /// Tells how many executions a round will have.
+    /// Tells how many executions there will be.
     pub fn expect(&self, executions: usize) {
-        let expected = executions as u64 * u64::from(self.plan.rounds);
+        let expected = executions as u64;
         self.expected.store(expected, Ordering::Relaxed);
         (self.plan.progress)(0, Some(expected));
     }
@@ -117,15 +117,13 @@ impl<'a> Executor<'a> {
         });
 
         let mut executions = Vec::new();
-        for round in 0..self.plan.rounds {
-            for batch in &batches {
-                executions.extend(self.run_batch(batch, round)?);
-            }
+        for batch in &batches {
+            executions.extend(self.run_batch(batch)?);
         }
         Ok(executions)
     }
 
-    fn run_batch(&self, tests: &[&ListedTest], round: u32) -> Result<Vec<Execution>> {
+    fn run_batch(&self, tests: &[&ListedTest]) -> Result<Vec<Execution>> {
         // Where tests run one at a time, a single worker keeps them in the order of their names.
         let first = self.claim(tests[0].suite, &tests[0].name);
         let mut workers = first.demands.most_threads.unwrap_or(usize::MAX);
@@ -139,7 +137,7 @@ impl<'a> Executor<'a> {
             |test, files| {
                 let claim = self.claim(test.suite, &test.name);
                 let _turn = self.scheduler.wait_for_turn(claim);
-                self.run_alone(test, round, files)
+                self.run_alone(test, 0, files)
             },
         )
     }
@@ -160,7 +158,7 @@ impl<'a> Executor<'a> {
     pub fn run_alone(
         &self,
         test: &ListedTest,
-        round: u32,
+        order: u32,
         files: &mut WorkerFiles,
     ) -> Result<Execution> {
         let mut timeout = self.plan.timeout;
@@ -182,7 +180,7 @@ impl<'a> Executor<'a> {
         if outcome == Outcome::Passed && !recorded.was_mapped {
             self.require_no_runtime(test.suite)?;
         }
-        Ok(self.execution(test, round, outcome, ended.seconds, recorded.hits))
+        Ok(self.execution(test, order, outcome, ended.seconds, recorded.hits))
     }
 
     /// For a suite whose process mapped no file. If it has probes, their hits were lost.
@@ -213,7 +211,7 @@ impl<'a> Executor<'a> {
     pub fn execution(
         &self,
         test: &ListedTest,
-        round: u32,
+        order: u32,
         outcome: Outcome,
         seconds: f64,
         hits: Hits,
@@ -223,7 +221,7 @@ impl<'a> Executor<'a> {
         Execution {
             test: test.id.clone(),
             invocation: String::new(),
-            round,
+            order,
             scope: test.suite.scope,
             outcome,
             seconds,

@@ -28,7 +28,7 @@ pub(super) struct BinaryFacts {
 pub(super) enum Filterset {
     /// `None` for a set that firmcov can't work out.
     Constant(Option<bool>),
-    Matching(Property, Matcher),
+    Matching(Property, NameMatcher),
     Not(Box<Filterset>),
     Both(Box<Filterset>, Box<Filterset>),
     Either(Box<Filterset>, Box<Filterset>),
@@ -45,7 +45,7 @@ pub(super) enum Property {
     BinaryId,
 }
 
-pub(super) enum Matcher {
+pub(super) enum NameMatcher {
     Equal(String),
     Contains(String),
     Glob(GlobMatcher),
@@ -88,7 +88,7 @@ impl Filterset {
     }
 }
 
-impl Matcher {
+impl NameMatcher {
     fn fits(&self, property: Property, binary: &BinaryFacts, test: &str) -> bool {
         match property {
             Property::Test => self.matches(test),
@@ -194,22 +194,22 @@ impl Parser<'_> {
         Some(Filterset::Matching(property, self.matcher(property)?))
     }
 
-    fn matcher(&mut self, property: Property) -> Option<Matcher> {
+    fn matcher(&mut self, property: Property) -> Option<NameMatcher> {
         if self.take(&["/"]) {
-            return self.regex().map(Matcher::Regex);
+            return self.regex().map(NameMatcher::Regex);
         }
         if self.take(&["="]) {
-            return self.name().map(Matcher::Equal);
+            return self.name().map(NameMatcher::Equal);
         }
         if self.take(&["~"]) {
-            return self.name().map(Matcher::Contains);
+            return self.name().map(NameMatcher::Contains);
         }
         let is_glob = self.take(&["#"]);
         let name = self.name()?;
         Some(match property {
-            Property::Test if !is_glob => Matcher::Contains(name),
-            Property::Kind if !is_glob => Matcher::Equal(name),
-            _ => Matcher::Glob(Glob::new(&name).ok()?.compile_matcher()),
+            Property::Test if !is_glob => NameMatcher::Contains(name),
+            Property::Kind if !is_glob => NameMatcher::Equal(name),
+            _ => NameMatcher::Glob(Glob::new(&name).ok()?.compile_matcher()),
         })
     }
 

@@ -8,7 +8,7 @@ use std::process::Command;
 use super::configuration::Runner;
 use crate::os;
 
-pub(super) struct Launch {
+pub(super) struct CargoLaunch {
     pub runner: Option<Runner>,
     pub program: PathBuf,
     pub arguments: Vec<String>,
@@ -16,7 +16,7 @@ pub(super) struct Launch {
     pub environment: BTreeMap<OsString, OsString>,
 }
 
-impl Launch {
+impl CargoLaunch {
     /// Reads what the recorder wrote, which names no program. Each record is a folder, a count of
     /// arguments, the arguments, the variables and an empty field. Each field ends in NUL.
     pub fn parse_all(recorded: &[u8]) -> Vec<Self> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::project::Outcome;
+use crate::project::runs::Outcome;
 use crate::sandbox::last_lines;
 
 const MESSAGE_LINES: usize = 20;

@@ -9,7 +9,7 @@ use cargo_metadata::{Artifact, BuildScript, Message};
 
 use crate::error::{IoContext, Result};
 use crate::files::relative;
-use crate::project::CompilerError;
+use crate::project::runs::CompilerError;
 use crate::sandbox::{Sandbox, last_lines};
 
 const ERRORS_SHOWN: usize = 10;

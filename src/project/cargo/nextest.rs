@@ -79,11 +79,11 @@ impl ThreadCount {
 #[derive(Default)]
 pub(super) struct NextestLimits {
     for_all: Demands,
-    rules: Vec<Rule>,
+    rules: Vec<NextestOverride>,
     pub warnings: Vec<String>,
 }
 
-struct Rule {
+struct NextestOverride {
     tests: Filterset,
     threads: usize,
     /// At most one, with its limit.
@@ -161,7 +161,7 @@ impl NextestLimits {
             ));
             Filterset::Constant(None)
         });
-        self.rules.push(Rule {
+        self.rules.push(NextestOverride {
             tests,
             threads,
             groups,

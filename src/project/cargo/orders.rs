@@ -10,7 +10,7 @@ use super::libtest_output::failure_message;
 use super::scheduler::ALL_THREADS;
 use super::suites::{Harness, ListedTest, grouped};
 use crate::error::{Error, IoContext, Result};
-use crate::project::{Execution, Outcome};
+use crate::project::runs::{Execution, Outcome};
 use crate::sandbox::{Ended, Process, read_log};
 
 /// How often the journal is looked at, to tell a hanging test from a long order.
@@ -40,12 +40,10 @@ pub(super) fn run_orders(
         index: 0,
         executions: Vec::new(),
     };
-    for _ in 0..executor.plan.rounds {
-        for (index, order) in known_orders.iter().enumerate() {
-            run.index = index as u32;
-            for of_one_suite in grouped(order, |test| &test.suite.prefix) {
-                run.run_suite(&of_one_suite)?;
-            }
+    for (index, order) in known_orders.iter().enumerate() {
+        run.index = index as u32;
+        for of_one_suite in grouped(order, |test| &test.suite.prefix) {
+            run.run_suite(&of_one_suite)?;
         }
     }
     Ok(run.executions)

@@ -10,15 +10,15 @@ use std::process::Command;
 use cargo_metadata::Target;
 
 use super::arguments::{value_of, values_of};
-use super::builder::Builder;
+use super::builder::CargoBuilder;
 use super::configuration::variable_for;
 use super::hits::HitsFile;
-use super::launch::Launch;
+use super::launch::CargoLaunch;
 use super::toolkit::{TestOrder, recording_runner};
 use super::units::{Unit, read_units};
 use crate::error::{IoContext, Result};
 use crate::files::remove;
-use crate::project::{Built, Selection, TestPlan};
+use crate::project::runs::{Built, Selection, TestPlan};
 use crate::sandbox::Sandbox;
 
 type Environment = BTreeMap<OsString, OsString>;
@@ -26,12 +26,12 @@ type Environment = BTreeMap<OsString, OsString>;
 /// What was compiled, and what Cargo would then have started.
 pub(super) struct RecordedBuild<'w> {
     pub units: Vec<Unit<'w>>,
-    pub launches: Vec<Launch>,
+    pub launches: Vec<CargoLaunch>,
 }
 
 /// Builds the test binaries.
 pub(super) fn build_tests<'w>(
-    builder: &'w Builder,
+    builder: &'w CargoBuilder,
     sandbox: &Sandbox,
     plan: &TestPlan,
 ) -> Result<Built<RecordedBuild<'w>>> {
@@ -66,7 +66,7 @@ pub(super) fn build_tests<'w>(
 
 /// Builds the libraries. The launches are those of rustdoc, which is told of any runner.
 pub(super) fn build_doc_tests<'w>(
-    builder: &'w Builder,
+    builder: &'w CargoBuilder,
     sandbox: &Sandbox,
     plan: &TestPlan,
 ) -> Result<Built<RecordedBuild<'w>>> {
@@ -95,7 +95,7 @@ pub(super) fn platform_name(target: &str) -> &str {
 }
 
 /// The host is always among them, since procedural macros are tested there.
-fn platforms_of(builder: &Builder) -> Vec<String> {
+fn platforms_of(builder: &CargoBuilder) -> Vec<String> {
     let mut platforms = vec![builder.toolkit.host.clone()];
     let configured = builder.configuration.platforms();
     let given = values_of(&builder.arguments.for_build, "--target");
@@ -105,7 +105,7 @@ fn platforms_of(builder: &Builder) -> Vec<String> {
     platforms
 }
 
-fn test_command(builder: &Builder, sandbox: &Sandbox, plan: &TestPlan) -> Result<Command> {
+fn test_command(builder: &CargoBuilder, sandbox: &Sandbox, plan: &TestPlan) -> Result<Command> {
     let order = match plan.selection {
         Selection::Orders(_) => TestOrder::Chosen,
         _ => TestOrder::ByName,
@@ -124,14 +124,14 @@ fn test_command(builder: &Builder, sandbox: &Sandbox, plan: &TestPlan) -> Result
 }
 
 fn record<'w>(
-    builder: &'w Builder,
+    builder: &'w CargoBuilder,
     sandbox: &Sandbox,
     command: &mut Command,
 ) -> Result<Built<RecordedBuild<'w>>> {
     let path = sandbox.scratch.join("launches");
     remove(&path)?;
     let built = builder.build(sandbox, command.env("FIRMCOV_LAUNCHES", &path));
-    let mut launches = Launch::parse_all(&take_file(&path)?);
+    let mut launches = CargoLaunch::parse_all(&take_file(&path)?);
 
     for launch in &mut launches {
         let environment = &mut launch.environment;
@@ -158,7 +158,7 @@ fn take_file(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Gives back the user's values to the variables that served only the build.
-fn undo_diversions(environment: &mut Environment, builder: &Builder) {
+fn undo_diversions(environment: &mut Environment, builder: &CargoBuilder) {
     let toolkit = &builder.toolkit;
     let diversions: [OsString; 3] = [
         toolkit.recorder().into(),

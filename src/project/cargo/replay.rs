@@ -5,7 +5,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use super::builder::Builder;
+use super::builder::CargoBuilder;
 use super::suites::grouped;
 use super::targets::{is_library, kind_of, prefix_of};
 use super::workspace::Workspace;
@@ -21,7 +21,7 @@ struct SplitId<'a> {
     name: &'a str,
 }
 
-pub(super) fn command_for_order(builder: &Builder, ids: &[String]) -> Option<String> {
+pub(super) fn command_for_order(builder: &CargoBuilder, ids: &[String]) -> Option<String> {
     let mut tests = Vec::new();
     for id in ids {
         let (second_separator, _) = id.match_indices("::").nth(1)?;
@@ -38,7 +38,7 @@ pub(super) fn command_for_order(builder: &Builder, ids: &[String]) -> Option<Str
     Some(commands.join("; "))
 }
 
-fn command_for_binary(builder: &Builder, tests: &[SplitId]) -> Option<String> {
+fn command_for_binary(builder: &CargoBuilder, tests: &[SplitId]) -> Option<String> {
     let mut words = vec!["cargo".to_owned()];
     if let Some(toolchain) = &builder.toolchain.name {
         words.push(format!("+{toolchain}"));

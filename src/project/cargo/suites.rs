@@ -5,12 +5,12 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::arguments::value_of;
-use super::builder::{Builder, program_in_copy};
+use super::builder::{CargoBuilder, program_in_copy};
 use super::compiled::cfgs_of;
 use super::configuration::Runner;
 use super::doc_tests;
 use super::filterset::BinaryFacts;
-use super::launch::Launch;
+use super::launch::CargoLaunch;
 use super::nextest::facts_of;
 use super::recording::platform_name;
 use super::sharing::Sharing;
@@ -48,7 +48,7 @@ pub(super) struct Suite {
     pub scope: Scope,
     pub sharing: Sharing,
     pub facts: BinaryFacts,
-    pub launch: Launch,
+    pub launch: CargoLaunch,
     /// The user's filters and options for the harness.
     options: Vec<String>,
 }
@@ -64,10 +64,10 @@ pub(super) struct ListedTest<'s> {
 
 /// A suite for each test binary among `units`, sorted by name.
 pub(super) fn binary_suites(
-    builder: &Builder,
+    builder: &CargoBuilder,
     sandbox: &Sandbox,
     units: &[Unit],
-    mut launches: Vec<Launch>,
+    mut launches: Vec<CargoLaunch>,
 ) -> Result<Vec<Suite>> {
     let mut suites = Vec::new();
     for unit in units.iter().filter(|unit| unit.artifact.profile.test) {
@@ -89,7 +89,7 @@ pub(super) fn binary_suites(
     Ok(suites)
 }
 
-fn runner_of(unit: &Unit, builder: &Builder, sandbox: &Sandbox) -> Result<Option<Runner>> {
+fn runner_of(unit: &Unit, builder: &CargoBuilder, sandbox: &Sandbox) -> Result<Option<Runner>> {
     let target = value_of(unit.arguments(), "--target");
     let platform = platform_name(target.unwrap_or(&builder.toolkit.host));
     let mut cfgs = Vec::new();
@@ -110,8 +110,8 @@ fn runner_of(unit: &Unit, builder: &Builder, sandbox: &Sandbox) -> Result<Option
 impl Suite {
     fn of_binary(
         unit: &Unit,
-        launch: Launch,
-        builder: &Builder,
+        launch: CargoLaunch,
+        builder: &CargoBuilder,
         sandbox: &Sandbox,
     ) -> Result<Self> {
         let workspace = &builder.workspace;
@@ -137,7 +137,7 @@ impl Suite {
         })
     }
 
-    pub fn of_doc_tests(launch: Launch, builder: &Builder) -> Self {
+    pub fn of_doc_tests(launch: CargoLaunch, builder: &CargoBuilder) -> Self {
         let package = launch.variable("CARGO_PKG_NAME").unwrap_or_default();
         let library = value_of(&launch.arguments, "--crate-name").unwrap_or_default();
         Self {

@@ -6,7 +6,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::Cargo;
-use crate::project::{BuildOptions, BuildTool, Built, Outcome, Selection, TestPlan, TestRun};
+use crate::project::runs::{Built, Outcome, Selection, TestPlan, TestRun};
+use crate::project::tool::{BuildOptions, BuildTool};
 use crate::sandbox::{Sandbox, Workshop};
 
 const MANIFEST: &str = r#"
@@ -86,7 +87,6 @@ fn run(cargo: &Cargo, sandbox: &Sandbox, selection: Selection) -> TestRun {
     let timeout = Duration::from_secs(2);
     let plan = TestPlan {
         selection,
-        rounds: 1,
         slots: 5000,
         timeout,
         jobs: 2,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::builder::Builder;
+use super::builder::CargoBuilder;
 use super::compiled::compiled;
 use super::execute::Executor;
 use super::nextest::NextestLimits;
@@ -16,13 +16,12 @@ use super::toolkit::TestOrder;
 use super::units::read_units;
 use crate::error::Result;
 use crate::language::Language;
-use crate::project::{
-    BuildOptions, BuildTool, Built, Compiled, Selection, SourceEntry, TestPlan, TestRun, shard_unit,
-};
+use crate::project::runs::{Built, Compiled, Selection, TestPlan, TestRun, shard_unit};
+use crate::project::tool::{BuildOptions, BuildTool, SourceEntry};
 use crate::sandbox::Sandbox;
 
 pub(in crate::project) struct Cargo {
-    pub(super) builder: Builder,
+    pub(super) builder: CargoBuilder,
     limits: NextestLimits,
     /// One for all sandboxes, whose tests may use the same files and ports.
     scheduler: Scheduler,
@@ -30,7 +29,7 @@ pub(in crate::project) struct Cargo {
 
 impl Cargo {
     pub fn open(root: &Path, options: &BuildOptions, sandbox: &Sandbox) -> Result<Self> {
-        let builder = Builder::open(root, options, sandbox)?;
+        let builder = CargoBuilder::open(root, options, sandbox)?;
         Ok(Self {
             limits: NextestLimits::read(&builder.workspace.root_in(sandbox))?,
             builder,

@@ -11,7 +11,7 @@ use super::targets::{edition_of, is_production};
 use super::toolchain::Toolchain;
 use crate::error::{Error, IoContext, Result};
 use crate::files::{normalized, path_between, relative};
-use crate::project::SourceEntry;
+use crate::project::tool::SourceEntry;
 use crate::sandbox::{Process, Sandbox, read_log, stop_if_disk_is_full};
 
 pub(super) struct Workspace {

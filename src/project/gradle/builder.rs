@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use crate::error::Result;
 use crate::files::write_if_different;
 use crate::project::jvm::{
-    BUILD_JVM_OPTIONS, BuildAnswer, Builder, Goal, JVM_OPTIONS, JvmProject, Launch, Tool, runtime,
+    BUILD_JVM_OPTIONS, BuildAnswer, Goal, JVM_OPTIONS, JvmBuilder, JvmLaunch, JvmProject, Tool,
+    runtime,
 };
-use crate::project::{BuildOptions, BuildTool};
+use crate::project::tool::{BuildOptions, BuildTool};
 use crate::sandbox::{Sandbox, last_lines};
 
 const INIT_SCRIPT: &str = include_str!("init.gradle");
@@ -37,7 +38,6 @@ const BUILD_FILE_ENDINGS: [&str; 4] = [".gradle", ".gradle.kts", "gradle.propert
 const BUILD_LOGIC_FOLDERS: [&str; 3] = ["buildSrc", "build-logic", "gradle"];
 
 pub(in crate::project) fn open(
-    _root: &Path,
     options: &BuildOptions,
     sandbox: &Sandbox,
 ) -> Result<Box<dyn BuildTool>> {
@@ -67,7 +67,7 @@ impl Gradle {
     }
 }
 
-impl Builder for Gradle {
+impl JvmBuilder for Gradle {
     fn is_build_file(&self, path: &Path) -> bool {
         let name = path.to_string_lossy();
         let mut steps = name.split('/');
@@ -111,7 +111,7 @@ impl Builder for Gradle {
     }
 
     /// Gradle has no way to order tests, so there is a command only for a single one.
-    fn command_for_order(&self, launch: &Launch, ids: &[&str]) -> Option<String> {
+    fn command_for_order(&self, launch: &JvmLaunch, ids: &[&str]) -> Option<String> {
         let [id] = ids else { return None };
         let pattern = id.replace('#', ".");
 

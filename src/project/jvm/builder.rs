@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::description::Description;
-use super::launch::Launch;
+use super::launch::JvmLaunch;
 use super::modules::Module;
 use crate::error::Result;
 use crate::sandbox::Sandbox;
@@ -36,7 +36,7 @@ pub(crate) struct BuildAnswer {
     pub failure: Option<String>,
 }
 
-pub(crate) trait Builder: Send + Sync {
+pub(crate) trait JvmBuilder: Send + Sync {
     /// The modules, if the build files are so plain that the tool needn't be asked.
     fn plain_modules(&self, _root: &Path) -> Option<Vec<Module>> {
         None
@@ -54,5 +54,5 @@ pub(crate) trait Builder: Send + Sync {
     fn reason_for_failure(&self, log: &str) -> String;
 
     /// `launch` is that of the tests' module, and `ids` lack the module.
-    fn command_for_order(&self, launch: &Launch, ids: &[&str]) -> Option<String>;
+    fn command_for_order(&self, launch: &JvmLaunch, ids: &[&str]) -> Option<String>;
 }

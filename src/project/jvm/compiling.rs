@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
 use super::embedded::{EmbeddedFile, RUNTIME, Runner, digest_of_files};
-use super::launch::Launch;
+use super::launch::JvmLaunch;
 use super::tool::read_paths_as_utf_8;
 use crate::digest::short_digest;
 use crate::error::{Error, ErrorKind, IoContext, Result};
@@ -44,7 +44,7 @@ pub(crate) fn runtime(sandbox: &Sandbox) -> Result<Runtime> {
 }
 
 /// The classes of the runner, compiled against the project's own version of its test framework.
-pub(super) fn runner_classes(sandbox: &Sandbox, launch: &Launch) -> Result<PathBuf> {
+pub(super) fn runner_classes(sandbox: &Sandbox, launch: &JvmLaunch) -> Result<PathBuf> {
     let sources = Runner::for_launch(launch).sources;
     let mut key = digest_of_files(&sources);
     for library in launch.libraries() {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::launch::Launch;
+use super::launch::JvmLaunch;
 use super::modules::Module;
 use super::records::Record;
 use crate::error::{Error, IoContext, Result};
@@ -24,7 +24,7 @@ pub(crate) struct Description {
     pub compiled: BTreeSet<String>,
     /// Java modules of the build that may have no `module-info.java` among those sources.
     pub java_modules: BTreeSet<String>,
-    pub launches: Vec<Launch>,
+    pub launches: Vec<JvmLaunch>,
     pub left_out: Vec<LeftOutTests>,
     pub warnings: Vec<String>,
 }
@@ -114,9 +114,9 @@ impl Description {
                 self.output_folders.insert(path.into());
             }
 
-            ["launch", module] => self.launches.push(Launch {
+            ["launch", module] => self.launches.push(JvmLaunch {
                 module: module.into(),
-                ..Launch::default()
+                ..JvmLaunch::default()
             }),
             _ => self.launches.last_mut()?.take_in(record),
         }

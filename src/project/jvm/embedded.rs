@@ -1,6 +1,6 @@
 //! The Java sources that the binary carries: the probe runtime, and the test runner.
 
-use super::launch::{Framework, Launch};
+use super::launch::{Framework, JvmLaunch};
 use crate::digest::digest_of;
 
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ pub(super) struct Runner {
 }
 
 impl Runner {
-    pub fn for_launch(launch: &Launch) -> Self {
+    pub fn for_launch(launch: &JvmLaunch) -> Self {
         let has_only_junit_3 = launch.has_junit_3() && !launch.has_junit_4();
         match launch.framework {
             Framework::Platform if launch.has_library("junit-vintage-engine") => {

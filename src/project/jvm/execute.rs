@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::ids::{class_of, outermost_class_of, scope_of, with_module, without_module};
 use super::journal::{Attempt, Journal};
-use super::launch::Launch;
+use super::launch::JvmLaunch;
 use super::records::Record;
 use super::shards::{TestGroup, unit_of, units_of_shard};
 use super::test_jvm::{self, FinishedJvm};
 use crate::coverage::Hits;
 use crate::error::{Error, Result};
-use crate::project::{
+use crate::project::runs::{
     Built, Execution, Outcome, Rejection, Selection, TestPlan, TestRun, shard_unit,
 };
 use crate::sandbox::Sandbox;
@@ -23,42 +23,39 @@ const MOST_NAMED_CLASSES: usize = 10;
 /// Adds the executions to `run`. A JVM that ends outside any test is a rejection.
 pub(super) fn carry_out(
     sandbox: &Sandbox,
-    launches: &[Launch],
+    launches: &[JvmLaunch],
     plan: &TestPlan,
     run: TestRun,
 ) -> Result<Built<TestRun>> {
-    let mut rounds = Rounds {
+    let mut executor = JvmExecutor {
         sandbox,
         launches,
         plan,
         run,
-        round: 0,
+        order: 0,
         invocation_counts: HashMap::new(),
         expected_classes: BTreeMap::new(),
         rejection: None,
     };
-    for round in 0..plan.rounds {
-        rounds.begin(round);
-        match &plan.selection {
-            Selection::All => rounds.run_all()?,
-            Selection::Only(tests) => rounds.run_only(tests)?,
-            Selection::Shard { index, count } => rounds.run_shard(*index, *count)?,
-            Selection::Orders(orders) => rounds.run_orders(orders)?,
-        }
+    match &plan.selection {
+        Selection::All => executor.run_all()?,
+        Selection::Only(tests) => executor.run_only(tests)?,
+        Selection::Shard { index, count } => executor.run_shard(*index, *count)?,
+        Selection::Orders(orders) => executor.run_orders(orders)?,
     }
-    Ok(match rounds.rejection {
+    Ok(match executor.rejection {
         Some(rejection) => Built::Rejected(rejection),
-        None => Built::Done(rounds.run),
+        None => Built::Done(executor.run),
     })
 }
 
-struct Rounds<'a> {
+struct JvmExecutor<'a> {
     sandbox: &'a Sandbox,
-    launches: &'a [Launch],
+    launches: &'a [JvmLaunch],
     plan: &'a TestPlan<'a>,
     run: TestRun,
-    round: u32,
-    /// How many invocations of each test have run in this round.
+    order: u32,
+    /// How many invocations of each test have run in this order.
     invocation_counts: HashMap<String, u32>,
     /// By module: the classes that look like test classes.
     expected_classes: BTreeMap<String, BTreeSet<String>>,
@@ -66,9 +63,9 @@ struct Rounds<'a> {
     rejection: Option<Rejection>,
 }
 
-impl Rounds<'_> {
-    fn begin(&mut self, round: u32) {
-        self.round = round;
+impl JvmExecutor<'_> {
+    fn begin_order(&mut self, order: u32) {
+        self.order = order;
         self.invocation_counts.clear();
     }
 
@@ -123,7 +120,7 @@ impl Rounds<'_> {
         Ok(())
     }
 
-    fn list_tests(&mut self, launch: &Launch) -> Result<Vec<TestGroup>> {
+    fn list_tests(&mut self, launch: &JvmLaunch) -> Result<Vec<TestGroup>> {
         let choice = [
             Record::flag("list"),
             Record::flag("survey"),
@@ -138,7 +135,7 @@ impl Rounds<'_> {
 
     fn run_own_groups(
         &mut self,
-        launch: &Launch,
+        launch: &JvmLaunch,
         groups: &[TestGroup],
         own_units: &BTreeSet<String>,
     ) -> Result<()> {
@@ -188,7 +185,7 @@ impl Rounds<'_> {
                 self.run.executions.push(Execution {
                     test: test.clone(),
                     invocation: String::new(),
-                    round: self.round,
+                    order: self.order,
                     scope: scope_of(unit),
                     outcome: Outcome::Skipped,
                     seconds: 0.0,
@@ -201,7 +198,7 @@ impl Rounds<'_> {
 
     fn run_orders(&mut self, orders: &[Vec<String>]) -> Result<()> {
         for (index, order) in (0..).zip(orders) {
-            self.begin(index);
+            self.begin_order(index);
             for launch in self.launches {
                 self.run_in_order(launch, order)?;
             }
@@ -209,7 +206,7 @@ impl Rounds<'_> {
         Ok(())
     }
 
-    fn run_in_order(&mut self, launch: &Launch, order: &[String]) -> Result<()> {
+    fn run_in_order(&mut self, launch: &JvmLaunch, order: &[String]) -> Result<()> {
         // A test that two launches of one module share runs in the first.
         let waiting = order
             .iter()
@@ -238,7 +235,7 @@ impl Rounds<'_> {
 
     fn run_classes(
         &mut self,
-        launch: &Launch,
+        launch: &JvmLaunch,
         classes: &[String],
         choice: &[Record],
     ) -> Result<()> {
@@ -249,7 +246,12 @@ impl Rounds<'_> {
     }
 
     /// After a test that hangs or ends its JVM, another JVM takes over the tests that haven't run.
-    fn run_to_end(&mut self, launch: &Launch, classes: &[String], choice: &[Record]) -> Result<()> {
+    fn run_to_end(
+        &mut self,
+        launch: &JvmLaunch,
+        classes: &[String],
+        choice: &[Record],
+    ) -> Result<()> {
         let mut choice = choice.to_vec();
         choice.push(Record::new("class", classes));
         let mut fatal_ids = BTreeSet::new();
@@ -280,7 +282,7 @@ impl Rounds<'_> {
     }
 
     /// Runs one JVM, and takes note of its remarks.
-    fn start_jvm(&mut self, launch: &Launch, choice: &[Record]) -> Result<FinishedJvm> {
+    fn start_jvm(&mut self, launch: &JvmLaunch, choice: &[Record]) -> Result<FinishedJvm> {
         let earlier = self.run.executions.len();
         let jvm = test_jvm::run(self.sandbox, launch, self.plan, choice, &|ended| {
             (self.plan.progress)((earlier + ended) as u64, None);
@@ -302,8 +304,8 @@ impl Rounds<'_> {
         Ok(jvm)
     }
 
-    /// A JVM numbers invocations from 0. Here they follow those of the round's earlier JVMs.
-    fn add_executions(&mut self, launch: &Launch, attempts: Vec<Attempt>) {
+    /// A JVM numbers invocations from 0. Here they follow those of earlier JVMs.
+    fn add_executions(&mut self, launch: &JvmLaunch, attempts: Vec<Attempt>) {
         let mut new_counts: HashMap<String, u32> = HashMap::new();
         for attempt in attempts {
             let test = with_module(&launch.module, &attempt.test.id);
@@ -321,7 +323,7 @@ impl Rounds<'_> {
             self.run.executions.push(Execution {
                 test,
                 invocation,
-                round: self.round,
+                order: self.order,
                 scope: scope_of(&attempt.test.id),
                 outcome: attempt.outcome,
                 seconds: attempt.seconds,
@@ -353,7 +355,7 @@ impl Rounds<'_> {
         }
     }
 
-    fn reject(&mut self, launch: &Launch, journal: &Journal, outcome: &Outcome) {
+    fn reject(&mut self, launch: &JvmLaunch, journal: &Journal, outcome: &Outcome) {
         let place = match journal.open_fixture() {
             Some(name) => format!("in {name}"),
             None => "outside any test".into(),
@@ -371,7 +373,7 @@ impl Rounds<'_> {
 }
 
 /// The tests of the launch's module, without its name.
-fn ids_in<'a>(launch: &Launch, tests: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+fn ids_in<'a>(launch: &JvmLaunch, tests: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     let ids = tests.filter_map(|test| without_module(&launch.module, test));
     ids.collect()
 }

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::files::relative;
-use crate::project::CompilerError;
+use crate::project::runs::CompilerError;
 
 const TAB_STOP: u32 = 8;
 

@@ -7,7 +7,7 @@ use std::mem;
 use super::records::Record;
 use super::shards::TestGroup;
 use crate::coverage::Hits;
-use crate::project::Outcome;
+use crate::project::runs::Outcome;
 
 /// A test as its framework knows it before it runs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -22,7 +22,7 @@ pub(crate) enum Framework {
 
 /// One provider in one execution of Surefire, or one test task of Gradle's.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Launch {
+pub(crate) struct JvmLaunch {
     pub module: String,
     pub java: PathBuf,
     /// The JVM's arguments, without its class path and module path.
@@ -47,7 +47,7 @@ pub(crate) struct Launch {
     pub settings: Vec<Record>,
 }
 
-impl Launch {
+impl JvmLaunch {
     pub(super) fn take_in(&mut self, record: &Record) {
         match record.fields()[..] {
             ["java", java] => self.java = java.into(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::builder::{Builder, Goal};
+use super::builder::{Goal, JvmBuilder};
 use super::modules::Module;
 use super::places::top_of;
 use crate::digest::{digest_of, short_digest};
@@ -23,7 +23,7 @@ struct KnownModules {
 
 /// `settings` is a digest of the build's arguments and tools.
 pub(super) fn find(
-    builder: &impl Builder,
+    builder: &impl JvmBuilder,
     settings: &str,
     sandbox: &Sandbox,
 ) -> Result<Vec<Module>> {
@@ -60,7 +60,7 @@ pub(super) fn forget(sandbox: &Sandbox) -> Result<()> {
 }
 
 /// The build files, and the names of all folders, since a build may take in those that it finds.
-fn key_of(builder: &impl Builder, settings: &str, sandbox: &Sandbox) -> Result<String> {
+fn key_of(builder: &impl JvmBuilder, settings: &str, sandbox: &Sandbox) -> Result<String> {
     let top = top_of(sandbox);
     let mut parts = vec![settings.to_owned()];
     for entry in walk_inputs(top).flatten() {

@@ -5,7 +5,7 @@ use std::env;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::builder::{BuildAnswer, Builder, Goal};
+use super::builder::{BuildAnswer, Goal, JvmBuilder};
 use super::description::Description;
 use super::file_states::FileStates;
 use super::ids::without_module;
@@ -14,13 +14,12 @@ use super::last_build::{LastBuild, remove_outputs};
 use super::modules::Module;
 use super::places::top_of;
 use super::runtime_placement::place_runtime;
-use super::{module_list, rounds};
+use super::{execute, module_list};
 use crate::digest::digest_of;
 use crate::error::{Error, Result};
 use crate::language::Language;
-use crate::project::{
-    BuildOptions, BuildTool, Built, Compiled, Rejection, SourceEntry, TestPlan, TestRun,
-};
+use crate::project::runs::{Built, Compiled, Rejection, TestPlan, TestRun};
+use crate::project::tool::{BuildOptions, BuildTool, SourceEntry};
 use crate::sandbox::Sandbox;
 
 /// These choose the JDK and the build tool, or give them arguments.
@@ -46,7 +45,7 @@ pub(crate) struct JvmProject<B> {
     testing: Mutex<()>,
 }
 
-impl<B: Builder> JvmProject<B> {
+impl<B: JvmBuilder> JvmProject<B> {
     pub fn open(builder: B, options: &BuildOptions, sandbox: &Sandbox) -> Result<Self> {
         let settings = digest_of_settings(options);
         let modules = module_list::find(&builder, &settings, sandbox)?;
@@ -198,7 +197,7 @@ impl<B: Builder> JvmProject<B> {
     }
 }
 
-impl<B: Builder> BuildTool for JvmProject<B> {
+impl<B: JvmBuilder> BuildTool for JvmProject<B> {
     fn language(&self) -> Language {
         Language::Java
     }
@@ -229,7 +228,7 @@ impl<B: Builder> BuildTool for JvmProject<B> {
             ..TestRun::default()
         };
         let _turn = self.testing.lock().unwrap_or_else(PoisonError::into_inner);
-        rounds::carry_out(sandbox, &description.launches, plan, run)
+        execute::carry_out(sandbox, &description.launches, plan, run)
     }
 
     fn command_for_order(&self, tests: &[String]) -> Option<String> {

@@ -13,7 +13,7 @@ use regex::Regex;
 
 use super::compiling::{Runtime, runtime};
 use super::description::Description;
-use super::launch::{JVM_OPTIONS, Launch};
+use super::launch::{JVM_OPTIONS, JvmLaunch};
 use crate::error::{IoContext, Result};
 use crate::files::{remove, write_if_different};
 use crate::sandbox::Sandbox;
@@ -56,7 +56,7 @@ pub(super) fn place_runtime(sandbox: &Sandbox, description: &mut Description) ->
 }
 
 /// The folder may be a module itself, or be patched into that of the tests.
-fn is_in_named_module(folder: &Path, launch: &Launch) -> bool {
+fn is_in_named_module(folder: &Path, launch: &JvmLaunch) -> bool {
     if launch.module_path.is_empty() {
         return false;
     }
@@ -93,7 +93,7 @@ fn declared_module(descriptor: &str) -> Option<String> {
     matches.find_map(|found| Some(found.name("name")?.as_str().to_owned()))
 }
 
-fn add_jvm_options(launch: &mut Launch, options: &str) {
+fn add_jvm_options(launch: &mut JvmLaunch, options: &str) {
     let own = match launch.environment.get(JVM_OPTIONS) {
         Some(set_by_build) => set_by_build.clone(),
         None => env::var(JVM_OPTIONS).ok(),

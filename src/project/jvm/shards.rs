@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ids::with_module;
-use crate::project::{shard_of, shard_unit};
+use crate::project::runs::{shard_of, shard_unit};
 
 /// Tests that their framework needs in one JVM.
 #[derive(Debug, Default)]

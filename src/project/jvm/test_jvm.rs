@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use super::compiling::{runner_classes, runtime, search_path, write_argument_file};
 use super::embedded::Runner;
 use super::journal::Journal;
-use super::launch::Launch;
+use super::launch::JvmLaunch;
 use super::records::Record;
 use super::tool::read_paths_as_utf_8;
 use crate::error::{Error, IoContext, Result};
 use crate::files::remove;
-use crate::project::{Outcome, TestPlan};
+use crate::project::runs::{Outcome, TestPlan};
 use crate::sandbox::{Ended, Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
 const SHOWN_LINES: usize = 30;
@@ -47,7 +47,7 @@ pub(super) struct EarlyEnd {
 /// `choice` says which tests to run. `progress` is told how many have ended.
 pub(super) fn run(
     sandbox: &Sandbox,
-    launch: &Launch,
+    launch: &JvmLaunch,
     plan: &TestPlan,
     choice: &[Record],
     progress: &dyn Fn(usize),
@@ -79,7 +79,7 @@ pub(super) fn run(
 }
 
 /// The files are new, since a process that an earlier test left may still write to the old.
-fn write_files(folder: &Path, launch: &Launch, choice: &[Record], slots: u32) -> Result<()> {
+fn write_files(folder: &Path, launch: &JvmLaunch, choice: &[Record], slots: u32) -> Result<()> {
     remove(folder)?;
     fs::create_dir_all(folder).on("create", folder)?;
 
@@ -95,7 +95,7 @@ fn write_files(folder: &Path, launch: &Launch, choice: &[Record], slots: u32) ->
     fs::write(folder.join("journal"), "").on("write to", folder)
 }
 
-fn command(sandbox: &Sandbox, launch: &Launch, folder: &Path) -> Result<Command> {
+fn command(sandbox: &Sandbox, launch: &JvmLaunch, folder: &Path) -> Result<Command> {
     let mut command = Command::new(&launch.java);
     read_paths_as_utf_8(&mut command);
     for (name, value) in &launch.environment {

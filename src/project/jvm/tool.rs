@@ -15,7 +15,7 @@ use super::places::copied_folders;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::files::remove;
 use crate::os::is_executable;
-use crate::project::build_timed_out;
+use crate::project::tool::build_timed_out;
 use crate::sandbox::{Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
 /// For the build's own JVMs, which live for seconds. javac recurses along each chain of calls, in

@@ -1,6 +1,6 @@
 //! What firmcov puts on Maven's command line.
 
-use crate::project::jvm::{Framework, Launch, class_of};
+use crate::project::jvm::{Framework, JvmLaunch, class_of};
 
 /// Each of these runs the `test` phase on its way.
 const PHASES_FROM_TEST: [&str; 9] = [
@@ -41,7 +41,7 @@ pub(super) fn reach_test_phase(arguments: &[String]) -> bool {
 
 /// The arguments that run `ids` in their order, if there are any. Surefire can order classes by
 /// name, either way, and JUnit Jupiter can order methods by name.
-pub(super) fn for_order(launch: &Launch, ids: &[&str]) -> Option<Vec<String>> {
+pub(super) fn for_order(launch: &JvmLaunch, ids: &[&str]) -> Option<Vec<String>> {
     let mut arguments = vec![
         "test".into(),
         "-am".into(),
@@ -71,7 +71,7 @@ pub(super) fn for_order(launch: &Launch, ids: &[&str]) -> Option<Vec<String>> {
     Some(arguments)
 }
 
-fn run_order_of(launch: &Launch, classes: &[&str]) -> Option<&'static str> {
+fn run_order_of(launch: &JvmLaunch, classes: &[&str]) -> Option<&'static str> {
     let is_junit = matches!(launch.framework, Framework::Platform | Framework::JUnit);
     if !is_junit || classes.iter().any(|class| class.contains('$')) {
         None

@@ -11,9 +11,9 @@ use super::extension::extension_classes;
 use super::{arguments, plain, surefire};
 use crate::error::Result;
 use crate::project::jvm::{
-    BUILD_JVM_OPTIONS, BuildAnswer, Builder, Goal, JvmProject, Launch, Module, Tool, runtime,
+    BUILD_JVM_OPTIONS, BuildAnswer, Goal, JvmBuilder, JvmLaunch, JvmProject, Module, Tool, runtime,
 };
-use crate::project::{BuildOptions, BuildTool};
+use crate::project::tool::{BuildOptions, BuildTool};
 use crate::sandbox::{Sandbox, last_lines};
 
 const LONGEST_REASON: usize = 40;
@@ -27,7 +27,6 @@ const WITHOUT_BUILD_CACHE: [&str; 3] = [
 ];
 
 pub(in crate::project) fn open(
-    _root: &Path,
     options: &BuildOptions,
     sandbox: &Sandbox,
 ) -> Result<Box<dyn BuildTool>> {
@@ -66,7 +65,7 @@ impl Maven {
     }
 }
 
-impl Builder for Maven {
+impl JvmBuilder for Maven {
     fn plain_modules(&self, root: &Path) -> Option<Vec<Module>> {
         if !self.options.arguments.is_empty() {
             return None;
@@ -127,7 +126,7 @@ impl Builder for Maven {
         }
     }
 
-    fn command_for_order(&self, launch: &Launch, ids: &[&str]) -> Option<String> {
+    fn command_for_order(&self, launch: &JvmLaunch, ids: &[&str]) -> Option<String> {
         let mut words = arguments::for_order(launch, ids)?;
         words.extend(self.options.arguments.iter().cloned());
         let words = shlex::try_join(words.iter().map(String::as_str)).ok()?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::properties::Properties;
 use crate::error::{Error, IoContext, Result};
-use crate::project::jvm::{Framework, Launch, Record};
+use crate::project::jvm::{Framework, JvmLaunch, Record};
 
 const BOOTER: &str = "org.apache.maven.surefire.booter.ForkedBooter";
 
@@ -26,7 +26,7 @@ const FILTERS: [&str; 5] = [
 
 /// The launches of one execution of Surefire: one for each of its providers, and none if the tests
 /// are skipped or there are none. `execution` holds what the extension knew beforehand.
-pub(super) fn launches_of(execution: &Launch) -> Result<Vec<Launch>> {
+pub(super) fn launches_of(execution: &JvmLaunch) -> Result<Vec<JvmLaunch>> {
     let mut launches = Vec::new();
     let Some(forks_folder) = &execution.forks_folder else {
         return Ok(launches);
@@ -36,7 +36,7 @@ pub(super) fn launches_of(execution: &Launch) -> Result<Vec<Launch>> {
         if !folder.is_dir() {
             break;
         }
-        let Some(fork) = Fork::read(&folder)? else {
+        let Some(fork) = SurefireFork::read(&folder)? else {
             return Err(Error::input(format!(
                 "cannot read how Surefire starts the tests of {}; use version 2.12.4 or later",
                 execution.module
@@ -47,7 +47,7 @@ pub(super) fn launches_of(execution: &Launch) -> Result<Vec<Launch>> {
     Ok(launches)
 }
 
-struct Fork {
+struct SurefireFork {
     working_folder: PathBuf,
     /// Those before the main class.
     jvm_arguments: Vec<String>,
@@ -55,7 +55,7 @@ struct Fork {
     system_properties: Properties,
 }
 
-impl Fork {
+impl SurefireFork {
     /// `None` if the command line isn't of a known form.
     fn read(folder: &Path) -> Result<Option<Self>> {
         let mut words = Vec::new();
@@ -91,7 +91,7 @@ impl Fork {
         }))
     }
 
-    fn complete(&self, mut launch: Launch) -> Result<Launch> {
+    fn complete(&self, mut launch: JvmLaunch) -> Result<JvmLaunch> {
         launch.working_folder = self.working_folder.clone();
         self.add_arguments(&mut launch);
         if launch.classpath.is_empty() {
@@ -106,7 +106,7 @@ impl Fork {
         Ok(launch)
     }
 
-    fn add_arguments(&self, launch: &mut Launch) {
+    fn add_arguments(&self, launch: &mut JvmLaunch) {
         if self.settings.value("enableAssertions") != "false" {
             launch.arguments.push("-ea".into());
         }
@@ -125,7 +125,7 @@ impl Fork {
     }
 
     /// Without a module path, Surefire passes the class path in a jar's manifest.
-    fn add_class_path(&self, launch: &mut Launch) {
+    fn add_class_path(&self, launch: &mut JvmLaunch) {
         let of_tests = self.settings.numbered(TEST_CLASS_PATH);
         let mut of_provider = self.settings.numbered(PROVIDER_CLASS_PATH);
         of_provider.retain(|entry| !of_tests.contains(entry));
@@ -136,7 +136,7 @@ impl Fork {
         launch.settings.push(Record::new("property", property));
     }
 
-    fn framework(&self, launch: &Launch) -> Result<Framework> {
+    fn framework(&self, launch: &JvmLaunch) -> Result<Framework> {
         let provider = self.settings.value("providerConfiguration");
         let has_junit = launch.has_junit_3() || launch.has_junit_4();
         let leaves_junit_alone = self.settings.value("junit").eq_ignore_ascii_case("false")
@@ -164,7 +164,7 @@ impl Fork {
         }
     }
 
-    fn add_tests(&self, launch: &mut Launch) {
+    fn add_tests(&self, launch: &mut JvmLaunch) {
         let settings = &self.settings;
         let classes = settings.numbered(TEST_CLASSES).into_iter();
         launch.classes = classes.map(String::from).collect();

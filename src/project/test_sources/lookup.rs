@@ -8,7 +8,7 @@ use super::{java, rust};
 use crate::error::{IoContext, Result};
 use crate::language::Language;
 use crate::layout::holds_manifest;
-use crate::project::no_project;
+use crate::project::open::no_project;
 
 pub(crate) struct TestSources {
     pub language: Language,
