@@ -101,12 +101,18 @@ impl Insertions {
 fn opening_of(block: Node<'_>) -> Span {
     let must_be_first =
         |node: &Node<'_>| matches!(node.kind(), Kind::Attribute | Kind::ConstructorCall);
-    let brace = Span::new(block.span().start, block.span().start + 1);
-    block
-        .children()
-        .take_while(must_be_first)
-        .last()
-        .map_or(brace, Node::span)
+    let Some(last) = block.children().take_while(must_be_first).last() else {
+        return Span::new(block.span().start, block.span().start + "{".len());
+    };
+
+    // A doc comment is an attribute too, and takes the rest of its line.
+    let mut span = last.span();
+    if last.text().starts_with("//")
+        && let Some(line_end) = last.tree.text[span.end..].find('\n')
+    {
+        span.end += line_end + 1;
+    }
+    span
 }
 
 /// Makes `probe` compile only where `statement` does.

@@ -24,7 +24,7 @@ pub(crate) fn run_original(
             Built::Done(run) => return Ok((original, run)),
             Built::Rejected(rejection) => rejection,
         };
-        if refute_proofs(&mut session.code, &original.build, &rejection) {
+        if refute_proofs(&mut session.code, drafts, &original.build, &rejection) {
             continue;
         }
         if rejection.is_of_tests || !builds_without_probes {
@@ -58,7 +58,7 @@ pub(crate) fn check_original(session: &mut Session<'_>, drafts: &mut [Draft]) ->
             Built::Done(compiled) => return Ok(compiled),
             Built::Rejected(rejection) => rejection,
         };
-        if refute_proofs(&mut session.code, &original.build, &rejection) {
+        if refute_proofs(&mut session.code, drafts, &original.build, &rejection) {
             continue;
         }
         session.original().fill_without_probes()?;

@@ -38,7 +38,12 @@ fn complaints<'e>(
 
 /// Takes an error in a guard whose operands the compiler was asked about for its answer. Tells
 /// whether anything was learnt.
-pub(super) fn refute_proofs(code: &mut Code, build: &ProbedBuild, rejection: &Rejection) -> bool {
+pub(super) fn refute_proofs(
+    code: &mut Code,
+    drafts: &[Draft],
+    build: &ProbedBuild,
+    rejection: &Rejection,
+) -> bool {
     let mut has_learnt = false;
     for complaint in complaints(code, build, rejection) {
         let Some(file) = &build.files[complaint.source] else {
@@ -51,10 +56,12 @@ pub(super) fn refute_proofs(code: &mut Code, build: &ProbedBuild, rejection: &Re
                 meant.extend(proofs.iter().map(|&proof| (operand, proof)));
             }
         }
-        // A number that is no integer draws only the one complaint.
-        let is_named =
-            |(_, proof): &(Span, Proof)| complaint.error.message.contains(proof.required_trait());
-        if meant.iter().any(is_named) {
+
+        // A number that is no integer draws only the one complaint. An error that names no proof
+        // may come from the probes of `one-pass`, so those must go first.
+        let is_named = |(_, proof): &(Span, Proof)| proof.is_named_in(&complaint.error.message);
+        let is_derived_here = drafts.iter().any(|draft| complaint.hinders(draft, code));
+        if is_derived_here || meant.iter().any(is_named) {
             meant.retain(is_named);
         }
         for refuted in meant {
@@ -78,6 +85,13 @@ impl Complaint<'_> {
             |node: &Node<'_>| node.span().covers(operand) && node.role() == Role::Guard;
         let guard = tree.node_at(operand.start).lineage().find(is_its_guard);
         guard.map_or(operand, Node::span).holds(self.offset)
+    }
+
+    /// Whether `one-pass` serves `draft`, which has a site in the function that is rejected.
+    fn hinders(&self, draft: &Draft, code: &Code) -> bool {
+        let function = self.function(code);
+        let mut sites = draft.files[self.source].rewritten_sites();
+        draft.engine == Engine::OnePass && sites.any(|site| function.covers(site.origin))
     }
 
     fn function(&self, code: &Code) -> Span {
@@ -131,15 +145,8 @@ fn stop_deriving(
 ) -> bool {
     let mut has_stopped = false;
     for complaint in complaints {
-        let function = complaint.function(code);
-        for draft in drafts
-            .iter_mut()
-            .filter(|draft| draft.engine == Engine::OnePass)
-        {
-            if draft.files[complaint.source]
-                .rewritten_sites()
-                .any(|site| function.covers(site.origin))
-            {
+        for draft in drafts.iter_mut() {
+            if complaint.hinders(draft, code) {
                 draft.engine = Engine::Rerun;
                 has_stopped = true;
                 let source = &code.sources.files[complaint.source];

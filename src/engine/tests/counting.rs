@@ -53,6 +53,16 @@ const RUST: &[Sample] = &[
         calls: "f(true);",
     },
     Sample {
+        name: "documented",
+        source: "pub fn f(a: bool, b: bool) -> u8 {
+            //! A probe on this line would be a comment.
+            let mut n = 0;                     // s 1/1
+            if a && b || n > 0 { n += 1; }     // s 2/2 d 1/2 c 2/6 m 0/3
+            n                                  // s 1/1
+        }",
+        calls: "f(true, true);",
+    },
+    Sample {
         name: "recursive",
         source: "pub fn f(n: u8) -> bool {
             if (n == 0 || f(n - 1)) && n != 2 { true } else { false }  // s 3/3 d 2/2 c 6/6 m 3/3

@@ -2,7 +2,7 @@
 
 use super::spelling::{Action, Comparison, Dialect, SplitArm, Wrapping, without_line_breaks};
 use crate::edit::Edit;
-use crate::syntax::{Facts, Node, Role, Span, tokens};
+use crate::syntax::{Facts, Kind, Node, Role, Span, tokens};
 
 pub(super) struct Rust {
     pub runtime: &'static str,
@@ -116,6 +116,8 @@ impl Dialect for Rust {
 fn line_break_before(statement: Node<'_>) -> Option<Span> {
     let tree = statement.tree;
     let start = match statement.previous_sibling() {
+        // The line of a `//!` has no room after it.
+        Some(previous) if previous.is(Kind::Attribute) => return None,
         Some(previous) => previous.span().end,
         None => statement.parent()?.span().start + "{".len(),
     };

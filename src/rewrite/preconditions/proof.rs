@@ -16,12 +16,14 @@ impl Proof {
         }
     }
 
-    /// The trait of Rust's runtime that the compiler names when it objects.
-    pub fn required_trait(self) -> &'static str {
-        match self {
+    /// When it objects, rustc names a trait of the runtime, and javac the function.
+    pub fn is_named_in(self, compiler_message: &str) -> bool {
+        let required_trait = match self {
             Self::Number => "Number",
             Self::Integer => "Integer",
-        }
+        };
+        compiler_message.contains(required_trait)
+            || compiler_message.contains(&format!("{}(", self.function()))
     }
 
     pub fn plural(self) -> &'static str {

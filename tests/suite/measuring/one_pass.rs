@@ -131,3 +131,20 @@ fn a_java_box_beside_a_primitive_is_observed() {
         ["`x != 0` is never tried with `x < 0`"]
     );
 }
+
+#[test]
+fn an_error_of_its_own_probes_costs_no_other_rule_a_site() {
+    let library = "pub struct Step(fn(i32) -> i32);
+        impl Step { fn of(&self, n: i32) -> i32 { self.0(n) } }
+        pub fn f(kind: u8, n: i32) -> u8 {
+            match kind {
+                1 | 2 => { if [Step(|x| x + 1).of(n)][0] > 2 { 1 } else { 2 } }
+                _ => 0,
+            }
+        }
+        #[test] fn first() { f(1, 5); }";
+    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library)]);
+    let arguments = ["run", "--json", "--rule=strict-bound", "--rule=split-arm"];
+    let report = firmcov(project.path(), &arguments).exits(0).json();
+    assert_eq!(report["rules"][0]["sites"]["rewritten"], 1);
+}
