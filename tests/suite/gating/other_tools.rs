@@ -159,11 +159,11 @@ fn a_rust_project_in_a_subfolder_is_found_from_the_root_also_after_a_merge() {
     let gate = "--compare-branch=base --fail-under=100";
     tool(root, &format!("diff-cover ../merged/cobertura.xml {gate}"))
         .exits(1)
-        .says("Missing lines 4,8-9");
+        .says("Missing lines 8-9");
     let from_project = format!("diff-cover ../../shard/cobertura.xml {gate}");
     tool(&root.join("back end"), &from_project)
         .exits(1)
-        .says("Missing lines 4,8-9");
+        .says("Missing lines 8-9");
 
     check_tracefile(root, "../merged/lcov.info");
     let tracefile = fs::read_to_string(scratch.path().join("merged/lcov.info")).unwrap();
