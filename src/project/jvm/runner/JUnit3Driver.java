@@ -68,8 +68,14 @@ final class JUnit3Driver implements Driver {
     }
 
     private boolean selects(FoundTest test) {
-        return plan.selects(test)
-                && (surefire == null ? gradle.selects(test) : surefire.selects(test));
+        if (!plan.selects(test)) {
+            return false;
+        }
+        if (surefire == null) {
+            return gradle.selects(test);
+        }
+        // That provider runs whole classes, whichever methods -Dtest names.
+        return surefire.isForJUnit3() || surefire.selects(test);
     }
 
     private Test suiteOf(String className) throws ReflectiveOperationException {

@@ -7,6 +7,8 @@ import java.util.List;
 final class MixedDriver implements Driver {
     private final Driver testNg;
     private final Driver junit;
+    /** The provider leaves JUnit's classes to TestNG, which can't run them from 7.10 on. */
+    private final boolean runsJUnit = Classes.exists("org.testng.junit.JUnitTestRunner");
 
     MixedDriver(Plan plan, Journal journal) throws ReflectiveOperationException {
         boolean hasJUnit4 = Classes.exists("org.junit.runner.RunWith");
@@ -63,6 +65,6 @@ final class MixedDriver implements Driver {
         boolean isOfJUnit = Classes.isSubtype(type, "junit.framework.Test")
                 || Classes.hasAnnotation(type, "org.junit.runner.RunWith")
                 || Classes.hasMethodAnnotated(type, "org.junit.Test");
-        return isOfJUnit ? junit : testNg;
+        return isOfJUnit && runsJUnit ? junit : testNg;
     }
 }

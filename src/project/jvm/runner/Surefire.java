@@ -43,6 +43,10 @@ final class Surefire {
         return (Properties) properties.clone();
     }
 
+    boolean isForJUnit3() {
+        return providerType.getSimpleName().equals("JUnit3Provider");
+    }
+
     /** Whether the provider is one of the two for JUnit 4, and not that for TestNG. */
     boolean isForJUnit4() {
         return providerType.getSimpleName().matches("JUnit4Provider|JUnitCoreProvider");
