@@ -149,10 +149,11 @@ impl SlotMap {
     }
 }
 
-/// The offset whose context is that of `element`. An arm is taken in its body, past its pattern.
+/// The offset whose context is that of `element`. An arm is taken where its body begins.
 pub(crate) fn anchor_of(element: Node<'_>) -> usize {
     let body = match element.kind() {
-        Kind::Arm | Kind::Group => element.children().last(),
+        Kind::Arm => element.last_child(),
+        Kind::Group => element.statements().next().or(element.last_child()),
         _ => None,
     };
     body.unwrap_or(element).span().start

@@ -288,7 +288,7 @@ impl Generator {
                     2,
                 );
                 format!(
-                    "switch (t.step({id})) {{ case 0: case 1: {{ {first} }} break; case 2: t.step({id}); default: t.step(1); }}"
+                    "switch (t.step({id})) {{ case 0: case 1: {{ {first} }} break; case 2: if (t.test({id})) t.step(2); t.step({id}); default: t.step(1); }}"
                 )
             }
             18 if rust => declare(
