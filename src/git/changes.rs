@@ -44,7 +44,7 @@ struct ChangedSource<'t> {
 impl Git {
     /// Compares `snapshot`, a copy of this folder, with the merge base of `revision` and `HEAD`.
     ///
-    /// Changed sources elsewhere in the repository are given too, as `../shared/a.rs`.
+    /// Changed sources elsewhere in the repository are given too, as `../common/a.rs`.
     pub fn changed_since(&self, revision: &str, snapshot: &Path) -> Result<ChangedLines> {
         let base = self.merge_base(revision, "HEAD")?;
         self.require_visible_files()?;

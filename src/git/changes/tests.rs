@@ -101,25 +101,25 @@ fn odd_names_and_settings_hide_nothing() {
 #[test]
 fn a_change_behind_a_link_is_one_of_the_path_that_is_compiled() {
     let repository = Repository::with(
-        "for f in file folder/deep folder/old same first absolute; do lines ../shared/$f.rs; done
-         lines moved.rs; cp ../shared/first.rs ../shared/second.rs; edit 5 ../shared/second.rs
-         ln -s ../shared/file.rs step; ln -s step file.rs; ln -s ../shared/folder folder
-         ln -s ../shared/first.rs turned.rs; ln -s ../shared/same.rs same.rs; ln -s . loop
-         ln -s \"$(cd ../shared; pwd -P)/absolute.rs\" absolute.rs; ln -s nowhere broken.rs
+        "for f in file folder/deep folder/old same first absolute; do lines ../common/$f.rs; done
+         lines moved.rs; cp ../common/first.rs ../common/second.rs; edit 5 ../common/second.rs
+         ln -s ../common/file.rs step; ln -s step file.rs; ln -s ../common/folder folder
+         ln -s ../common/first.rs turned.rs; ln -s ../common/same.rs same.rs; ln -s . loop
+         ln -s \"$(cd ../common; pwd -P)/absolute.rs\" absolute.rs; ln -s nowhere broken.rs
          ln -s ../.. above",
     );
     assert_eq!(repository.changes_after(""), [""; 0]);
 
     let changes = repository.changes_after(
-        "edit 2 ../shared/file.rs; edit 3 ../shared/folder/deep.rs; mv folder/old.rs folder/new.rs
-         ln -sf ../shared/second.rs turned.rs; ln -s ../shared/same.rs added.rs
-         mv moved.rs ../shared; ln -s ../shared/moved.rs moved.rs
+        "edit 2 ../common/file.rs; edit 3 ../common/folder/deep.rs; mv folder/old.rs folder/new.rs
+         ln -sf ../common/second.rs turned.rs; ln -s ../common/same.rs added.rs
+         mv moved.rs ../common; ln -s ../common/moved.rs moved.rs
          lines ../../beyond.rs; ln -s ../../beyond.rs beyond.rs",
     );
     let expected = [
-        "../shared/file.rs [(2, 2)]",
-        "../shared/folder/deep.rs [(3, 3)]",
-        "../shared/moved.rs [(1, 9)]",
+        "../common/file.rs [(2, 2)]",
+        "../common/folder/deep.rs [(3, 3)]",
+        "../common/moved.rs [(1, 9)]",
         "added.rs [(1, 9)]",
         "beyond.rs [(1, 9)]",
         "file.rs [(2, 2)]",

@@ -30,10 +30,10 @@ fn the_hook_of_a_worktree_judges_a_change_behind_a_link() {
     let scratch = folder(&[
         ("main/sub/Cargo.toml", MANIFEST),
         ("main/sub/src/lib.rs", LIBRARY),
-        ("main/shared/pay.rs", TESTED),
+        ("main/common/pay.rs", TESTED),
     ]);
     let main = &scratch.path().join("main");
-    symlink("../../shared/pay.rs", main.join("sub/src/pay.rs")).unwrap();
+    symlink("../../common/pay.rs", main.join("sub/src/pay.rs")).unwrap();
     commit(main, "base");
     git(main, &["worktree", "add", "../topic"]).exits(0);
 
@@ -52,7 +52,7 @@ fn the_hook_of_a_worktree_judges_a_change_behind_a_link() {
     write(
         topic,
         &[(
-            "shared/pay.rs",
+            "common/pay.rs",
             &format!("{TESTED}\npub fn new() -> u8 {{\n    3\n}}\n"),
         )],
     );
@@ -60,7 +60,7 @@ fn the_hook_of_a_worktree_judges_a_change_behind_a_link() {
         .exits(1)
         .says("Cover src/pay.rs: 1 element on line 10");
     let tracefile = fs::read_to_string(scratch.path().join("out/lcov.info")).unwrap();
-    assert!(tracefile.contains("SF:shared/pay.rs\n"), "{tracefile}");
+    assert!(tracefile.contains("SF:common/pay.rs\n"), "{tracefile}");
 }
 
 #[test]
