@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::doubts::doubt;
 use super::identity::Identifier;
-use crate::coverage::{Case, CaseKind, Elements, Place, RuleSentence, Slots};
+use crate::coverage::{Case, CaseKind, Elements, Place, Presence, RuleSentence, Slots};
 use crate::ids::SiteId;
 use crate::probe::{Counted, ElementSlots, Versions};
+use crate::syntax::Facts;
 
 /// One file as the user wrote it and as a rule rewrote it, with the elements of both.
 pub(crate) struct CountedVersions<'c> {
     pub path: &'c str,
+    pub facts: &'c Facts,
     pub versions: Versions<'c>,
     pub original: &'c Elements,
     pub variant: &'c Counted<'c>,
@@ -63,15 +65,18 @@ impl CaseCollector {
                 reached,
                 mut plainly,
             } = occurrence;
-            plainly.insert(0, reached);
+            plainly.insert(0, reached.clone());
             by_site.entry(site).or_default().push(Case {
                 id: identifier.id(place, &kind),
-                doubt: doubt(&kind, tree.node_at(place.start as usize)),
+                doubt: doubt(&kind, tree.node_at(place.start as usize), file.facts),
                 place,
                 kind,
                 sentence,
                 tried,
                 plainly,
+                reached,
+                presence: Presence::Certain,
+                ignored: None,
             });
         }
         by_site

@@ -1,10 +1,10 @@
 //! The kinds of case that often can't happen.
 
 use crate::coverage::{CaseKind, Doubt};
-use crate::syntax::{Kind, Node, tokens};
+use crate::syntax::{Facts, Kind, Node, tokens};
 
 /// `node` lies where the case does.
-pub(super) fn doubt(kind: &CaseKind, node: Node<'_>) -> Option<Doubt> {
+pub(super) fn doubt(kind: &CaseKind, node: Node<'_>, _facts: &Facts) -> Option<Doubt> {
     let asked = match kind {
         CaseKind::Operand {
             expression,
@@ -15,7 +15,7 @@ pub(super) fn doubt(kind: &CaseKind, node: Node<'_>) -> Option<Doubt> {
         CaseKind::Bound { comparison, .. } => comparison,
         CaseKind::Sequence { earlier, .. } => earlier,
         CaseKind::Custom { guard, .. } => guard,
-        CaseKind::Arm { .. } | CaseKind::Unknown => return None,
+        _ => return None,
     };
     let words: Vec<&str> = tokens(asked, node.tree.language).collect();
     if words
@@ -59,7 +59,11 @@ mod tests {
 
     fn doubt_in(method: &str, kind: &CaseKind) -> Option<Doubt> {
         let tree = parse(format!("class A {{ {method} }}"), Language::Java, 0).unwrap();
-        doubt(kind, tree.node_at(tree.text.find("here").unwrap()))
+        doubt(
+            kind,
+            tree.node_at(tree.text.find("here").unwrap()),
+            &Facts::default(),
+        )
     }
 
     fn operand(operand: &str) -> CaseKind {

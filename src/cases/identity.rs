@@ -78,6 +78,16 @@ fn parts_of(kind: &CaseKind) -> (Vec<&str>, String) {
             value,
             ..
         } => (vec![comparison, test], value.to_string()),
+        CaseKind::AtBound {
+            left,
+            operator,
+            right,
+        } => (vec![left, operator, right], String::new()),
+        CaseKind::RangeEnd {
+            range, is_upper, ..
+        } => (vec![range], format!("end {is_upper}")),
+        CaseKind::Exit { expression } => (vec![expression], String::new()),
+        CaseKind::Entry { .. } => (Vec::new(), String::new()),
         CaseKind::Arm { alternative } => (vec![alternative], String::new()),
         CaseKind::Sequence {
             guard,

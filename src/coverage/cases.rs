@@ -8,11 +8,12 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
-use super::elements::{Place, Slots};
+use super::doubts::Doubt;
+use super::elements::{Hits, Place, Slots};
 use crate::digest::short_digest;
 
-/// A case that only a variant shows. It is a finding when `tried` isn't hit, though each of
-/// `plainly` is.
+/// A case of the original, or one that only a variant shows. It is a finding when `tried` isn't
+/// hit, though each of `plainly` is.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "StoredCase")]
 pub(crate) struct Case {
@@ -25,6 +26,41 @@ pub(crate) struct Case {
     pub tried: Slots,
     /// What plain coverage would show to be missing as well.
     pub plainly: Vec<Slots>,
+    /// The tests that set one of these came as far as the case, whether or not they tried it.
+    pub reached: Slots,
+    pub presence: Presence,
+    /// The reason of the `firmcov: ignore` comment that sets it aside.
+    pub ignored: Option<String>,
+}
+
+impl Case {
+    /// Whether the code has this case at all, given what all passing tests hit.
+    pub fn is_present(&self, all_hits: &Hits) -> bool {
+        match &self.presence {
+            Presence::Certain => true,
+            Presence::Unless(slots) => !slots.are_hit(all_hits) || self.tried.are_hit(all_hits),
+            Presence::If(slots) => slots.are_hit(all_hits),
+        }
+    }
+
+    /// A case that any test tries is never doubtful.
+    pub fn doubt_given(&self, all_hits: &Hits) -> Option<&Doubt> {
+        self.doubt
+            .as_ref()
+            .filter(|_| !self.tried.are_hit(all_hits))
+    }
+}
+
+/// A case may depend on a type that the source doesn't show. Its probe then records the type.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Presence {
+    #[default]
+    Certain,
+    /// These show that it is no case, as where `<` compares strings.
+    Unless(Slots),
+    /// These show that it is one, as where `!` meets a boolean and no integer.
+    If(Slots),
 }
 
 /// Stands for a case's file, function, tokens and kind. It stays the same when lines move, code is
@@ -53,7 +89,7 @@ impl Display for CaseId {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum CaseKind {
-    /// `operand` has this value within `expression`.
+    /// `operand` has this value within `expression`. In a lone condition the two are the same.
     Operand {
         expression: String,
         operand: String,
@@ -73,8 +109,28 @@ pub(crate) enum CaseKind {
         test: String,
         value: bool,
     },
-    /// An arm is taken by this one of its alternatives.
+    /// The two sides of `left operator right` are equal.
+    AtBound {
+        left: String,
+        /// `<`, `<=`, `>` or `>=`.
+        operator: String,
+        right: String,
+    },
+    /// `subject`, which is matched against `range` or sought in it, equals its `end`.
+    RangeEnd {
+        subject: String,
+        range: String,
+        end: String,
+        is_upper: bool,
+        /// Whether the end belongs to the range.
+        is_inclusive: bool,
+    },
+    /// This alternative of an arm, or of `matches!`, is the one that matches.
     Arm { alternative: String },
+    /// The `?` after `expression` returns early.
+    Exit { expression: String },
+    /// A function is entered. A lambda or closure has no name.
+    Entry { function: Option<String> },
     /// The guard of an `if` has this value, after that of the `if` before it had `earlier_value`.
     Sequence {
         guard: String,
@@ -99,24 +155,14 @@ impl CaseKind {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Operand { .. } | Self::FlagOperand { .. } => "operand",
-            Self::Bound { .. } => "bound",
+            Self::Bound { .. } | Self::AtBound { .. } | Self::RangeEnd { .. } => "bound",
             Self::Arm { .. } => "arm",
+            Self::Exit { .. } => "exit",
+            Self::Entry { .. } => "entry",
             Self::Sequence { .. } => "sequence",
             Self::Custom { .. } | Self::Unknown => "custom",
         }
     }
-}
-
-/// Why a case often can't happen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Doubt {
-    /// It speaks of the greatest value of a type.
-    LimitOfType,
-    /// A private method checks its parameter for null, which its callers mostly have done.
-    DefensiveNullCheck,
-    /// Two guards in a row share a condition.
-    SharedCondition,
 }
 
 /// A sentence of a rule file, such as "`$SITE` is never true because of `$CASE`".
@@ -165,6 +211,11 @@ struct StoredCase {
     kind: Option<CaseKind>,
     doubt: Option<Doubt>,
     sentence: Option<RuleSentence>,
+    #[serde(default)]
+    reached: Slots,
+    #[serde(default)]
+    presence: Presence,
+    ignored: Option<String>,
 }
 
 impl From<StoredCase> for Case {
@@ -177,6 +228,9 @@ impl From<StoredCase> for Case {
             sentence: stored.sentence,
             tried: stored.tried,
             plainly: stored.plainly,
+            reached: stored.reached,
+            presence: stored.presence,
+            ignored: stored.ignored,
         };
         if let Some(message) = stored.message {
             case.id = CaseId::of(&[&message, &case.place.start.to_string()]);

@@ -44,6 +44,9 @@ pub(crate) struct MeasuredFile {
     pub text: String,
     pub functions: Vec<Function>,
     pub elements: Elements,
+    /// Those of the file as the user wrote it, in source order. `None` where no cases were
+    /// recorded: in imported coverage, and in what the first release stored.
+    pub cases: Option<Vec<Case>>,
 }
 
 impl MeasuredFile {

@@ -3,15 +3,17 @@
 mod cases;
 mod changed_lines;
 mod criteria;
+mod doubts;
 mod elements;
 mod judging;
 mod measurement;
 mod own_criteria;
 
-pub(crate) use cases::{Case, CaseId, CaseKind, Doubt, RuleSentence};
+pub(crate) use cases::{Case, CaseId, CaseKind, Presence, RuleSentence};
 pub(crate) use changed_lines::{ChangedLines, LineRange};
 pub(crate) use criteria::AnyCriterion;
 pub use criteria::Criterion;
+pub(crate) use doubts::Doubt;
 pub(crate) use elements::{Elements, Guard, Hits, Place, Point, Slots, Vector};
 pub(crate) use judging::Element;
 pub use measurement::Engine;

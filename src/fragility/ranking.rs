@@ -63,7 +63,7 @@ pub(super) fn rank(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::coverage::{CaseId, Doubt, Place, Slots};
+    use crate::coverage::{CaseId, Doubt, Place, Presence, Slots};
 
     fn case(kind: CaseKind, doubt: Option<Doubt>) -> Case {
         Case {
@@ -74,6 +74,9 @@ mod tests {
             sentence: None,
             tried: Slots::default(),
             plainly: Vec::new(),
+            reached: Slots::default(),
+            presence: Presence::Certain,
+            ignored: None,
         }
     }
 

@@ -56,6 +56,10 @@ fn of_kind(kind: &CaseKind) -> String {
         } => {
             format!("`{flag}` is never read with `{operand}` {value}")
         }
+        CaseKind::AtBound { left, right, .. } => format!("no test has `{left} == {right}`"),
+        CaseKind::RangeEnd { subject, end, .. } => format!("no test has `{subject} == {end}`"),
+        CaseKind::Exit { expression } => format!("no test makes `{expression}?` return early"),
+        CaseKind::Entry { .. } => "no test enters this function".into(),
         CaseKind::Arm { alternative } => format!("this arm is never taken by `{alternative}`"),
         CaseKind::Sequence {
             guard,

@@ -4,6 +4,7 @@ pub(crate) mod audit;
 pub(crate) mod cases;
 mod cobertura;
 mod covering_tests;
+mod doubts;
 mod entries;
 pub(crate) mod flaky;
 pub(crate) mod folder;

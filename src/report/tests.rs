@@ -117,6 +117,9 @@ pub(crate) fn sample(tests: Vec<MeasuredTest>) -> Measurement {
             value: false,
         },
         doubt: None,
+        reached: Slots::default(),
+        presence: crate::coverage::Presence::Certain,
+        ignored: None,
         sentence: Some(RuleSentence {
             template: "`b` is never false".into(),
             quotes: BTreeMap::new(),
@@ -138,6 +141,7 @@ pub(crate) fn sample(tests: Vec<MeasuredTest>) -> Measurement {
             text: SOURCE.into(),
             functions: Vec::new(),
             elements,
+            cases: None,
         }],
         variants: vec![
             Variant {

@@ -105,6 +105,7 @@ fn measured_file(
         elements: versions
             .count(disabled, &slots.unwrap_or_default())
             .elements,
+        cases: None,
     }
 }
 

@@ -164,6 +164,7 @@ impl<'c> Counter<'c> {
             let counted = versions.count(&compiled.disabled, &slots);
             let MeasuredFile { path, elements, .. } = &self.files[compiled.file];
             cases = cases_by_site(&CountedVersions {
+                facts: &self.code.sources.facts,
                 path,
                 versions,
                 original: elements,
