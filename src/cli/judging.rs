@@ -22,10 +22,13 @@ pub(super) struct Judging {
     /// Give a rule a weight in the weighted index; a rule not named then weighs 0. Repeatable
     #[arg(long = "weight", value_name = "RULE=W", value_parser = weight)]
     weights: Vec<(String, f64)>,
+    /// Fail unless tests try this share of the cases: with --diff, the gate for a pull request
+    #[arg(long, value_name = "PERCENT")]
+    min_cases: Option<Percent>,
     /// Fail unless coverage reaches this. Repeatable
     #[arg(long, value_name = "C=PERCENT", value_parser = limit)]
     min: Vec<(Criterion, Percent)>,
-    /// Fail unless firm coverage reaches this: the gate to prefer. Repeatable
+    /// Fail unless firm coverage reaches this: the gate for a whole project. Repeatable
     #[arg(long, value_name = "C=PERCENT", value_parser = limit)]
     min_firm: Vec<(Criterion, Percent)>,
     /// Fail unless coverage minus fragility reaches this. Repeatable
@@ -67,6 +70,7 @@ impl Judging {
             policy.weights = self.weights.iter().cloned().collect();
         }
         let gates = &mut policy.gates;
+        gates.min_cases = self.min_cases.or(gates.min_cases);
         gates.min.extend(self.min.iter().copied());
         gates.min_firm.extend(self.min_firm.iter().copied());
         gates.min_net.extend(self.min_net.iter().copied());

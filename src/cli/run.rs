@@ -17,7 +17,7 @@ use crate::settings::{Settings, ShardNumber};
 #[command(after_help = "Examples:
   firmcov run                                     the project in this folder
   firmcov run --reruns 3 --out report             find flaky tests too, and write report/report.html
-  firmcov run --diff main --min-firm decision=80  the gate for a pull request
+  firmcov run --diff main --min-cases 90          the gate for a pull request
   firmcov run --rule all -- --all-features        every rule; the rest goes to the build tool
 
 Each setting can also stand in firmcov.toml.")]

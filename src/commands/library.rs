@@ -28,6 +28,8 @@ pub struct Run {
     settings: Settings,
     /// They replace those of `firmcov.toml`.
     rules: Vec<String>,
+    /// Not yet checked to be a percentage.
+    min_cases: Option<f64>,
 }
 
 impl Run {
@@ -41,6 +43,7 @@ impl Run {
             root: project.as_ref().into(),
             settings: Settings::of(project.as_ref())?,
             rules: Vec::new(),
+            min_cases: None,
         })
     }
 
@@ -87,15 +90,24 @@ impl Run {
         self
     }
 
+    /// Lets [`Report::gates_hold`] only if case coverage reaches `percent`, from 0 to 100.
+    pub fn min_cases(mut self, percent: f64) -> Self {
+        self.min_cases = Some(percent);
+        self
+    }
+
     /// Measures the project in sandboxes, and keeps the result in its `.firmcov` folder.
     ///
     /// # Errors
     ///
-    /// If the project or a rule is faulty, or a test never passes:
+    /// If the project, a rule or a gate is faulty, or a test never passes:
     /// [`Error::kind`](crate::Error::kind) tells which.
     pub fn report(mut self) -> Result<Report> {
         if !self.rules.is_empty() {
             self.settings.rules = self.rules;
+        }
+        if let Some(percent) = self.min_cases {
+            self.settings.policy.gates.min_cases = Some(percent.try_into()?);
         }
         with_deep_stack(|| run(&self.root, &self.settings, &()))
     }

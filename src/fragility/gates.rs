@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::figures::Count;
-use super::{Analysis, Figures, Finding, Gates};
+use super::{Analysis, Figures, Finding, Gates, Percent};
 use crate::coverage::Criterion;
+use crate::error::{Error, Result};
 
 /// Figures are quotients of counts, so one that equals its limit may miss it by a rounding error.
 const ROUNDING: f64 = 1e-9;
@@ -19,6 +20,7 @@ pub(crate) enum Gate {
     MinFirm,
     MinNet,
     MaxFragility,
+    MinCases,
 }
 
 impl Gate {
@@ -29,6 +31,7 @@ impl Gate {
             Self::MinFirm => "firm coverage",
             Self::MinNet => "coverage minus fragility",
             Self::MaxFragility => "fragility",
+            Self::MinCases => "case coverage",
         }
     }
 
@@ -40,7 +43,8 @@ impl Gate {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Verdict {
     pub gate: Gate,
-    pub criterion: Criterion,
+    /// `None` for a gate on cases.
+    pub criterion: Option<Criterion>,
     pub limit: f64,
     pub value: Option<f64>,
     /// False also where the value is within the limit, but code that it should judge is unmeasured.
@@ -51,11 +55,11 @@ pub(crate) struct Verdict {
 }
 
 /// What stands between a figure and its limit.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Mend {
     /// The rule whose variant is the weakest; `None` when that is the original.
     pub rule: Option<String>,
-    /// How many more elements must be covered there, for a gate on one count.
+    /// How many more elements must be covered there, or cases tried, for a gate on one count.
     pub elements: Option<usize>,
     /// How many are covered there, but not firmly, for a gate on firm coverage.
     pub infirm: usize,
@@ -79,7 +83,7 @@ pub(crate) fn judge_gates(
     analysis: &Analysis,
     findings: &[Finding],
     is_measured: bool,
-) -> Vec<Verdict> {
+) -> Result<Vec<Verdict>> {
     let tables = [
         (Gate::Min, &gates.min),
         (Gate::MinFirm, &gates.min_firm),
@@ -94,7 +98,7 @@ pub(crate) fn judge_gates(
             let shortfall = value.and_then(|value| shortfall(gate, value, limit));
             verdicts.push(Verdict {
                 gate,
-                criterion,
+                criterion: Some(criterion),
                 limit,
                 value,
                 holds: is_measured && shortfall.is_none(),
@@ -103,7 +107,40 @@ pub(crate) fn judge_gates(
             });
         }
     }
-    verdicts
+    if let Some(limit) = gates.min_cases {
+        verdicts.push(judge_min_cases(limit, analysis, is_measured)?);
+    }
+    Ok(verdicts)
+}
+
+fn judge_min_cases(limit: Percent, analysis: &Analysis, is_measured: bool) -> Result<Verdict> {
+    let Some(cases) = &analysis.cases else {
+        return Err(Error::input(
+            "--min-cases needs cases, and this measurement has none: it was imported, or an \
+             earlier release took it; measure again with `firmcov run`",
+        ));
+    };
+    let gate = Gate::MinCases;
+    let limit = limit.fraction();
+    let shortfall = cases.coverage.and_then(|it| shortfall(gate, it, limit));
+    Ok(Verdict {
+        gate,
+        criterion: None,
+        limit,
+        value: cases.coverage,
+        holds: is_measured && shortfall.is_none(),
+        shortfall: shortfall.unwrap_or(0.0),
+        mend: shortfall.map(|_| Mend {
+            elements: Some(needed(limit, cases.total).saturating_sub(cases.tried)),
+            infirm: cases.flaky + cases.unstable,
+            ..Mend::default()
+        }),
+    })
+}
+
+/// How many of `total` it takes to reach the share `limit`.
+fn needed(limit: f64, total: usize) -> usize {
+    (limit * total as f64 - ROUNDING).ceil() as usize
 }
 
 fn gated_value(gate: Gate, criterion: Criterion, analysis: &Analysis) -> Option<f64> {
@@ -113,6 +150,7 @@ fn gated_value(gate: Gate, criterion: Criterion, analysis: &Analysis) -> Option<
         Gate::MinFirm => figures.firm,
         Gate::MinNet => Some(figures.coverage? - analysis.fragility(figures)?),
         Gate::MaxFragility => analysis.fragility(figures),
+        Gate::MinCases => None,
     }
 }
 
@@ -136,7 +174,7 @@ fn mend(
     let figures = &analysis.criteria[&criterion.into()];
     let rule = weakest_rule(gate, figures);
     let count = count_on(figures, rule);
-    let needed = (limit * count.total as f64 - ROUNDING).ceil() as usize;
+    let needed = needed(limit, count.total);
 
     let mut uncovered = Vec::new();
     for file in &analysis.files {
@@ -160,7 +198,7 @@ fn mend(
         elements: match gate {
             Gate::Min => Some(needed.saturating_sub(count.covered)),
             Gate::MinFirm => Some(needed.saturating_sub(count.firmly_covered)),
-            Gate::MinNet | Gate::MaxFragility => None,
+            _ => None,
         },
         infirm: if gate == Gate::MinFirm {
             count.covered - count.firmly_covered
@@ -183,9 +221,9 @@ fn weakest_rule(gate: Gate, figures: &Figures) -> Option<&str> {
     let mut largest_loss = 0.0;
     for (rule, variant) in &figures.variants {
         let loss = match gate {
-            Gate::Min => None,
             Gate::MinFirm => firm_loss(&figures.count, &variant.count),
             Gate::MinNet | Gate::MaxFragility => variant.loss,
+            _ => None,
         };
         if let Some(loss) = loss
             && loss > 0.0

@@ -13,7 +13,7 @@ mod ranking;
 mod selection;
 
 pub(crate) use extensions::Extensions;
-pub(crate) use figures::{Analysis, Figures, Standing, Witnesses};
+pub(crate) use figures::{Analysis, CaseCount, Figures, Standing, Witnesses};
 pub use finding::Finding;
 pub(crate) use findings::{CaseWording, Findings};
 pub(crate) use gates::{Mend, Verdict, judge_gates};

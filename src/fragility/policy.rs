@@ -33,6 +33,9 @@ pub(crate) struct Gates {
     /// Of coverage minus fragility.
     pub min_net: BTreeMap<Criterion, Percent>,
     pub max_fragility: BTreeMap<Criterion, Percent>,
+    /// Of case coverage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_cases: Option<Percent>,
     /// The fragility index that gates and summaries use; `worst` if there is none.
     pub index: Option<String>,
 }
@@ -121,17 +124,19 @@ impl Gates {
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for &criterion in self.max_fragility.keys() {
-            if !self.have_minimum_for(criterion) {
+            if !self.have_minimum_for(criterion) && self.min_cases.is_none() {
                 warnings.push(format!(
                     "--max-fragility for {criterion} has no minimum beside it, and fragility is \
                      lowest with no tests at all; add --min-firm {criterion}=PERCENT"
                 ));
             }
         }
-        for (criterion, &Percent(limit)) in self.minima() {
+        let of_criteria = self.minima().map(|(criterion, &it)| (criterion.name(), it));
+        let of_cases = self.min_cases.map(|limit| ("cases", limit));
+        for (subject, Percent(limit)) in of_criteria.chain(of_cases) {
             if limit > 0.0 && limit < 1.0 {
                 warnings.push(format!(
-                    "the minimum for {criterion} is {limit}%, less than one in a hundred; \
+                    "the minimum for {subject} is {limit}%, less than one in a hundred; \
                      limits run to 100"
                 ));
             }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::coverage::{ChangedLines, Elements, Guard, MeasuredFile, Place, Point};
+use crate::coverage::{Case, CaseKind, ChangedLines, Elements, Guard, MeasuredFile, Place, Point};
 
 pub(crate) struct JudgedPart<'a> {
     path: &'a str,
@@ -46,6 +46,15 @@ impl<'a> JudgedPart<'a> {
                 .guards
                 .iter()
                 .any(|guard| guard.start <= place.start && place.end <= guard.end)
+    }
+
+    /// A change in the body of a function or closure doesn't bring in its entry.
+    pub fn has_case(&self, case: &Case) -> bool {
+        let mut place = case.place;
+        if matches!(case.kind, CaseKind::Entry { .. }) {
+            place.last_line = place.line;
+        }
+        self.has(place)
     }
 
     fn has_guard(&self, guard: &Guard) -> bool {

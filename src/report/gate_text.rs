@@ -118,9 +118,13 @@ impl Report {
 
 /// As in "coverage (decision) is 75.0%, and must be at least 80%".
 fn state(verdict: &Verdict) -> String {
-    let subject = verdict.gate.subject();
+    let mut subject = verdict.gate.subject().to_owned();
+    if let Some(criterion) = verdict.criterion {
+        subject += &format!(" ({criterion})");
+    }
     let figure = match verdict.value {
         Some(_) => format!("is {}", percent(verdict.value)),
+        None if verdict.criterion.is_none() => "has no cases".into(),
         None => "has no elements".into(),
     };
     let bound = if verdict.gate.is_maximum() {
@@ -130,8 +134,5 @@ fn state(verdict: &Verdict) -> String {
     };
     // As it was typed, without the error that the way through a fraction adds.
     let limit = (verdict.limit * 1e8).round() / 1e6;
-    format!(
-        "{subject} ({}) {figure}, and must be {bound} {limit}%",
-        verdict.criterion
-    )
+    format!("{subject} {figure}, and must be {bound} {limit}%")
 }

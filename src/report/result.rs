@@ -99,7 +99,7 @@ impl Report {
         let findings = Findings::new(measurement, &witnesses, &analysis, changed, &cases::WORDING);
         let unmeasured = omissions::unmeasured(measurement, changed);
         let is_measured = !unmeasured.iter().any(|entry| entry.fails_gates);
-        let gates = judge_gates(&policy.gates, &analysis, &findings.untried, is_measured);
+        let gates = judge_gates(&policy.gates, &analysis, &findings.untried, is_measured)?;
 
         let mut tests: Vec<_> = measurement.tests.iter().zip(scopes).collect();
         tests.sort_by_key(|(test, _)| &test.id);
@@ -185,6 +185,12 @@ impl Report {
         Some(figures)
     }
 
+    /// The share of cases that tests which aren't flaky try, without doubtful and ignored ones.
+    /// Imported coverage has none.
+    pub fn case_coverage(&self) -> Option<f64> {
+        self.analysis.cases.as_ref()?.coverage
+    }
+
     /// The cases that no test tries, the most useful first.
     pub fn findings(&self) -> &[Finding] {
         &self.findings.untried
@@ -209,6 +215,7 @@ impl Report {
         json!({
             "format_version": FORMAT_VERSION,
             "criteria": criteria,
+            "cases": self.case_coverage(),
             "findings": self.findings.untried.len(),
             "flaky_tests": self.tests.iter().filter(|test| test.flaky).count(),
         })

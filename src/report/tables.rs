@@ -1,6 +1,7 @@
 //! The headline and the tables of a report.
 
 use super::result::Report;
+use crate::fragility::CaseCount;
 use crate::text::{counted, percent};
 
 const BUILT_IN_INDICES: [&str; 3] = ["averaged", "weighted", "worst"];
@@ -8,7 +9,8 @@ const BUILT_IN_INDICES: [&str; 3] = ["averaged", "weighted", "worst"];
 impl Report {
     pub(super) fn is_empty_diff(&self) -> bool {
         let mut figures = self.analysis.criteria.values();
-        self.diff && figures.all(|figures| figures.count.total == 0)
+        let has_no_case = self.analysis.cases.as_ref().is_none_or(CaseCount::is_empty);
+        self.diff && has_no_case && figures.all(|figures| figures.count.total == 0)
     }
 
     pub(super) fn headline(&self) -> String {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::case_counts::{CaseCount, judge_cases};
 use super::tally::{Figures, Tally};
 use super::witnesses::Witnesses;
 use crate::coverage::{AnyCriterion, ChangedLines, Measurement};
@@ -16,6 +17,8 @@ use crate::workers::in_parallel;
 pub(crate) struct FileFigures {
     pub path: String,
     pub criteria: BTreeMap<AnyCriterion, Figures>,
+    /// `None` where no cases were recorded.
+    pub cases: Option<CaseCount>,
 }
 
 /// The figures of a project and of its files.
@@ -24,6 +27,8 @@ pub(crate) struct Analysis {
     /// The name of the fragility index that gates and summaries use.
     pub index: String,
     pub criteria: BTreeMap<AnyCriterion, Figures>,
+    /// `None` unless the cases of every file were recorded.
+    pub cases: Option<CaseCount>,
     pub files: Vec<FileFigures>,
 }
 
@@ -55,15 +60,21 @@ impl Analysis {
             sums.insert(criterion.clone(), sum);
         }
 
+        let has_cases = measurement.files.iter().all(|file| file.cases.is_some());
         let mut analysis = Self {
             index: indices.chosen.clone(),
             criteria: figures_of(sums, &rules, indices)?,
+            cases: has_cases.then(CaseCount::default),
             files: Vec::new(),
         };
         for file in tallied_files {
+            if let (Some(sum), Some(part)) = (&mut analysis.cases, &file.cases) {
+                sum.add(part);
+            }
             analysis.files.push(FileFigures {
                 path: file.path,
                 criteria: figures_of(file.tallies, &rules, indices)?,
+                cases: file.cases,
             });
         }
         Ok(analysis)
@@ -88,6 +99,7 @@ impl Analysis {
 struct TalliedFile {
     path: String,
     tallies: BTreeMap<AnyCriterion, Tally>,
+    cases: Option<CaseCount>,
 }
 
 /// `None` for a file that the change doesn't touch.
@@ -119,9 +131,11 @@ fn tally_file(
             Tally::of(&original, &variants, criterion, witnesses),
         );
     }
+    let cases = CaseCount::of(&judge_cases(file, &selection, witnesses));
     Some(TalliedFile {
         path: file.path.clone(),
         tallies,
+        cases: file.cases.is_some().then_some(cases),
     })
 }
 

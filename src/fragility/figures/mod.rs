@@ -1,11 +1,13 @@
 //! Counts and figures, for each file and for the project, on the original and on each variant.
 
 mod analysis;
+mod case_counts;
 mod counts;
 mod tally;
 mod witnesses;
 
 pub(crate) use analysis::Analysis;
+pub(crate) use case_counts::CaseCount;
 pub(crate) use counts::{Count, Standing};
 pub(crate) use tally::Figures;
 pub(crate) use witnesses::Witnesses;
