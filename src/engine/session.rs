@@ -43,7 +43,10 @@ impl<'s> Session<'s> {
         let original = workshop.original()?;
         original.fill_around_probes()?;
         let tool = project::open(&root, &build_options(settings), &original)?;
-        let sources = Sources::read(workshop.snapshot(), tool.sources(), true, settings)?;
+        let mut sources = Sources::read(workshop.snapshot(), tool.sources(), true, settings)?;
+        if let Some(refusal) = tool.refusal_of_const_probes() {
+            sources.leave_out_const_functions(&refusal);
+        }
         if sources.files.is_empty() && sources.unmeasured.is_empty() {
             let has_globs = !settings.include.is_empty() || !settings.exclude.is_empty();
             return Err(Error::input(format!(

@@ -195,7 +195,6 @@ fn does_something(statement: Node<'_>) -> bool {
 /// Why the Rust code in `node` can't carry probes, if it has code that would be counted.
 fn hidden_code(node: Node<'_>) -> Option<&'static str> {
     match node.kind() {
-        Kind::Function if node.is_compile_time() => Some("a `const fn` can't carry a probe"),
         Kind::MacroRules => Some("the body of a `macro_rules!` can't carry a probe"),
         Kind::Macro => {
             let has_code = node

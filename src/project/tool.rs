@@ -39,6 +39,11 @@ pub(crate) trait BuildTool: Send + Sync {
 
     fn sources(&self) -> &[SourceEntry];
 
+    /// What the compiler said, if the runtime's probes can't be called in a `const fn`.
+    fn refusal_of_const_probes(&self) -> Option<String> {
+        None
+    }
+
     /// Compiles the production code in the cheapest way, and runs no test.
     fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>>;
 

@@ -36,7 +36,7 @@ pub(crate) fn named_functions(
     let mut functions = Vec::new();
     for node in tree.root().subtree() {
         let has_body = node.is(Kind::Function) && node.child(Role::Body).is_some();
-        if has_body && !node.is_compile_time() && is_measured(node) {
+        if has_body && is_measured(node) {
             functions.push(Function {
                 name: qualified_name(node),
                 place: place(tree, node.span()),

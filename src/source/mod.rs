@@ -1,5 +1,6 @@
 //! A project's production sources: found, decoded and parsed, with a key for each function.
 
+mod const_functions;
 mod digest;
 mod file;
 mod filter;

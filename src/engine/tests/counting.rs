@@ -40,7 +40,9 @@ const RUST: &[Sample] = &[
     },
     Sample {
         name: "hidden",
-        source: "pub const fn g(a: bool) -> u8 { if a { 1 } else { 2 } }
+        source: "pub const fn g(a: bool) -> u8 { if a { 1 } else { 2 } } // s 2/3 d 1/2 c 1/2 m 0/1
+        pub const TWO: u8 = if g(false) > 1 { 2 } else { 0 };
+        pub static LATER: fn() -> u8 = || TWO;      // s 0/1
         #[cfg(windows)] pub fn h() -> u8 { 1 }
         #[cfg(all(test, unix))] fn helper() -> u8 { 1 }
         #[cfg(not(test))] pub fn real() -> u8 { 1 }  // s 0/1
@@ -76,7 +78,7 @@ const JAVA: &[Sample] = &[
         name: "Switches",
         source: "static int f(int n) {
             int total;
-            total = switch (n) { case 0 -> n++; default -> 2; };  // s 2/3 d 1/2
+            total = switch (n) { case 0 -> n++; default -> 2; };  // s 2/3 d 1/2 c 1/2 m 0/1
             switch (n) {                                          // s 1/1
                 case 0: case 1: total++;                          // s 1/1 d 1/1
                 case 2: total++; break;                           // s 2/2 d 0/1
@@ -85,7 +87,7 @@ const JAVA: &[Sample] = &[
             outer: for (int i = 0; i < 2; i++)                    // s 1/1 d 2/2 c 2/2 m 1/1
                 do { continue outer; } while (i > 5);             // s 2/2 d 0/2 c 0/2 m 0/1
             n = switch (n) { case 1: n++; case 2: yield 5; default: yield 0; }; // s 3/4 d 1/3
-            switch (total) { case 0 -> total--; default -> total++; } // s 2/3 d 1/2
+            switch (total) { case 0 -> total--; default -> total++; } // s 2/3 d 1/2 c 1/2 m 0/1
             assert true;                                          // s 1/1
             while (true) return total;                            // s 2/2
         }",
@@ -177,11 +179,7 @@ fn rust_is_counted_as_defined() {
     let measurement = measured(root);
 
     check_each_line(&measurement, RUST);
-    assert_eq!(measurement.unmeasured.len(), 1);
-    assert_eq!(
-        measurement.unmeasured[0].reason,
-        "a `const fn` can't carry a probe"
-    );
+    assert!(measurement.unmeasured.is_empty());
 }
 
 #[test]

@@ -79,6 +79,10 @@ impl BuildTool for Cargo {
         &self.builder.workspace.sources
     }
 
+    fn refusal_of_const_probes(&self) -> Option<String> {
+        self.builder.toolkit.refusal_of_const_probes()
+    }
+
     fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>> {
         let builder = &self.builder;
         let mut command = builder.command("check", sandbox, TestOrder::ByName)?;

@@ -19,10 +19,12 @@ macro_rules! runtime_file {
     };
 }
 
-const SOURCES: [(&str, &str); 7] = [
+const SOURCES: [(&str, &str); 9] = [
     runtime_file!("lib.rs"),
     runtime_file!("attach.rs"),
+    runtime_file!("constant.rs"),
     runtime_file!("probes.rs"),
+    runtime_file!("ranks.rs"),
     runtime_file!("system_libc.rs"),
     runtime_file!("system_linux.rs"),
     runtime_file!("ordered.rs"),
@@ -46,6 +48,9 @@ const SCRIPTS: [(&str, &str); 7] = [
     (BUILDER, include_str!("scripts/build-crate.sh")),
     (RECORDER, include_str!("scripts/record.sh")),
 ];
+
+/// Beside a runtime whose probes are plain functions. It holds what the compiler said.
+const CONST_PROBES_REFUSED: &str = "const-probes-refused";
 
 const FOLDER_PREFIX: &str = "rust-";
 /// A project may be measured on a few toolchains in turn.
@@ -121,6 +126,14 @@ impl Toolkit {
         let name = platform.and_then(|path| path.rsplit('/').next());
         let folder = format!("for-{}", name.unwrap_or("host"));
         self.folder.join(folder).join("lib__firmcov.rlib")
+    }
+
+    /// The compiler's first error, if it refused the probes that a `const fn` may call.
+    pub fn refusal_of_const_probes(&self) -> Option<String> {
+        let note = self.runtime(None).with_file_name(CONST_PROBES_REFUSED);
+        let said = read_log(&note).ok().filter(|_| note.is_file())?;
+        let error = said.lines().find(|line| line.starts_with("error"));
+        Some(error.unwrap_or(said.trim()).to_owned())
     }
 
     pub fn wrapper(&self, order: TestOrder) -> PathBuf {

@@ -59,7 +59,6 @@ impl Flow for Rust {
     fn is_compile_time(&self, node: Node<'_>) -> bool {
         match node.kind() {
             Kind::Const => true,
-            Kind::Function => node.has_modifier("const"),
             // rustc promotes `&{ 1 + 2 }` to a constant, which lives for ever.
             Kind::Block => node.is_in(Kind::Borrow) && node.subtree().skip(1).all(can_be_promoted),
             _ => false,

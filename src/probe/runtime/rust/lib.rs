@@ -4,6 +4,11 @@
 //! kill, and threads and child processes share it. There is no lock and no allocation, and nothing
 //! of `std`, which a project may have to do without.
 #![no_std]
+#![cfg_attr(const_probes, feature(const_eval_select, core_intrinsics))]
+
+#[macro_use]
+mod constant;
+mod ranks;
 
 mod probes;
 pub use probes::*;
@@ -46,38 +51,42 @@ fn keep_signature() {
     unsafe { SIGNATURE.as_ptr().read_volatile() };
 }
 
-/// Records that the running test reached `slot`. Outside a test it does nothing.
-// A call into optimised code runs faster, and compiles faster, than a copy in the project's
-// unoptimised code.
-#[inline(never)]
-pub fn hit(slot: u32) {
-    if !mark(slot) && !HAS_TRIED.load(Acquire) {
-        attach_and_mark(slot);
-    }
+probe! {
+    /// Records that the running test reached `slot`. Outside a test it does nothing.
+    // A call into optimised code runs faster, and compiles faster, than a copy in the project's
+    // unoptimised code.
+    #[inline(never)]
+    pub fn hit(slot: u32) {
+        if !mark(slot) && !HAS_TRIED.load(Acquire) {
+            attach_and_mark(slot);
+        }
+    } const {}
 }
 
-/// [`hit`] without the call, for loops. It is slower to compile, and relies on an earlier probe to
-/// map the file.
-// Unoptimised code calls a function even for an atomic store, so this is `mark` in assembly.
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
-#[inline(always)]
-pub fn hit_often(slot: u32) {
-    // SAFETY: as in `mark`. On x86-64 each of these loads and stores is atomic, and loads keep
-    // their order.
-    unsafe {
-        core::arch::asm!(
-            "cmp {slot}, [{map} + 8]",
-            "jae 2f",
-            "mov {map}, [{map}]",
-            "cmp byte ptr [{map} + {slot}], 0",
-            "jne 2f",
-            "mov byte ptr [{map} + {slot}], 1",
-            "2:",
-            slot = in(reg) slot as usize,
-            map = inout(reg) &MAP => _,
-            options(nostack),
-        );
-    }
+probe! {
+    /// [`hit`] without the call, for loops. It is slower to compile, and relies on an earlier probe
+    /// to map the file.
+    // Unoptimised code calls a function even for an atomic store, so this is `mark` in assembly.
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+    #[inline(always)]
+    pub fn hit_often(slot: u32) {
+        // SAFETY: as in `mark`. On x86-64 each of these loads and stores is atomic, and loads
+        // keep their order.
+        unsafe {
+            core::arch::asm!(
+                "cmp {slot}, [{map} + 8]",
+                "jae 2f",
+                "mov {map}, [{map}]",
+                "cmp byte ptr [{map} + {slot}], 0",
+                "jne 2f",
+                "mov byte ptr [{map} + {slot}], 1",
+                "2:",
+                slot = in(reg) slot as usize,
+                map = inout(reg) &MAP => _,
+                options(nostack),
+            );
+        }
+    } const {}
 }
 
 #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64")))]
