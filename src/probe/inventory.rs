@@ -196,7 +196,7 @@ fn does_something(statement: Node<'_>) -> bool {
 fn hidden_code(node: Node<'_>) -> Option<&'static str> {
     match node.kind() {
         Kind::MacroRules => Some("the body of a `macro_rules!` can't carry a probe"),
-        Kind::Macro => {
+        Kind::Macro if node.last_child() == node.child(Role::Name) => {
             let has_code = node
                 .tokens()
                 .any(|word| matches!(word, "fn" | "if" | "match" | "while"));

@@ -105,6 +105,9 @@ fn best_match<'f, 't>(
 /// Those of every rule, and then the form's own.
 fn check_preconditions(form: &Form, trial: &mut Trial<'_>) -> Result<(), String> {
     let first = trial.first();
+    if first.is_in_macro() {
+        return Err("it is inside a macro".into());
+    }
     if trial
         .nodes
         .iter()

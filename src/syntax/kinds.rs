@@ -73,6 +73,11 @@ pub(crate) enum Kind {
     New,
     Member,
     Index,
+    /// Rust's `value?`.
+    Question,
+    /// A Rust range, as an expression or as a pattern.
+    Range,
+    /// A macro call. Its children are its name, and the code among its arguments.
     Macro,
     /// A variable, or a Rust path.
     Name,
@@ -82,6 +87,8 @@ pub(crate) enum Kind {
     /// A name that is no variable.
     Word,
     Pattern,
+    /// A Rust pattern of the form `a | b`.
+    Alternatives,
     Type,
     Modifiers,
     Attribute,

@@ -98,6 +98,22 @@ impl<'t> Node<'t> {
         )
     }
 
+    pub fn is_pattern(self) -> bool {
+        match self.kind() {
+            Kind::Pattern | Kind::Alternatives => true,
+            Kind::Range => {
+                self.role() == Role::Pattern || self.parent().is_some_and(Self::is_pattern)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it lies among the arguments of a macro call, or in a macro's definition.
+    pub fn is_in_macro(self) -> bool {
+        self.ancestors()
+            .any(|outer| matches!(outer.kind(), Kind::Macro | Kind::MacroRules))
+    }
+
     /// What a block or a group of cases holds.
     pub fn statements(self) -> impl Iterator<Item = Self> {
         self.children().filter(|child| child.can_be_statement())

@@ -69,10 +69,15 @@ impl<'t> Node<'t> {
 
     /// For a binding: the `let`, parameter, field, loop, arm or test that declares it.
     pub fn declaration(self) -> Self {
-        use Kind::{Binding, Declarator, Other, Pattern};
+        use Kind::{Alternatives, Binding, Declarator, Other, Pattern};
 
         self.lineage()
-            .find(|node| !matches!(node.kind(), Binding | Pattern | Declarator | Other))
+            .find(|node| {
+                !matches!(
+                    node.kind(),
+                    Binding | Pattern | Alternatives | Declarator | Other
+                )
+            })
             .unwrap_or(self)
     }
 
@@ -161,7 +166,9 @@ fn scope_of(binding: Node<'_>) -> Span {
                 .child(Role::Body)
                 .map_or(Span::at(start), Node::span);
         }
-        Kind::Closure | Kind::Arm => return Span::new(binding.span().end, declaration.span().end),
+        Kind::Closure | Kind::Arm | Kind::Macro => {
+            return Span::new(binding.span().end, declaration.span().end);
+        }
         Kind::Let => ancestors.find(|outer| !outer.is(Kind::Group)),
         Kind::Parameter => ancestors.find(|outer| !outer.is(Kind::Other)),
         Kind::LetTest => ancestors

@@ -77,7 +77,7 @@ pub(super) fn alternatives<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> V
 
     let labels = arm
         .children()
-        .filter(|part| matches!(part.kind(), Kind::CaseLabel | Kind::Pattern));
+        .filter(|part| part.is(Kind::CaseLabel) || part.is_pattern());
     let last_label = labels.last().ok_or(NO_ARM)?;
     let last_part = arm.last_child().ok_or(NO_ARM)?;
     let after_labels = Span::new(last_label.span().end, last_part.span().end);

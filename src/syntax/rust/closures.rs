@@ -33,7 +33,9 @@ pub(super) fn names_closure(node: Node<'_>) -> bool {
             node.last_child().is_some_and(names_closure)
         }
         Kind::If | Kind::Switch => node.children().skip(1).any(names_closure),
-        Kind::New | Kind::Other => node.children().any(names_closure),
+        Kind::New | Kind::Other | Kind::Question | Kind::Range => {
+            node.children().any(names_closure)
+        }
         Kind::Call => call_names_closure(node),
         _ => false,
     }

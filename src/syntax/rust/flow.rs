@@ -127,6 +127,7 @@ fn can_be_promoted(node: Node<'_>) -> bool {
     match node.kind() {
         Kind::Name => node.resolve().is_none(),
         Kind::Literal | Kind::Binary | Kind::Unary | Kind::Paren | Kind::Other => true,
+        Kind::Range => true,
         _ => false,
     }
 }

@@ -74,14 +74,10 @@ impl Reading for Rust {
             // rustc takes the `<` of `x as usize < n` for the start of generics.
             Kind::Cast => Some(Precedence::Comparison),
             Kind::Return | Kind::Break => Some(Precedence::Assignment),
-            Kind::Other if may_be_range(expression) => Some(Precedence::Assignment),
+            Kind::Range => Some(Precedence::Assignment),
             _ => None,
         }
     }
-}
-
-fn may_be_range(expression: Node<'_>) -> bool {
-    expression.tokens().collect::<String>().contains("..")
 }
 
 fn lower(text: &str, edition: u16) -> Result<Lowering, ParseError> {

@@ -70,9 +70,8 @@ impl Rewriting for Rust {
 
     fn alternatives<'t>(&self, arm: Node<'t>) -> Vec<Node<'t>> {
         arm.children()
-            .filter(|child| child.is(Kind::Pattern))
+            .filter(|child| child.is(Kind::Alternatives))
             .flat_map(Node::children)
-            .filter(|part| part.role() == Role::Value)
             .collect()
     }
 

@@ -42,10 +42,7 @@ pub(super) fn holds_nothing(guard: Node<'_>, facts: &Facts) -> bool {
 }
 
 fn fails_only_on_none(pattern: Node<'_>) -> bool {
-    let mut inner_patterns = pattern
-        .subtree()
-        .skip(1)
-        .filter(|inner| inner.is(Kind::Pattern));
+    let mut inner_patterns = pattern.subtree().skip(1).filter(|inner| inner.is_pattern());
     pattern.tokens().next() == Some("Some")
         && inner_patterns
             .all(|inner| inner.name().is_some() || inner.text().starts_with(['(', '&', '_']))
@@ -62,7 +59,7 @@ fn drops_its_temporaries(node: Node<'_>) -> bool {
 
 /// Whether it is a value that lives to the end of its statement, and may have a destructor.
 fn is_temporary(node: Node<'_>, facts: &Facts) -> bool {
-    // A call among a macro's arguments may make one, and can't be looked into.
+    // A call among a macro's arguments may make one, whatever the macro does with it.
     if node.is(Kind::Macro) && node.tokens().skip(3).any(|word| word == "(") {
         return true;
     }
@@ -76,7 +73,7 @@ fn may_have_destructor(node: Node<'_>, facts: &Facts) -> bool {
             .name()
             .is_some_and(|name| is_harmless_method(name, facts)),
         Kind::Macro => node.name() == Some("vec"),
-        Kind::Other => {
+        Kind::Other | Kind::Question | Kind::Range => {
             let is_array_or_tuple = node.text().starts_with(['[', '(']);
             is_array_or_tuple && !node.children().all(|part| part.is(Kind::Literal))
         }
@@ -114,9 +111,8 @@ fn is_borrowed(value: Node<'_>) -> bool {
     }
 }
 
-/// Parentheses and `?`.
 fn passes_value_on(node: Node<'_>) -> bool {
-    node.is(Kind::Paren) || (node.is(Kind::Other) && node.text().ends_with('?'))
+    matches!(node.kind(), Kind::Paren | Kind::Question)
 }
 
 #[cfg(test)]

@@ -90,6 +90,7 @@ impl Lowering {
                     self.expression(value, Role::Value);
                 }
             }
+            Expr::Range(range) => self.range_parts(range),
             Expr::Macro(call) => self.macro_parts(&call.attrs, &call.mac),
             Expr::Closure(closure) => self.closure_parts(closure),
             Expr::Struct(literal) => self.struct_parts(literal),
@@ -161,7 +162,6 @@ impl Lowering {
             Expr::Lit(literal) => literal.lit.span(),
             Expr::Array(array) => array.bracket_token.span.join(),
             Expr::Tuple(tuple) => tuple.paren_token.span.join(),
-            Expr::Range(range) => range.limits.span(),
             other => other.span(),
         };
         self.include(own_tokens);
@@ -172,6 +172,16 @@ impl Lowering {
         self.outer_attributes(attributes);
         self.expression(left, Role::Left);
         self.expression(right, Role::Right);
+    }
+
+    pub(super) fn range_parts(&mut self, range: &syn::ExprRange) {
+        self.begin(&range.attrs, range.limits.span());
+        if let Some(start) = &range.start {
+            self.expression(start, Role::Left);
+        }
+        if let Some(end) = &range.end {
+            self.expression(end, Role::Right);
+        }
     }
 
     fn arguments(&mut self, brackets: syn::token::Paren, arguments: &Punctuated<Expr, Token![,]>) {
@@ -262,9 +272,11 @@ fn kind_of(expression: &Expr) -> Kind {
         Expr::Match(_) => Kind::Switch,
         Expr::Paren(_) => Kind::Paren,
         Expr::Path(_) => Kind::Name,
+        Expr::Range(_) => Kind::Range,
         Expr::RawAddr(_) | Expr::Reference(_) => Kind::Borrow,
         Expr::Return(_) => Kind::Return,
         Expr::Struct(_) => Kind::New,
+        Expr::Try(_) => Kind::Question,
         Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => Kind::Not,
         Expr::Unary(_) => Kind::Unary,
         Expr::While(_) => Kind::While,

@@ -112,12 +112,6 @@ impl Lowering {
             this.include(attribute.bracket_token.span.join());
         });
     }
-
-    /// Fills the open node with a macro call, whose arguments stay unparsed.
-    pub(super) fn macro_parts(&mut self, attributes: &[Attribute], call: &syn::Macro) {
-        self.begin(attributes, call.delimiter.span().join());
-        self.name(call.path.span());
-    }
 }
 
 /// The whole statement, arm or item that an attribute applies to.

@@ -73,6 +73,13 @@ impl Lowering {
                 self.pattern(&guarded.pat, role);
                 self.expression(&guarded.guard, Role::Guard);
             }
+            Pat::Range(range) => self.node(Kind::Range, role, |this| this.range_parts(range)),
+            Pat::Or(alternatives) => self.node(Kind::Alternatives, role, |this| {
+                this.include(alternatives.leading_vert.span());
+                for alternative in &alternatives.cases {
+                    this.pattern(alternative, Role::Value);
+                }
+            }),
             _ => self.node(Kind::Pattern, role, |this| this.pattern_parts(pattern)),
         }
     }
@@ -91,12 +98,7 @@ impl Lowering {
                     self.pattern(inner, Role::None);
                 }
             }
-            Pat::Or(alternatives) => {
-                for alternative in &alternatives.cases {
-                    self.pattern(alternative, Role::Value);
-                }
-            }
-            Pat::Const(_) | Pat::Range(_) | Pat::Macro(_) => {}
+            Pat::Const(_) | Pat::Macro(_) => {}
             _ => syn::visit::visit_pat(self, pattern),
         }
     }
