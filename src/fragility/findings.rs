@@ -1,165 +1,271 @@
-//! The cases that a rewrite shows to be untried, with the most useful first.
+//! The tests that are missing, with the most useful first, and the cases that are doubtful.
 
-use std::collections::BTreeMap;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use serde::Serialize;
-
-use super::figures::{Analysis, Witnesses};
+use super::figures::Witnesses;
 use super::finding::Finding;
+use super::folding::{MissingTest, fold};
+use super::nearest::NearestTests;
 use super::ranking::{UnrankedFinding, rank};
 use super::selection::JudgedPart;
-use crate::coverage::{Case, CaseId, CaseKind, ChangedLines, Fate, Hits, Measurement, Place, Site};
+use super::variant_cases::{Account, accounts_by_file, added_cases};
+use crate::coverage::{Case, CaseKind, ChangedLines, Doubt, Hits, MeasuredFile, Measurement};
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Findings {
-    #[serde(rename = "findings")]
+    /// One for each missing test.
     pub untried: Vec<Finding>,
+    /// Those of another kind that the same tests would try. The JSON lists them after the others,
+    /// so that a script which asks for one kind misses none.
+    companions: Vec<Finding>,
     /// The cases that only flaky tests try.
     pub flakily_tried: Vec<Finding>,
+    /// In source order.
+    pub doubtful: Vec<Finding>,
 }
 
-/// How the report words a case that no test tries, and one that only flaky tests try.
+impl Serialize for Findings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let all: Vec<&Finding> = self.untried.iter().chain(&self.companions).collect();
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("findings", &all)?;
+        fields.serialize_entry("flakily_tried", &self.flakily_tried)?;
+        fields.serialize_entry("doubtful", &self.doubtful)?;
+        fields.end()
+    }
+}
+
+/// How the report words a case that no test tries, one that only flaky tests try, and a doubt.
 pub(crate) struct CaseWording {
     pub untried: fn(&Case) -> String,
     pub flakily_tried: fn(&Case) -> String,
+    pub doubt: fn(&Doubt) -> String,
 }
 
-/// Tells one case from all others. In this order, cases follow the source.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct CaseKey<'a> {
-    file: usize,
-    place: Place,
-    kind: &'a CaseKind,
-    id: &'a CaseId,
-}
-
-/// One rule's account of a case. Several rules, or several copies of a site, may speak of one case.
-struct Account<'a> {
-    rule: &'a str,
-    site: &'a Site,
-    case: &'a Case,
+/// Why a case is listed.
+#[derive(Clone, Copy)]
+enum Gap<'m> {
+    Untried,
+    FlakilyTried,
+    Doubtful(&'m Doubt),
 }
 
 impl Findings {
     pub fn new(
         measurement: &Measurement,
         witnesses: &Witnesses,
-        analysis: &Analysis,
         changed: Option<&ChangedLines>,
         wording: &CaseWording,
     ) -> Self {
-        let mut untried = Vec::new();
-        let mut flakily_tried = Vec::new();
-        for accounts in accounts_by_case(measurement, changed).into_values() {
-            let is_tried = |hits: &Hits| {
-                accounts
-                    .iter()
-                    .any(|account| account.case.tried.are_hit(hits))
-            };
-            let is_hidden = |hits: &Hits| {
-                accounts
-                    .iter()
-                    .any(|account| is_hidden(account.case, hits, witnesses))
-            };
-            if !is_tried(&witnesses.all) {
-                if is_hidden(&witnesses.all) {
-                    untried.push(candidate(measurement, &accounts, wording.untried));
+        let accounts = accounts_by_file(measurement);
+        let files = measurement.files.iter();
+        let own_cases = files.flat_map(|file| file.cases.iter().flatten());
+        let all_cases = own_cases.chain(accounts.iter().flatten().map(|account| account.case));
+        let not_robust = all_cases.filter(|case| !case.tried.are_hit(&witnesses.robust));
+
+        let mut finder = Finder {
+            measurement,
+            witnesses,
+            wording,
+            nearest: NearestTests::new(measurement, not_robust),
+            untried: Vec::new(),
+            flakily_tried: Vec::new(),
+            findings: Self::default(),
+        };
+        for (file, accounts) in measurement.files.iter().zip(&accounts) {
+            if let Some(judged) = JudgedPart::of(file, changed) {
+                finder.add_own_cases(file, accounts, &judged);
+                for accounts in added_cases(file, accounts, &judged) {
+                    finder.add_case_of_variants(file, &accounts);
                 }
-            } else if !is_tried(&witnesses.robust) && is_hidden(&witnesses.robust) {
-                let mut candidate = candidate(measurement, &accounts, wording.flakily_tried);
-                for test in measurement.tests.iter().filter(|test| test.is_flaky()) {
+            }
+        }
+        Self {
+            untried: rank(finder.untried),
+            flakily_tried: rank(finder.flakily_tried),
+            ..finder.findings
+        }
+    }
+}
+
+struct Finder<'m> {
+    measurement: &'m Measurement,
+    witnesses: &'m Witnesses,
+    wording: &'m CaseWording,
+    nearest: NearestTests<'m>,
+    untried: Vec<UnrankedFinding<'m>>,
+    flakily_tried: Vec<UnrankedFinding<'m>>,
+    /// The lists that aren't ranked.
+    findings: Findings,
+}
+
+impl<'m> Finder<'m> {
+    fn add_own_cases(
+        &mut self,
+        file: &'m MeasuredFile,
+        accounts: &[Account<'m>],
+        judged: &JudgedPart<'_>,
+    ) {
+        let Witnesses { all, robust, .. } = self.witnesses;
+        let mut exposing = accounts.to_vec();
+        exposing.retain(|account| !account.case.tried.are_hit(robust));
+
+        let mut untried = Vec::new();
+        for case in file.cases.iter().flatten() {
+            if !case.is_present(all) || case.ignored.is_some() || !judged.has(case.place) {
+                continue;
+            }
+            match self.gap_at(&[case]) {
+                Some(Gap::Untried) => untried.push(case),
+                Some(gap) => {
+                    let finding = self.own_finding(file, case, gap, &exposing);
+                    self.add(file, &[case], gap, finding);
+                }
+                None => {}
+            }
+        }
+        for missing in fold(file, untried, all, &self.nearest) {
+            self.add_missing_test(file, &missing, &exposing);
+        }
+    }
+
+    fn add_missing_test(
+        &mut self,
+        file: &'m MeasuredFile,
+        missing: &MissingTest<'m>,
+        exposing: &[Account<'m>],
+    ) {
+        let mut finding = self.own_finding(file, missing.case, Gap::Untried, exposing);
+        for &case in &missing.companions {
+            let mut companion = self.own_finding(file, case, Gap::Untried, exposing);
+            companion.same_test_as = Some(finding.id.clone());
+            self.findings.companions.push(companion);
+        }
+        for &case in missing.companions.iter().chain(&missing.followers) {
+            finding.folded.push(case.id.clone());
+            let about = exposing.iter().filter(|it| it.is_about(case, file));
+            credit(&mut finding, about);
+        }
+        self.add(file, &[missing.case], Gap::Untried, finding);
+    }
+
+    fn own_finding(
+        &self,
+        file: &MeasuredFile,
+        case: &Case,
+        gap: Gap<'_>,
+        exposing: &[Account<'_>],
+    ) -> Finding {
+        let mut about = exposing.to_vec();
+        about.retain(|account| account.is_about(case, file));
+        let rule = rule_of(file, case, &about);
+        let mut finding = Finding::new(file, case, rule, self.words(case, gap));
+        credit(&mut finding, about.iter());
+        finding
+    }
+
+    fn add_case_of_variants(&mut self, file: &'m MeasuredFile, accounts: &[Account<'m>]) {
+        let cases: Vec<&Case> = accounts.iter().map(|account| account.case).collect();
+        if let Some(gap) = self.gap_at(&cases) {
+            let Account { rule, case, .. } = accounts[0];
+            let mut finding = Finding::new(file, case, rule, self.words(case, gap));
+            credit(&mut finding, accounts.iter());
+            self.add(file, &cases, gap, finding);
+        }
+    }
+
+    /// `cases` are the accounts of one case.
+    fn gap_at(&self, cases: &[&'m Case]) -> Option<Gap<'m>> {
+        let Witnesses { all, robust, .. } = self.witnesses;
+        let is_tried = |hits| cases.iter().any(|case| case.tried.are_hit(hits));
+        let is_hidden = |hits| cases.iter().any(|case| self.is_hidden(case, hits));
+        if is_tried(robust) {
+            None
+        } else if is_tried(all) {
+            is_hidden(robust).then_some(Gap::FlakilyTried)
+        } else if let Some(doubt) = &cases[0].doubt {
+            Some(Gap::Doubtful(doubt))
+        } else {
+            is_hidden(all).then_some(Gap::Untried)
+        }
+    }
+
+    /// Whether plain coverage shows no gap at the case. Where repeats differ, a variant may have
+    /// missed it by chance, so each of them must show none.
+    fn is_hidden(&self, case: &Case, hits: &Hits) -> bool {
+        let shows_no_gap = |hits: &Hits| case.plainly.iter().all(|slots| slots.are_hit(hits));
+        shows_no_gap(hits) && self.witnesses.rounds.iter().all(shows_no_gap)
+    }
+
+    fn words(&self, case: &Case, gap: Gap<'_>) -> String {
+        match gap {
+            Gap::Untried | Gap::Doubtful(_) => (self.wording.untried)(case),
+            Gap::FlakilyTried => (self.wording.flakily_tried)(case),
+        }
+    }
+
+    fn add(&mut self, file: &'m MeasuredFile, cases: &[&'m Case], gap: Gap, mut finding: Finding) {
+        let case = cases[0];
+        finding.nearest_test = self.nearest.to(case).map(str::to_owned);
+        match gap {
+            Gap::Doubtful(doubt) => {
+                finding.doubt = Some((self.wording.doubt)(doubt));
+                self.findings.doubtful.push(finding);
+            }
+            Gap::Untried => self.untried.push(UnrankedFinding::new(file, case, finding)),
+            Gap::FlakilyTried => {
+                let is_tried = |hits| cases.iter().any(|case| case.tried.are_hit(hits));
+                for test in self.measurement.tests.iter().filter(|it| it.is_flaky()) {
                     if test.passes.iter().any(is_tried) {
-                        candidate.finding.tests.push(test.id.clone());
+                        finding.tests.push(test.id.clone());
                     }
                 }
-                flakily_tried.push(candidate);
+                self.flakily_tried
+                    .push(UnrankedFinding::new(file, case, finding));
             }
         }
-        let weakest = analysis.weakest_rule();
-        Self {
-            untried: rank(untried, weakest),
-            flakily_tried: rank(flakily_tried, weakest),
+    }
+}
+
+/// Notes the rules that expose the finding's case, and what the first of them wrote.
+fn credit<'a>(finding: &mut Finding, accounts: impl Iterator<Item = &'a Account<'a>>) {
+    for account in accounts {
+        if finding.rewrite.is_empty() {
+            finding.rewrite.clone_from(&account.site.rewrite);
+        }
+        if !finding.is_of(account.rule) {
+            finding.also.push(account.rule.to_owned());
         }
     }
 }
 
-/// Whether plain coverage shows no gap at the case. Where repeats differ, a variant may have missed
-/// it by chance, so each of them must show none.
-fn is_hidden(case: &Case, hits: &Hits, witnesses: &Witnesses) -> bool {
-    let shows_no_gap = |hits: &Hits| case.plainly.iter().all(|slots| slots.are_hit(hits));
-    shows_no_gap(hits) && witnesses.rounds.iter().all(shows_no_gap)
-}
-
-fn accounts_by_case<'a>(
-    measurement: &'a Measurement,
-    changed: Option<&ChangedLines>,
-) -> BTreeMap<CaseKey<'a>, Vec<Account<'a>>> {
-    let selections: Vec<_> = measurement
-        .files
-        .iter()
-        .map(|file| JudgedPart::of(file, changed))
-        .collect();
-    let mut accounts: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for variant in &measurement.variants {
-        for site in variant
-            .sites
-            .iter()
-            .filter(|site| site.fate == Fate::Rewritten)
-        {
-            let Some(selection) = &selections[site.file] else {
-                continue;
-            };
-            let is_head_selected = selection.has(Place {
-                last_line: site.place.line,
-                ..site.place
-            });
-            for case in site
-                .cases
-                .iter()
-                .filter(|case| is_head_selected || selection.has(case.place))
-            {
-                let key = CaseKey {
-                    file: site.file,
-                    place: case.place,
-                    kind: &case.kind,
-                    id: &case.id,
-                };
-                accounts.entry(key).or_default().push(Account {
-                    rule: &variant.name,
-                    site,
-                    case,
-                });
+/// The built-in rule that exposes a case of the original, or would where it could rewrite it.
+fn rule_of(file: &MeasuredFile, case: &Case, about: &[Account<'_>]) -> &'static str {
+    let is_of_flag = |it: &Account<'_>| matches!(it.case.kind, CaseKind::FlagOperand { .. });
+    match &case.kind {
+        CaseKind::Operand { .. } if about.iter().any(is_of_flag) => "inline-flag",
+        CaseKind::Operand { expression, .. } => {
+            let mut guards = file.elements.guards.iter();
+            if !guards.any(|guard| guard.conditions.contains(&case.place)) {
+                "expand-boolean"
+            } else if is_disjunction(expression) {
+                "flatten-or"
+            } else {
+                "flatten-and"
             }
         }
+        CaseKind::AtBound { .. } | CaseKind::RangeEnd { .. } => "extract-boundary",
+        CaseKind::Arm { .. } => "split-arm",
+        kind => kind.name(),
     }
-    accounts
 }
 
-fn candidate<'a>(
-    measurement: &Measurement,
-    accounts: &[Account<'a>],
-    words: fn(&Case) -> String,
-) -> UnrankedFinding<'a> {
-    let Account { rule, site, case } = accounts[0];
-    let others = accounts.iter().filter(|account| account.rule != rule);
-    let mut also: Vec<String> = others.map(|account| account.rule.to_owned()).collect();
-    also.dedup();
-    let file = &measurement.files[site.file];
-    let finding = Finding {
-        id: case.id.clone(),
-        kind: case.kind.name(),
-        path: file.path.clone(),
-        line: case.place.line,
-        rule: rule.to_owned(),
-        message: words(case),
-        last_line: case.place.last_line,
-        place: case.place,
-        function: file
-            .function_at(case.place)
-            .map(|index| file.functions[index].name.clone()),
-        also,
-        rewrite: site.rewrite.clone(),
-        tests: Vec::new(),
+/// Whether the loosest connective of a guard is `||`.
+fn is_disjunction(expression: &str) -> bool {
+    let depth_at = |(offset, _)| {
+        let before: &str = &expression[..offset];
+        before.matches('(').count() as isize - before.matches(')').count() as isize
     };
-    UnrankedFinding { case, finding }
+    let least_depth = |connective| expression.match_indices(connective).map(depth_at).min();
+    least_depth("||").is_some_and(|or| least_depth("&&").is_none_or(|and| or <= and))
 }

@@ -96,7 +96,7 @@ impl Report {
 
         let witnesses = Witnesses::new(measurement, &scopes);
         let analysis = Analysis::new(measurement, &witnesses, &all_criteria, &indices, changed)?;
-        let findings = Findings::new(measurement, &witnesses, &analysis, changed, &cases::WORDING);
+        let findings = Findings::new(measurement, &witnesses, changed, &cases::WORDING);
         let unmeasured = omissions::unmeasured(measurement, changed);
         let is_measured = !unmeasured.iter().any(|entry| entry.fails_gates);
         let gates = judge_gates(&policy.gates, &analysis, &findings.untried, is_measured)?;

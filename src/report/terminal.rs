@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::prose::{Paragraph, finding_line};
+use super::prose::Paragraph;
 use super::result::Report;
 use crate::text::{columns, printable};
 
@@ -18,7 +18,7 @@ impl Display for Report {
                 blocks.push(columns(&self.loss_table()));
                 blocks.push(indented(&[Paragraph {
                     head: self.findings_heading(FINDINGS_SHOWN),
-                    details: findings.map(finding_line).collect(),
+                    details: findings.flat_map(|it| self.pointed(it)).collect(),
                 }]));
             }
         }

@@ -56,6 +56,22 @@ fn simple_guard(code: &str, yes: &[u32], no: &[u32]) -> Guard {
     }
 }
 
+/// A case that has no place and no slots.
+pub(crate) fn case_of(kind: CaseKind) -> Case {
+    Case {
+        id: CaseId::default(),
+        place: Place::default(),
+        kind,
+        doubt: None,
+        sentence: None,
+        tried: Slots::default(),
+        plainly: Vec::new(),
+        reached: Slots::default(),
+        presence: Presence::Certain,
+        ignored: None,
+    }
+}
+
 /// A test that takes each of `ways` through the guard, one in each round.
 pub(crate) fn test(id: &str, ways: &[u32]) -> MeasuredTest {
     let pass = |&way: &u32| Hits::from([IF, way, if way == BOTH { THEN } else { OTHER }, LAST]);

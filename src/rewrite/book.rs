@@ -31,6 +31,12 @@ const FURTHER: [(&str, &str); 4] = built_in!(
     "flatten-loop"
 );
 
+pub(crate) fn default_rule_names() -> impl Iterator<Item = &'static str> {
+    DEFAULT
+        .iter()
+        .map(|(file, _)| file.trim_end_matches(".toml"))
+}
+
 const MOST_NESTED_RECIPES: usize = 32;
 
 /// What one variant is made by.

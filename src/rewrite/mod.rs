@@ -19,7 +19,7 @@ mod temporaries;
 mod values;
 mod variant;
 
-pub(crate) use book::{NamedRecipe, Recipe, RuleBook};
+pub(crate) use book::{NamedRecipe, Recipe, RuleBook, default_rule_names};
 pub(crate) use examples::try_examples;
 pub(crate) use ignores::ignores;
 pub(crate) use observes::{Observed, ObservedExpression, Resolution};

@@ -80,16 +80,6 @@ impl Analysis {
         Ok(analysis)
     }
 
-    /// The rule with the largest loss under any criterion, if there is a loss.
-    pub fn weakest_rule(&self) -> Option<&str> {
-        let variants = self.criteria.values().flat_map(|figures| &figures.variants);
-        let losses = variants
-            .filter_map(|(rule, it)| Some((rule.as_str(), it.loss.filter(|&loss| loss > 0.0)?)));
-        losses
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(rule, _)| rule)
-    }
-
     /// The value of the chosen index.
     pub fn fragility(&self, figures: &Figures) -> Option<f64> {
         figures.fragility.get(&self.index).copied().flatten()
