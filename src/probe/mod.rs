@@ -18,6 +18,7 @@ mod slots;
 
 pub(crate) use addresses::{AddressBook, AddressMap, Request};
 pub(crate) use counting::{Counted, CountedTree, Versions};
+pub(crate) use dialect::learn_void_call;
 pub(crate) use element_slots::ElementSlots;
 pub(crate) use instrument::{ProbePlan, instrument};
 pub(crate) use inventory::{Inventory, owner_of};

@@ -6,7 +6,7 @@ use super::preconditions::{Trial, copyable};
 use super::values::{Value, spelled};
 use crate::edit::{Edit, Piece};
 use crate::ids::{NodeId, SiteId};
-use crate::syntax::{Node, Role, Span};
+use crate::syntax::{Role, Span};
 
 /// No code is copied more often than this.
 const MOST_COPIES: usize = 32;
@@ -53,20 +53,14 @@ impl Placement {
         self.enclosing
             .retain(|&outer| self.edits[outer].span.holds(span.start));
         let mut outer_copies = 1;
-        // A site that begins with the statement that another one moves is moved along whole.
-        let mut outgrown = Vec::new();
         for &outer in &self.enclosing {
-            outer_copies *= copies_of(first.span(), &self.edits[outer].pieces);
             if self.edits[outer].span.end < span.end {
-                outgrown.push(outer);
+                return Err("the site before it moves its first statement".into());
             }
+            outer_copies *= copies_of(first.span(), &self.edits[outer].pieces);
         }
-        let is_moved = !outgrown.is_empty();
-        if outer_copies == 0 || (is_moved && trial.declares) {
+        if outer_copies == 0 {
             return Err("it overlaps another site".into());
-        }
-        if is_moved && outer_copies > 1 {
-            copyable(&trial.nodes[1..], trial.facts())?;
         }
         if self.enclosing.len() >= MOST_NESTED_SITES {
             return Err(format!(
@@ -79,13 +73,11 @@ impl Placement {
             ));
         }
 
-        let copied_before = if is_moved { first.span() } else { span };
-        let bytes_before = span.len() + (outer_copies - 1) * copied_before.len();
-        let bytes_after = outer_copies * pieces.iter().map(Piece::len).sum::<usize>();
-        self.grow(first.member(), bytes_after.saturating_sub(bytes_before))?;
-        for outer in outgrown {
-            extend(&mut self.edits[outer], first.span().end, span.end);
-        }
+        let bytes_after = pieces.iter().map(Piece::len).sum::<usize>();
+        self.grow(
+            &trial,
+            outer_copies * bytes_after.saturating_sub(span.len()),
+        )?;
         for mut edit in trial.side_edits {
             if self
                 .known_side_edits
@@ -104,10 +96,11 @@ impl Placement {
         Ok(())
     }
 
-    fn grow(&mut self, function: Node<'_>, bytes: usize) -> Result<(), String> {
-        let room = MOST_BYTES
-            .saturating_sub(function.span().len())
-            .max(LEAST_ROOM);
+    fn grow(&mut self, trial: &Trial<'_>, bytes: usize) -> Result<(), String> {
+        let function = trial.first().member();
+        // The rounds of a fixpoint share one allowance.
+        let largest = MOST_BYTES.max(trial.bytes_as_written() + LEAST_ROOM);
+        let room = largest.saturating_sub(function.span().len());
         let growth = self.growth.entry(function.id).or_default();
         if *growth + bytes > room {
             return Err(format!(
@@ -136,18 +129,4 @@ fn own_copies(trial: &Trial<'_>, pieces: &[Piece]) -> Result<usize, String> {
         }
     }
     Ok(most)
-}
-
-/// Lets the edit, and each of its copies, that ended at `old_end` run on to `new_end`.
-fn extend(edit: &mut Edit, old_end: usize, new_end: usize) {
-    for piece in &mut edit.pieces {
-        if let Piece::Copy(copied) = piece
-            && copied.end == old_end
-        {
-            copied.end = new_end;
-        }
-    }
-    if edit.span.end == old_end {
-        edit.span.end = new_end;
-    }
 }

@@ -12,6 +12,9 @@ pub(super) trait Surroundings {
     /// there.
     fn origin(&self, first: Node<'_>, span: Span) -> Option<Span>;
 
+    /// Where the function that holds `node` lies in the user's file.
+    fn original_function(&self, node: Node<'_>) -> Span;
+
     /// The fate of a site that is set aside or was reverted.
     fn ruling(&self, rule: &str, origin: Span) -> Option<Fate>;
 

@@ -14,7 +14,7 @@ use super::surroundings::Surroundings;
 use crate::coverage::Fate;
 use crate::edit;
 use crate::error::{Error, Result};
-use crate::syntax::{self, Facts, Node, Regions, Span, Tree};
+use crate::syntax::{self, Facts, Kind, Node, Regions, Span, Tree};
 
 const MOST_ROUNDS: usize = 64;
 
@@ -183,8 +183,19 @@ impl Surroundings for Rewriter<'_> {
 
     fn origin(&self, first: Node<'_>, span: Span) -> Option<Span> {
         let origin = self.origin_of(span);
-        let is_counted = first.is_run_time() && !self.done.is_scaffolding(span.start);
+        // A block of temporaries stands for the user's statement that it ends with.
+        let takes_in_scaffolding = first
+            .later_siblings()
+            .take_while(|later| span.covers(later.span()))
+            .any(|later| !later.is(Kind::Block) && self.done.is_scaffolding(later.span().start));
+        let is_scaffolding = self.done.is_scaffolding(span.start) || takes_in_scaffolding;
+        let is_counted = first.is_run_time() && !is_scaffolding;
         (is_counted && !self.subject.left_out.hold(origin.start)).then_some(origin)
+    }
+
+    fn original_function(&self, node: Node<'_>) -> Span {
+        let start = self.done.origin_of(node.span().start);
+        self.subject.tree.node_at(start).member().span()
     }
 
     fn ruling(&self, rule: &str, origin: Span) -> Option<Fate> {

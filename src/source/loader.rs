@@ -13,7 +13,7 @@ use crate::ids::SourceId;
 use crate::language::Language;
 use crate::project::SourceEntry;
 use crate::settings::Settings;
-use crate::syntax::{self, Facts, Tree};
+use crate::syntax::{self, Facts, Regions, Tree};
 use crate::workers::in_parallel;
 
 /// Past this many ways to one file, further ones are cycles or tell nothing new.
@@ -236,7 +236,9 @@ impl Loader<'_> {
                     });
                 }
                 Content::Parsed { tree, encoding } => {
-                    let left_out = tree.disabled(&[None]);
+                    let test_code = tree.disabled(&[None]);
+                    let generated = syntax::generated_code(&tree, &sources.facts);
+                    let left_out = Regions::new(test_code.spans().chain(generated.spans()));
                     sources.files.push(Source {
                         path,
                         tree,

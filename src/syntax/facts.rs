@@ -15,6 +15,10 @@ pub(crate) struct Facts {
     pub(super) constants: HashMap<String, bool>,
     /// The names of the types that the project declares.
     pub(super) own_types: HashSet<String>,
+    /// The Java annotations that the project declares, and that no class file keeps.
+    pub(super) source_annotations: HashSet<String>,
+    /// The Java calls that the compiler has shown to have no value.
+    pub(super) void_calls: HashSet<String>,
     /// The types that fields and functions are declared with.
     types: HashMap<String, HashSet<String>>,
 }

@@ -30,6 +30,7 @@ mod words;
 
 pub(crate) use cfg::Cfg;
 pub(crate) use facts::Facts;
+pub(crate) use java::generated::generated_code;
 pub(crate) use kinds::{Kind, Precedence, Role};
 pub(crate) use languages::{completes, parse};
 pub(crate) use lexeme::TokenKind;

@@ -7,6 +7,7 @@ use crate::engine::probing::ProbedBuild;
 use crate::engine::progress::Progress;
 use crate::error::{Error, Result};
 use crate::ids::SourceId;
+use crate::probe::learn_void_call;
 use crate::project::{CompilerError, Rejection};
 use crate::rewrite::Proof;
 use crate::syntax::{Node, Role, Span, Tree};
@@ -50,6 +51,11 @@ pub(super) fn refute_proofs(
             continue;
         };
         let tree = &code.sources.files[complaint.source].tree;
+        let rejected = tree.node_at(complaint.offset);
+        if learn_void_call(rejected, &complaint.error.message, &mut code.sources.facts) {
+            has_learnt = true;
+            continue;
+        }
         let mut meant: Vec<(Span, Proof)> = Vec::new();
         for (&operand, proofs) in &file.plan.observations.proofs {
             if complaint.is_about(operand, tree) {

@@ -109,6 +109,31 @@ const JAVA: &[Sample] = &[
         static boolean boom() { throw new IllegalStateException(); }             // s 1/1",
         calls: "f(\"\"); try { Lambdas.f(new int[1]); } catch (IllegalStateException e) { } Lambdas.f(new int[0]);",
     },
+    Sample {
+        name: "Overloads",
+        source: "interface Act { void run(); } interface Get<T> { T get(); } interface Num { long get(); }
+        static String pick(Act a) { a.run(); return \"a\"; }                     // s 2/2
+        static <T> String pick(Get<T> g) { g.get(); return \"g\"; }              // s 2/2
+        static String pick(Num n) { n.get(); return \"n\"; }                     // s 2/2
+        static <T> T any() { return null; }                                      // s 1/1
+        static int count; static byte small;
+        static void f() {
+            String all = pick(() -> Thread.yield()) + pick(() -> System.nanoTime()); // s 3/3
+            all += pick(() -> java.util.List.of()) + pick(() -> new Object() { }); // s 3/3
+            all += pick(() -> count++) + pick(() -> small = 1);                  // s 3/3
+            Act discards = () -> System.nanoTime(), unused = () -> System.gc();  // s 2/3
+            discards.run();                                                      // s 1/1
+            Get<java.util.List<String>> list = () -> new java.util.ArrayList<>(); // s 2/2
+            Get<String> inferred = () -> any();                                  // s 2/2
+            list.get().add(inferred.get());                                      // s 1/1
+            all += pick(() -> pick(() -> Thread.yield()));                       // s 3/3
+            if (!all.equals(\"anggnng\")) throw new AssertionError(all);         // s 1/2 d 1/2 c 1/2 m 0/1
+        }
+        @interface Generated { }
+        @Generated static Act made(boolean a, boolean b) { if (a && b) f(); return () -> f(); }
+        @Generated static class Stub { class Inner { int g() { return 1; } } }",
+        calls: "f();",
+    },
 ];
 
 fn measured(root: &Path) -> Measurement {

@@ -1,6 +1,8 @@
 //! Probes in Java.
 
-use super::java_expressions::{LambdaBody, carrier, is_bare_lambda_body, ride, test_alone};
+use super::java_expressions::{
+    LambdaBody, carrier, is_bare_lambda_body, pass_through, ride, test_alone,
+};
 use super::spelling::{Action, Comparison, Dialect, SplitArm, Wrapping, without_line_breaks};
 use crate::edit::Edit;
 use crate::syntax::{Facts, Kind, Node, Role, Span};
@@ -118,19 +120,9 @@ impl Dialect for Java {
         let can_be_a_block = !is_bare_lambda_body(body)
             || matches!(
                 LambdaBody::of(body, facts),
-                Some(LambdaBody::Returns | LambdaBody::Void)
+                LambdaBody::Returns | LambdaBody::Void
             );
         can_be_a_block.then_some(body)
-    }
-
-    fn why_unprobed(&self, statement: Node<'_>, facts: &Facts) -> Option<&'static str> {
-        if is_bare_lambda_body(statement) && LambdaBody::of(statement, facts).is_none() {
-            return Some(
-                "nothing shows whether this lambda returns a value, and no operand of it can take \
-                 a probe",
-            );
-        }
-        None
     }
 
     fn probe_within(&self, statement: Node<'_>, hits: &[Action], facts: &Facts) -> Option<Edit> {
@@ -140,18 +132,21 @@ impl Dialect for Java {
                 None => Edit::around(statement.span(), "", self.statements(hits)),
             });
         }
-        if is_bare_lambda_body(statement)
-            && let Some(LambdaBody::Rides(operand)) = LambdaBody::of(statement, facts)
-        {
-            return Some(ride(operand, &self.expression(hits, true), RUNTIME));
+        if !is_bare_lambda_body(statement) {
+            return None;
         }
-        None
+        let probe = self.expression(hits, true);
+        match LambdaBody::of(statement, facts) {
+            LambdaBody::Rides(operand) => Some(ride(operand, &probe, RUNTIME)),
+            LambdaBody::Passes => Some(pass_through(statement, &probe, RUNTIME)),
+            LambdaBody::Returns | LambdaBody::Void => None,
+        }
     }
 
     fn put_before(&self, statement: Node<'_>, prelude: &str, facts: &Facts) -> Edit {
         let span = statement.span();
         if is_bare_lambda_body(statement) {
-            let returns = matches!(LambdaBody::of(statement, facts), Some(LambdaBody::Returns));
+            let returns = matches!(LambdaBody::of(statement, facts), LambdaBody::Returns);
             let keyword = if returns { "return " } else { "" };
             return Edit::around(span, format!("{{ {prelude}{keyword}"), "; }");
         }

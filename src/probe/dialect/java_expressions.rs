@@ -3,55 +3,61 @@
 use crate::edit::{Edit, Piece};
 use crate::syntax::{Facts, Kind, Node, Role, one_line};
 
-/// Methods whose lambda without parameters returns a value.
-const TAKE_A_SUPPLIER: [&str; 9] = [
-    "collect",
-    "generate",
-    "or",
-    "orElseGet",
-    "orElseThrow",
-    "requireNonNullElseGet",
-    "supplyAsync",
-    "toCollection",
-    "withInitial",
-];
-
 pub(super) fn is_bare_lambda_body(node: Node<'_>) -> bool {
     node.is_in(Kind::Closure) && node.role() == Role::Body && !node.is(Kind::Block)
 }
 
-/// How a lambda's bare body takes a probe. To become a block, it must be known whether it returns
-/// a value.
+/// How a lambda's bare body takes a probe.
+///
+/// A call, a `new` or an assignment suits both a target that wants a value and one that doesn't,
+/// and the compiler chooses among overloads by that. So it becomes a block only where it surely
+/// gives no value to its target.
 #[derive(Clone, Copy)]
 pub(super) enum LambdaBody<'t> {
+    /// It becomes a block that returns it.
     Returns,
+    /// It becomes a block that returns nothing.
     Void,
-    /// The body stays an expression, and the probe rides on this operand of it.
+    /// It stays an expression, and the probe rides on this operand of it.
     Rides(Node<'t>),
+    /// It passes through a call of the runtime, which keeps its type. The compiler rejects that for
+    /// a `void` method, and [`learn_void_call`] then makes it [`Self::Void`].
+    Passes,
 }
 
 impl<'t> LambdaBody<'t> {
-    pub fn of(body: Node<'t>, facts: &Facts) -> Option<Self> {
+    pub fn of(body: Node<'t>, facts: &Facts) -> Self {
         if !matches!(body.kind(), Kind::Call | Kind::New | Kind::Assign) {
-            return Some(Self::Returns);
+            return Self::Returns;
+        }
+        if let Some(operand) = carrier(body) {
+            return Self::Rides(operand);
         }
         let is_user =
             |outer: &Node<'_>| outer.role() != Role::Arguments && !outer.is(Kind::Declarator);
-        let user = body.lineage().skip(2).find(is_user)?;
-        if let Some(operand) = carrier(body) {
-            return Some(Self::Rides(operand));
+        let user = body.lineage().skip(2).find(is_user);
+        if user.and_then(expected_type) == Some("Runnable") || facts.is_void_call(body) {
+            Self::Void
+        } else {
+            Self::Passes
         }
-
-        let expected = expected_type(user).unwrap_or_default();
-        let goes_to_supplier = user.is(Kind::Call)
-            && user
-                .name()
-                .is_some_and(|name| TAKE_A_SUPPLIER.contains(&name));
-        if goes_to_supplier || expected.ends_with("Supplier") || expected.ends_with("Callable") {
-            return Some(Self::Returns);
-        }
-        (expected == "Runnable" || calls_void_method(body, facts)).then_some(Self::Void)
     }
+}
+
+/// Takes javac's error at `node` for the news that a lambda calls a `void` method, if it can mean
+/// that. Tells whether it did.
+pub(crate) fn learn_void_call(node: Node<'_>, message: &str, facts: &mut Facts) -> bool {
+    let Some(body) = node.lineage().find(|outer| is_bare_lambda_body(*outer)) else {
+        return false;
+    };
+    // The keyword stands in the message in every language that javac speaks.
+    let is_void = message.contains("void")
+        && body.is(Kind::Call)
+        && matches!(LambdaBody::of(body, facts), LambdaBody::Passes);
+    if is_void {
+        facts.add_void_call(body);
+    }
+    is_void
 }
 
 /// The type, without its arguments, that a declaration, a cast or a `return` asks for.
@@ -64,34 +70,18 @@ fn expected_type(user: Node<'_>) -> Option<&str> {
     written.text().split('<').next()
 }
 
-fn calls_void_method(call: Node<'_>, facts: &Facts) -> bool {
-    let Some(name) = call.name() else {
-        return false;
-    };
-    call.child(Role::Receiver).is_none() && facts.types_named(name).eq(["void"])
-}
-
-/// An operand of a call or assignment, early in its evaluation, that a probe can ride on.
+/// The receiver or an argument of a call, early in its evaluation, that a probe can ride on.
 pub(super) fn carrier(node: Node<'_>) -> Option<Node<'_>> {
-    let target = node.child(Role::Left).unwrap_or(node);
-    let names_super = target.children().any(|part| part.text() == "super");
-    if let Some(receiver) = target.child(Role::Receiver)
+    let names_super = node.children().any(|part| part.text() == "super");
+    if let Some(receiver) = node.child(Role::Receiver)
         && is_value(receiver)
         && !names_super
         && !node.is(Kind::ConstructorCall)
     {
         return Some(receiver);
     }
-    let arguments = node
-        .child(Role::Arguments)
-        .into_iter()
-        .flat_map(Node::children);
-    let assigned = node
-        .child(Role::Right)
-        .filter(|value| !may_be_narrowed(node, *value));
-    arguments
-        .chain(assigned)
-        .find(|operand| can_be_written_twice(*operand))
+    let mut arguments = node.child(Role::Arguments)?.children();
+    arguments.find(|operand| can_be_written_twice(*operand))
 }
 
 /// Whether a receiver is a value, and no type or package.
@@ -119,21 +109,12 @@ fn can_be_written_twice(operand: Node<'_>) -> bool {
         && !operand.subtree().any(is_typed_by_its_place)
 }
 
-/// Only a constant number may be assigned to a narrower type, and with a probe it is no constant.
-fn may_be_narrowed(assignment: Node<'_>, value: Node<'_>) -> bool {
-    let is_number = !matches!(value.text(), "true" | "false") && !value.text().ends_with('"');
-    let is_plain = assignment
-        .operation()
-        .is_some_and(|(_, operator, _)| operator == "=");
-    is_number && is_plain && Facts::default().is_constant(value)
-}
-
 /// Has `probe`, a boolean expression, evaluated just before a [`carrier`], whose type stays as it
 /// is.
 pub(super) fn ride(operand: Node<'_>, probe: &str, runtime: &str) -> Edit {
     let span = operand.span();
     if operand.role() == Role::Receiver {
-        return Edit::around(span, format!("{runtime}second({probe}, "), ")");
+        return pass_through(operand, probe, runtime);
     }
     let pieces = vec![
         Piece::scaffolding(format!("({probe} ? (")),
@@ -143,6 +124,11 @@ pub(super) fn ride(operand: Node<'_>, probe: &str, runtime: &str) -> Edit {
         Piece::scaffolding("))"),
     ];
     Edit::new(span, pieces)
+}
+
+/// Has `probe` evaluated just before an expression that has a value.
+pub(super) fn pass_through(value: Node<'_>, probe: &str, runtime: &str) -> Edit {
+    Edit::around(value.span(), format!("{runtime}second({probe}, "), ")")
 }
 
 /// The test of an `instanceof` that binds names, as a lambda that binds none of them.

@@ -5,6 +5,7 @@ mod java_expressions;
 mod rust;
 mod spelling;
 
+pub(crate) use java_expressions::learn_void_call;
 pub(super) use spelling::{Action, Comparison, Dialect, SplitArm};
 
 use crate::language::Language;

@@ -146,6 +146,12 @@ pub(super) const BUILT_IN: &[BuiltIn] = &[
         run: moves::after,
     },
     BuiltIn {
+        signature: "enclosed($BRANCH; $CODE)",
+        about: "`$CODE` is the branch in braces, so that more can follow it. One that ends in an \
+            `if` and declares nothing gets none, so that a later step can move code into that `if`.",
+        run: moves::enclosed,
+    },
+    BuiltIn {
         signature: "goes_on($BRANCH)",
         about: "The branch can run off its end.",
         run: moves::goes_on,

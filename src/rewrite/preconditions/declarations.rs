@@ -9,7 +9,7 @@ const NO_DECLARATION: &str = "it is no declaration with a value";
 const INSEPARABLE: &str = "the next statement's declaration can't be parted from its value";
 
 /// Parts `let x: u8 = f();` into `x: u8` and `f()`, and `int x = f();` into `int x` and `x = f();`.
-pub(super) fn declaration<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+pub(super) fn declaration<'t>(_: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
     let statement = values[0].node()?;
     require(statement.is(Kind::Let), NO_DECLARATION)?;
     let holder = holder_of_value(statement);
@@ -17,7 +17,6 @@ pub(super) fn declaration<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Ve
 
     let before_value = holder.children().take_while(|&part| part != value).last();
     let head_end = before_value.map_or(0, |part| part.span().end);
-    trial.declares = true;
 
     if let Some(pattern) = statement.child(Role::Pattern) {
         let head = Span::new(pattern.span().start, head_end);

@@ -98,6 +98,31 @@ pub(super) fn after<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<
     }
 }
 
+pub(super) fn enclosed<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
+    let branch = match values[0] {
+        Value::Absent => return Ok(vec![Value::Made(Vec::new())]),
+        Value::Run {
+            whole: Some(branch),
+            ..
+        } => branch,
+        _ => return Err("a variable of the rule stands for no whole branch".into()),
+    };
+    let statements: Vec<Node<'_>> = if branch.is(Kind::Block) {
+        branch.statements().collect()
+    } else {
+        vec![branch]
+    };
+    let ends_in_if = statements.last().is_some_and(|last| last.is(Kind::If));
+    let declares = statements
+        .iter()
+        .any(|&statement| declares_name(statement, trial.facts()));
+    if ends_in_if && !declares {
+        Ok(vec![values[0].clone()])
+    } else {
+        Ok(vec![Value::Node(branch)])
+    }
+}
+
 pub(super) fn hoistable<'t>(trial: &mut Trial<'t>, values: &[Value<'t>]) -> Verdict<'t> {
     let site = trial.first();
     let facts = trial.facts();

@@ -27,8 +27,6 @@ pub(in crate::rewrite) struct Trial<'t> {
     /// Edits outside the site.
     pub side_edits: Vec<Edit>,
     pub proofs: Vec<(Span, Proof)>,
-    /// Later statements need a name that the site declares.
-    pub declares: bool,
     /// The node of the flag's value that the site inlines.
     pub flag_value: Option<NodeId>,
     /// Items that the running precondition has found for the rule's `repeat`.
@@ -50,7 +48,6 @@ impl<'t> Trial<'t> {
             bindings,
             side_edits: Vec::new(),
             proofs: Vec::new(),
-            declares: false,
             flag_value: None,
             chain: None,
             surroundings,
@@ -69,6 +66,11 @@ impl<'t> Trial<'t> {
 
     pub fn facts(&self) -> &'t Facts {
         self.surroundings.facts()
+    }
+
+    /// The size of the site's function before any rule rewrote it.
+    pub fn bytes_as_written(&self) -> usize {
+        self.surroundings.original_function(self.first()).len()
     }
 
     /// Makes the names of the temporaries that belong to `node` unique in its file.

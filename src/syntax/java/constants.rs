@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Java;
+use super::generated::has_source_retention;
 use crate::syntax::facts::Facts;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::questions::Constants;
@@ -21,7 +22,13 @@ impl Constants for Java {
         let mut fields = Vec::new();
         for node in trees.iter().flat_map(|tree| tree.root().subtree()) {
             match node.kind() {
-                Kind::Class => facts.own_types.extend(node.name().map(String::from)),
+                Kind::Class => {
+                    let name = node.name().map(String::from);
+                    if has_source_retention(node) {
+                        facts.source_annotations.extend(name.clone());
+                    }
+                    facts.own_types.extend(name);
+                }
                 Kind::Function => facts.add_function(node),
                 Kind::Binding if node.is_field() => fields.push(node),
                 _ => {}

@@ -3,6 +3,7 @@
 mod constants;
 mod escapes;
 mod flow;
+pub(super) mod generated;
 mod grammar;
 mod lowering;
 mod operands;
@@ -10,6 +11,7 @@ mod reading;
 mod rewriting;
 mod scopes;
 mod type_names;
+mod void_calls;
 
 use super::questions::Syntax;
 

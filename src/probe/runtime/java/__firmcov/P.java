@@ -45,6 +45,39 @@ public final class P {
         return value;
     }
 
+    // With these a primitive stays one, and a lambda that gives it picks the same overload as before.
+    public static boolean second(boolean probe, boolean value) {
+        return value;
+    }
+
+    public static byte second(boolean probe, byte value) {
+        return value;
+    }
+
+    public static char second(boolean probe, char value) {
+        return value;
+    }
+
+    public static short second(boolean probe, short value) {
+        return value;
+    }
+
+    public static int second(boolean probe, int value) {
+        return value;
+    }
+
+    public static long second(boolean probe, long value) {
+        return value;
+    }
+
+    public static float second(boolean probe, float value) {
+        return value;
+    }
+
+    public static double second(boolean probe, double value) {
+        return value;
+    }
+
     /** Tries a pattern beforehand: a probe round the real test would end the scope of its bindings. */
     public static <T> T test(T value, Predicate<T> pattern) {
         int result = pattern.test(value) ? 1 : 0;
