@@ -37,6 +37,12 @@ pub(super) struct Judging {
     /// Fail if fragility exceeds this; use it beside a minimum. Repeatable
     #[arg(long, value_name = "C=PERCENT", value_parser = limit)]
     max_fragility: Vec<(Criterion, Percent)>,
+    /// Fail on each finding or untried case that this earlier report.json, or its folder, lacks
+    #[arg(long, value_name = "REPORT")]
+    no_new_findings: Option<PathBuf>,
+    /// List each doubtful case with its reason
+    #[arg(long)]
+    doubts: bool,
     /// The fragility index to show and to gate on: averaged, weighted or worst [default: worst]
     #[arg(long, value_name = "NAME")]
     index: Option<String>,
@@ -77,13 +83,20 @@ impl Judging {
         gates
             .max_fragility
             .extend(self.max_fragility.iter().copied());
+        if self.no_new_findings.is_some() {
+            gates.no_new_findings.clone_from(&self.no_new_findings);
+        }
         gates.index = self.index.clone().or(gates.index.take());
     }
 
-    /// Takes `--out` from the project's `firmcov.toml`, unless the flag is given.
+    /// Takes `--out` from the project's `firmcov.toml`, unless the flag is given. Likewise the
+    /// earlier report, which may lie in that folder.
     pub fn or_out_key(mut self, project: &Path) -> Self {
         if self.out.is_none() {
-            self.out = Settings::out_key_of(project);
+            self.out = Settings::path_key_of(project, &["out"]);
+        }
+        if self.no_new_findings.is_none() {
+            self.no_new_findings = Settings::path_key_of(project, &["gates", "no-new-findings"]);
         }
         self
     }
@@ -91,7 +104,7 @@ impl Judging {
     /// To be called before anything can fail. `inputs` are the files that the command reads.
     pub fn clear_out(&self, inputs: &[PathBuf]) -> Result<()> {
         match &self.out {
-            Some(folder) => clear_out_folder(folder, inputs),
+            Some(folder) => clear_out_folder(folder, inputs, self.no_new_findings.as_deref()),
             None => Ok(()),
         }
     }
@@ -107,8 +120,16 @@ impl Judging {
     /// Prints the report, writes `--out`, and tells whether the gates hold.
     pub fn conclude(&self, report: &Report, output: &Output) -> Result<Exit> {
         // Printed first, so that a folder that can't be written doesn't cost the result.
-        output.answer(report, || report.to_string())?;
+        output.answer(report, || self.with_doubts(report, report.to_string()))?;
         self.act_on(report, output)
+    }
+
+    /// Adds the list that `--doubts` asks for to `text`.
+    pub fn with_doubts(&self, report: &Report, mut text: String) -> String {
+        if self.doubts {
+            text += &format!("\n{}", report.list_of_doubts());
+        }
+        text
     }
 
     /// For a report that has been printed: writes `--out`, and tells whether the gates hold.

@@ -130,7 +130,7 @@ fn require_figures(gates: &Gates, measurement: &Measurement) -> Result<()> {
     if !gates.min_net.is_empty() || !gates.max_fragility.is_empty() {
         return Err(missing_figure("fragility"));
     }
-    if gates.min_cases.is_some() {
+    if gates.min_cases.is_some() || gates.no_new_findings.is_some() {
         return Err(missing_figure("cases"));
     }
     Ok(())

@@ -96,6 +96,13 @@ impl Run {
         self
     }
 
+    /// Lets [`Report::gates_hold`] only if the `earlier` report has every finding and untried case
+    /// of this one. It is a `report.json`, or the folder that [`Report::write_to`] wrote.
+    pub fn no_new_findings(mut self, earlier: impl Into<PathBuf>) -> Self {
+        self.settings.policy.gates.no_new_findings = Some(earlier.into());
+        self
+    }
+
     /// Measures the project in sandboxes, and keeps the result in its `.firmcov` folder.
     ///
     /// # Errors

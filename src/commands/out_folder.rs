@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
 use crate::files::require_no_detour;
-use crate::report::Report;
+use crate::report::{Report, earlier_file};
 use crate::report::folder::ReportFile;
 use crate::shard;
 
 /// Removes what firmcov wrote to `folder` before, so that no failure can leave it to be taken for
 /// this command's result. Refuses a folder in which the result would replace anything else.
 ///
-/// `inputs` are the files that the command reads. They stay, whoever wrote them.
-pub(crate) fn clear_out_folder(folder: &Path, inputs: &[PathBuf]) -> Result<()> {
+/// `inputs` are the files that the command reads. They stay, whoever wrote them. The `earlier`
+/// report of the gate on new findings stays too, until the result replaces it.
+pub(crate) fn clear_out_folder(folder: &Path, inputs: &[PathBuf], earlier: Option<&Path>) -> Result<()> {
     require_no_detour(folder)?;
     if folder.exists() && !folder.is_dir() {
         let folder = folder.display();
@@ -23,18 +24,23 @@ pub(crate) fn clear_out_folder(folder: &Path, inputs: &[PathBuf]) -> Result<()> 
         )));
     }
 
+    let earlier = Vec::from_iter(earlier.map(earlier_file));
+    let kept = [inputs, &earlier].concat();
     let shard = folder.join(shard::FILE);
     if shard.is_file() && !is_among(&shard, inputs) {
         if !shard::is_own(&fs::read(&shard).on("read", &shard)?) && !is_empty(&shard) {
-            remove_reports(folder, inputs)?;
+            remove_reports(folder, &kept)?;
             return Err(in_the_way(&shard));
         }
         fs::remove_file(&shard).on("remove", &shard)?;
     }
-    remove_reports(folder, inputs)?;
+    remove_reports(folder, &kept)?;
 
     for file in ReportFile::ALL {
         let path = folder.join(file.name());
+        if is_among(&path, &earlier) {
+            continue;
+        }
         if path.exists() && (!is_empty(&path) || is_among(&path, inputs)) {
             return Err(in_the_way(&path));
         }
@@ -47,7 +53,8 @@ pub(crate) fn write_out_folder(folder: &Path, report: &Report) -> Result<()> {
     let written = report.write_to(folder);
     if written.is_err() {
         // The failure to write is the one to tell of.
-        let _ = remove_reports(folder, &[]);
+        let earlier = Vec::from_iter(report.earlier_file().map(Path::to_owned));
+        let _ = remove_reports(folder, &earlier);
     }
     written
 }

@@ -10,12 +10,14 @@ use crate::files::require_no_detour;
 use crate::flaky::triage::discovery_curve;
 use crate::fragility::Gates;
 use crate::git::{Git, RepositoryPaths};
-use crate::report::{Report, ReportSettings};
+use crate::report::{Report, ReportSettings, with_known_cases};
 use crate::settings::{Settings, ShardNumber};
 use crate::shard::{self, Shard};
 use crate::store::{DEFAULT_LAPSE_DAYS, Store};
 
 pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Report> {
+    // Read first, so that a faulty earlier report doesn't cost a whole run.
+    let policy = with_known_cases(&settings.policy)?;
     let commit = Git::open(root).ok().and_then(|git| git.clean_head());
     let mut measured = measure(root, settings, progress)?;
     measured
@@ -30,6 +32,7 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
     }
     let mut judging = report_settings(root, &measured.measurement, settings);
     judging.changed = measured.changed.clone();
+    judging.policy = policy.clone();
 
     let Some(ShardNumber { index, count }) = settings.shard else {
         let store = settings.open_store(root)?;
@@ -43,7 +46,7 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         count,
         setup: measured.setup,
         commit,
-        policy: settings.policy.clone(),
+        policy,
         changed: measured.changed,
         evidence_of_others: measured.evidence_of_others,
         units: Some(measured.shard_units),

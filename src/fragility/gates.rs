@@ -1,81 +1,16 @@
-//! Whether each gate holds, and what would mend one that doesn't.
+//! Judges each gate, and works out how far one that fails is from its limit.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use serde::Serialize;
-
-use super::figures::Count;
+use super::figures::{CaseCount, Count};
+use super::verdict::{Gap, Gate, Mend, Step, Verdict};
 use super::{Analysis, Figures, Finding, Gates, Percent};
-use crate::coverage::Criterion;
+use crate::coverage::{CaseId, Criterion};
 use crate::error::{Error, Result};
 
 /// Figures are quotients of counts, so one that equals its limit may miss it by a rounding error.
 const ROUNDING: f64 = 1e-9;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Gate {
-    Min,
-    MinFirm,
-    MinNet,
-    MaxFragility,
-    MinCases,
-}
-
-impl Gate {
-    /// What it puts a limit on.
-    pub fn subject(self) -> &'static str {
-        match self {
-            Self::Min => "coverage",
-            Self::MinFirm => "firm coverage",
-            Self::MinNet => "coverage minus fragility",
-            Self::MaxFragility => "fragility",
-            Self::MinCases => "case coverage",
-        }
-    }
-
-    pub fn is_maximum(self) -> bool {
-        self == Self::MaxFragility
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Verdict {
-    pub gate: Gate,
-    /// `None` for a gate on cases.
-    pub criterion: Option<Criterion>,
-    pub limit: f64,
-    pub value: Option<f64>,
-    /// False also where the value is within the limit, but code that it should judge is unmeasured.
-    pub holds: bool,
-    /// How far the value is on the wrong side of the limit; else 0.
-    pub shortfall: f64,
-    pub mend: Option<Mend>,
-}
-
-/// What stands between a figure and its limit.
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Mend {
-    /// The rule whose variant is the weakest; `None` when that is the original.
-    pub rule: Option<String>,
-    /// How many more elements must be covered there, or cases tried, for a gate on one count.
-    pub elements: Option<usize>,
-    /// How many are covered there, but not firmly, for a gate on firm coverage.
-    pub infirm: usize,
-    /// Indices of the findings of that rule.
-    pub findings: Vec<usize>,
-    /// The largest gap first.
-    pub uncovered: Vec<Gap>,
-}
-
-/// The uncovered elements of one file.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Gap {
-    pub path: String,
-    pub elements: usize,
-    pub lines: Vec<u32>,
-}
 
 /// Unless `is_measured`, no gate holds.
 pub(crate) fn judge_gates(
@@ -114,12 +49,7 @@ pub(crate) fn judge_gates(
 }
 
 fn judge_min_cases(limit: Percent, analysis: &Analysis, is_measured: bool) -> Result<Verdict> {
-    let Some(cases) = &analysis.cases else {
-        return Err(Error::input(
-            "--min-cases needs cases, and this measurement has none: it was imported, or an \
-             earlier release took it; measure again with `firmcov run`",
-        ));
-    };
+    let cases = recorded_cases(analysis, "--min-cases")?;
     let gate = Gate::MinCases;
     let limit = limit.fraction();
     let shortfall = cases.coverage.and_then(|it| shortfall(gate, it, limit));
@@ -138,6 +68,43 @@ fn judge_min_cases(limit: Percent, analysis: &Analysis, is_measured: bool) -> Re
     })
 }
 
+/// `new` has a step for each finding or untried case that the earlier report doesn't have.
+pub(crate) fn judge_new_findings(
+    new: Vec<Step>,
+    analysis: &Analysis,
+    findings: &[Finding],
+    is_measured: bool,
+) -> Result<Verdict> {
+    recorded_cases(analysis, "--no-new-findings")?;
+    let ids: HashSet<&CaseId> = new.iter().filter_map(|step| step.id.as_ref()).collect();
+    let new_findings = (0..findings.len())
+        .filter(|&at| ids.contains(&findings[at].id))
+        .collect();
+    let count = new.len();
+    Ok(Verdict {
+        gate: Gate::NoNewFindings,
+        criterion: None,
+        limit: 0.0,
+        value: Some(count as f64),
+        holds: is_measured && count == 0,
+        shortfall: count as f64,
+        mend: (count > 0).then(|| Mend {
+            findings: new_findings,
+            steps: new,
+            ..Mend::default()
+        }),
+    })
+}
+
+fn recorded_cases<'a>(analysis: &'a Analysis, flag: &str) -> Result<&'a CaseCount> {
+    analysis.cases.as_ref().ok_or_else(|| {
+        Error::input(format!(
+            "{flag} needs cases, and this measurement has none: it was imported, or an earlier \
+             release took it; measure again with `firmcov run`"
+        ))
+    })
+}
+
 /// How many of `total` it takes to reach the share `limit`.
 fn needed(limit: f64, total: usize) -> usize {
     (limit * total as f64 - ROUNDING).ceil() as usize
@@ -150,7 +117,7 @@ fn gated_value(gate: Gate, criterion: Criterion, analysis: &Analysis) -> Option<
         Gate::MinFirm => figures.firm,
         Gate::MinNet => Some(figures.coverage? - analysis.fragility(figures)?),
         Gate::MaxFragility => analysis.fragility(figures),
-        Gate::MinCases => None,
+        Gate::MinCases | Gate::NoNewFindings => None,
     }
 }
 
@@ -209,7 +176,26 @@ fn mend(
             .filter(|&at| rule.is_some_and(|rule| findings[at].is_of(rule)))
             .collect(),
         uncovered,
+        failing_rules: failing_rules(gate, limit, figures, rule),
+        steps: Vec::new(),
     }
+}
+
+fn failing_rules(gate: Gate, limit: f64, figures: &Figures, weakest: Option<&str>) -> Vec<String> {
+    let mut rules = Vec::new();
+    for (rule, variant) in &figures.variants {
+        let value = match gate {
+            Gate::MinFirm => variant.count.firm_share(),
+            Gate::MinNet => figures.coverage.zip(variant.loss).map(|(all, lost)| all - lost),
+            Gate::MaxFragility => variant.loss,
+            _ => None,
+        };
+        let fails = value.is_some_and(|value| shortfall(gate, value, limit).is_some());
+        if fails || weakest == Some(rule) {
+            rules.push(rule.clone());
+        }
+    }
+    rules
 }
 
 fn count_on<'a>(figures: &'a Figures, rule: Option<&str>) -> &'a Count {

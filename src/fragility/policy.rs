@@ -2,6 +2,7 @@
 //! tests.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -9,11 +10,11 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
 use super::extensions::Extensions;
-use super::{FragilityIndex, Indices};
+use super::{FragilityIndex, Indices, KnownCases};
 use crate::coverage::{Criterion, MeasuredTest, Scope};
 use crate::error::{Error, Result};
 
-/// Each field is the key or table of the same name in `firmcov.toml`.
+/// Each field but the last is the key or table of the same name in `firmcov.toml`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Policy {
@@ -23,6 +24,9 @@ pub(crate) struct Policy {
     pub weights: BTreeMap<String, f64>,
     pub gates: Gates,
     pub scopes: ScopeGlobs,
+    /// What the report of [`Gates::no_new_findings`] lists, once it has been read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_cases: Option<KnownCases>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +40,9 @@ pub(crate) struct Gates {
     /// Of case coverage.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_cases: Option<Percent>,
+    /// An earlier `report.json`, or its folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_new_findings: Option<PathBuf>,
     /// The fragility index that gates and summaries use; `worst` if there is none.
     pub index: Option<String>,
 }

@@ -1,9 +1,14 @@
 //! The files that a report is written to, and how to know them again.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use serde::Serialize;
+
+use super::earlier::JSON_FILE;
 use super::result::Report;
 use super::{cobertura, html, lcov, markdown, sarif};
+use crate::coverage::CaseId;
 use crate::error::{Error, Result};
 use crate::files::write_whole;
 
@@ -29,7 +34,7 @@ impl ReportFile {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Json => "report.json",
+            Self::Json => JSON_FILE,
             Self::Page => "report.html",
             Self::Markdown => "report.md",
             Self::Sarif => "report.sarif",
@@ -52,10 +57,13 @@ impl ReportFile {
         }
     }
 
-    fn content(self, report: &Report) -> Result<String> {
+    fn content(self, report: &Report, path: &Path) -> Result<String> {
         Ok(match self {
             Self::Json => {
-                let json = serde_json::to_string_pretty(report);
+                let json = serde_json::to_string_pretty(&WrittenReport {
+                    report,
+                    accepted_ids: report.ids_to_hand_on(path),
+                });
                 json.map_err(|cause| Error::internal(cause.to_string()).caused_by(cause))? + "\n"
             }
             Self::Page => html::page(report),
@@ -67,13 +75,44 @@ impl ReportFile {
     }
 }
 
+#[derive(Serialize)]
+struct WrittenReport<'r> {
+    #[serde(flatten)]
+    report: &'r Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted_ids: Option<BTreeSet<&'r CaseId>>,
+}
+
 impl Report {
     /// Writes `report.json`, `report.html`, `report.md`, `report.sarif`, `lcov.info` and
     /// `cobertura.xml` into `folder`, which is made if need be.
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<()> {
         for file in ReportFile::ALL {
-            write_whole(&folder.as_ref().join(file.name()), file.content(self)?)?;
+            let path = folder.as_ref().join(file.name());
+            write_whole(&path, file.content(self, &path)?)?;
         }
         Ok(())
+    }
+
+    /// The real path of the report that the gate on new findings has read.
+    pub(crate) fn earlier_file(&self) -> Option<&Path> {
+        self.known_cases.as_ref()?.file.as_deref()
+    }
+
+    /// A report that replaces the earlier one at `path` hands on the old debt that is left. Else
+    /// a new finding would pass for an old one as soon as the failed run was repeated.
+    fn ids_to_hand_on(&self, path: &Path) -> Option<BTreeSet<&CaseId>> {
+        if self.earlier_file()? != path.canonicalize().ok()? {
+            return None;
+        }
+        let known = &self.known_cases.as_ref()?.ids;
+        if self.diff || self.shard.is_some() {
+            return Some(known.iter().collect());
+        }
+        let cases = self.untried_cases.iter().flatten().map(|case| &case.id);
+        let findings = self.findings.untried.iter();
+        let findings = findings.chain(&self.findings.flakily_tried);
+        let untried = cases.chain(findings.map(|finding| &finding.id));
+        Some(untried.filter(|id| known.contains(id)).collect())
     }
 }

@@ -1,11 +1,11 @@
 //! What is said of each gate: whether it holds, and what would mend it.
 
-use super::prose::{NAMED, Paragraph, finding_line, place};
+use super::prose::{NAMED, Paragraph, place};
 use super::result::Report;
-use crate::fragility::{Mend, Verdict};
-use crate::text::{counted, line_ranges, percent, some_of};
+use crate::fragility::{Gate, Mend, Step, Verdict};
+use crate::text::{counted, percent, some_of};
 
-const LINE_RANGES_SHOWN: usize = 6;
+const STEPS_SHOWN: usize = 10;
 
 impl Report {
     pub(super) fn gate_paragraphs(&self) -> Vec<Paragraph> {
@@ -15,22 +15,40 @@ impl Report {
             .collect()
     }
 
+    /// The summary, and the first steps as plain lines.
     pub(super) fn gate_paragraph(&self, verdict: &Verdict) -> Paragraph {
-        let state = state(verdict);
-        let mut paragraph = match &verdict.mend {
-            Some(mend) => {
+        let mut paragraph = self.gate_summary(verdict);
+        let steps = verdict.steps();
+        for step in steps.iter().take(STEPS_SHOWN) {
+            paragraph.details.push(step_line(step));
+        }
+        paragraph.details.extend(more_steps(steps, STEPS_SHOWN));
+        paragraph
+    }
+
+    /// All that is said of a gate before its steps.
+    pub(super) fn gate_summary(&self, verdict: &Verdict) -> Paragraph {
+        let is_on_count = verdict.gate == Gate::NoNewFindings;
+        let state = if is_on_count {
+            state_of_new_findings(verdict)
+        } else {
+            state(verdict)
+        };
+        let head = match &verdict.mend {
+            Some(_) if is_on_count => format!("Gate fails: {state}."),
+            Some(_) => {
                 let shortfall = percent(Some(verdict.shortfall));
                 let points = shortfall.trim_end_matches('%');
-                Paragraph {
-                    head: format!("Gate fails by {points} points: {state}."),
-                    details: self.mending(mend),
-                }
+                format!("Gate fails by {points} points: {state}.")
             }
-            None if verdict.holds => format!("Gate holds: {state}.").into(),
-            None => format!("Gate fails for want of measuring: {state}.").into(),
+            None if verdict.holds => format!("Gate holds: {state}."),
+            None => format!("Gate fails for want of measuring: {state}."),
         };
-        paragraph.details.extend(self.unmeasured_obstacles());
-        paragraph
+        let mut details = self.unmeasured_obstacles();
+        if let Some(mend) = &verdict.mend {
+            details.push(mending(verdict, mend));
+        }
+        Paragraph { head, details }
     }
 
     fn unmeasured_obstacles(&self) -> Vec<String> {
@@ -60,60 +78,53 @@ impl Report {
         }
         lines
     }
+}
 
-    fn mending(&self, mend: &Mend) -> Vec<String> {
-        let mut lines = Vec::new();
-        let mut opening = Vec::new();
-        if let Some(rule) = &mend.rule {
-            opening.push(format!("The weakest variant is {rule}."));
-        }
-        if let Some(elements) = mend.elements {
-            opening.push(format!(
-                "It needs {} covered.",
-                counted(elements, "more element")
-            ));
-        }
-        if !opening.is_empty() {
-            lines.push(opening.join(" "));
-        }
-        if mend.infirm > 0 {
-            let elements = counted(mend.infirm, "element");
-            lines.push(format!(
-                "Repair flaky tests and unstable coverage: {elements} would turn firm."
-            ));
-        }
-
-        for &index in mend.findings.iter().take(NAMED) {
-            lines.push(format!(
-                "Try {}",
-                finding_line(&self.findings.untried[index])
-            ));
-        }
-        for gap in mend.uncovered.iter().take(NAMED) {
-            let elements = counted(gap.elements, "element");
-            let noun = if gap.lines.len() == 1 {
-                "line"
-            } else {
-                "lines"
-            };
-            let ranges = line_ranges(&gap.lines, LINE_RANGES_SHOWN);
-            lines.push(format!("Cover {}: {elements} on {noun} {ranges}", gap.path));
-        }
-
-        let mut more = Vec::new();
-        for (all, noun) in [
-            (mend.findings.len(), "finding"),
-            (mend.uncovered.len(), "file"),
-        ] {
-            if all > NAMED {
-                more.push(counted(all - NAMED, noun));
-            }
-        }
-        if !more.is_empty() {
-            lines.push(format!("report.json lists {} more.", more.join(" and ")));
-        }
-        lines
+/// How much is missing. It leads into the list of steps.
+fn mending(verdict: &Verdict, mend: &Mend) -> String {
+    let (noun, done) = match verdict.criterion {
+        Some(_) => ("element", "covered"),
+        None => ("case", "tried"),
+    };
+    let mut sentences = Vec::new();
+    if let Some(rule) = &mend.rule {
+        sentences.push(format!("The weakest variant is {rule}."));
     }
+    if let Some(count) = mend.elements {
+        let more = counted(count, &format!("more {noun}"));
+        sentences.push(format!("It needs {more} {done}."));
+    }
+    if mend.infirm > 0 {
+        let infirm = counted(mend.infirm, noun);
+        sentences.push(format!(
+            "Repair flaky tests and unstable coverage: {infirm} would turn firm."
+        ));
+    }
+    sentences.push("Add tests that:".into());
+    sentences.join(" ")
+}
+
+fn step_line(step: &Step) -> String {
+    let mut line = format!("{}: {}", place(&step.path, step.line), step.action);
+    if let Some(test) = &step.nearest_test {
+        line += &format!("; start from {test}");
+    }
+    line
+}
+
+/// Tells of the steps past the first `shown`, if there are any.
+pub(super) fn more_steps(steps: &[Step], shown: usize) -> Option<String> {
+    let more = steps.len().saturating_sub(shown);
+    (more > 0).then(|| format!("and {more} more, which report.html and report.json list"))
+}
+
+fn state_of_new_findings(verdict: &Verdict) -> String {
+    let Some(mend) = &verdict.mend else {
+        return "no finding or untried case is new since the earlier report".into();
+    };
+    let cases = counted(mend.steps.len(), "new untried case");
+    let findings = counted(mend.findings.len(), "finding");
+    format!("{cases} since the earlier report, with {findings}")
 }
 
 /// As in "coverage (decision) is 75.0%, and must be at least 80%".

@@ -1,10 +1,14 @@
 //! The result of a run, and each form that it is written in.
 
 pub(crate) mod audit;
+mod case_entries;
+mod case_text;
 pub(crate) mod cases;
 mod cobertura;
 mod covering_tests;
 pub(crate) mod doubts;
+mod doubts;
+mod earlier;
 mod entries;
 pub(crate) mod flaky;
 pub(crate) mod folder;
@@ -24,12 +28,15 @@ mod remarks;
 mod result;
 pub(crate) mod rules;
 mod sarif;
+mod steps;
 mod tables;
 mod terminal;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod transform;
+mod verdicts;
 
+pub(crate) use earlier::{FORMAT_VERSION, earlier_file, with_known_cases};
 pub(crate) use entries::SetAside;
 pub use result::Report;
-pub(crate) use result::{FORMAT_VERSION, ReportSettings};
+pub(crate) use result::ReportSettings;

@@ -3,25 +3,25 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::case_entries::{self, CaseEntry};
 use super::cases;
 use super::covering_tests::name_covering_tests;
+use super::earlier::{FORMAT_VERSION, with_known_cases};
 use super::entries::{RuleEntry, SetAside, TestEntry, UnstableElement};
 use super::listing::{self, Listing};
 use super::omissions::{self, UnmeasuredEntry};
+use super::verdicts::Evidence;
 use crate::coverage::{
     ChangedLines, Criterion, Line, MeasuredTest, Measurement, RunSummary, Unbuilt,
 };
 use crate::error::Result;
 use crate::flaky::rank::{Costs, Ranking, rank};
 use crate::fragility::{
-    Analysis, Extensions, Figures, Finding, Findings, Policy, Verdict, Witnesses, judge_gates,
+    Analysis, Extensions, Figures, Finding, Findings, Policy, Verdict, Witnesses, CaseState, Gate, KnownCases,
 };
 use crate::git::RepositoryPaths;
 use crate::language::Language;
 use crate::settings::ShardNumber;
-
-/// Of `report.json`, of all that `--json` prints, and of the summaries in the store.
-pub(crate) const FORMAT_VERSION: u32 = 1;
 
 /// All that a report depends on, beside the measurement.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +57,9 @@ pub struct Report {
     pub(super) tests: Vec<TestEntry>,
     #[serde(flatten)]
     pub(super) findings: Findings,
+    /// All that lower case coverage, findings or not. `None` where no cases were recorded.
+    pub(super) untried_cases: Option<Vec<CaseEntry>>,
+    pub(super) ignored_cases: Vec<CaseEntry>,
     pub(super) gates: Vec<Verdict>,
     /// `None` without flaky tests.
     pub(super) repair: Option<Ranking>,
@@ -70,9 +73,14 @@ pub struct Report {
     /// One for each of the analysis's files.
     #[serde(skip)]
     pub(super) listings: Vec<Listing>,
+    /// Likewise.
+    #[serde(skip)]
+    pub(super) cases_by_file: Vec<Vec<CaseEntry>>,
+    #[serde(skip)]
+    pub(super) known_cases: Option<KnownCases>,
     #[serde(skip)]
     pub(super) repository: RepositoryPaths,
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) shard: Option<ShardNumber>,
     #[serde(skip)]
     pub(super) trend: Vec<RunSummary>,
@@ -82,7 +90,7 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn new(measurement: &Measurement, settings: &ReportSettings) -> Result<Self> {
-        let policy = &settings.policy;
+        let mut policy = with_known_cases(&settings.policy)?;
         let changed = settings.changed.as_ref();
         let variants = &measurement.variants;
         let rules: Vec<&str> = variants
@@ -99,7 +107,23 @@ impl Report {
         let findings = Findings::new(measurement, &witnesses, changed, &cases::WORDING);
         let unmeasured = omissions::unmeasured(measurement, changed);
         let is_measured = !unmeasured.iter().any(|entry| entry.fails_gates);
-        let gates = judge_gates(&policy.gates, &analysis, &findings.untried, is_measured)?;
+        let cases_by_file = case_entries::by_file(measurement, &witnesses, changed);
+        let untried_cases = case_entries::those(&cases_by_file, CaseState::is_lacking);
+        let known_cases = policy.known_cases.clone();
+        // A shard judges no gate, but may have to hand on what it knows.
+        if settings.shard.is_some() {
+            policy.known_cases = None;
+        }
+        let evidence = Evidence {
+            measurement,
+            witnesses: &witnesses,
+            changed,
+            analysis: &analysis,
+            findings: &findings,
+            untried_cases: &untried_cases,
+            is_measured,
+        };
+        let gates = evidence.verdicts(&policy)?;
 
         let mut tests: Vec<_> = measurement.tests.iter().zip(scopes).collect();
         tests.sort_by_key(|(test, _)| &test.id);
@@ -123,6 +147,8 @@ impl Report {
             language: measurement.language,
             digest: measurement.digest.clone(),
             diff: changed.is_some(),
+            untried_cases: analysis.cases.is_some().then_some(untried_cases),
+            ignored_cases: case_entries::those(&cases_by_file, |it| it == CaseState::Ignored),
             analysis,
             rules: variants.iter().map(RuleEntry::of).collect(),
             tests: tests
@@ -139,6 +165,8 @@ impl Report {
             stale_ignores: omissions::stale_ignores(measurement, changed),
             warnings,
             listings,
+            cases_by_file,
+            known_cases,
             repository: settings.repository.clone(),
             shard: settings.shard,
             trend: settings.trend.clone(),
@@ -194,6 +222,16 @@ impl Report {
     /// The cases that no test tries, the most useful first.
     pub fn findings(&self) -> &[Finding] {
         &self.findings.untried
+    }
+
+    /// Those of [`Self::findings`] that the report given to
+    /// [`Run::no_new_findings`](crate::Run::no_new_findings) doesn't have. That gate also fails on
+    /// new code that no test runs, which has no finding.
+    pub fn new_findings(&self) -> Vec<&Finding> {
+        let gates = self.gates.iter().filter(|it| it.gate == Gate::NoNewFindings);
+        let mends = gates.filter_map(|verdict| verdict.mend.as_ref());
+        let indices = mends.flat_map(|mend| &mend.findings);
+        indices.map(|&at| &self.findings.untried[at]).collect()
     }
 
     /// Whether every gate holds. True when there is none.

@@ -170,11 +170,17 @@ impl Settings {
         Ok(settings)
     }
 
-    /// The `out` key of the project's own file, even where another key is faulty.
-    pub fn out_key_of(root: &Path) -> Option<PathBuf> {
+    /// A path in the project's own file, even where another key is faulty. `keys` lead to it, as
+    /// `["gates", "no-new-findings"]` do.
+    pub fn path_key_of(root: &Path, keys: &[&str]) -> Option<PathBuf> {
         let text = read_text(&root.join(FILE)).ok()?;
         let (table, _errors) = toml::de::DeTable::parse_recoverable(&text);
-        Some(root.join(table.get_ref().get("out")?.get_ref().as_str()?))
+        let (last, outer) = keys.split_last()?;
+        let mut table = table.get_ref();
+        for key in outer {
+            table = table.get(*key)?.get_ref().as_table()?;
+        }
+        Some(root.join(table.get(*last)?.get_ref().as_str()?))
     }
 
     fn read(file: &SettingsFile) -> Result<Self> {
@@ -189,6 +195,7 @@ impl Settings {
             &mut settings.flaky,
             &mut settings.out,
             &mut settings.store,
+            &mut settings.gates.no_new_findings,
         ];
         for path in single_paths
             .into_iter()
@@ -203,6 +210,7 @@ impl Settings {
             weights: settings.weights.clone(),
             gates: settings.gates.clone(),
             scopes: settings.scopes.clone(),
+            known_cases: None,
         };
         Ok(settings)
     }
@@ -233,6 +241,7 @@ impl Settings {
             ("`arguments`", !mem::take(&mut self.arguments).is_empty()),
             ("`out`", self.out.take().is_some()),
             ("`store`", self.store.take().is_some()),
+            ("`no-new-findings`", self.policy.gates.no_new_findings.take().is_some()),
         ];
         let mut dropped = Vec::new();
         for (key, was_set) in keys {

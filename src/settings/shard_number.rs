@@ -34,3 +34,9 @@ impl Display for ShardNumber {
         write!(f, "{}/{}", self.index, self.count)
     }
 }
+
+impl serde::Serialize for ShardNumber {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

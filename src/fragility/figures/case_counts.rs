@@ -123,7 +123,7 @@ impl CaseCount {
         count
     }
 
-    pub(super) fn add(&mut self, other: &Self) {
+    pub fn add(&mut self, other: &Self) {
         self.tried += other.tried;
         self.total += other.total;
         self.flaky += other.flaky;

@@ -7,7 +7,7 @@ mod tally;
 mod witnesses;
 
 pub(crate) use analysis::Analysis;
-pub(crate) use case_counts::CaseCount;
+pub(crate) use case_counts::{CaseCount, CaseState, JudgedCase, judge_cases};
 pub(crate) use counts::{Count, Standing};
 pub(crate) use tally::Figures;
 pub(crate) use witnesses::Witnesses;
