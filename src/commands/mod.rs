@@ -12,7 +12,7 @@ mod run;
 
 pub(crate) use audit::audit;
 pub(crate) use copies::{require_room, write_copies};
-pub(crate) use demo::demo;
+pub(crate) use demo::{GAMED_SOURCE, demo, gamed_demo};
 pub use import::import_coverage;
 pub(crate) use import::{ImportedHistory, import_history};
 pub use library::Run;

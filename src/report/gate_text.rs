@@ -100,7 +100,7 @@ fn mending(verdict: &Verdict, mend: &Mend) -> String {
             "Repair flaky tests and unstable coverage: {infirm} would turn firm."
         ));
     }
-    sentences.push("Add tests that:".into());
+    sentences.push("Tests that would help:".into());
     sentences.join(" ")
 }
 

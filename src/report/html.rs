@@ -1,18 +1,20 @@
 //! The report as one page that needs no network. Its data is JSON, which its script only ever shows
 //! as text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
+use super::case_entries::CaseEntry;
 use super::listing::{LineFacts, Listing};
 use super::prose::Paragraph;
 use super::result::Report;
 
 const STYLE: &str = include_str!("page/style.css");
-const SCRIPTS: [&str; 4] = [
+const SCRIPTS: [&str; 5] = [
     include_str!("page/parts.js"),
     include_str!("page/charts.js"),
+    include_str!("page/cases.js"),
     include_str!("page/source.js"),
     include_str!("page/overview.js"),
 ];
@@ -21,7 +23,8 @@ pub(super) fn page(report: &Report) -> String {
     let mut data = block("overview", &overview(report));
     // Each source is a block of its own, which isn't parsed until it is opened.
     for (index, listing) in report.listings.iter().enumerate() {
-        data += &block(&format!("source-{index}"), &source(listing));
+        let source = source(listing, &report.cases_by_file[index]);
+        data += &block(&format!("source-{index}"), &source);
     }
     let script = SCRIPTS.concat();
     format!(
@@ -54,11 +57,11 @@ fn overview(report: &Report) -> Value {
             });
             criteria.insert(criterion.to_string(), shown);
         }
-        files.push(json!({"path": file.path, "criteria": criteria}));
+        files.push(json!({"path": file.path, "criteria": criteria, "cases": file.cases}));
     }
     let gates = report.gates.iter().map(|verdict| {
-        let Paragraph { head, details } = report.gate_paragraph(verdict);
-        json!({"holds": verdict.holds, "head": head, "details": details})
+        let Paragraph { head, details } = report.gate_summary(verdict);
+        json!({"holds": verdict.holds, "head": head, "details": details, "steps": verdict.steps()})
     });
     let tests = report
         .tests
@@ -69,6 +72,10 @@ fn overview(report: &Report) -> Value {
         "index": analysis.index,
         "chosen": analysis.criteria.keys().collect::<Vec<_>>(),
         "criteria": analysis.criteria,
+        "diff": report.diff,
+        "cases": analysis.cases,
+        "doubtful": report.findings.doubtful,
+        "ignoredCases": report.ignored_cases,
         "files": files,
         "rules": report.rules,
         "findings": report.findings.untried,
@@ -99,7 +106,9 @@ fn trend(report: &Report) -> Vec<Value> {
 }
 
 /// Neighbouring lines mostly have the same tests, so each list of tests is written once.
-fn source(listing: &Listing) -> Value {
+fn source(listing: &Listing, cases: &[CaseEntry]) -> Value {
+    let lacking = cases.iter().filter(|case| case.state.is_lacking());
+    let lines_lacking_a_case: HashSet<u32> = lacking.map(|case| case.line).collect();
     let mut lists: Vec<&[u32]> = Vec::new();
     let mut known: HashMap<&[u32], usize> = HashMap::new();
     let mut lines = Vec::new();
@@ -110,23 +119,27 @@ fn source(listing: &Listing) -> Value {
         });
         lines.push(json!([
             line,
-            state(facts),
+            state(facts, lines_lacking_a_case.contains(line)),
             list,
             facts.test_count,
             facts.gaps
         ]));
     }
-    json!({"text": listing.text, "lines": lines, "lists": lists})
+    let cases: Vec<Value> = cases
+        .iter()
+        .map(|case| json!([case.line, case.state, case.action, case.reason]))
+        .collect();
+    json!({"text": listing.text, "lines": lines, "lists": lists, "cases": cases})
 }
 
-fn state(facts: &LineFacts) -> &'static str {
+fn state(facts: &LineFacts, lacks_a_case: bool) -> &'static str {
     if !facts.hit {
         "uncovered"
     } else if facts.unstable {
         "unstable"
     } else if facts.flaky {
         "flaky"
-    } else if !facts.gaps.is_empty() {
+    } else if lacks_a_case || !facts.gaps.is_empty() {
         "partial"
     } else {
         "covered"

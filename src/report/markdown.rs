@@ -4,30 +4,42 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::gate_text::more_steps;
 use super::prose::{Paragraph, place};
 use super::result::Report;
-use crate::fragility::Finding;
+use crate::coverage::Place;
+use crate::fragility::{Finding, Step, Verdict};
 use crate::text::{clip, printable};
 
-/// With these, a comment stays well under GitHub's limit of 65,536 characters.
-const FINDINGS_SHOWN: usize = 25;
+/// With these, a comment stays under GitHub's limit of 65,536 characters. A list of findings or
+/// steps that would be too long loses its last items, and never a part of one.
+const ITEMS_SHOWN: usize = 25;
+const LONGEST_LIST: usize = 16_000;
 const LONGEST_TEXT: usize = 400;
 
 pub(super) const HEADING: &str = "## Firm coverage";
 
 pub(super) fn comment(report: &Report) -> String {
+    let gates: Vec<String> = report.gates.iter().map(|it| gate(report, it)).collect();
     let mut blocks = vec![
         HEADING.to_owned(),
         escape(&report.headline()),
-        bullets(&report.gate_paragraphs()),
+        gates.join("\n"),
     ];
     if !report.is_empty_diff() {
         blocks.push(table(&report.criteria_table()));
+        if let Some(Paragraph { head, details }) = report.cases_paragraph() {
+            blocks.push(format!("**{}**", escape(&head)));
+            blocks.push(escape(&details.join(" ")));
+            blocks.push(table(&report.cases_table(ITEMS_SHOWN)));
+        }
         if !report.rules.is_empty() {
-            let findings = report.findings().iter().take(FINDINGS_SHOWN);
-            let items: Vec<String> = findings.map(|finding| item(report, finding)).collect();
             blocks.push(table(&report.loss_table()));
-            blocks.push(report.findings_heading(FINDINGS_SHOWN));
+        }
+        if report.can_have_findings() {
+            let items = report.findings().iter().map(|it| finding_item(report, it));
+            let items = as_many_as_fit(items, LONGEST_LIST);
+            blocks.push(report.findings_heading(items.len()));
             blocks.push(items.join("\n"));
         }
     }
@@ -47,7 +59,11 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 fn escape(text: &str) -> String {
-    let text = printable(&clip(text, LONGEST_TEXT));
+    escape_whole(&clip(text, LONGEST_TEXT))
+}
+
+fn escape_whole(text: &str) -> String {
+    let text = printable(text);
     MARKUP
         .replace_all(&text, |found: &Captures| escape_punctuation(&found[0]))
         .into_owned()
@@ -65,6 +81,9 @@ fn escape_punctuation(text: &str) -> String {
 }
 
 fn table(rows: &[Vec<String>]) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
     let mut lines = Vec::new();
     for row in rows {
         let cells: Vec<String> = row.iter().map(|cell| escape(cell)).collect();
@@ -85,28 +104,71 @@ fn bullets(paragraphs: &[Paragraph]) -> String {
     lines.join("\n")
 }
 
-fn item(report: &Report, finding: &Finding) -> String {
-    let message = clip(&finding.message, LONGEST_TEXT);
-    // A message quotes code between backticks, which can't be told from any in the code itself.
-    let has_plain_quotes = message.matches('`').count().is_multiple_of(2)
-        && !message.contains("``")
-        && !source_has_backtick(report, finding);
-    let message = if has_plain_quotes {
-        escape_around_code(&message)
-    } else {
-        escape(&message)
-    };
-    let place = escape(&place(&finding.path, finding.line));
-    format!("1. {place}: {message} ({})", escape(&finding.rule))
+fn as_many_as_fit(items: impl Iterator<Item = String>, mut room: usize) -> Vec<String> {
+    let mut fitting = Vec::new();
+    for item in items.take(ITEMS_SHOWN) {
+        let Some(left) = room.checked_sub(item.len()) else {
+            break;
+        };
+        room = left;
+        fitting.push(item);
+    }
+    fitting
 }
 
-fn source_has_backtick(report: &Report, finding: &Finding) -> bool {
-    let Some(listing) = report.listings.iter().find(|it| it.path == finding.path) else {
+fn gate(report: &Report, verdict: &Verdict) -> String {
+    let steps = verdict.steps();
+    let failing = report.gates.iter().filter(|it| !it.holds).count();
+    let items = steps.iter().map(|step| step_item(report, step));
+    let items = as_many_as_fit(items, LONGEST_LIST / failing.max(1));
+    let more = more_steps(steps, items.len());
+
+    let mut lines = vec![bullets(&[report.gate_summary(verdict)])];
+    for item in items.into_iter().chain(more) {
+        lines.push(format!("    - {item}"));
+    }
+    lines.join("\n")
+}
+
+fn step_item(report: &Report, step: &Step) -> String {
+    let mut item = located(report, &step.path, step.place, &step.action);
+    if let Some(test) = &step.nearest_test {
+        item += &format!("; start from {}", escape(test));
+    }
+    item
+}
+
+fn finding_item(report: &Report, finding: &Finding) -> String {
+    let sentence = located(report, &finding.path, finding.place, &finding.message);
+    let mut item = format!("1. {sentence} ({})", escape(&finding.rule));
+    // Each line of code has a gutter, so none can close the fence.
+    let code = report.pointed(finding).split_off(1);
+    if !code.is_empty() {
+        item += &format!("\n   ```text\n   {}\n   ```", code.join("\n   "));
+    }
+    item
+}
+
+/// `sentence` quotes code between backticks, which can't be told from any in the code itself.
+fn located(report: &Report, path: &str, at: Place, sentence: &str) -> String {
+    let has_plain_quotes = sentence.matches('`').count().is_multiple_of(2)
+        && !sentence.contains("``")
+        && !source_has_backtick(report, path, at);
+    let sentence = if has_plain_quotes {
+        escape_around_code(sentence)
+    } else {
+        escape_whole(sentence)
+    };
+    format!("{}: {sentence}", escape(&place(path, at.line)))
+}
+
+fn source_has_backtick(report: &Report, path: &str, at: Place) -> bool {
+    let Some(listing) = report.listings.iter().find(|it| it.path == path) else {
         return false;
     };
-    let lines = listing.text.lines().take(finding.last_line as usize);
+    let lines = listing.text.lines().take(at.last_line as usize);
     lines
-        .skip(finding.line.saturating_sub(1) as usize)
+        .skip(at.line.saturating_sub(1) as usize)
         .any(|line| line.contains('`'))
 }
 
@@ -114,8 +176,7 @@ fn escape_around_code(message: &str) -> String {
     let mut escaped = String::new();
     for (index, part) in message.split('`').enumerate() {
         if index.is_multiple_of(2) {
-            // Word by word, since `escape` drops the spaces at the ends of a text.
-            escaped += &part.split(' ').map(escape).collect::<Vec<_>>().join(" ");
+            escaped += &escape_whole(part);
         } else {
             escaped += &format!("`{}`", printable(part));
         }

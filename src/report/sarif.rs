@@ -1,4 +1,5 @@
-//! Findings as SARIF 2.1.0, with what GitHub's code scanning requires of it.
+//! Findings, and what would mend a gate on changed lines, as SARIF 2.1.0, with what GitHub's code
+//! scanning requires of it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,12 +11,13 @@ use super::line_hash::line_hashes;
 use super::result::Report;
 use crate::coverage::{CaseId, Place};
 use crate::digest::hexadecimal;
-use crate::fragility::Finding;
+use crate::fragility::{Finding, Gate};
 use crate::text::{clip, counted};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const STALE_IGNORE: &str = "stale-ignore";
+const MENDS_GATE: &str = "mends-gate";
 const UNPARSED_FILE: &str = "unparsed-file";
 /// GitHub keeps this many results of a run, and refuses a file that has five times as many.
 const MOST_RESULTS: usize = 5000;
@@ -40,6 +42,7 @@ struct Alert<'r> {
     function: &'r str,
     /// `None` for a result that is no finding.
     case: Option<&'r CaseId>,
+    nearest_test: Option<&'r str>,
 }
 
 pub(super) fn log(report: &Report) -> Value {
@@ -100,9 +103,11 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
                 place: None,
                 function: "",
                 case: None,
+                nearest_test: None,
             });
         }
     }
+    alerts.extend(alerts_of_steps(report));
     alerts.extend(
         report
             .findings
@@ -127,7 +132,38 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
             place: None,
             function: "",
             case: None,
+            nearest_test: None,
         });
+    }
+    alerts
+}
+
+/// Each step that a change owes to a gate, unless it has an alert as a finding. The steps of a
+/// gate on a whole project would bury those.
+fn alerts_of_steps(report: &Report) -> Vec<Alert<'_>> {
+    let findings = report.findings().iter();
+    let findings = findings.chain(&report.findings.flakily_tried);
+    let finding_ids: HashSet<&CaseId> = findings.map(|finding| &finding.id).collect();
+    let gates = report.gates.iter();
+    let gates = gates.filter(|verdict| report.diff || verdict.gate == Gate::NoNewFindings);
+
+    let mut marked = HashSet::new();
+    let mut alerts = Vec::new();
+    for step in gates.flat_map(|verdict| verdict.steps()) {
+        let is_finding = step.id.as_ref().is_some_and(|id| finding_ids.contains(id));
+        if !is_finding && marked.insert((&step.path, step.place, &step.action)) {
+            alerts.push(Alert {
+                rule: MENDS_GATE,
+                level: "warning",
+                message: &step.action,
+                path: &step.path,
+                line: step.line,
+                place: Some(step.place),
+                function: "",
+                case: step.id.as_ref(),
+                nearest_test: step.nearest_test.as_deref(),
+            });
+        }
     }
     alerts
 }
@@ -142,6 +178,7 @@ fn alert_of<'r>(finding: &'r Finding, level: &'static str) -> Alert<'r> {
         place: Some(finding.place),
         function: finding.function.as_deref().unwrap_or_default(),
         case: Some(&finding.id),
+        nearest_test: finding.nearest_test.as_deref(),
     }
 }
 
@@ -162,6 +199,13 @@ fn describe_rule(id: &str) -> Value {
                 .into(),
             help: "Remove the comment, or move it to the code that it speaks of.",
         },
+        MENDS_GATE => RuleText {
+            level: "warning",
+            summary: "Untested code that counts against a failing gate".into(),
+            description: "A gate fails, and no reliable test does what the message says.".into(),
+            help: "Write that test. If it can't be done, say why in a `firmcov: ignore` comment \
+                   on this line or the line before.",
+        },
         UNPARSED_FILE => RuleText {
             level: "error",
             summary: "A file that can't be parsed, and so isn't measured".into(),
@@ -170,10 +214,9 @@ fn describe_rule(id: &str) -> Value {
         },
         _ => RuleText {
             level: "warning",
-            summary: format!("A case that no test tries, exposed by {name}"),
+            summary: format!("A case that no test tries ({name})"),
             description: format!(
-                "Plain coverage shows no gap here, but rewriting the code by {name} shows a case \
-                 that no reliable test tries."
+                "Plain coverage shows no gap here, but no reliable test tries this case ({name})."
             ),
             help: "Write a test for the case that the message names. If it can't happen, say why \
                    in a `firmcov: ignore` comment on its line or the line before.",
@@ -234,10 +277,17 @@ impl<'r> ResultWriter<'r> {
         if let Some(case) = alert.case {
             fingerprints["firmcovCase/v2"] = json!(case.as_str());
         }
+        let mut message = alert.message.to_owned();
+        if alert.rule == MENDS_GATE {
+            message.insert_str(0, "To mend the gate, ");
+        }
+        if let Some(test) = alert.nearest_test {
+            message += &format!("; start from {test}");
+        }
         json!({
             "ruleId": alert.rule,
             "level": alert.level,
-            "message": {"text": literal(alert.message)},
+            "message": {"text": literal(&message)},
             "locations": [{"physicalLocation": {
                 "artifactLocation": {"uri": uri.to_string(), "uriBaseId": "%SRCROOT%"},
                 "region": source.region(alert),

@@ -95,11 +95,16 @@ impl Report {
         rows
     }
 
+    /// Imported coverage has neither cases nor variants.
+    pub(super) fn can_have_findings(&self) -> bool {
+        self.analysis.cases.is_some() || !self.rules.is_empty()
+    }
+
     pub(super) fn findings_heading(&self, shown: usize) -> String {
         match self.findings.untried.len() {
-            0 => "No findings: the rewrites expose no case that plain coverage hides.".into(),
-            all if all <= shown => format!("{} that no test tries:", counted(all, "case")),
-            all => format!("The first {shown} of {all} cases that no test tries:"),
+            0 => "No findings: no untried case hides behind plain coverage.".into(),
+            all if all <= shown => format!("{}, where plain coverage shows no gap:", counted(all, "missing test")),
+            all => format!("The first {shown} of {all} missing tests, where plain coverage shows no gap:"),
         }
     }
 }

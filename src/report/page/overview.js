@@ -30,18 +30,21 @@ function lossSection({ variants }) {
 
 /** @param {string} title @param {string} about @param {Finding[]} findings */
 function findingsSection(title, about, findings) {
-  const rows = table(["Where", "Case", "=Rule"], findings, (it) => [link(it.path, it.line), quoted(it.message), it.rule]);
+  const rows = table(["Where", "Case", "Start from", "=Rule"], findings,
+    (it) => [link(it.path, it.line), quoted(it.message), testName(it.nearest_test), it.rule]);
   return wide(section(title, about, findings.length > 0 ? rows : html("p", {}, "None.")));
 }
 
 /** @param {string} criterion */
 function filesSection(criterion) {
-  const files = report.files.map(({ path, criteria }) => ({ path, ...criteria[criterion] })).filter(({ total }) => total > 0);
-  /** @param {FileFigures} file */
-  const lacking = ({ total, firm }) => total * (1 - (firm ?? 1));
-  const rows = table(["File", "#Elements", "#Coverage", "#Fragility", "#Firm"], files.sort((a, b) => lacking(b) - lacking(a)),
-    ({ path, total, coverage, fragility, firm }) => [link(path), total, percent(coverage), percent(fragility), percent(firm)]);
-  return wide(section("Files", "Those with the most elements that aren't firmly covered come first.", rows));
+  const files = report.files.map(({ path, criteria, cases }) => ({ path, cases, ...criteria[criterion] }))
+    .filter(({ total, cases }) => total > 0 || cases?.total);
+  /** @param {FileFigures & {cases: CaseCount | null}} file */
+  const lacking = ({ total, firm, cases }) => total * (1 - (firm ?? 1)) + (cases ? cases.total - cases.tried : 0);
+  const rows = table(["File", "#Elements", "#Coverage", "#Fragility", "#Firm", "#Cases tried"], files.sort((a, b) => lacking(b) - lacking(a)),
+    ({ path, total, coverage, fragility, firm, cases }) =>
+      [link(path), total, percent(coverage), percent(fragility), percent(firm), cases ? caseFigure(cases) : "–"]);
+  return wide(section("Files", "Those with the most untried cases and elements that aren't firmly covered come first.", rows));
 }
 
 /** @param {string} criterion */
@@ -87,8 +90,6 @@ function discoverySection() {
 
 function remarksSection() {
   const { remarks, setAside, unmeasured, unbuilt } = report;
-  /** @param {string} title @param {unknown[]} items @param {Node} rows */
-  const folded = (title, items, rows) => items.length > 0 && html("details", {}, html("summary", {}, `${title} (${items.length})`), rows);
   return remarks.length > 0 && wide(section("Remarks", "What qualifies the figures, and what they leave out.",
     html("ul", {}, remarks.map(({ head, details }) => html("li", {}, quoted(head), bullets(details)))),
     folded("Sites not rewritten", setAside,
@@ -98,9 +99,6 @@ function remarksSection() {
     folded("Unmeasured code", unmeasured,
       table(["Where", "#Lines", "Reason"], unmeasured, (it) => [link(it.path, it.line), it.lines, quoted(it.reason)], 50))));
 }
-
-/** @param {HTMLElement} card */
-const wide = (card) => fill(card, { class: "wide" }, []);
 
 /** @param {string} criterion */
 function cards(criterion) {
@@ -116,6 +114,7 @@ function cards(criterion) {
     repairSections(),
     discoverySection(),
     filesSection(criterion),
+    uncountedSection(),
     remarksSection());
 }
 
@@ -123,9 +122,8 @@ function overview() {
   const first = report.criteria.decision?.total ? "decision" : report.chosen[0];
   const about = `Fragility is the ${report.index} index; firm is what survives every rewrite and flaky tests. The charts show the criterion that you choose.`;
   const pairs = html("fieldset", { class: "pairs" }, html("legend", { class: "quiet" }, about), report.chosen.map((name) => pairCard(name, name === first)));
-  const gates = report.gates.map(({ holds, head, details }) =>
-    html("div", { class: holds ? "gate" : "gate fails" }, html("b", {}, holds ? "✓ " : "✗ ", head), bullets(details)));
-  const view = html("div", {}, html("h1", { tabindex: -1 }, "Firm coverage"), html("p", {}, report.headline), gates, pairs, cards(first));
+  const view = html("div", {}, html("h1", { tabindex: -1 }, "Firm coverage"), html("p", {}, report.headline),
+    report.gates.map(gateCard), casesCard(), pairs, cards(first));
   pairs.addEventListener("change", ({ target }) => view.lastChild?.replaceWith(cards(/** @type {HTMLInputElement} */ (target).value)));
   return view;
 }

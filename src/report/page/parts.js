@@ -8,14 +8,21 @@
  * @typedef {{covered: number, total: number, coverage: Fraction, firm: Fraction, fragility: Record<string, Fraction>,
  *   variants: Record<string, {covered: number, total: number, loss: Fraction}>, scopes: Record<string, Covered>}} Figures
  * @typedef {{total: number, coverage: Fraction, fragility: Fraction, firm: Fraction}} FileFigures
- * @typedef {{path: string, line: number, rule: string, message: string, rewrite: string, tests?: string[]}} Finding
+ * @typedef {{path: string, line: number, last_line: number, column: number, end_column: number, rule: string, message: string,
+ *   rewrite: string, nearest_test: string | null, doubt?: string, tests?: string[]}} Finding
+ * @typedef {{tried: number, total: number, coverage: Fraction, flaky: number, unstable: number, doubtful: number, ignored: number,
+ *   kinds: Record<string, {tried: number, total: number}>}} CaseCount
+ * @typedef {[line: number, state: string, action: string, reason: string | null]} LineCase
+ * @typedef {{path: string, line: number, action: string, nearest_test: string | null}} Step
+ * @typedef {Paragraph & {holds: boolean, steps: Step[]}} Gate
  * @typedef {{head: string, details: string[]}} Paragraph
  * @typedef {{path: string, line: number, reason: string}} Omission
  * @typedef {{
  *   headline: string, index: string, chosen: string[], criteria: Record<string, Figures>,
- *   files: {path: string, criteria: Record<string, FileFigures>}[],
+ *   files: {path: string, criteria: Record<string, FileFigures>, cases: CaseCount | null}[],
+ *   diff: boolean, cases: CaseCount | null, doubtful: Finding[], ignoredCases: (Omission & {action: string})[],
  *   rules: {name: string, engine: string, sites: {found: number, rewritten: number}}[],
- *   findings: Finding[], flakilyTried: Finding[], gates: (Paragraph & {holds: boolean})[], remarks: Paragraph[],
+ *   findings: Finding[], flakilyTried: Finding[], gates: Gate[], remarks: Paragraph[],
  *   tests: {id: string, evidence: string[]}[],
  *   repair: null | {order: {test: string, gain: number}[], strategies: {name: string, aucec: number, curve: number[][]}[]},
  *   unbuilt: {path: string, line: number, last_line: number}[],
@@ -82,6 +89,12 @@ const bullets = (items) => items.length > 0 && html("ul", {}, items.map((item) =
 /** @param {string} title @param {string} about @param {(Child | Child[])[]} children */
 const section = (title, about, ...children) =>
   html("section", { "aria-label": title }, html("h2", {}, title), html("p", { class: "quiet" }, about), ...children);
+
+/** @param {HTMLElement} card */
+const wide = (card) => fill(card, { class: "wide" }, []);
+
+/** @param {string} title @param {unknown[]} items @param {Node} rows */
+const folded = (title, items, rows) => items.length > 0 && html("details", {}, html("summary", {}, `${title} (${items.length})`), rows);
 
 /**
  * A table that shows its first rows, and more at the press of a button. A heading with a leading # is of numbers,

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {[line: number, state: string, list: number, tests: number, gaps: string[]]} LineFacts
- * @typedef {{text: string, lines: LineFacts[], lists: number[][]}} Source
+ * @typedef {{text: string, lines: LineFacts[], lists: number[][], cases: LineCase[]}} Source
  */
 
 /** @type {Record<string, [sign: string, meaning: string]>} */
@@ -16,8 +16,17 @@ const STATES = {
 /** The browser lays out only the chunks that are in sight. */
 const LINES_A_CHUNK = 200;
 
-/** The notes that stand under each line. @param {string} path */
-function notesOf(path) {
+/** The lines of a finding, with its operand marked. @param {Finding} finding @param {string[]} texts */
+function pointer({ line, last_line, column, end_column }, texts) {
+  // Columns count characters, and a string's indices don't.
+  const letters = [...texts.slice(line - 1, last_line).join("\n")];
+  const end = letters.length - [...(texts[last_line - 1] ?? "")].length + end_column - 1;
+  const [before, marked, after] = [[0, column - 1], [column - 1, end], [end]].map((range) => letters.slice(...range).join(""));
+  return html("pre", {}, before.trimStart(), html("mark", {}, marked), after);
+}
+
+/** The notes that stand under each line. @param {string} path @param {string[]} texts */
+function notesOf(path, texts) {
   /** @type {Map<number, HTMLElement[]>} */
   const notes = new Map();
   /** @param {{line: number}} place @param {string} kind @param {(Child | Child[])[]} children */
@@ -26,8 +35,9 @@ function notesOf(path) {
   /** @template {{path: string}} T @param {T[]} items */
   const here = (items) => items.filter((item) => item.path === path);
   for (const it of here([...report.findings, ...report.flakilyTried])) {
-    const rewrite = html("details", {}, html("summary", {}, `The rewrite by ${it.rule} that exposed it`), html("pre", {}, it.rewrite));
-    add(it, "finding", html("p", {}, html("b", {}, "▲ Finding: "), quoted(it.message)), bullets(it.tests ?? []), rewrite);
+    const rewrite = it.rewrite && html("details", {}, html("summary", {}, "A rewrite that exposes it"), html("pre", {}, it.rewrite));
+    const start = it.nearest_test && html("p", {}, "Start from ", testName(it.nearest_test));
+    add(it, "finding", html("p", {}, html("b", {}, "▲ Finding: "), quoted(it.message)), pointer(it, texts), start, bullets(it.tests ?? []), rewrite);
   }
   for (const it of here(report.setAside)) add(it, "quiet", `Site of ${it.rule} ${it.fate}: ${it.reason}`);
   for (const it of here(report.unbuilt)) add(it, "quiet", `This build leaves out ${counted(it.last_line - it.line + 1, "changed line")} here.`);
@@ -36,21 +46,22 @@ function notesOf(path) {
 }
 
 /** @param {Source} source @param {LineFacts} facts */
-function explanation(source, [line, state, list, count, gaps]) {
+function coverageOfLine(source, [line, state, list, count, gaps]) {
   const names = source.lists[list].map((at) => report.tests[at].id + (report.tests[at].evidence.length ? " (flaky)" : ""));
   if (names.length < count) names.push(`and ${count - names.length} more`);
   const tests = count > 0 && [html("p", {}, `${counted(count, "test")} ${count === 1 ? "runs" : "run"} it:`), bullets(names)];
-  return html("div", { class: "note explanation" }, html("p", {}, `Line ${line} is ${STATES[state][1]}.`), bullets(gaps), tests || []);
+  return html("div", {}, html("p", {}, `Line ${line} is ${STATES[state][1]}.`), bullets(gaps), tests || []);
 }
 
 /** @param {number} at the file's index @returns {{view: HTMLElement, goTo: (line: number) => void}} */
 function sourceView(at) {
-  const { path, criteria } = report.files[at];
+  const { path, criteria, cases } = report.files[at];
   /** @type {Source} */
   const source = load(`source-${at}`);
   const texts = source.text.replace(/\r?\n$/, "").split(/\r?\n/);
   const facts = new Map(source.lines.map((facts) => [facts[0], facts]));
-  const notes = notesOf(path);
+  const casesByLine = Map.groupBy(source.cases, ([line]) => line);
+  const notes = notesOf(path, texts);
   const flagged = [...notes].filter(([, all]) => all[0].matches(".finding")).map(([line]) => line).sort((a, b) => a - b);
   const chunks = Array.from({ length: Math.ceil(texts.length / LINES_A_CHUNK) }, () =>
     html("div", { class: "chunk", style: `contain-intrinsic-height:auto ${20 * LINES_A_CHUNK}px` }));
@@ -65,6 +76,8 @@ function sourceView(at) {
       const state = facts.get(line)?.[1];
       const row = html("div", { class: "line", tabindex: -1, "data-line": line, "data-sign": " " }, texts[line - 1]);
       if (state) fill(row, { class: `line ${state}`, role: "button", "aria-expanded": "false", "data-sign": STATES[state][0], title: STATES[state][1] }, []);
+      const here = casesByLine.get(line);
+      if (here) fill(row, { role: "button", "aria-expanded": "false", "data-cases": caseTally(here) }, []);
       chunks[chunk].append((rows[line] = row), ...(notes.get(line) ?? []));
     }
   }
@@ -88,11 +101,11 @@ function sourceView(at) {
     rows[current].scrollIntoView({ block: "center" });
   }
   function toggle() {
-    const [row, known] = [rows[current], facts.get(current)];
-    if (!known) return;
+    const [row, known, here] = [rows[current], facts.get(current), casesByLine.get(current)];
+    if (!known && !here) return;
     const opens = row.getAttribute("aria-expanded") === "false";
     row.setAttribute("aria-expanded", String(opens));
-    if (opens) row.after(explanation(source, known));
+    if (opens) row.after(html("div", { class: "note explanation" }, known && coverageOfLine(source, known), caseList(here ?? [])));
     else row.nextElementSibling?.remove();
   }
 
@@ -105,12 +118,15 @@ function sourceView(at) {
     toggle();
   });
   const figures = report.chosen.map((name) => `${name} ${percent(criteria[name].coverage)} (${percent(criteria[name].firm)} firm)`);
+  if (cases) figures.unshift(`cases ${caseFigure(cases)}`);
+  const caseSigns = Object.values(CASE_STATES).map((words) => html("li", {}, words.join(" ").toLowerCase()));
   const view = html("div", {},
     html("p", {}, html("a", { href: "#" }, "← Overview")),
     html("h1", { tabindex: -1 }, path),
     html("p", {}, figures.join(" · ")),
     html("ul", { class: "legend" }, Object.entries(STATES).map(([state, words]) => html("li", { class: state }, words.join(" ")))),
-    html("p", { class: "quiet" }, "↓ and ↑ move by a line, n and p by a finding. Enter or a click shows a line's tests and gaps. Esc goes back."),
+    cases && html("ul", { class: "legend" }, html("li", {}, "Cases, at the end of a line:"), caseSigns),
+    html("p", { class: "quiet" }, "↓ and ↑ move by a line, n and p by a finding. Enter or a click shows a line's tests, gaps and cases. Esc goes back."),
     listing);
   view.addEventListener("keydown", (event) => {
     const onLine = event.target === rows[current];
