@@ -2,9 +2,11 @@
 //! `--out`.
 
 use std::env;
-use std::path::PathBuf;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 
 use crate::commands::clear_out_folder;
+use crate::settings::Settings;
 use crate::shard;
 
 /// Prints what clap has to say, which may be the help that was asked for.
@@ -26,20 +28,36 @@ fn clear_named_folder() {
     }
 
     let mut out = None;
-    // Any other word may name an input: a file, or the folder of a shard.
+    let mut earlier = None;
+    // Any other word may name an input: a file, the folder of a shard, or the project.
     let mut inputs = Vec::new();
     while let Some(word) = words.next() {
-        if word == "--out" {
-            out = words.next().map(PathBuf::from);
-        } else if let Some(folder) = word.to_str().and_then(|word| word.strip_prefix("--out=")) {
-            out = Some(folder.into());
+        if let Some(folder) = value_of("--out", &word, &mut words) {
+            out = Some(folder);
+        } else if let Some(report) = value_of("--no-new-findings", &word, &mut words) {
+            earlier = Some(report);
         } else {
             inputs.push(PathBuf::from(&word).join(shard::FILE));
             inputs.push(word.into());
         }
     }
+    let mut projects = inputs.iter().map(PathBuf::as_path).chain([Path::new(".")]);
+    let earlier = earlier.or(projects.find_map(Settings::earlier_report_of));
     if let Some(out) = out.filter(|out| out.is_dir()) {
         // The fault in the command line is the one to tell of.
-        let _ = clear_out_folder(&out, &inputs);
+        let _ = clear_out_folder(&out, &inputs, earlier.as_deref());
     }
+}
+
+/// The path that `word` gives to `flag`, itself or through the next of `words`.
+fn value_of(
+    flag: &str,
+    word: &OsStr,
+    words: &mut impl Iterator<Item = OsString>,
+) -> Option<PathBuf> {
+    if word == flag {
+        return words.next().map(PathBuf::from);
+    }
+    let value = word.to_str()?.strip_prefix(flag)?.strip_prefix('=')?;
+    Some(value.into())
 }

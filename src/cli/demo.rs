@@ -42,7 +42,8 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
 
 fn gamed_gate(output: &Output) -> Result<String> {
     let report = commands::gamed_demo(&Bars::new(output))?;
-    let mut text = String::from("A condition has moved out of its `if`, into a function's result:\n\n");
+    let mut text =
+        String::from("A condition has moved out of its `if`, into a function's result:\n\n");
     for (line, number) in GAMED_SOURCE.lines().zip(1..) {
         text += format!("  {number} | {line}").trim_end();
         text += "\n";

@@ -93,10 +93,10 @@ impl Judging {
     /// earlier report, which may lie in that folder.
     pub fn or_out_key(mut self, project: &Path) -> Self {
         if self.out.is_none() {
-            self.out = Settings::path_key_of(project, &["out"]);
+            self.out = Settings::out_key_of(project);
         }
         if self.no_new_findings.is_none() {
-            self.no_new_findings = Settings::path_key_of(project, &["gates", "no-new-findings"]);
+            self.no_new_findings = Settings::earlier_report_of(project);
         }
         self
     }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
 use crate::files::require_no_detour;
-use crate::report::{Report, earlier_file};
 use crate::report::folder::ReportFile;
+use crate::report::{Report, earlier_file};
 use crate::shard;
 
 /// Removes what firmcov wrote to `folder` before, so that no failure can leave it to be taken for
@@ -15,7 +15,11 @@ use crate::shard;
 ///
 /// `inputs` are the files that the command reads. They stay, whoever wrote them. The `earlier`
 /// report of the gate on new findings stays too, until the result replaces it.
-pub(crate) fn clear_out_folder(folder: &Path, inputs: &[PathBuf], earlier: Option<&Path>) -> Result<()> {
+pub(crate) fn clear_out_folder(
+    folder: &Path,
+    inputs: &[PathBuf],
+    earlier: Option<&Path>,
+) -> Result<()> {
     require_no_detour(folder)?;
     if folder.exists() && !folder.is_dir() {
         let folder = folder.display();

@@ -186,7 +186,10 @@ fn failing_rules(gate: Gate, limit: f64, figures: &Figures, weakest: Option<&str
     for (rule, variant) in &figures.variants {
         let value = match gate {
             Gate::MinFirm => variant.count.firm_share(),
-            Gate::MinNet => figures.coverage.zip(variant.loss).map(|(all, lost)| all - lost),
+            Gate::MinNet => figures
+                .coverage
+                .zip(variant.loss)
+                .map(|(all, lost)| all - lost),
             Gate::MaxFragility => variant.loss,
             _ => None,
         };

@@ -9,24 +9,26 @@ mod findings;
 mod folding;
 mod gates;
 mod indices;
+mod known_cases;
 mod nearest;
 mod policy;
 mod ranking;
 mod selection;
 mod variant_cases;
-mod worth;
-mod known_cases;
 mod verdict;
+mod worth;
 
 pub(crate) use extensions::Extensions;
-pub(crate) use figures::{Analysis, CaseCount, CaseState, Figures, JudgedCase, Standing, Witnesses, judge_cases};
+pub(crate) use figures::{
+    Analysis, CaseCount, CaseState, Figures, JudgedCase, Standing, Witnesses, judge_cases,
+};
 pub use finding::Finding;
 pub(crate) use findings::{CaseWording, Findings};
 pub(crate) use gates::{judge_gates, judge_new_findings};
-pub(crate) use verdict::{Gate, Mend, Step, Verdict};
 pub(crate) use indices::Indices;
 pub use indices::{FragilityIndex, Loss};
-pub(crate) use nearest::NearestTests;
 pub(crate) use known_cases::KnownCases;
+pub(crate) use nearest::NearestTests;
 pub(crate) use policy::{Gates, Percent, Policy, ScopeGlobs};
 pub(crate) use selection::JudgedPart;
+pub(crate) use verdict::{Gate, Mend, Step, Verdict};

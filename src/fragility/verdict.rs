@@ -96,4 +96,3 @@ pub(crate) struct Gap {
     pub elements: usize,
     pub lines: Vec<u32>,
 }
-

@@ -86,7 +86,7 @@ fn overview(report: &Report) -> Value {
         "repair": report.repair,
         "setAside": report.set_aside,
         "unmeasured": report.unmeasured,
-        "unbuilt": if report.diff { &report.unbuilt[..] } else { &[] },
+        "unbuilt": report.unbuilt,
         "trend": trend(report),
         "discovery": report.discovery,
     })

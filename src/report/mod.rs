@@ -7,7 +7,6 @@ pub(crate) mod cases;
 mod cobertura;
 mod covering_tests;
 pub(crate) mod doubts;
-mod doubts;
 mod earlier;
 mod entries;
 pub(crate) mod flaky;

@@ -17,7 +17,8 @@ use crate::coverage::{
 use crate::error::Result;
 use crate::flaky::rank::{Costs, Ranking, rank};
 use crate::fragility::{
-    Analysis, Extensions, Figures, Finding, Findings, Policy, Verdict, Witnesses, CaseState, Gate, KnownCases,
+    Analysis, CaseState, Extensions, Figures, Finding, Findings, Gate, KnownCases, Policy, Verdict,
+    Witnesses,
 };
 use crate::git::RepositoryPaths;
 use crate::language::Language;
@@ -228,7 +229,10 @@ impl Report {
     /// [`Run::no_new_findings`](crate::Run::no_new_findings) doesn't have. That gate also fails on
     /// new code that no test runs, which has no finding.
     pub fn new_findings(&self) -> Vec<&Finding> {
-        let gates = self.gates.iter().filter(|it| it.gate == Gate::NoNewFindings);
+        let gates = self
+            .gates
+            .iter()
+            .filter(|it| it.gate == Gate::NoNewFindings);
         let mends = gates.filter_map(|verdict| verdict.mend.as_ref());
         let indices = mends.flat_map(|mend| &mend.findings);
         indices.map(|&at| &self.findings.untried[at]).collect()

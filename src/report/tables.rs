@@ -103,8 +103,13 @@ impl Report {
     pub(super) fn findings_heading(&self, shown: usize) -> String {
         match self.findings.untried.len() {
             0 => "No findings: no untried case hides behind plain coverage.".into(),
-            all if all <= shown => format!("{}, where plain coverage shows no gap:", counted(all, "missing test")),
-            all => format!("The first {shown} of {all} missing tests, where plain coverage shows no gap:"),
+            all if all <= shown => format!(
+                "{}, where plain coverage shows no gap:",
+                counted(all, "missing test")
+            ),
+            all => format!(
+                "The first {shown} of {all} missing tests, where plain coverage shows no gap:"
+            ),
         }
     }
 }

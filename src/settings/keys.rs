@@ -170,9 +170,16 @@ impl Settings {
         Ok(settings)
     }
 
-    /// A path in the project's own file, even where another key is faulty. `keys` lead to it, as
-    /// `["gates", "no-new-findings"]` do.
-    pub fn path_key_of(root: &Path, keys: &[&str]) -> Option<PathBuf> {
+    pub fn out_key_of(root: &Path) -> Option<PathBuf> {
+        Self::path_key_of(root, &["out"])
+    }
+
+    pub fn earlier_report_of(root: &Path) -> Option<PathBuf> {
+        Self::path_key_of(root, &["gates", "no-new-findings"])
+    }
+
+    /// The path that `keys` lead to in the project's own file, even where another key is faulty.
+    fn path_key_of(root: &Path, keys: &[&str]) -> Option<PathBuf> {
         let text = read_text(&root.join(FILE)).ok()?;
         let (table, _errors) = toml::de::DeTable::parse_recoverable(&text);
         let (last, outer) = keys.split_last()?;
@@ -241,7 +248,10 @@ impl Settings {
             ("`arguments`", !mem::take(&mut self.arguments).is_empty()),
             ("`out`", self.out.take().is_some()),
             ("`store`", self.store.take().is_some()),
-            ("`no-new-findings`", self.policy.gates.no_new_findings.take().is_some()),
+            (
+                "`no-new-findings`",
+                self.policy.gates.no_new_findings.take().is_some(),
+            ),
         ];
         let mut dropped = Vec::new();
         for (key, was_set) in keys {

@@ -90,11 +90,11 @@ function discoverySection() {
 
 function remarksSection() {
   const { remarks, setAside, unmeasured, unbuilt } = report;
-  return remarks.length > 0 && wide(section("Remarks", "What qualifies the figures, and what they leave out.",
+  return remarks.length + unbuilt.length > 0 && wide(section("Remarks", "What qualifies the figures, and what they leave out.",
     html("ul", {}, remarks.map(({ head, details }) => html("li", {}, quoted(head), bullets(details)))),
     folded("Sites not rewritten", setAside,
       table(["Where", "=Rule", "=Fate", "Reason"], setAside, (it) => [link(it.path, it.line), it.rule, it.fate, quoted(it.reason)], 50)),
-    folded("Changed code that this build leaves out", unbuilt,
+    folded(`${report.diff ? "Changed code" : "Code"} that this build leaves out`, unbuilt,
       table(["Where", "#Lines"], unbuilt, (it) => [link(it.path, it.line), it.last_line - it.line + 1], 50)),
     folded("Unmeasured code", unmeasured,
       table(["Where", "#Lines", "Reason"], unmeasured, (it) => [link(it.path, it.line), it.lines, quoted(it.reason)], 50))));

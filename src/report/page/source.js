@@ -40,7 +40,7 @@ function notesOf(path, texts) {
     add(it, "finding", html("p", {}, html("b", {}, "▲ Finding: "), quoted(it.message)), pointer(it, texts), start, bullets(it.tests ?? []), rewrite);
   }
   for (const it of here(report.setAside)) add(it, "quiet", `Site of ${it.rule} ${it.fate}: ${it.reason}`);
-  for (const it of here(report.unbuilt)) add(it, "quiet", `This build leaves out ${counted(it.last_line - it.line + 1, "changed line")} here.`);
+  for (const it of here(report.unbuilt)) add(it, "quiet", `This build leaves out ${counted(it.last_line - it.line + 1, report.diff ? "changed line" : "line")} here.`);
   for (const it of here(report.unmeasured)) add(it, "quiet", `Unmeasured, ${counted(it.lines, "line")}: ${it.reason}`);
   return notes;
 }
