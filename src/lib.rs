@@ -11,6 +11,7 @@ mod digest;
 mod edit;
 mod engine;
 mod error;
+mod exposed;
 mod files;
 mod flaky;
 mod formats;

@@ -4,7 +4,7 @@ use crate::coverage::{CaseKind, Doubt};
 use crate::syntax::{Facts, Kind, Node, tokens};
 
 /// `node` lies where the case does.
-pub(super) fn doubt(kind: &CaseKind, node: Node<'_>, _facts: &Facts) -> Option<Doubt> {
+pub(crate) fn doubt(kind: &CaseKind, node: Node<'_>, _facts: &Facts) -> Option<Doubt> {
     let asked = match kind {
         CaseKind::Operand {
             expression,

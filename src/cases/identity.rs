@@ -8,7 +8,7 @@ use crate::source::{function_key, owning_function};
 use crate::syntax::{Node, Token, TokenKind, Tree, tokens, tokens_and_comments};
 
 /// For the cases of one file.
-pub(super) struct Identifier<'i> {
+pub(crate) struct Identifier<'i> {
     path: &'i str,
     tree: &'i Tree,
     /// By function, with offsets from its start.

@@ -1,11 +1,17 @@
-//! The cases that a variant tells apart and the original doesn't. Pure functions of two trees and
-//! their elements, which serve both engines.
+//! Where the cases of a source stand, which of them are doubtful, and their ids. Pure functions of
+//! a tree.
 
-mod collector;
-mod detectors;
+mod booleans;
 mod doubts;
+mod finder;
 mod identity;
-mod new_guards;
+mod kinds;
+mod patterns;
+mod site;
 
-pub(crate) use collector::CountedVersions;
-pub(crate) use detectors::cases_by_site;
+pub(crate) use doubts::doubt;
+pub(crate) use finder::find_case_sites;
+pub(crate) use identity::Identifier;
+pub(crate) use kinds::{kinds_at, span_of};
+pub(crate) use patterns::{Matcher, may_overlap, pattern_with};
+pub(crate) use site::{CaseSite, Subject, Typing};

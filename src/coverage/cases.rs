@@ -31,6 +31,8 @@ pub(crate) struct Case {
     pub presence: Presence,
     /// The reason of the `firmcov: ignore` comment that sets it aside.
     pub ignored: Option<String>,
+    /// The whole boolean expression, if the case belongs to an operand of one.
+    pub within: Option<Place>,
 }
 
 impl Case {
@@ -216,6 +218,7 @@ struct StoredCase {
     #[serde(default)]
     presence: Presence,
     ignored: Option<String>,
+    within: Option<Place>,
 }
 
 impl From<StoredCase> for Case {
@@ -231,6 +234,7 @@ impl From<StoredCase> for Case {
             reached: stored.reached,
             presence: stored.presence,
             ignored: stored.ignored,
+            within: stored.within,
         };
         if let Some(message) = stored.message {
             case.id = CaseId::of(&[&message, &case.place.start.to_string()]);

@@ -6,13 +6,15 @@ use crate::ids::SourceId;
 use crate::probe::{CountedTree, Inventory};
 use crate::rewrite::{FileToRewrite, Recipe, Rewritten, Rulings, parse_rewritten, rewrite};
 use crate::source::Sources;
-use crate::syntax::Tree;
+use crate::syntax::{Regions, Span, Tree};
 use crate::workers::try_in_parallel;
 
 pub(crate) struct Code {
     pub sources: Sources,
     /// By source.
     pub rulings: Vec<Rulings>,
+    /// By source, where the compiler rejected the probes of cases.
+    pub rejected_cases: Vec<Vec<Span>>,
     /// Under `--diff`.
     pub changed: Option<ChangedLines>,
     has_compiler: bool,
@@ -37,6 +39,7 @@ impl Code {
     pub fn new(sources: Sources, changed: Option<ChangedLines>, has_compiler: bool) -> Self {
         Self {
             rulings: vec![Rulings::default(); sources.files.len()],
+            rejected_cases: vec![Vec::new(); sources.files.len()],
             sources,
             changed,
             has_compiler,
@@ -91,12 +94,12 @@ impl Code {
     /// What is counted in a source as the user wrote it.
     pub fn inventory(&self, id: SourceId) -> Inventory {
         let source = &self.sources.files[id];
-        Inventory::take(
-            &source.tree,
-            &self.sources.facts,
-            &|offset| source.left_out.hold(offset),
-            &|_| false,
-        )
+        let facts = &self.sources.facts;
+        let is_left_out = |offset| source.left_out.hold(offset);
+        let mut inventory = Inventory::take(&source.tree, facts, &is_left_out, &|_| false);
+        let rejected = Regions::new(self.rejected_cases[id].clone());
+        inventory.add_cases(&source.tree, facts, &source.left_out, &rejected);
+        inventory
     }
 
     /// `None` if the rule changed nothing.

@@ -4,6 +4,7 @@ use super::dialect::{Action, Comparison};
 use super::insertions::{Order, under_cfgs};
 use super::paths::Paths;
 use super::prober::{Prober, Purpose, Row, State, hits};
+use crate::cases::Subject;
 use crate::edit::Edit;
 use crate::rewrite::Resolution;
 use crate::syntax::{Condition, Kind, Next, Node, Role, Span, tokens_and_comments};
@@ -156,6 +157,7 @@ fn probe_comparison<'p>(
         resolution,
         has_primitive_side: left.is_primitive(prober.facts) || right.is_primitive(prober.facts),
         variable: &variable,
+        bound_slot: prober.address_if_probed(test, Subject::Comparison),
         true_results: tracker.paths.true_results(index),
     });
     let open = outer.open + &inner.open;

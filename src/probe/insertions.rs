@@ -15,6 +15,8 @@ pub(super) enum Order {
     Outcome,
     Context,
     Arm,
+    /// Clears what the arm's probes have read.
+    AfterArm,
     Statement,
 }
 
@@ -63,6 +65,12 @@ impl Insertions {
 
     pub fn edit(&mut self, node: Node<'_>, edit: Edit) {
         self.edits.entry(node.id).or_default().push(edit);
+    }
+
+    /// An edit by which the expression round `operand` looks at it. It goes round all edits of
+    /// the operand itself.
+    pub fn edit_round_operand(&mut self, operand: Node<'_>, edit: Edit) {
+        self.edit(operand.parent().unwrap_or(operand), edit);
     }
 
     /// An edit that lies within all others of its span.
@@ -115,14 +123,15 @@ fn opening_of(block: Node<'_>) -> Span {
     span
 }
 
+/// The `cfg` attributes that a statement or an arm begins with.
+pub(super) fn cfgs_of(node: Node<'_>) -> String {
+    let is_cfg = |attribute: &Node<'_>| attribute.tokens().nth(2) == Some("cfg");
+    node.attributes().filter(is_cfg).map(Node::one_line).collect()
+}
+
 /// Makes `probe` compile only where `statement` does.
 pub(super) fn under_cfgs(statement: Node<'_>, probe: String) -> String {
-    let is_cfg = |attribute: &Node<'_>| attribute.tokens().nth(2) == Some("cfg");
-    let cfgs: String = statement
-        .attributes()
-        .filter(is_cfg)
-        .map(Node::one_line)
-        .collect();
+    let cfgs = cfgs_of(statement);
     if cfgs.is_empty() {
         probe
     } else {

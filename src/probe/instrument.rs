@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::case_probes::probe_cases;
 use super::guards::probe_guard;
 use super::insertions::Order;
 use super::inventory::Inventory;
 use super::observations::{Chooser, Observations};
-use super::points::{probe_arm, probe_statement, put_first_in_arm};
+use super::points::{labels_with_cases, probe_arm, probe_statement, put_first_in_arm};
 use super::prober::Prober;
 use super::regions::CopiedRegions;
 use super::slots::SlotMap;
@@ -55,6 +56,7 @@ pub(crate) fn instrument(
         addresses,
     );
 
+    probe_cases(&mut prober);
     let read_later = states_read_later(&plan.observations);
     let mut followed = read_later.clone();
     followed.extend(plan.slots.guards.keys());
@@ -62,7 +64,7 @@ pub(crate) fn instrument(
         probe_guard(&mut prober, tree.node(guard), read_later.contains(&guard));
     }
     declare_contexts(&mut prober);
-    note_alternatives(&mut prober);
+    note_alternatives(&mut prober, inventory);
     for &arm in &inventory.arms {
         probe_arm(&mut prober, tree.node(arm));
     }
@@ -70,7 +72,7 @@ pub(crate) fn instrument(
         probe_statement(&mut prober, tree.node(statement));
     }
     ask_for_proofs(&mut prober);
-    if !inventory.statements.is_empty() {
+    if !plan.slots.functions.is_empty() {
         mark_initialisers(&mut prober);
     }
     prober.insertions.apply(tree, facts)
@@ -117,10 +119,10 @@ fn declare_contexts(prober: &mut Prober<'_>) {
     }
 }
 
-fn note_alternatives(prober: &mut Prober<'_>) {
+fn note_alternatives(prober: &mut Prober<'_>, inventory: &Inventory) {
     let tree = prober.tree;
     // Several variants may split one arm.
-    let mut by_switch: BTreeMap<NodeId, BTreeMap<NodeId, &[NodeId]>> = BTreeMap::new();
+    let mut by_switch: BTreeMap<NodeId, BTreeMap<NodeId, Vec<NodeId>>> = BTreeMap::new();
     for code in prober
         .observations
         .layers
@@ -133,15 +135,24 @@ fn note_alternatives(prober: &mut Prober<'_>) {
             by_switch
                 .entry(switch.id)
                 .or_default()
-                .insert(*arm, alternatives);
+                .insert(*arm, alternatives.clone());
+        }
+    }
+    for &arm in &inventory.arms {
+        let alternatives = labels_with_cases(prober, tree.node(arm));
+        if let Some(switch) = tree.node(arm).parent()
+            && !alternatives.is_empty()
+        {
+            let arms = by_switch.entry(switch.id).or_default();
+            arms.insert(arm, alternatives);
         }
     }
     for (switch, arms) in by_switch {
         let mut split_arms = Vec::new();
         for (arm, alternatives) in arms {
-            let split = prober.split_arm(arm, alternatives);
+            let split = prober.split_arm(arm, &alternatives);
             let forget = prober.dialect.forget_alternative(&split);
-            put_first_in_arm(prober, split.arm, Order::Arm, &forget);
+            put_first_in_arm(prober, split.arm, Order::AfterArm, &forget);
             split_arms.push(split);
         }
         for edit in prober.dialect.note_alternatives(&split_arms) {

@@ -3,6 +3,7 @@
 
 use super::dialect::dialect_of;
 use super::paths::Paths;
+use crate::cases::CaseSite;
 use crate::ids::NodeId;
 use crate::syntax::{Facts, Kind, Node, Role, Span, Tree};
 
@@ -13,7 +14,27 @@ pub(crate) struct Inventory {
     /// A `let ... else` is its own guard.
     pub guards: Vec<NodeId>,
     pub arms: Vec<NodeId>,
+    /// Only the user's own file has these.
+    pub cases: Vec<RecordedSite>,
     pub unmeasured: Vec<Unprobed>,
+}
+
+/// A case site that can be measured.
+#[derive(Clone, Copy)]
+pub(crate) struct RecordedSite {
+    pub site: CaseSite,
+    pub record: Record,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Record {
+    /// The vectors of this guard, of which the operand is the condition with this index.
+    Condition { guard: NodeId, index: usize },
+    /// The slot of this statement or arm.
+    Point(NodeId),
+    /// Slots of its own, of which the first says that the case is tried. An operand has one for
+    /// false and then one for true.
+    Own { slots: u32 },
 }
 
 /// Code that would be counted, but can't carry a probe.

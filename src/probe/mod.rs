@@ -1,6 +1,9 @@
 //! What is counted in a source, and the probes that record it. `runtime/` holds what they call.
 
 mod addresses;
+mod case_listing;
+mod case_probes;
+mod case_records;
 mod counting;
 mod dialect;
 mod element_slots;
@@ -14,9 +17,11 @@ mod points;
 mod prober;
 mod regions;
 mod relations;
+mod rust_cases;
 mod slots;
 
 pub(crate) use addresses::{AddressBook, AddressMap, Request};
+pub(crate) use case_listing::list_cases;
 pub(crate) use counting::{Counted, CountedTree, Versions};
 pub(crate) use dialect::learn_void_call;
 pub(crate) use element_slots::ElementSlots;

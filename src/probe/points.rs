@@ -3,7 +3,9 @@
 use super::dialect::Action;
 use super::insertions::{Order, under_cfgs};
 use super::prober::{Prober, Purpose, State, hits};
+use crate::cases::Subject;
 use crate::edit::Edit;
+use crate::ids::NodeId;
 use crate::syntax::{Kind, Node, Role, completes};
 
 fn hits_of<'p>(prober: &mut Prober<'p>, point: Node<'p>) -> Vec<Action> {
@@ -25,12 +27,38 @@ pub(super) fn probe_statement<'p>(prober: &mut Prober<'p>, statement: Node<'p>) 
 }
 
 pub(super) fn probe_arm<'p>(prober: &mut Prober<'p>, arm: Node<'p>) {
-    let hits = hits_of(prober, arm);
+    let mut hits = hits_of(prober, arm);
+    hits.extend(hit_of_label(prober, arm));
     let mut probe = prober.dialect.statements(&hits);
     if let Some(taken) = taken_variable(prober, arm) {
         probe = format!("if ({taken} == 0) {{ {taken} = 1; {probe}}} ");
     }
     put_first_in_arm(prober, arm, Order::Arm, &probe);
+}
+
+/// The labels of a Java arm that has several, each of which is a case.
+pub(super) fn labels_with_cases(prober: &Prober<'_>, arm: Node<'_>) -> Vec<NodeId> {
+    if arm.child_of_kind(Kind::CaseLabel).is_none() {
+        return Vec::new();
+    }
+    let subject = Subject::Alternative { owner: arm.id };
+    let labels = arm.syntax().alternatives(arm).into_iter();
+    labels
+        .filter(|&label| prober.address_if_probed(label, subject).is_some())
+        .map(|label| label.id)
+        .collect()
+}
+
+/// The slots of an arm's labels follow one another.
+fn hit_of_label(prober: &mut Prober<'_>, arm: Node<'_>) -> Option<Action> {
+    let labels = labels_with_cases(prober, arm);
+    let subject = Subject::Alternative { owner: arm.id };
+    let first = prober.address_if_probed(prober.tree.node(*labels.first()?), subject)?;
+    let split = prober.split_arm(arm.id, &labels);
+    Some(Action::Hit {
+        slot: format!("{first} + {}", prober.dialect.alternative_index(&split)),
+        is_in_loop: false,
+    })
 }
 
 pub(super) fn put_first_in_arm(prober: &mut Prober<'_>, arm: Node<'_>, order: Order, text: &str) {

@@ -10,6 +10,7 @@ use super::insertions::{Insertions, Order};
 use super::observations::{Chooser, Observations};
 use super::regions::{CopiedRegions, Region};
 use super::slots::{SlotMap, SlotTables, anchor_of};
+use crate::cases::{CaseSite, Subject};
 use crate::ids::{NodeId, VariantId};
 use crate::source::owning_function;
 use crate::syntax::{Facts, Kind, Node, Role, Tree};
@@ -185,6 +186,27 @@ impl<'p> Prober<'p> {
         rows
     }
 
+    /// Where the first slot of a case's own probe lies.
+    pub fn address_of(&self, site: CaseSite) -> u32 {
+        let tables = &self.slots.cases[&site];
+        self.addresses[&self.slots.functions[tables.function].node] + tables.tables[0].first
+    }
+
+    /// The same, for a site that may have no such probe.
+    pub fn address_if_probed(&self, node: Node<'_>, subject: Subject) -> Option<u32> {
+        let site = CaseSite {
+            node: node.id,
+            subject,
+        };
+        let is_probed = self.slots.cases.contains_key(&site);
+        is_probed.then(|| self.address_of(site))
+    }
+
+    /// Whether a rule observes how the sides of this comparison stand.
+    pub fn is_compared_by_runtime(&self, comparison: Node<'_>) -> bool {
+        self.observations.comparisons.contains_key(&comparison.id)
+    }
+
     fn context_of(&mut self, variant: VariantId, element: Node<'p>) -> String {
         let Some(values) = self.observations.layers[&variant].flags.get(&element.id) else {
             let offset = anchor_of(element);
@@ -285,7 +307,7 @@ impl<'p> Prober<'p> {
     }
 }
 
-fn number_in_function(node: Node<'_>) -> usize {
+pub(super) fn number_in_function(node: Node<'_>) -> usize {
     node.number_within(owning_function(node))
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::dialect::dialect_of;
-use super::inventory::Inventory;
+use super::inventory::{Inventory, Record};
 use super::observations::{Context, Observations};
 use super::paths::{Paths, Step};
 use super::regions::CopiedRegions;
+use crate::cases::CaseSite;
 use crate::coverage::Slots;
 use crate::ids::{FunctionId, NodeId, VariantId};
 use crate::source::owning_function;
@@ -22,6 +23,14 @@ pub(super) struct Table {
     /// Within the function.
     pub first: u32,
     contexts: u32,
+}
+
+impl Table {
+    const UNCOPIED: Self = Self {
+        variant: None,
+        first: 0,
+        contexts: 1,
+    };
 }
 
 /// The slots of one element. Each table alone tells all that the original did there.
@@ -55,6 +64,8 @@ pub(crate) struct SlotMap {
     pub(super) points: BTreeMap<NodeId, SlotTables>,
     /// Of guards and other observed expressions.
     pub(super) guards: BTreeMap<NodeId, GuardSlots>,
+    /// Of the cases that have probes of their own.
+    pub(super) cases: BTreeMap<CaseSite, SlotTables>,
 }
 
 impl SlotMap {
@@ -90,6 +101,12 @@ impl SlotMap {
                     .insert(guard, GuardSlots { paths, tables });
             }
         }
+        for recorded in &inventory.cases {
+            if let Record::Own { slots } = recorded.record {
+                let tables = planner.allot_case(tree.node(recorded.site.node), slots);
+                planner.map.cases.insert(recorded.site, tables);
+            }
+        }
         planner.map
     }
 
@@ -115,6 +132,19 @@ impl SlotMap {
     pub fn state(&self, guard: NodeId, state: u32, context: Option<Context>) -> Slots {
         match self.guards.get(&guard) {
             Some(guard) => self.slots(&guard.tables, state, context),
+            None => Slots::default(),
+        }
+    }
+
+    /// The cases that have probes of their own.
+    pub fn probed_cases(&self) -> impl Iterator<Item = CaseSite> {
+        self.cases.keys().copied()
+    }
+
+    /// One of the slots of a case's own probe.
+    pub(super) fn case(&self, site: CaseSite, state: u32) -> Slots {
+        match self.cases.get(&site) {
+            Some(tables) => self.slots(tables, state, None),
             None => Slots::default(),
         }
     }
@@ -180,11 +210,7 @@ impl SlotPlanner<'_> {
             }
         }
         if tables.is_empty() {
-            tables.push(Table {
-                variant: None,
-                first: 0,
-                contexts: 1,
-            });
+            tables.push(Table::UNCOPIED);
         }
 
         // Recursion can disturb a state that is no local. It then strays no further than this.
@@ -193,6 +219,21 @@ impl SlotPlanner<'_> {
                 .home_of_locals(element, self.facts)
                 .is_none();
         let margin = if has_shared_state { 2 * states } else { 0 };
+        self.lay_out(element, tables, states, margin)
+    }
+
+    /// Cases are counted on the original, so no variant's copies matter to them.
+    fn allot_case(&mut self, node: Node<'_>, slots: u32) -> SlotTables {
+        self.lay_out(node, smallvec![Table::UNCOPIED], slots, 0)
+    }
+
+    fn lay_out(
+        &mut self,
+        element: Node<'_>,
+        mut tables: SmallVec<[Table; 1]>,
+        states: u32,
+        margin: u32,
+    ) -> SlotTables {
         let function = self.function_of(element);
         let slots = &mut self.map.functions[function];
         for table in &mut tables {

@@ -22,6 +22,11 @@ impl<'t> Node<'t> {
         node.resolve()?.type_of_binding()
     }
 
+    /// The text of that type.
+    pub fn type_as_written(self) -> Option<&'t str> {
+        self.written_type().map(|written| written.name)
+    }
+
     pub(super) fn type_of_binding(self) -> Option<WrittenType<'t>> {
         let name = self.declared_type()?;
         Some(WrittenType { name, place: self })

@@ -3,6 +3,7 @@
 use std::iter::successors;
 
 use super::kinds::{Kind, Role};
+use super::span::Span;
 use super::tokens::{one_line, tokens};
 use super::tree::Node;
 use super::words::{is_among, mentions};
@@ -44,6 +45,13 @@ impl<'t> Node<'t> {
             .take_while(|node| node.span().start == start)
             .last();
         successors(leftmost, |node| node.next_sibling()).take_while(|node| node.is(Kind::Attribute))
+    }
+
+    /// Code that goes round an expression must leave a statement's attributes before it.
+    pub fn span_without_attributes(self) -> Span {
+        let span = self.span();
+        let start = self.attributes().last().map_or(span.start, |it| it.span().end);
+        Span::new(start, span.end)
     }
 
     pub fn has_attributes(self) -> bool {

@@ -5,7 +5,7 @@ use crate::engine::baseline::ProbedOriginal;
 use crate::engine::code::Code;
 use crate::error::Result;
 use crate::ids::SourceId;
-use crate::probe::{ElementSlots, Versions};
+use crate::probe::{ElementSlots, Versions, list_cases};
 use crate::project::Compiled;
 use crate::rewrite::Rewritten;
 use crate::source::{named_functions, place, unbuilt_parts};
@@ -95,6 +95,10 @@ fn measured_file(
     let slots = original.build.files[id]
         .as_ref()
         .map(|file| ElementSlots::of_probed(&file.plan.slots));
+    let cases = original.build.files[id].as_ref().map(|file| {
+        let facts = &code.sources.facts;
+        list_cases(&source.path, counted, facts, &file.plan.slots, disabled)
+    });
     let is_measured = |node: Node<'_>| {
         !source.left_out.hold(node.span().start) && !disabled.hold(node.span().start)
     };
@@ -105,7 +109,7 @@ fn measured_file(
         elements: versions
             .count(disabled, &slots.unwrap_or_default())
             .elements,
-        cases: None,
+        cases: Some(cases.unwrap_or_default()),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::originals::CompiledSource;
-use crate::cases::{CountedVersions, cases_by_site};
+use crate::exposed::{CountedVersions, cases_by_site};
 use crate::coverage::{Elements, Hits, MeasuredFile, Measurement, Site, SlotOwner, Variant};
 use crate::engine::baseline::ProbedOriginal;
 use crate::engine::code::{Code, RewrittenTree};

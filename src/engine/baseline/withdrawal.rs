@@ -1,5 +1,6 @@
 //! What to give up when the compiler rejects the probed original.
 
+use crate::cases::{Subject, span_of};
 use crate::coverage::{Engine, Unmeasured};
 use crate::engine::code::Code;
 use crate::engine::drafts::Draft;
@@ -7,7 +8,7 @@ use crate::engine::probing::ProbedBuild;
 use crate::engine::progress::Progress;
 use crate::error::{Error, Result};
 use crate::ids::SourceId;
-use crate::probe::learn_void_call;
+use crate::probe::{SlotMap, learn_void_call};
 use crate::project::{CompilerError, Rejection};
 use crate::rewrite::Proof;
 use crate::syntax::{Node, Role, Span, Tree};
@@ -100,6 +101,14 @@ impl Complaint<'_> {
         draft.engine == Engine::OnePass && sites.any(|site| function.covers(site.origin))
     }
 
+    /// The smallest code round the error that a case's own probe has changed.
+    fn case(&self, code: &Code, slots: &SlotMap) -> Option<Span> {
+        let tree = &code.sources.files[self.source].tree;
+        let sites = slots.probed_cases().filter(|it| it.subject != Subject::Entry);
+        let spans = sites.map(|site| tree.node(site.owner()).span());
+        spans.filter(|span| span.holds(self.offset)).min_by_key(|span| span.len())
+    }
+
     fn function(&self, code: &Code) -> Span {
         code.sources.files[self.source]
             .tree
@@ -113,8 +122,9 @@ impl Complaint<'_> {
     }
 }
 
-/// Leaves to `rerun` the variants that have a site in a function which the compiler rejects. If
-/// there are none, the function goes without probes, and at last its whole file.
+/// Gives up as little as may help: the probe of the case that the compiler rejects, then `one-pass`
+/// for the variants with a site in that function, then the probes of all its cases. After that the
+/// function goes without probes, and at last its whole file.
 pub(super) fn withdraw_probes(
     code: &mut Code,
     drafts: &mut [Draft],
@@ -123,7 +133,17 @@ pub(super) fn withdraw_probes(
     progress: &dyn Progress,
 ) -> Result<()> {
     let complaints = complaints(code, build, rejection);
+    if reject_cases(code, build, &complaints, Complaint::case) {
+        return Ok(());
+    }
     if stop_deriving(code, drafts, &complaints, progress) {
+        // The probes of `one-pass` may be all that the compiler minded.
+        for complaint in &complaints {
+            code.rejected_cases[complaint.source].clear();
+        }
+        return Ok(());
+    }
+    if reject_cases(code, build, &complaints, |it, code, _| Some(it.function(code))) {
         return Ok(());
     }
     for extent in [Complaint::function, Complaint::file] {
@@ -141,6 +161,27 @@ pub(super) fn withdraw_probes(
          project; --exclude may get round it\n{}",
         rejection.log.trim_end()
     )))
+}
+
+/// Takes out the cases' own probes in the `extent` of each complaint. Tells whether there were any.
+fn reject_cases<'e>(
+    code: &mut Code,
+    build: &ProbedBuild,
+    complaints: &[Complaint<'e>],
+    extent: fn(&Complaint<'e>, &Code, &SlotMap) -> Option<Span>,
+) -> bool {
+    let mut has_rejected = false;
+    for complaint in complaints {
+        let tree = &code.sources.files[complaint.source].tree;
+        if let Some(file) = &build.files[complaint.source]
+            && let Some(span) = extent(complaint, code, &file.plan.slots)
+            && file.plan.slots.probed_cases().any(|site| span.holds(span_of(site, tree).start))
+        {
+            code.rejected_cases[complaint.source].push(span);
+            has_rejected = true;
+        }
+    }
+    has_rejected
 }
 
 fn stop_deriving(

@@ -5,6 +5,7 @@ use super::java_expressions::{
 };
 use super::spelling::{Action, Comparison, Dialect, SplitArm, Wrapping, without_line_breaks};
 use crate::edit::Edit;
+use crate::probe::relations::Relation;
 use crate::syntax::{Facts, Kind, Node, Role, Span};
 
 const RUNTIME: &str = "__firmcov.P.";
@@ -101,12 +102,17 @@ impl Dialect for Java {
         } = comparison;
         let may_compare_boxes = matches!(*operator, "==" | "!=") && !comparison.has_primitive_side;
         let suffix = if may_compare_boxes { "Unboxed" } else { "" };
+        let mut open = format!("{RUNTIME}{}{suffix}(", comparison.function());
+        let mut close = ")".to_owned();
+        if let Some(slot) = comparison.bound_slot {
+            let relations = Relation::all(comparison.resolution).iter();
+            let equal = relations.take_while(|&&it| it != Relation::Equal).count();
+            open = format!("{RUNTIME}at({open}");
+            close += &format!(", {equal}, {slot})");
+        }
         Wrapping {
-            open: format!(
-                "({true_results} >> ({variable} = {RUNTIME}{}{suffix}(",
-                comparison.function()
-            ),
-            close: ")) & 1) != 0".into(),
+            open: format!("({true_results} >> ({variable} = {open}"),
+            close: format!("{close}) & 1) != 0"),
         }
     }
 

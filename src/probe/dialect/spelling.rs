@@ -20,6 +20,8 @@ pub(crate) struct Comparison<'c> {
     pub variable: &'c str,
     /// Bit `i` is set if result `i` makes the comparison true.
     pub true_results: u32,
+    /// Says that the sides are equal. Rust's probe of that case goes round the sides instead.
+    pub bound_slot: Option<u32>,
 }
 
 impl Comparison<'_> {

@@ -148,6 +148,102 @@ public final class P {
 
     public static void differenceUnboxed(Object left, Object right) {}
 
+    /** Records {@code slot} for false, and the next for true. */
+    public static boolean operand(boolean value, int slot) {
+        Hits.hit(value ? slot + 1 : slot);
+        return value;
+    }
+
+    /** As {@link #operand}, for a side of {@code &} or {@code |}. A third slot says that it is an integer. */
+    public static boolean truth(boolean value, int slot) {
+        return operand(value, slot);
+    }
+
+    public static int truth(int value, int slot) {
+        Hits.hit(slot + 2);
+        return value;
+    }
+
+    public static long truth(long value, int slot) {
+        Hits.hit(slot + 2);
+        return value;
+    }
+
+    /** Records {@code slot} if the result of {@code order} or {@code difference} is the one for equal sides. */
+    public static int at(int relation, int equal, int slot) {
+        bound(relation == equal, slot);
+        return relation;
+    }
+
+    private static void bound(boolean isAtBound, int slot) {
+        if (isAtBound) {
+            Hits.hit(slot);
+        }
+    }
+
+    // These stand for the four operators, and record `slot` if the sides are equal. Overloading picks
+    // the type that the operator would compare in.
+
+    public static boolean lt(long left, long right, int slot) {
+        bound(left == right, slot);
+        return left < right;
+    }
+
+    public static boolean lt(float left, float right, int slot) {
+        bound(left == right, slot);
+        return left < right;
+    }
+
+    public static boolean lt(double left, double right, int slot) {
+        bound(left == right, slot);
+        return left < right;
+    }
+
+    public static boolean le(long left, long right, int slot) {
+        bound(left == right, slot);
+        return left <= right;
+    }
+
+    public static boolean le(float left, float right, int slot) {
+        bound(left == right, slot);
+        return left <= right;
+    }
+
+    public static boolean le(double left, double right, int slot) {
+        bound(left == right, slot);
+        return left <= right;
+    }
+
+    public static boolean gt(long left, long right, int slot) {
+        bound(left == right, slot);
+        return left > right;
+    }
+
+    public static boolean gt(float left, float right, int slot) {
+        bound(left == right, slot);
+        return left > right;
+    }
+
+    public static boolean gt(double left, double right, int slot) {
+        bound(left == right, slot);
+        return left > right;
+    }
+
+    public static boolean ge(long left, long right, int slot) {
+        bound(left == right, slot);
+        return left >= right;
+    }
+
+    public static boolean ge(float left, float right, int slot) {
+        bound(left == right, slot);
+        return left >= right;
+    }
+
+    public static boolean ge(double left, double right, int slot) {
+        bound(left == right, slot);
+        return left >= right;
+    }
+
     /** Notes which alternative of its arm a switch will take, for {@link #selected}. */
     public static int select(int selector, IntUnaryOperator alternative) {
         states()[SELECTED] = alternative.applyAsInt(selector);

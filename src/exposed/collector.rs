@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::doubts::doubt;
-use super::identity::Identifier;
+use crate::cases::{Identifier, doubt};
 use crate::coverage::{Case, CaseKind, Elements, Place, Presence, RuleSentence, Slots};
 use crate::ids::SiteId;
 use crate::probe::{Counted, ElementSlots, Versions};
@@ -77,6 +76,7 @@ impl CaseCollector {
                 reached,
                 presence: Presence::Certain,
                 ignored: None,
+                within: None,
             });
         }
         by_site

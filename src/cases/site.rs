@@ -1,0 +1,53 @@
+//! A place in a tree that has one case, or in an operand's two.
+
+use crate::ids::NodeId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct CaseSite {
+    /// What the case is about. Each [`Subject`] says which node that is.
+    pub node: NodeId,
+    pub subject: Subject,
+}
+
+impl CaseSite {
+    /// The operand or the arm that it is a part of; else its own node.
+    pub fn owner(self) -> NodeId {
+        match self.subject {
+            Subject::SoughtEnd { call } => call,
+            Subject::MatchedEnd { owner } | Subject::Alternative { owner } => owner,
+            _ => self.node,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Subject {
+    /// A condition of the boolean `expression`, without its `!` and parentheses.
+    Operand { expression: NodeId, typing: Typing },
+    /// A comparison by `<`, `<=`, `>` or `>=`.
+    Comparison,
+    /// An end of a range that `call` asks whether it contains a value.
+    SoughtEnd { call: NodeId },
+    /// An end of a range in the pattern of an arm, a `let` or a `matches!`.
+    MatchedEnd { owner: NodeId },
+    /// One of several alternatives in the pattern of an arm or a `matches!`.
+    Alternative { owner: NodeId },
+    /// An arm that has no alternatives.
+    Arm,
+    /// An expression with its `?`.
+    Exit,
+    /// A function, lambda or closure.
+    Entry,
+}
+
+/// What the source shows of an operand's type. `!`, `&` and `|` also take integers, and in Rust a
+/// user's types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Typing {
+    /// With the `!` before it, if any, it is a boolean.
+    Boolean,
+    /// It is one unless a run shows otherwise.
+    Likely,
+    /// It is one if a run shows that.
+    Unknown,
+}
