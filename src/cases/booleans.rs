@@ -45,7 +45,12 @@ pub(super) fn operands_of<'t>(node: Node<'t>, facts: &Facts) -> Vec<Operand<'t>>
     let mut operands = Vec::new();
     let mut pending = vec![Operand { node, typing }];
     while let Some(Operand { node, typing }) = pending.pop() {
-        let part = |role: Role, typing: Typing| Some(Operand { node: node.child(role)?, typing });
+        let part = |role: Role, typing: Typing| {
+            Some(Operand {
+                node: node.child(role)?,
+                typing,
+            })
+        };
         let typing_of_sides = match node.kind() {
             Kind::Paren | Kind::Not => {
                 pending.extend(part(Role::Value, typing));
@@ -55,7 +60,11 @@ pub(super) fn operands_of<'t>(node: Node<'t>, facts: &Facts) -> Vec<Operand<'t>>
             _ if is_eager(node) && typing == Typing::Unknown => Typing::Unknown,
             _ if is_eager(node) => Typing::Likely,
             _ => {
-                let typing = if is_test(node) { Typing::Boolean } else { typing };
+                let typing = if is_test(node) {
+                    Typing::Boolean
+                } else {
+                    typing
+                };
                 operands.push(Operand { node, typing });
                 continue;
             }

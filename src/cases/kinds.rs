@@ -17,13 +17,18 @@ pub(crate) fn kinds_at(site: CaseSite, tree: &Tree) -> Vec<CaseKind> {
             };
             return vec![kind(false), kind(true)];
         }
-        Subject::Comparison => node.operation().map(|(left, operator, right)| CaseKind::AtBound {
-            left: left.one_line(),
-            operator,
-            right: right.one_line(),
-        }),
+        Subject::Comparison => node
+            .operation()
+            .map(|(left, operator, right)| CaseKind::AtBound {
+                left: left.one_line(),
+                operator,
+                right: right.one_line(),
+            }),
         Subject::SoughtEnd { call } => {
-            let argument = tree.node(call).child(Role::Arguments).and_then(Node::first_child);
+            let argument = tree
+                .node(call)
+                .child(Role::Arguments)
+                .and_then(Node::first_child);
             argument.and_then(|argument| range_end(node, argument))
         }
         Subject::MatchedEnd { owner } => {
@@ -72,7 +77,9 @@ fn without_else(node: Node<'_>) -> Span {
 }
 
 fn before(node: Node<'_>, role: Role) -> Span {
-    let end = node.child(role).map_or(node.span().end, |part| part.span().start);
+    let end = node
+        .child(role)
+        .map_or(node.span().end, |part| part.span().start);
     let start = node.span().start;
     Span::new(start, start + node.tree.text[start..end].trim_end().len())
 }
@@ -89,7 +96,9 @@ fn labels_of(arm: Node<'_>) -> Span {
 
 fn label_of(arm: Node<'_>) -> String {
     let label = one_line(labels_of(arm).of(&arm.tree.text), arm.tree.language);
-    label.strip_prefix("case ").map_or(label.clone(), String::from)
+    label
+        .strip_prefix("case ")
+        .map_or(label.clone(), String::from)
 }
 
 fn range_end(end: Node<'_>, value: Node<'_>) -> Option<CaseKind> {

@@ -48,7 +48,10 @@ pub(crate) fn pattern_with(pattern: Node<'_>, part: Node<'_>) -> String {
     let source = &pattern.tree.text;
     let mut text = part.text().to_owned();
     let mut span = part.span();
-    for outer in part.ancestors().take_while(|outer| pattern.contains(*outer)) {
+    for outer in part
+        .ancestors()
+        .take_while(|outer| pattern.contains(*outer))
+    {
         if !matches!(outer.kind(), Kind::Alternatives | Kind::Range) {
             let before = Span::new(outer.span().start, span.start).of(source);
             let after = Span::new(span.end, outer.span().end).of(source);

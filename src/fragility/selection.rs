@@ -54,7 +54,7 @@ impl<'a> JudgedPart<'a> {
         if matches!(case.kind, CaseKind::Entry { .. }) {
             place.last_line = place.line;
         }
-        self.has(place)
+        self.has(place) || case.within.is_some_and(|expression| self.has(expression))
     }
 
     fn has_guard(&self, guard: &Guard) -> bool {

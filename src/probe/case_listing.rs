@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::case_records::{
-    OTHER_TYPE_AT_BOUND, OTHER_TYPE_OF_OPERAND, PASSED_EXIT,
-};
+use super::case_records::{OTHER_TYPE_AT_BOUND, OTHER_TYPE_OF_OPERAND, PASSED_EXIT};
 use super::counting::CountedTree;
 use super::inventory::{Record, RecordedSite};
 use super::paths::Step;
@@ -103,7 +101,9 @@ impl<'l> Lister<'l> {
         for &recorded in &counted.inventory.cases {
             if let Subject::Operand { expression, .. } = recorded.site.subject {
                 operands.insert(recorded.site.node, recorded);
-                first_operands.entry(expression).or_insert(recorded.site.node);
+                first_operands
+                    .entry(expression)
+                    .or_insert(recorded.site.node);
             }
         }
         Self {
@@ -169,13 +169,15 @@ impl<'l> Lister<'l> {
         };
         let has_value = |step: &Step| step.value(index) == Some(value);
         let can_lead_to = [false, true].map(|outcome| {
-            ends.iter().any(|step| has_value(step) && step.outcome == Some(outcome))
+            ends.iter()
+                .any(|step| has_value(step) && step.outcome == Some(outcome))
         });
         Evidence {
             tried: slots_where(&has_value),
             reached: slots_where(&|step| step.value(index).is_some()),
             plainly: vec![slots_where(&|step| {
-                step.outcome.is_some_and(|outcome| can_lead_to[usize::from(outcome)])
+                step.outcome
+                    .is_some_and(|outcome| can_lead_to[usize::from(outcome)])
             })],
             presence: Presence::Certain,
         }
@@ -192,7 +194,10 @@ impl<'l> Lister<'l> {
         };
         match operand.record {
             Record::Condition { guard, index } => self.of_condition(guard, index, true).reached,
-            _ => joined(self.slots.case(operand.site, 0), self.slots.case(operand.site, 1)),
+            _ => joined(
+                self.slots.case(operand.site, 0),
+                self.slots.case(operand.site, 1),
+            ),
         }
     }
 

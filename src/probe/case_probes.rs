@@ -53,7 +53,11 @@ fn probe_operand(prober: &mut Prober<'_>, site: CaseSite, typing: Typing) {
     let slot = prober.address_of(site);
     if typing != Typing::Boolean {
         let close = format!(", {slot})");
-        let edit = Edit::around(node.span_without_attributes(), format!("{runtime}truth("), close);
+        let edit = Edit::around(
+            node.span_without_attributes(),
+            format!("{runtime}truth("),
+            close,
+        );
         return prober.insertions.edit(node, edit);
     }
 
@@ -69,7 +73,11 @@ fn probe_operand(prober: &mut Prober<'_>, site: CaseSite, typing: Typing) {
     let (boolean, is_negation) = Condition { node, next }.boolean();
     let function = if is_negation { "negation" } else { "operand" };
     let open = format!("{runtime}{function}(");
-    let edit = Edit::around(boolean.span_without_attributes(), open, format!(", {slot})"));
+    let edit = Edit::around(
+        boolean.span_without_attributes(),
+        open,
+        format!(", {slot})"),
+    );
     prober.insertions.edit(boolean, edit);
 }
 

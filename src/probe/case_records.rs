@@ -12,7 +12,13 @@ pub(super) const PASSED_EXIT: u32 = 1;
 
 impl Inventory {
     /// The cases that begin in `rejected` get no probe of their own, as the compiler refused one.
-    pub fn add_cases(&mut self, tree: &Tree, facts: &Facts, left_out: &Regions, rejected: &Regions) {
+    pub fn add_cases(
+        &mut self,
+        tree: &Tree,
+        facts: &Facts,
+        left_out: &Regions,
+        rejected: &Regions,
+    ) {
         for site in find_case_sites(tree, facts, &|offset| left_out.hold(offset)) {
             let Some(record) = record_of(site, tree, self) else {
                 continue;

@@ -126,7 +126,10 @@ fn opening_of(block: Node<'_>) -> Span {
 /// The `cfg` attributes that a statement or an arm begins with.
 pub(super) fn cfgs_of(node: Node<'_>) -> String {
     let is_cfg = |attribute: &Node<'_>| attribute.tokens().nth(2) == Some("cfg");
-    node.attributes().filter(is_cfg).map(Node::one_line).collect()
+    node.attributes()
+        .filter(is_cfg)
+        .map(Node::one_line)
+        .collect()
 }
 
 /// Makes `probe` compile only where `statement` does.

@@ -72,7 +72,7 @@ pub(crate) fn instrument(
         probe_statement(&mut prober, tree.node(statement));
     }
     ask_for_proofs(&mut prober);
-    if !plan.slots.functions.is_empty() {
+    if !inventory.statements.is_empty() || !inventory.cases.is_empty() {
         mark_initialisers(&mut prober);
     }
     prober.insertions.apply(tree, facts)

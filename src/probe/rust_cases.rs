@@ -18,7 +18,11 @@ pub(super) fn probe_sides(prober: &mut Prober<'_>, site: CaseSite) {
     let key = declare_key(prober, comparison, comparison);
     for (side, function, key) in [(left, "left", format!("&mut {key}")), (right, "right", key)] {
         let open = format!("*{runtime}{function}(&(");
-        let edit = Edit::around(side.span_without_attributes(), open, format!("), {key}, {slot})"));
+        let edit = Edit::around(
+            side.span_without_attributes(),
+            open,
+            format!("), {key}, {slot})"),
+        );
         prober.insertions.edit_round_operand(side, edit);
     }
 }
@@ -52,7 +56,9 @@ fn declare_key(prober: &mut Prober<'_>, test: Node<'_>, side: Node<'_>) -> Strin
     let is_in_macro = test.ancestors().any(|outer| outer.is(Kind::Macro));
     match prober.dialect.home_of_locals(test, prober.facts) {
         Some(body) if prober.tree.edition >= 2024 && !is_in_macro => {
-            prober.insertions.put_first(body, Order::Variables, &declaration);
+            prober
+                .insertions
+                .put_first(body, Order::Variables, &declaration);
         }
         _ => {
             let open = format!("({{ {declaration}");
@@ -154,13 +160,19 @@ fn put_into_match(prober: &mut Prober<'_>, arm: Node<'_>, lookouts: &Lookouts) {
 /// at the start of the function, and an arm before all others clears them.
 fn declare_flags(prober: &mut Prober<'_>, choice: Node<'_>, arm: Node<'_>, locals: &str) {
     let Some(body) = prober.dialect.home_of_locals(choice, prober.facts) else {
-        let edit = Edit::around(choice.span_without_attributes(), format!("{{ {locals}"), " }");
+        let edit = Edit::around(
+            choice.span_without_attributes(),
+            format!("{{ {locals}"),
+            " }",
+        );
         return prober.insertions.edit(choice, edit);
     };
     prober.insertions.put_first(body, Order::Variables, locals);
     let clearing = locals.replace("let mut ", "");
     let first = format!("_ if {{ {clearing}false }} => loop {{}}, ");
-    prober.insertions.edit(choice, Edit::around(arm.span(), first, ""));
+    prober
+        .insertions
+        .edit(choice, Edit::around(arm.span(), first, ""));
 }
 
 /// Writes the `match` that `matches!` stands for, which has room for more arms.
@@ -184,12 +196,18 @@ fn expand_matches(
         (format!("({{ {locals}"), " })")
     };
     let replacements = [
-        (Span::new(whole.start, value.span().start), format!("{open}match (")),
+        (
+            Span::new(whole.start, value.span().start),
+            format!("{open}match ("),
+        ),
         (
             Span::new(value.span().end, pattern.span().start),
             format!(") {{ {of_ends}{of_alternatives}"),
         ),
-        (Span::new(last.span().end, whole.end), format!(" => true, _ => false }}{close}")),
+        (
+            Span::new(last.span().end, whole.end),
+            format!(" => true, _ => false }}{close}"),
+        ),
     ];
     for (span, text) in replacements {
         let edit = Edit::instead_of(span, &call.tree.text, &text);

@@ -69,6 +69,7 @@ pub(crate) fn case_of(kind: CaseKind) -> Case {
         reached: Slots::default(),
         presence: Presence::Certain,
         ignored: None,
+        within: None,
     }
 }
 
@@ -136,6 +137,7 @@ pub(crate) fn sample(tests: Vec<MeasuredTest>) -> Measurement {
         reached: Slots::default(),
         presence: crate::coverage::Presence::Certain,
         ignored: None,
+        within: None,
         sentence: Some(RuleSentence {
             template: "`b` is never false".into(),
             quotes: BTreeMap::new(),

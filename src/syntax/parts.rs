@@ -50,7 +50,10 @@ impl<'t> Node<'t> {
     /// Code that goes round an expression must leave a statement's attributes before it.
     pub fn span_without_attributes(self) -> Span {
         let span = self.span();
-        let start = self.attributes().last().map_or(span.start, |it| it.span().end);
+        let start = self
+            .attributes()
+            .last()
+            .map_or(span.start, |it| it.span().end);
         Span::new(start, span.end)
     }
 

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use super::originals::CompiledSource;
-use crate::exposed::{CountedVersions, cases_by_site};
 use crate::coverage::{Elements, Hits, MeasuredFile, Measurement, Site, SlotOwner, Variant};
 use crate::engine::baseline::ProbedOriginal;
 use crate::engine::code::{Code, RewrittenTree};
 use crate::engine::drafts::Draft;
 use crate::engine::rerun::TestedVariant;
 use crate::error::Result;
+use crate::exposed::{CountedVersions, cases_by_site};
 use crate::ids::{SiteId, SourceId, VariantId};
 use crate::probe::{ElementSlots, Versions};
 use crate::source::place;

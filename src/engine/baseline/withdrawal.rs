@@ -104,9 +104,13 @@ impl Complaint<'_> {
     /// The smallest code round the error that a case's own probe has changed.
     fn case(&self, code: &Code, slots: &SlotMap) -> Option<Span> {
         let tree = &code.sources.files[self.source].tree;
-        let sites = slots.probed_cases().filter(|it| it.subject != Subject::Entry);
+        let sites = slots
+            .probed_cases()
+            .filter(|it| it.subject != Subject::Entry);
         let spans = sites.map(|site| tree.node(site.owner()).span());
-        spans.filter(|span| span.holds(self.offset)).min_by_key(|span| span.len())
+        spans
+            .filter(|span| span.holds(self.offset))
+            .min_by_key(|span| span.len())
     }
 
     fn function(&self, code: &Code) -> Span {
@@ -143,7 +147,9 @@ pub(super) fn withdraw_probes(
         }
         return Ok(());
     }
-    if reject_cases(code, build, &complaints, |it, code, _| Some(it.function(code))) {
+    if reject_cases(code, build, &complaints, |it, code, _| {
+        Some(it.function(code))
+    }) {
         return Ok(());
     }
     for extent in [Complaint::function, Complaint::file] {
@@ -175,7 +181,11 @@ fn reject_cases<'e>(
         let tree = &code.sources.files[complaint.source].tree;
         if let Some(file) = &build.files[complaint.source]
             && let Some(span) = extent(complaint, code, &file.plan.slots)
-            && file.plan.slots.probed_cases().any(|site| span.holds(span_of(site, tree).start))
+            && file
+                .plan
+                .slots
+                .probed_cases()
+                .any(|site| span.holds(span_of(site, tree).start))
         {
             code.rejected_cases[complaint.source].push(span);
             has_rejected = true;

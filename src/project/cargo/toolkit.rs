@@ -19,9 +19,10 @@ macro_rules! runtime_file {
     };
 }
 
-const SOURCES: [(&str, &str); 9] = [
+const SOURCES: [(&str, &str); 10] = [
     runtime_file!("lib.rs"),
     runtime_file!("attach.rs"),
+    runtime_file!("cases.rs"),
     runtime_file!("constant.rs"),
     runtime_file!("probes.rs"),
     runtime_file!("ranks.rs"),

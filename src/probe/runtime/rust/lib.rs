@@ -10,7 +10,9 @@
 mod constant;
 mod ranks;
 
+mod cases;
 mod probes;
+pub use cases::*;
 pub use probes::*;
 
 #[cfg(unix)]
