@@ -11,6 +11,8 @@ mod earlier;
 mod entries;
 pub(crate) mod flaky;
 pub(crate) mod folder;
+#[cfg(test)]
+mod gate_tests;
 mod gate_text;
 mod html;
 mod java_names;

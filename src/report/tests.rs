@@ -9,17 +9,17 @@ use super::*;
 use crate::coverage::*;
 use crate::fragility::{FragilityIndex, Policy};
 
-const SOURCE: &str = "if a &&\n   b\n{ then() } else { other() }\nlast()\n";
+pub(super) const SOURCE: &str = "if a &&\n   b\n{ then() } else { other() }\nlast()\n";
 // The slots: four statements, and the three ways through `a && b`.
-const IF: u32 = 0;
+pub(super) const IF: u32 = 0;
 const THEN: u32 = 1;
 const OTHER: u32 = 2;
 const LAST: u32 = 3;
 pub(crate) const BOTH: u32 = 4;
 pub(crate) const NOT_A: u32 = 5;
-const NOT_B: u32 = 6;
+pub(super) const NOT_B: u32 = 6;
 
-fn place(code: &str) -> Place {
+pub(super) fn place(code: &str) -> Place {
     let start = SOURCE.find(code).unwrap();
     let line = |offset: usize| SOURCE[..offset].matches('\n').count() as u32 + 1;
     let end = start + code.trim_end().len();
@@ -147,7 +147,7 @@ pub(crate) fn sample(tests: Vec<MeasuredTest>) -> Measurement {
     };
     let site = Site {
         file: 0,
-        place: place("if a"),
+        place: place("if a &&\n   b\n{ then() } else { other() }"),
         fate: Fate::Rewritten,
         rewrite: String::new(),
         cases: vec![case],
@@ -358,8 +358,7 @@ fn a_failing_gate_says_by_how_much_and_what_mends_it() {
     for expected in [
         "Gate fails by 5.0 points: firm coverage (decision) is 75.0%, and must be at least 80%.",
         "The weakest variant is flatten-and. It needs 1 more element covered.",
-        "Try a.rs:2: `b` is never false",
-        "Cover a.rs: 1 element on line 3",
+        "a.rs:2: make `b` false while `a` is true",
         "fragility is lowest with no tests",
     ] {
         assert!(text.contains(expected), "{expected:?} is not in\n{text}");

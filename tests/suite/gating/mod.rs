@@ -2,6 +2,7 @@
 
 mod audit;
 mod browser;
+mod case_gates;
 mod gates;
 mod judged_code;
 mod manual;
