@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::commands::RunSought;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 
@@ -32,6 +33,26 @@ impl StoreFlags {
     pub fn apply(&self, settings: &mut Settings) {
         settings.store = self.store.clone().or(settings.store.take());
         settings.lapse_days = self.lapse_days.unwrap_or(settings.lapse_days);
+    }
+}
+
+/// For a command that reads the last run.
+#[derive(clap::Args)]
+pub(super) struct RunFlags {
+    /// Take the last run of the whole project, even if a --diff run or a shard came after it
+    #[arg(long)]
+    whole: bool,
+    #[command(flatten)]
+    store: StoreFlags,
+}
+
+impl RunFlags {
+    pub fn sought(&self) -> RunSought<'_> {
+        RunSought {
+            store: self.store.store.as_deref(),
+            lapse_days: self.store.lapse_days,
+            is_whole: self.whole,
+        }
     }
 }
 

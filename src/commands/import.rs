@@ -11,7 +11,7 @@ use crate::fragility::Gates;
 use crate::report::Report;
 use crate::settings::Settings;
 use crate::source::SourceFilter;
-use crate::store::{Commit, Evidence, Imported, Store};
+use crate::store::{Commit, Evidence, Imported, RunContext, Store};
 
 /// Imported coverage has a trend of its own.
 const SETUP: &str = "imported";
@@ -115,7 +115,7 @@ fn choose_files(measurement: &mut Measurement, settings: &Settings) -> Result<()
 }
 
 /// No gate may pass for want of measuring.
-fn require_figures(gates: &Gates, measurement: &Measurement) -> Result<()> {
+pub(super) fn require_figures(gates: &Gates, measurement: &Measurement) -> Result<()> {
     let files = &measurement.files;
     for &criterion in gates.min.keys().chain(gates.min_firm.keys()) {
         let is_given = match criterion {
@@ -153,5 +153,10 @@ fn judge(
     let mut judging = report_settings(project, measurement, settings);
     // They speak of rules, and none is applied.
     judging.policy.weights.clear();
-    judge_and_keep(measurement, judging, store, SETUP, commit)
+    let context = RunContext {
+        commit: commit.map(String::from),
+        setup: SETUP.into(),
+        ..RunContext::default()
+    };
+    judge_and_keep(measurement, judging, store, context)
 }

@@ -3,19 +3,26 @@
 mod audit;
 mod copies;
 mod demo;
+mod explain;
 pub(crate) mod flaky;
 mod import;
+mod last_run;
 mod library;
 mod out_folder;
+mod report;
 mod rules;
 mod run;
+mod staleness;
 
 pub(crate) use audit::audit;
 pub(crate) use copies::{require_room, write_copies};
 pub(crate) use demo::{GAMED_SOURCE, demo, gamed_demo};
+pub(crate) use explain::{Subject, explain};
 pub use import::import_coverage;
 pub(crate) use import::{ImportedHistory, import_history};
+pub(crate) use last_run::{LastRun, RunSought};
 pub use library::Run;
 pub(crate) use out_folder::{clear_out_folder, write_out_folder};
+pub(crate) use report::report_again;
 pub(crate) use rules::summarise_rules;
 pub(crate) use run::{judge_merged, run};

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::staleness::digest_of_sources;
 use crate::coverage::Measurement;
-use crate::engine::{Measured, Progress, measure};
+use crate::engine::{Progress, measure};
 use crate::error::Result;
 use crate::files::require_no_detour;
 use crate::flaky::triage::discovery_curve;
@@ -13,12 +14,13 @@ use crate::git::{Git, RepositoryPaths};
 use crate::report::{Report, ReportSettings, with_known_cases};
 use crate::settings::{Settings, ShardNumber};
 use crate::shard::{self, Shard};
-use crate::store::{DEFAULT_LAPSE_DAYS, Store};
+use crate::store::{DEFAULT_LAPSE_DAYS, RunContext, Store};
 
 pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Report> {
     // Read first, so that a faulty earlier report doesn't cost a whole run.
     let policy = with_known_cases(&settings.policy)?;
     let commit = Git::open(root).ok().and_then(|git| git.clean_head());
+    let sources = digest_of_sources(root);
     let mut measured = measure(root, settings, progress)?;
     measured
         .measurement
@@ -34,12 +36,16 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
     judging.changed = measured.changed.clone();
     judging.policy = policy.clone();
 
+    let store = settings.open_store(root)?;
+    let context = RunContext {
+        commit: commit.clone(),
+        setup: measured.setup.clone(),
+        sources,
+        configured: Settings::of(root).ok().map(|file| file.policy),
+        ..RunContext::default()
+    };
     let Some(ShardNumber { index, count }) = settings.shard else {
-        let store = settings.open_store(root)?;
-        let Measured {
-            measurement, setup, ..
-        } = measured;
-        return judge_and_keep(&measurement, judging, &store, &setup, commit.as_deref());
+        return judge_and_keep(&measured.measurement, judging, &store, context);
     };
     let shard = Shard {
         index,
@@ -53,7 +59,9 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         repository: judging.repository.clone(),
         measurement: measured.measurement,
     };
-    let report = report_on_shard(&shard, judging)?;
+    judging.policy.gates = without_limits(judging.policy.gates);
+    judging.shard = settings.shard;
+    let report = judge_and_keep(&shard.measurement, judging, &store, context)?;
     match &settings.out {
         Some(out) => shard::write(out, &shard)?,
         None => {
@@ -63,21 +71,16 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
     Ok(report)
 }
 
-/// A shard judges no gate.
-fn report_on_shard(shard: &Shard, mut judging: ReportSettings) -> Result<Report> {
-    judging.policy.gates = Gates {
-        index: judging.policy.gates.index,
+/// For a run that judges no gate, such as a shard.
+pub(super) fn without_limits(gates: Gates) -> Gates {
+    Gates {
+        index: gates.index,
         ..Gates::default()
-    };
-    judging.shard = Some(ShardNumber {
-        index: shard.index,
-        count: shard.count,
-    });
-    Report::new(&shard.measurement, &judging)
+    }
 }
 
 /// Each file that a report may speak of.
-fn paths_of(measurement: &Measurement) -> BTreeSet<&str> {
+pub(super) fn paths_of(measurement: &Measurement) -> BTreeSet<&str> {
     let mut paths = BTreeSet::new();
     paths.extend(measurement.files.iter().map(|file| file.path.as_str()));
     paths.extend(measurement.unmeasured.iter().map(|code| code.path.as_str()));
@@ -105,13 +108,12 @@ pub(crate) fn judge_merged(whole: Shard, store_folder: Option<&Path>) -> Result<
         store.adopt_evidence(&measurement)?;
         store.refresh_evidence(&mut measurement)?;
     }
-    judge_and_keep(
-        &measurement,
-        judging,
-        &store,
-        &whole.setup,
-        whole.commit.as_deref(),
-    )
+    let context = RunContext {
+        commit: whole.commit,
+        setup: whole.setup,
+        ..RunContext::default()
+    };
+    judge_and_keep(&measurement, judging, &store, context)
 }
 
 pub(super) fn report_settings(
@@ -127,20 +129,30 @@ pub(super) fn report_settings(
     }
 }
 
-/// Reports on `measurement` beside the store's history, and adds it to that.
+/// Reports on `measurement` beside the store's history, and adds it to that. What `judging` says
+/// is added to the `context`.
 pub(super) fn judge_and_keep(
     measurement: &Measurement,
     mut judging: ReportSettings,
     store: &Store,
-    setup: &str,
-    commit: Option<&str>,
+    mut context: RunContext,
 ) -> Result<Report> {
-    judging.trend = store.trend(setup)?;
-    judging.discovery = discovery_curve(&store.imported_history(&[])?.jobs);
+    add_history(&mut judging, store, &context.setup)?;
     let report = Report::new(measurement, &judging)?;
-    // A few changed lines would pass for the whole in the trend and in `flaky rank`.
-    if judging.changed.is_none() {
-        store.save_run(measurement, commit, setup, &report.summary())?;
-    }
+
+    context.policy = Some(judging.policy);
+    context.changed = judging.changed;
+    context.shard = judging.shard.map(|shard| shard.to_string());
+    context.repository = judging.repository;
+    store.save_run(measurement, context, &report.summary())?;
     Ok(report)
+}
+
+/// A shard's figures are partial, so they stand beside no history.
+pub(super) fn add_history(judging: &mut ReportSettings, store: &Store, setup: &str) -> Result<()> {
+    if judging.shard.is_none() {
+        judging.trend = store.trend(setup)?;
+        judging.discovery = discovery_curve(&store.imported_history(&[])?.jobs);
+    }
+    Ok(())
 }

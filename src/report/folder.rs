@@ -57,7 +57,7 @@ impl ReportFile {
         }
     }
 
-    fn content(self, report: &Report, path: &Path) -> Result<String> {
+    pub fn content(self, report: &Report, path: &Path) -> Result<String> {
         Ok(match self {
             Self::Json => {
                 let json = serde_json::to_string_pretty(&WrittenReport {

@@ -1,6 +1,7 @@
 //! The result of a run, and each form that it is written in.
 
 pub(crate) mod audit;
+mod by_file;
 mod case_entries;
 mod case_text;
 pub(crate) mod cases;
@@ -9,6 +10,7 @@ mod covering_tests;
 pub(crate) mod doubts;
 mod earlier;
 mod entries;
+pub(crate) mod explanation;
 pub(crate) mod flaky;
 pub(crate) mod folder;
 #[cfg(test)]
@@ -16,6 +18,7 @@ mod gate_tests;
 mod gate_text;
 mod html;
 mod java_names;
+pub(crate) mod last_run;
 mod lcov;
 mod line_hash;
 mod line_records;

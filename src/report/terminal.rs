@@ -80,7 +80,7 @@ fn spaced(blocks: Vec<Block>) -> String {
     texts.join("\n")
 }
 
-fn indented(paragraphs: &[Paragraph]) -> Block {
+pub(super) fn indented(paragraphs: &[Paragraph]) -> Block {
     let mut lines = Vec::new();
     for paragraph in paragraphs {
         lines.push(paragraph.head.clone());

@@ -1,32 +1,130 @@
-//! The latest measurement, kept whole, and a summary of each run.
+//! The latest runs, kept whole, and a summary of each run.
 
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::database::{Store, rows};
 use super::encoding::{decode, encode};
-use crate::coverage::{Measurement, RunSummary};
+use crate::coverage::{ChangedLines, Measurement, RunSummary};
 use crate::error::Result;
+use crate::fragility::Policy;
+use crate::git::RepositoryPaths;
 
+/// Of the latest run that judged the whole project.
 const LATEST: &str = "latest measurement";
+const CONTEXT_OF_LATEST: &str = "context of the latest measurement";
+/// A run under `--diff` or `--shard`, while no whole run has followed it.
+const LATER_PART: &str = "latest partial run";
 const RUNS_IN_TREND: u32 = 100;
 
+/// What it takes, beside a run's measurement, to report on that run again.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct RunContext {
+    /// Seconds since 1970.
+    pub time: i64,
+    pub commit: Option<String>,
+    /// Stands for the rules, and for the settings that choose what is measured.
+    pub setup: String,
+    /// A digest of the project's code and tests as the run began, where it had them at hand.
+    pub sources: Option<String>,
+    /// What the run was judged by. The first release didn't keep it.
+    pub policy: Option<Policy>,
+    /// The same without the run's flags: what `firmcov.toml` said at the time.
+    pub configured: Option<Policy>,
+    pub changed: Option<ChangedLines>,
+    /// As it was typed, such as `0/4`.
+    pub shard: Option<String>,
+    pub repository: RepositoryPaths,
+}
+
+impl RunContext {
+    pub fn is_whole(&self) -> bool {
+        self.changed.is_none() && self.shard.is_none()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredRun<M = Measurement> {
+    pub context: RunContext,
+    pub measurement: M,
+}
+
 impl Store {
-    /// Makes `measurement` the latest, and adds `summary` to the trend of its `setup`.
+    /// Makes this the last run. Only a whole one becomes the latest measurement and adds its
+    /// `summary` to the trend, where a few changed lines would pass for the project.
     pub fn save_run(
         &self,
         measurement: &Measurement,
-        commit: Option<&str>,
-        setup: &str,
+        mut context: RunContext,
         summary: &Value,
     ) -> Result<()> {
+        context.time = self.now;
+        if !context.is_whole() {
+            let content = encode(&StoredRun {
+                context,
+                measurement,
+            })?;
+            return self.write(|connection| put_document(connection, LATER_PART, &content));
+        }
+
         let content = encode(measurement)?;
+        let context_content = encode(&context)?;
         self.write(|connection| {
             put_document(connection, LATEST, &content)?;
+            put_document(connection, CONTEXT_OF_LATEST, &context_content)?;
+            connection.execute("DELETE FROM documents WHERE name = ?", [LATER_PART])?;
             let insert = "INSERT INTO runs (time, git_commit, setup, summary) VALUES (?, ?, ?, ?)";
-            connection.execute(insert, (self.now, commit, setup, summary.to_string()))?;
+            let row = (
+                self.now,
+                &context.commit,
+                &context.setup,
+                summary.to_string(),
+            );
+            connection.execute(insert, row)?;
             Ok(())
+        })
+    }
+
+    /// The last run of any kind, with the evidence of flakiness as it stands now.
+    pub fn last_run(&self) -> Result<Option<StoredRun>> {
+        let Some(mut run) = self.document::<StoredRun>(LATER_PART)? else {
+            return self.last_whole_run();
+        };
+        self.refresh_evidence(&mut run.measurement)?;
+        Ok(Some(run))
+    }
+
+    /// The same for the last run that had neither `--diff` nor `--shard`.
+    pub fn last_whole_run(&self) -> Result<Option<StoredRun>> {
+        let Some(measurement) = self.latest()? else {
+            return Ok(None);
+        };
+        let context = match self.document(CONTEXT_OF_LATEST)? {
+            Some(context) => context,
+            None => self.context_from_trend()?.unwrap_or_default(),
+        };
+        Ok(Some(StoredRun {
+            context,
+            measurement,
+        }))
+    }
+
+    /// All that the first release kept of a run's context.
+    fn context_from_trend(&self) -> Result<Option<RunContext>> {
+        let query = "SELECT time, git_commit, setup FROM runs ORDER BY id DESC LIMIT 1";
+        self.read(|connection| {
+            let found = connection.query_row(query, [], |row| {
+                Ok(RunContext {
+                    time: row.get(0)?,
+                    commit: row.get(1)?,
+                    setup: row.get(2)?,
+                    ..RunContext::default()
+                })
+            });
+            found.optional()
         })
     }
 
