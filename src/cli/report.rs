@@ -88,7 +88,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     let report = report_again(last, |policy| judging.apply(policy), diff)?;
 
     if let Some(file) = format.file() {
-        let content = file.content(&report)?;
+        let content = file.content(&report, std::path::Path::new("-"))?;
         output.answer_verbatim(&report, || content)?;
         // As under `--json`, standard output is for a program, so alerts go to the log.
         return judging.act_on(&report, &Output { json: true });

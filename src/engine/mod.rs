@@ -21,7 +21,7 @@ mod session;
 mod tests;
 mod transform;
 
-pub(crate) use measure::{Measured, measure};
+pub(crate) use measure::measure;
 pub(crate) use progress::{ORIGINAL, Progress};
 pub(crate) use project_tests::ProjectTests;
 pub(crate) use session::Session;
