@@ -101,6 +101,12 @@ impl Judging {
         self
     }
 
+    /// Keeps `earlier` from being cleared out of `--out`, unless the flag names another report.
+    pub fn or_earlier_report(mut self, earlier: Option<PathBuf>) -> Self {
+        self.no_new_findings = self.no_new_findings.or(earlier);
+        self
+    }
+
     /// To be called before anything can fail. `inputs` are the files that the command reads.
     pub fn clear_out(&self, inputs: &[PathBuf]) -> Result<()> {
         match &self.out {

@@ -9,6 +9,7 @@ use super::store_args::RunFlags;
 use crate::commands::{LastRun, report_again};
 use crate::error::{Error, Result};
 use crate::report::folder::ReportFile;
+use crate::settings::Settings;
 
 /// Show the last run by file, or in another format, without running again
 ///
@@ -74,21 +75,22 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
             "--json and --format ask for different formats; give only one of them",
         ));
     }
-    judging.clear_out(&[])?;
 
     let diff = arguments.diff.as_deref();
     let mut sought = arguments.run.sought();
     sought.is_whole |= diff.is_some();
-    let last = LastRun::find(&arguments.path, sought)?;
-    output.note(format_args!(
-        "From {}, in {}.",
-        last.facts.title(),
-        last.root.display()
-    ));
+    let last = LastRun::find(&arguments.path, sought);
+    let earlier = match &last {
+        Ok(last) => last.earlier_report(),
+        Err(_) => Settings::earlier_report_of(&arguments.path),
+    };
+    judging.clone().or_earlier_report(earlier).clear_out(&[])?;
+    let last = last?;
+    output.note(last.facts.introduction(&last.root));
     let report = report_again(last, |policy| judging.apply(policy), diff)?;
 
     if let Some(file) = format.file() {
-        let content = file.content(&report, std::path::Path::new("-"))?;
+        let content = file.content(&report, None)?;
         output.answer_verbatim(&report, || content)?;
         // As under `--json`, standard output is for a program, so alerts go to the log.
         return judging.act_on(&report, &Output { json: true });
@@ -96,6 +98,6 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     if *format == Format::Terminal {
         return judging.conclude(&report, output);
     }
-    output.answer(&report, || report.by_file())?;
+    output.answer(&report, || judging.with_doubts(&report, report.by_file()))?;
     judging.act_on(&report, output)
 }

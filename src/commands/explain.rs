@@ -17,9 +17,10 @@ use crate::text::{counted, some_of};
 
 const NAMESAKES_SHOWN: usize = 8;
 
-/// A line or a range of lines. A column may follow, as in a compiler's messages.
+/// A line or a range of lines. A column may follow, as in a compiler's messages, and an `L` may
+/// come before each, as in a link to GitHub.
 static LINES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^([0-9]+)(?:-([0-9]+)|:[0-9]+)?:?$").expect("the pattern is valid")
+    Regex::new(r"^L?([0-9]+)(?:-L?([0-9]+)|:[0-9]+)?:?$").expect("the pattern is valid")
 });
 
 /// `FILE`, `FILE:LINE` or `FILE:FIRST-LAST`.
@@ -33,8 +34,9 @@ impl FromStr for Subject {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        let text = &with_slashes(text);
         let name_start = text.rfind('/').map_or(0, |slash| slash + 1);
-        let colon = text[name_start..].find(':').map(|at| name_start + at);
+        let colon = text[name_start..].find([':', '#']).map(|at| name_start + at);
         let Some(colon) = colon.filter(|_| !Path::new(text).is_file()) else {
             return Ok(Self {
                 file: text.into(),
@@ -53,6 +55,14 @@ impl FromStr for Subject {
             lines: Some(range),
         })
     }
+}
+
+/// A path may have been copied from Windows.
+fn with_slashes(text: &str) -> String {
+    if Path::new(text).is_file() {
+        return text.to_owned();
+    }
+    text.replace('\\', "/")
 }
 
 fn line_range(text: &str) -> Option<LineRange> {
@@ -160,13 +170,21 @@ fn not_measured(last: &LastRun, file: &Path, paths: &BTreeSet<&str>) -> Error {
     ))
 }
 
+/// The extension may be left out, and dots may part the folders, as in the name of a Java class.
 fn by_ending<'r>(paths: &BTreeSet<&'r str>, ending: &Path) -> Result<&'r str> {
     let shown = ending.display();
+    if ending.as_os_str().is_empty() {
+        return Err(Error::input("name a file, as in `src/lib.rs:12`"));
+    }
     if let Some(path) = paths.iter().find(|path| Path::new(path) == ending) {
         return Ok(path);
     }
     let mut found: Vec<&str> = paths.iter().copied().collect();
-    found.retain(|path| Path::new(path).ends_with(ending));
+    let as_class = shown.to_string().replace('.', "/");
+    found.retain(|path| {
+        let path = Path::new(path);
+        path.ends_with(ending) || path.with_extension("").ends_with(&as_class)
+    });
     match found[..] {
         [path] => Ok(path),
         [] => Err(Error::input(format!(
@@ -206,6 +224,8 @@ mod tests {
             ("c.rs:7", Some([7, 7])),
             ("c.rs:7:12:", Some([7, 7])),
             ("c.rs:7-9", Some([7, 9])),
+            ("c.rs#L7-L9", Some([7, 9])),
+            (r"C:\a\c.rs:7", Some([7, 7])),
         ] {
             let subject: Subject = text.parse().unwrap();
             assert_eq!(subject.lines, range.map(LineRange::from), "{text}");
@@ -219,7 +239,9 @@ mod tests {
     fn an_ending_must_be_whole_names_and_fit_one_file() {
         let paths = BTreeSet::from(["a/src/lib.rs", "b/src/lib.rs", "b/src/parser.rs"]);
         let find = |ending| by_ending(&paths, Path::new(ending)).map_err(|it| it.to_string());
-        assert_eq!(find("parser.rs"), Ok("b/src/parser.rs"));
+        for ending in ["parser.rs", "parser", "b.src.parser"] {
+            assert_eq!(find(ending), Ok("b/src/parser.rs"));
+        }
         assert!(find("src/lib.rs").unwrap_err().contains("a/src/lib.rs, b/"));
         assert!(find("arser.rs").unwrap_err().ends_with("`b/src/parser.rs`"));
     }

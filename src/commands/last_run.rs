@@ -74,8 +74,11 @@ impl LastRun {
             if !has_measured(&run, root, &start) {
                 return Ok(None);
             }
+            // A job that only merges shards has a store, and no sources to compare it with.
+            let can_compare = lies_in_project || files_held(&run, root) > 0;
+            let stale = can_compare.then(|| staleness(root, &run)).flatten();
             return Ok(Some(Self {
-                facts: RunFacts::new(&run, staleness(root, &run)),
+                facts: RunFacts::new(&run, stale),
                 configured: Settings::of(root)?.policy,
                 root: root.to_owned(),
                 run,
@@ -87,10 +90,24 @@ impl LastRun {
 
     /// What the run was judged by, unless `firmcov.toml` has since been given other gates.
     pub fn policy(&self) -> Policy {
-        match &self.run.context.policy {
-            Some(policy) if !self.is_configured_anew() => policy.clone(),
-            _ => self.configured.clone(),
+        let context = &self.run.context;
+        let Some(mut policy) = context.policy.clone() else {
+            return self.configured.clone();
+        };
+        if self.is_configured_anew() {
+            return self.configured.clone();
         }
+        if let Some(known) = &mut policy.known_cases {
+            known.file.clone_from(&context.earlier_report);
+        }
+        policy
+    }
+
+    /// The report that the gate on new findings goes by.
+    pub fn earlier_report(&self) -> Option<PathBuf> {
+        let policy = self.policy();
+        let read_by_run = policy.known_cases.and_then(|known| known.file);
+        policy.gates.no_new_findings.or(read_by_run)
     }
 
     pub(super) fn is_configured_anew(&self) -> bool {
@@ -102,17 +119,22 @@ impl LastRun {
 /// A store that lies elsewhere doesn't tell whose it is. This is the nearest folder, from `start`
 /// upward, that holds the most of the run's files.
 fn root_of<'p>(run: &StoredRun, start: &'p Path) -> &'p Path {
-    let paths = paths_of(&run.measurement);
     let mut root = start;
     let mut most = 0;
     for folder in start.ancestors() {
-        let held = paths.iter().filter(|it| folder.join(it).is_file()).count();
+        let held = files_held(run, folder);
         if held > most {
             root = folder;
             most = held;
         }
     }
     root
+}
+
+/// How many of the run's files lie in `folder`.
+fn files_held(run: &StoredRun, folder: &Path) -> usize {
+    let paths = paths_of(&run.measurement);
+    paths.iter().filter(|it| folder.join(it).is_file()).count()
 }
 
 /// False if `folder` belongs to a project of its own that merely lies below `root`.

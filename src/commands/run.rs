@@ -9,7 +9,7 @@ use crate::engine::{Progress, measure};
 use crate::error::Result;
 use crate::files::require_no_detour;
 use crate::flaky::triage::discovery_curve;
-use crate::fragility::Gates;
+use crate::fragility::{Gates, Policy};
 use crate::git::{Git, RepositoryPaths};
 use crate::report::{Report, ReportSettings, with_known_cases};
 use crate::settings::{Settings, ShardNumber};
@@ -41,7 +41,7 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         commit: commit.clone(),
         setup: measured.setup.clone(),
         sources,
-        configured: Settings::of(root).ok().map(|file| file.policy),
+        configured: configured_policy(root),
         ..RunContext::default()
     };
     let Some(ShardNumber { index, count }) = settings.shard else {
@@ -69,6 +69,12 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         }
     }
     Ok(report)
+}
+
+/// What `firmcov.toml` says, with paths that don't depend on the current folder.
+fn configured_policy(root: &Path) -> Option<Policy> {
+    let root = root.canonicalize().ok()?;
+    Some(Settings::of(&root).ok()?.policy)
 }
 
 /// For a run that judges no gate, such as a shard.
@@ -140,6 +146,7 @@ pub(super) fn judge_and_keep(
     add_history(&mut judging, store, &context.setup)?;
     let report = Report::new(measurement, &judging)?;
 
+    context.earlier_report = report.earlier_file().map(Path::to_owned);
     context.policy = Some(judging.policy);
     context.changed = judging.changed;
     context.shard = judging.shard.map(|shard| shard.to_string());

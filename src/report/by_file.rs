@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::result::Report;
-use super::terminal::indented;
+use super::terminal::{indented, spaced};
 use crate::coverage::AnyCriterion;
 use crate::fragility::{CaseCount, Figures};
 use crate::text::{columns, percent, printable};
@@ -14,21 +14,14 @@ impl Report {
         let mut blocks = vec![vec![self.headline()]];
         if !self.is_empty_diff() {
             blocks.push(columns(&self.file_table()));
-            blocks.push(columns(&self.criteria_table()));
+            blocks.extend(self.figures());
             blocks.push(vec![
                 "`firmcov explain FILE[:LINE]` tells what is untried there.".into(),
             ]);
         }
         blocks.push(indented(&self.remarks()));
         blocks.push(indented(&self.gate_paragraphs()));
-        blocks.retain(|block| !block.is_empty());
-
-        let mut text = String::new();
-        for block in blocks {
-            text.extend(block.iter().map(|line| printable(line) + "\n"));
-            text.push('\n');
-        }
-        text
+        spaced(blocks)
     }
 
     fn file_table(&self) -> Vec<Vec<String>> {

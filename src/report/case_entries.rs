@@ -1,10 +1,12 @@
 //! Each case of the original that is judged, with its state and its words.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{cases, doubts};
-use crate::coverage::{CaseId, CaseKind, ChangedLines, MeasuredFile, Measurement, Place};
-use crate::fragility::{CaseState, JudgedCase, JudgedPart, Witnesses, judge_cases};
+use crate::coverage::{Case, CaseId, CaseKind, ChangedLines, MeasuredFile, Measurement, Place};
+use crate::fragility::{CaseState, JudgedCase, JudgedPart, NearestTests, Witnesses, judge_cases};
 use crate::workers::in_parallel;
 
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +24,8 @@ pub(super) struct CaseEntry {
     /// Why it is doubtful or ignored.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// For a case that lowers case coverage: a test that comes as far as it.
+    pub nearest_test: Option<String>,
     /// Whether a test can try it without first trying another untried case.
     #[serde(skip)]
     pub is_within_reach: bool,
@@ -33,10 +37,12 @@ pub(super) fn by_file(
     witnesses: &Witnesses,
     changed: Option<&ChangedLines>,
 ) -> Vec<Vec<CaseEntry>> {
+    let not_robust = own_cases(measurement).filter(|case| !case.tried.are_hit(&witnesses.robust));
+    let nearest = NearestTests::new(measurement, not_robust);
     let files = in_parallel(&measurement.files, |file| {
         let part = JudgedPart::of(file, changed)?;
         let cases = judge_cases(file, &part, witnesses).into_iter();
-        Some(cases.map(|it| entry(file, it, witnesses)).collect())
+        Some(cases.map(|it| entry(file, it, witnesses, &nearest)).collect())
     });
     files.into_iter().flatten().collect()
 }
@@ -47,10 +53,35 @@ pub(super) fn those(files: &[Vec<CaseEntry>], wanted: fn(CaseState) -> bool) -> 
     cases.filter(|case| wanted(case.state)).cloned().collect()
 }
 
-fn entry(file: &MeasuredFile, judged: JudgedCase<'_>, witnesses: &Witnesses) -> CaseEntry {
+/// The untried cases that count nowhere yet, but may once a test comes near them: one whose types
+/// only a run shows, or one of a variant. They are old debt to the gate on new findings.
+pub(super) fn latent_ids(measurement: &Measurement, witnesses: &Witnesses) -> BTreeSet<CaseId> {
+    let all = &witnesses.all;
+    let of_unknown_type = own_cases(measurement).filter(|case| !case.is_present(all));
+    let sites = measurement.variants.iter().flat_map(|it| &it.sites);
+    let of_variants = sites.flat_map(|site| &site.cases).filter(|case| {
+        let is_reached = case.plainly.iter().all(|slots| slots.are_hit(all));
+        !is_reached && !case.tried.are_hit(all)
+    });
+    let latent = of_unknown_type.chain(of_variants);
+    latent.map(|case| case.id.clone()).collect()
+}
+
+fn own_cases(measurement: &Measurement) -> impl Iterator<Item = &Case> {
+    let files = measurement.files.iter();
+    files.flat_map(|file| file.cases.iter().flatten())
+}
+
+fn entry(
+    file: &MeasuredFile,
+    judged: JudgedCase<'_>,
+    witnesses: &Witnesses,
+    nearest: &NearestTests<'_>,
+) -> CaseEntry {
     let case = judged.case;
     let doubt = || case.doubt_given(&witnesses.all).map(doubts::reason);
     let is_function = matches!(case.kind, CaseKind::Entry { function: Some(_) });
+    let nearest_test = nearest.to(case).filter(|_| judged.state.is_lacking());
     CaseEntry {
         id: case.id.clone(),
         kind: case.kind.name(),
@@ -61,6 +92,7 @@ fn entry(file: &MeasuredFile, judged: JudgedCase<'_>, witnesses: &Witnesses) -> 
         state: judged.state,
         action: cases::action(case),
         reason: case.ignored.clone().or_else(doubt),
+        nearest_test: nearest_test.map(String::from),
         is_within_reach: is_function || case.reached.are_hit(&witnesses.all),
     }
 }

@@ -31,6 +31,8 @@ struct EarlierReport {
     findings: Vec<Listed>,
     flakily_tried: Vec<Listed>,
     untried_cases: Option<Vec<Listed>>,
+    #[serde(default)]
+    latent_ids: BTreeSet<CaseId>,
     accepted_ids: Option<BTreeSet<CaseId>>,
 }
 
@@ -84,9 +86,10 @@ fn known_ids(name: &str, text: &str) -> Result<BTreeSet<CaseId>> {
         return Ok(ids);
     }
     let Some(cases) = report.untried_cases else {
-        return Err(refusal(
-            "has no ids of cases, as it comes from an earlier release or from imported coverage",
-        ));
+        return Err(Error::input(format!(
+            "{name} has no ids of cases, as it comes from an earlier release or from imported \
+             coverage; measure the earlier commit again, with `firmcov run --out DIR`"
+        )));
     };
     if report.diff {
         return Err(refusal(
@@ -99,8 +102,12 @@ fn known_ids(name: &str, text: &str) -> Result<BTreeSet<CaseId>> {
         ));
     }
     let listed = [cases, report.findings, report.flakily_tried];
-    let ids: Option<_> = listed.into_iter().flatten().map(|it| it.id).collect();
-    ids.ok_or_else(|| refusal("lists a case without its id"))
+    let mut ids = report.latent_ids;
+    for case in listed.into_iter().flatten() {
+        let id = case.id.ok_or_else(|| refusal("lists a case without its id"))?;
+        ids.insert(id);
+    }
+    Ok(ids)
 }
 
 #[cfg(test)]

@@ -57,12 +57,13 @@ impl ReportFile {
         }
     }
 
-    pub fn content(self, report: &Report, path: &Path) -> Result<String> {
+    /// `path` is where it will be written, if to a file.
+    pub fn content(self, report: &Report, path: Option<&Path>) -> Result<String> {
         Ok(match self {
             Self::Json => {
                 let json = serde_json::to_string_pretty(&WrittenReport {
                     report,
-                    accepted_ids: report.ids_to_hand_on(path),
+                    accepted_ids: path.and_then(|path| report.ids_to_hand_on(path)),
                 });
                 json.map_err(|cause| Error::internal(cause.to_string()).caused_by(cause))? + "\n"
             }
@@ -89,7 +90,7 @@ impl Report {
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<()> {
         for file in ReportFile::ALL {
             let path = folder.as_ref().join(file.name());
-            write_whole(&path, file.content(self, &path)?)?;
+            write_whole(&path, file.content(self, Some(&path))?)?;
         }
         Ok(())
     }
@@ -113,6 +114,7 @@ impl Report {
         let findings = self.findings.untried.iter();
         let findings = findings.chain(&self.findings.flakily_tried);
         let untried = cases.chain(findings.map(|finding| &finding.id));
-        Some(untried.filter(|id| known.contains(id)).collect())
+        let debt = untried.chain(&self.latent_ids);
+        Some(debt.filter(|id| known.contains(id)).collect())
     }
 }

@@ -64,6 +64,9 @@ impl Report {
         }
 
         let mut lines = Vec::new();
+        if self.is_outdated {
+            lines.push("Use `firmcov run` again: the sources have changed since this run".into());
+        }
         if !unparsed.is_empty() {
             let files = some_of(unparsed, NAMED);
             lines.push(format!(
@@ -100,7 +103,9 @@ fn mending(verdict: &Verdict, mend: &Mend) -> String {
             "Repair flaky tests and unstable coverage: {infirm} would turn firm."
         ));
     }
-    sentences.push("Tests that would help:".into());
+    if !mend.steps.is_empty() {
+        sentences.push("Tests that would help:".into());
+    }
     sentences.join(" ")
 }
 

@@ -96,11 +96,16 @@ fn overview(report: &Report) -> Value {
 fn trend(report: &Report) -> Vec<Value> {
     let mut runs = Vec::new();
     for run in &report.trend {
-        let criteria = &run.summary["criteria"];
-        runs.push(json!({"time": run.time, "commit": run.commit, "criteria": criteria}));
+        runs.push(json!({
+            "time": run.time,
+            "commit": run.commit,
+            "criteria": run.summary["criteria"],
+            "cases": run.summary["cases"],
+        }));
     }
     if !report.diff {
-        runs.push(json!({"criteria": report.summary()["criteria"]}));
+        let summary = report.summary();
+        runs.push(json!({"criteria": summary["criteria"], "cases": summary["cases"]}));
     }
     runs
 }

@@ -1,6 +1,7 @@
 //! What a reader must know of a stored run before trusting its figures.
 
 use std::fmt::{self, Display};
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -64,6 +65,15 @@ impl RunFacts {
             title += &format!(", at commit {short}");
         }
         title
+    }
+
+    /// Which run a report is of.
+    pub fn introduction(&self, project: &Path) -> String {
+        let mut text = format!("From {}, in {}.", self.title(), project.display());
+        if self.diff {
+            text += " It had --diff; --whole takes the last run that had none.";
+        }
+        text
     }
 
     pub fn warnings(&self) -> Vec<String> {

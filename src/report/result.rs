@@ -1,5 +1,7 @@
 //! The result of a run: its figures, its findings and its verdicts.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -12,7 +14,7 @@ use super::listing::{self, Listing};
 use super::omissions::{self, UnmeasuredEntry};
 use super::verdicts::Evidence;
 use crate::coverage::{
-    ChangedLines, Criterion, Line, MeasuredTest, Measurement, RunSummary, Unbuilt,
+    CaseId, ChangedLines, Criterion, Line, MeasuredTest, Measurement, RunSummary, Unbuilt,
 };
 use crate::error::Result;
 use crate::flaky::rank::{Costs, Ranking, rank};
@@ -33,6 +35,8 @@ pub(crate) struct ReportSettings {
     pub changed: Option<ChangedLines>,
     /// Which shard, if these are the figures of one.
     pub shard: Option<ShardNumber>,
+    /// Whether the sources have changed since they were measured. No gate then holds.
+    pub is_outdated: bool,
     pub repository: RepositoryPaths,
     /// The runs before this one, the oldest first.
     pub trend: Vec<RunSummary>,
@@ -61,6 +65,7 @@ pub struct Report {
     /// All that lower case coverage, findings or not. `None` where no cases were recorded.
     pub(super) untried_cases: Option<Vec<CaseEntry>>,
     pub(super) ignored_cases: Vec<CaseEntry>,
+    pub(super) latent_ids: BTreeSet<CaseId>,
     pub(super) gates: Vec<Verdict>,
     /// `None` without flaky tests.
     pub(super) repair: Option<Ranking>,
@@ -77,6 +82,8 @@ pub struct Report {
     /// Likewise.
     #[serde(skip)]
     pub(super) cases_by_file: Vec<Vec<CaseEntry>>,
+    #[serde(skip)]
+    pub(super) is_outdated: bool,
     #[serde(skip)]
     pub(super) known_cases: Option<KnownCases>,
     #[serde(skip)]
@@ -107,7 +114,7 @@ impl Report {
         let analysis = Analysis::new(measurement, &witnesses, &all_criteria, &indices, changed)?;
         let findings = Findings::new(measurement, &witnesses, changed, &cases::WORDING);
         let unmeasured = omissions::unmeasured(measurement, changed);
-        let is_measured = !unmeasured.iter().any(|entry| entry.fails_gates);
+        let is_measured = !settings.is_outdated && !unmeasured.iter().any(|entry| entry.fails_gates);
         let cases_by_file = case_entries::by_file(measurement, &witnesses, changed);
         let untried_cases = case_entries::those(&cases_by_file, CaseState::is_lacking);
         let known_cases = policy.known_cases.clone();
@@ -150,6 +157,7 @@ impl Report {
             diff: changed.is_some(),
             untried_cases: analysis.cases.is_some().then_some(untried_cases),
             ignored_cases: case_entries::those(&cases_by_file, |it| it == CaseState::Ignored),
+            latent_ids: case_entries::latent_ids(measurement, &witnesses),
             analysis,
             rules: variants.iter().map(RuleEntry::of).collect(),
             tests: tests
@@ -167,6 +175,7 @@ impl Report {
             warnings,
             listings,
             cases_by_file,
+            is_outdated: settings.is_outdated,
             known_cases,
             repository: settings.repository.clone(),
             shard: settings.shard,

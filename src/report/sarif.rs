@@ -18,6 +18,7 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const STALE_IGNORE: &str = "stale-ignore";
 const MENDS_GATE: &str = "mends-gate";
+const UNMEASURED_CODE: &str = "unmeasured-code";
 const UNPARSED_FILE: &str = "unparsed-file";
 /// GitHub keeps this many results of a run, and refuses a file that has five times as many.
 const MOST_RESULTS: usize = 5000;
@@ -92,20 +93,26 @@ pub(super) fn log(report: &Report) -> Value {
 /// The gravest first, so that a limit cuts off what matters least.
 fn alerts(report: &Report) -> Vec<Alert<'_>> {
     let mut alerts = Vec::new();
-    for code in report.unmeasured.iter().map(|entry| &entry.code) {
-        if code.unparsed {
-            alerts.push(Alert {
-                rule: UNPARSED_FILE,
-                level: "error",
-                message: &code.reason,
-                path: &code.path,
-                line: code.line,
-                place: None,
-                function: "",
-                case: None,
-                nearest_test: None,
-            });
-        }
+    for entry in &report.unmeasured {
+        let code = &entry.code;
+        let rule = if code.unparsed {
+            UNPARSED_FILE
+        } else if entry.fails_gates && !report.gates.is_empty() {
+            UNMEASURED_CODE
+        } else {
+            continue;
+        };
+        alerts.push(Alert {
+            rule,
+            level: "error",
+            message: &code.reason,
+            path: &code.path,
+            line: code.line,
+            place: None,
+            function: "",
+            case: None,
+            nearest_test: None,
+        });
     }
     alerts.extend(alerts_of_steps(report));
     alerts.extend(
@@ -205,6 +212,12 @@ fn describe_rule(id: &str) -> Value {
             description: "A gate fails, and no reliable test does what the message says.".into(),
             help: "Write that test. If it can't be done, say why in a `firmcov: ignore` comment \
                    on this line or the line before.",
+        },
+        UNMEASURED_CODE => RuleText {
+            level: "error",
+            summary: "Code that a gate should judge, and that can't be measured".into(),
+            description: "The figures say nothing of this code, so it fails every gate.".into(),
+            help: "Rewrite it, or leave its file out with `exclude` in firmcov.toml.",
         },
         UNPARSED_FILE => RuleText {
             level: "error",

@@ -29,7 +29,7 @@ impl Display for Report {
 }
 
 impl Report {
-    fn figures(&self) -> [Block; 2] {
+    pub(super) fn figures(&self) -> [Block; 2] {
         let cases = self.cases_paragraph();
         [columns(&self.criteria_table()), indented(cases.as_slice())]
     }
@@ -71,7 +71,7 @@ impl Report {
 }
 
 /// The blocks that have a line, with an empty line between them.
-fn spaced(blocks: Vec<Block>) -> String {
+pub(super) fn spaced(blocks: Vec<Block>) -> String {
     let mut texts = Vec::new();
     for block in blocks.iter().filter(|block| !block.is_empty()) {
         let lines = block.iter().map(|line| printable(line) + "\n");

@@ -1,5 +1,7 @@
 //! The latest runs, kept whole, and a summary of each run.
 
+use std::path::PathBuf;
+
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -34,6 +36,8 @@ pub(crate) struct RunContext {
     pub policy: Option<Policy>,
     /// The same without the run's flags: what `firmcov.toml` said at the time.
     pub configured: Option<Policy>,
+    /// The real path of the report that its gate on new findings read.
+    pub earlier_report: Option<PathBuf>,
     pub changed: Option<ChangedLines>,
     /// As it was typed, such as `0/4`.
     pub shard: Option<String>,

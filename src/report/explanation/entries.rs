@@ -1,12 +1,14 @@
 //! Each case, statement and outcome of a file, with how it stands and the tests that try it.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use crate::coverage::{
     Case, CaseId, CaseKind, Hits, MeasuredFile, MeasuredTest, Measurement, Place, Slots,
 };
-use crate::fragility::{CaseState, NearestTests, Witnesses};
-use crate::report::cases::{action, never_tried};
+use crate::fragility::{CaseState, Findings, NearestTests, Witnesses};
+use crate::report::cases::{WORDING, action, never_tried};
 use crate::report::doubts::reason;
 use crate::text::clip;
 
@@ -36,6 +38,9 @@ pub(super) struct Entry {
     pub place: Place,
     #[serde(skip)]
     pub tried: Slots,
+    /// For the entry of a function that no test calls: all of that function.
+    #[serde(skip)]
+    pub uncalled_function: Option<Place>,
     /// For an untried case: a test that comes as far as it.
     pub nearest_test: Option<String>,
 }
@@ -58,6 +63,7 @@ impl Entry {
             is_own_case: false,
             place,
             tried: tried.clone(),
+            uncalled_function: None,
             nearest_test: None,
         }
     }
@@ -102,34 +108,36 @@ pub(super) fn entries_of(measurement: &Measurement, index: usize) -> Vec<Entry> 
     for (entry, case) in entries[first_case..].iter_mut().zip(cases) {
         if entry.state == CaseState::Untried {
             entry.nearest_test = nearest.to(case).map(String::from);
+            entry.uncalled_function = function_entered_by(case, file);
         }
     }
     entries.sort_by_key(|entry| (entry.line, entry.place.start));
     entries
 }
 
-/// The untried cases that only a variant shows, and that can be findings.
+/// The cases that only a variant shows, and that are findings.
 fn gaps_of_variants<'m>(
     measurement: &'m Measurement,
     index: usize,
     witnesses: &Witnesses,
 ) -> Vec<&'m Case> {
-    let sites = measurement.variants.iter().flat_map(|it| &it.sites);
-    let has_own_cases = measurement.files[index].cases.is_some();
-    let mut gaps: Vec<&Case> = Vec::new();
-    for case in sites.filter(|it| it.file == index).flat_map(|it| &it.cases) {
-        let adds_to_own_cases = matches!(
-            case.kind,
-            CaseKind::FlagOperand { .. } | CaseKind::Custom { .. }
-        );
-        let is_gap = !case.tried.are_hit(&witnesses.robust)
-            && case.plainly.iter().all(|it| it.are_hit(&witnesses.all));
-        let is_repeated = gaps.iter().any(|gap| gap.id == case.id);
-        if is_gap && !is_repeated && (adds_to_own_cases || !has_own_cases) {
-            gaps.push(case);
-        }
+    let findings = Findings::new(measurement, witnesses, None, &WORDING);
+    let findings = findings.untried.iter().chain(&findings.flakily_tried);
+    let mut wanted: HashSet<&CaseId> = findings.map(|finding| &finding.id).collect();
+    for case in measurement.files[index].cases.iter().flatten() {
+        wanted.remove(&case.id);
     }
-    gaps
+
+    let sites = measurement.variants.iter().flat_map(|it| &it.sites);
+    let cases = sites.filter(|it| it.file == index).flat_map(|it| &it.cases);
+    cases.filter(|case| wanted.remove(&case.id)).collect()
+}
+
+fn function_entered_by(case: &Case, file: &MeasuredFile) -> Option<Place> {
+    let CaseKind::Entry { function: Some(_) } = case.kind else {
+        return None;
+    };
+    Some(file.functions[file.function_at(case.place)?].place)
 }
 
 fn of_case(case: &Case, state: CaseState, is_own_case: bool) -> Entry {

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::answer::{Explanation, Tried};
 use super::entries::Entry;
+use crate::coverage::Place;
 use crate::fragility::CaseState;
 use crate::report::prose::NAMED;
 use crate::text::{counted, line_range, printable};
@@ -71,7 +72,9 @@ impl Explanation {
         let mut shown: Vec<&Entry> = self.entries.iter().collect();
         if self.lines.is_none() {
             shown.retain(|entry| entry.state != CaseState::Tried);
+            shown = without_uncalled_code(shown);
         }
+        shown.retain(|entry| !self.is_told_by_a_case(entry));
         let source: Vec<&str> = self.text.lines().collect();
 
         let mut blocks = Vec::new();
@@ -86,6 +89,12 @@ impl Explanation {
             blocks.push(block);
         }
         blocks
+    }
+
+    /// The outcomes of a guard of one condition are the cases of that condition.
+    fn is_told_by_a_case(&self, entry: &Entry) -> bool {
+        let is_its_operand = |it: &Entry| it.kind == "operand" && it.place == entry.place;
+        entry.kind == Entry::OUTCOME && self.entries.iter().any(is_its_operand)
     }
 
     fn entry_lines(entry: &Entry) -> Vec<String> {
@@ -112,7 +121,10 @@ impl Explanation {
             CaseState::Flaky => Some(format!("only by flaky tests: {}", names(entry))),
             CaseState::Unstable => Some(format!("only in some rounds, by {}", names(entry))),
         };
-        lines.extend(detail.map(|detail| format!("{:20}{detail}", "")));
+        let extent = entry.uncalled_function.map(|function| {
+            format!("nothing in it is tried, to line {}", function.last_line)
+        });
+        lines.extend(extent.or(detail).map(|detail| format!("{:20}{detail}", "")));
         lines
     }
 
@@ -139,6 +151,19 @@ impl Explanation {
         }
         lines
     }
+}
+
+/// The entry of a function that no test calls stands for all that is in it.
+fn without_uncalled_code(mut entries: Vec<&Entry>) -> Vec<&Entry> {
+    let mut uncalled: Option<Place> = None;
+    entries.retain(|entry| {
+        let is_inside = uncalled.is_some_and(|function| function.holds_start_of(entry.place));
+        if !is_inside {
+            uncalled = entry.uncalled_function;
+        }
+        !is_inside
+    });
+    entries
 }
 
 fn names(entry: &Entry) -> String {

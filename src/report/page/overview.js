@@ -51,10 +51,14 @@ function filesSection(criterion) {
 function trendSection(criterion) {
   const runs = report.trend.filter((run) => run.criteria[criterion]?.coverage != null);
   if (runs.length < 2) return section("Trend", "It is drawn once the history holds two runs with these rules and this choice of files.");
-  /** @param {string} label @param {(figures: Figures) => Fraction} of */
+  /** A run may lack a figure, as the first release's lack case coverage.
+   * @param {string} label @param {(figures: Figures, cases: Fraction) => Fraction} of */
   const series = (label, of) => {
-    const points = runs.map((run, at) => [at, of(/** @type {Figures} */ (run.criteria[criterion])) ?? 0]);
-    return { label: `${label} ${percent(points[0][1])} → ${percent(points.at(-1)?.[1])}`, points };
+    const points = runs.flatMap((run, at) => {
+      const value = of(/** @type {Figures} */ (run.criteria[criterion]), run.cases);
+      return value == null ? [] : [[at, value]];
+    });
+    return points.length > 0 ? [{ label: `${label} ${percent(points[0][1])} → ${percent(points.at(-1)?.[1])}`, points }] : [];
   };
   /** @param {number} at */
   const name = (at) => {
@@ -63,9 +67,13 @@ function trendSection(criterion) {
   };
   const across = countAxis("run", runs.length - 1);
   across.ticks = across.ticks.map(([at]) => [at, name(at)]);
-  const fragility = report.rules.length > 0 ? [series("fragility", (it) => it.fragility[report.index])] : [];
-  const all = [series("firm", (it) => it.firm), ...fragility, series("coverage", (it) => it.coverage)];
-  return section("Trend", `The last ${runs.length} runs with these rules and this choice of files.`, lineChart(all, across, shareAxis("share of elements")));
+  const all = [
+    series("firm", (it) => it.firm),
+    series("fragility", (it) => it.fragility[report.index]),
+    series("coverage", (it) => it.coverage),
+    series("cases", (_, cases) => cases),
+  ].flat();
+  return section("Trend", `The last ${runs.length} runs with these rules and this choice of files.`, lineChart(all, across, shareAxis("share")));
 }
 
 function repairSections() {

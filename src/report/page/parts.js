@@ -27,7 +27,7 @@
  *   repair: null | {order: {test: string, gain: number}[], strategies: {name: string, aucec: number, curve: number[][]}[]},
  *   unbuilt: {path: string, line: number, last_line: number}[],
  *   setAside: (Omission & {rule: string, fate: string})[], unmeasured: (Omission & {lines: number})[],
- *   trend: {time?: number, commit?: string | null, criteria: Record<string, Figures | undefined>}[],
+ *   trend: {time?: number, commit?: string | null, cases: Fraction, criteria: Record<string, Figures | undefined>}[],
  *   discovery: number[][],
  * }} Overview
  */

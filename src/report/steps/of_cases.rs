@@ -21,10 +21,9 @@ pub(in crate::report) fn lacking_cases(cases: &[CaseEntry], findings: &Findings)
 
     let mut steps = Vec::new();
     for case in cases {
-        let finding = ranks.get(&case.id).map(|&rank| &findings.untried[rank]);
         steps.push(Step {
             id: Some(case.id.clone()),
-            nearest_test: finding.and_then(|it| it.nearest_test.clone()),
+            nearest_test: case.nearest_test.clone(),
             ..step(&case.path, case.place, &case.action, case.state)
         });
     }
