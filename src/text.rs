@@ -78,12 +78,6 @@ pub(crate) fn some_of(items: impl IntoIterator<Item = String>, most: usize) -> S
     }
 }
 
-/// Ascending line numbers, as in "3, 5-9".
-pub(crate) fn line_ranges(lines: &[u32], most: usize) -> String {
-    let runs = lines.chunk_by(|line, next| line + 1 == *next);
-    some_of(runs.map(|run| line_range(run[0], run[run.len() - 1])), most)
-}
-
 /// As in "3" and "5-9".
 pub(crate) fn line_range(first: u32, last: u32) -> String {
     if first == last {

@@ -36,7 +36,9 @@ impl FromStr for Subject {
     fn from_str(text: &str) -> Result<Self> {
         let text = &with_slashes(text);
         let name_start = text.rfind('/').map_or(0, |slash| slash + 1);
-        let colon = text[name_start..].find([':', '#']).map(|at| name_start + at);
+        let colon = text[name_start..]
+            .find([':', '#'])
+            .map(|at| name_start + at);
         let Some(colon) = colon.filter(|_| !Path::new(text).is_file()) else {
             return Ok(Self {
                 file: text.into(),

@@ -42,7 +42,11 @@ pub(super) fn by_file(
     let files = in_parallel(&measurement.files, |file| {
         let part = JudgedPart::of(file, changed)?;
         let cases = judge_cases(file, &part, witnesses).into_iter();
-        Some(cases.map(|it| entry(file, it, witnesses, &nearest)).collect())
+        Some(
+            cases
+                .map(|it| entry(file, it, witnesses, &nearest))
+                .collect(),
+        )
     });
     files.into_iter().flatten().collect()
 }
@@ -65,6 +69,16 @@ pub(super) fn latent_ids(measurement: &Measurement, witnesses: &Witnesses) -> BT
     });
     let latent = of_unknown_type.chain(of_variants);
     latent.map(|case| case.id.clone()).collect()
+}
+
+/// What a test does to try `case`. Of one that is tried, the other operands' values aren't known.
+pub(super) fn action(case: &Case, state: CaseState) -> String {
+    match &case.kind {
+        CaseKind::Operand { operand, value, .. } if state == CaseState::Tried => {
+            format!("make `{operand}` {value}")
+        }
+        _ => cases::action(case),
+    }
 }
 
 fn own_cases(measurement: &Measurement) -> impl Iterator<Item = &Case> {
@@ -90,7 +104,7 @@ fn entry(
         last_line: case.place.last_line,
         place: case.place,
         state: judged.state,
-        action: cases::action(case),
+        action: action(case, judged.state),
         reason: case.ignored.clone().or_else(doubt),
         nearest_test: nearest_test.map(String::from),
         is_within_reach: is_function || case.reached.are_hit(&witnesses.all),

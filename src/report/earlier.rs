@@ -104,7 +104,9 @@ fn known_ids(name: &str, text: &str) -> Result<BTreeSet<CaseId>> {
     let listed = [cases, report.findings, report.flakily_tried];
     let mut ids = report.latent_ids;
     for case in listed.into_iter().flatten() {
-        let id = case.id.ok_or_else(|| refusal("lists a case without its id"))?;
+        let id = case
+            .id
+            .ok_or_else(|| refusal("lists a case without its id"))?;
         ids.insert(id);
     }
     Ok(ids)

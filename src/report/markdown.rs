@@ -133,9 +133,16 @@ fn gate(report: &Report, verdict: &Verdict) -> String {
 fn step_item(report: &Report, step: &Step) -> String {
     let mut item = located(report, &step.path, step.place, &step.action);
     if let Some(test) = &step.nearest_test {
-        item += &format!("; start from {}", escape(test));
+        item += &format!("; start from {}", code_span(test));
     }
     item
+}
+
+fn code_span(name: &str) -> String {
+    if name.contains('`') {
+        return escape(name);
+    }
+    format!("`{}`", printable(&clip(name, LONGEST_TEXT)))
 }
 
 fn finding_item(report: &Report, finding: &Finding) -> String {

@@ -114,7 +114,8 @@ impl Report {
         let analysis = Analysis::new(measurement, &witnesses, &all_criteria, &indices, changed)?;
         let findings = Findings::new(measurement, &witnesses, changed, &cases::WORDING);
         let unmeasured = omissions::unmeasured(measurement, changed);
-        let is_measured = !settings.is_outdated && !unmeasured.iter().any(|entry| entry.fails_gates);
+        let is_measured =
+            !settings.is_outdated && !unmeasured.iter().any(|entry| entry.fails_gates);
         let cases_by_file = case_entries::by_file(measurement, &witnesses, changed);
         let untried_cases = case_entries::those(&cases_by_file, CaseState::is_lacking);
         let known_cases = policy.known_cases.clone();

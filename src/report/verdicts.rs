@@ -1,5 +1,7 @@
 //! The verdict on each gate, with the steps that would mend one that fails.
 
+use std::collections::HashMap;
+
 use super::case_entries::CaseEntry;
 use super::steps::{CriterionGaps, lacking_cases, new_findings};
 use crate::coverage::{ChangedLines, Measurement};
@@ -35,6 +37,7 @@ impl Evidence<'_> {
                         measurement: self.measurement,
                         witnesses: self.witnesses,
                         changed: self.changed,
+                        lacking_cases: by_path(self.untried_cases),
                         gate: verdict.gate,
                         criterion,
                     };
@@ -51,4 +54,9 @@ impl Evidence<'_> {
         }
         Ok(verdicts)
     }
+}
+
+fn by_path(cases: &[CaseEntry]) -> HashMap<&str, &[CaseEntry]> {
+    let files = cases.chunk_by(|one, next| one.path == next.path);
+    files.map(|cases| (cases[0].path.as_str(), cases)).collect()
 }

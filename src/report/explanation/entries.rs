@@ -8,7 +8,8 @@ use crate::coverage::{
     Case, CaseId, CaseKind, Hits, MeasuredFile, MeasuredTest, Measurement, Place, Slots,
 };
 use crate::fragility::{CaseState, Findings, NearestTests, Witnesses};
-use crate::report::cases::{WORDING, action, never_tried};
+use crate::report::case_entries::action;
+use crate::report::cases::{WORDING, never_tried};
 use crate::report::doubts::reason;
 use crate::text::clip;
 
@@ -108,7 +109,7 @@ pub(super) fn entries_of(measurement: &Measurement, index: usize) -> Vec<Entry> 
     for (entry, case) in entries[first_case..].iter_mut().zip(cases) {
         if entry.state == CaseState::Untried {
             entry.nearest_test = nearest.to(case).map(String::from);
-            entry.uncalled_function = function_entered_by(case, file);
+            entry.uncalled_function = idle_function(case, file, &witnesses);
         }
     }
     entries.sort_by_key(|entry| (entry.line, entry.place.start));
@@ -133,11 +134,16 @@ fn gaps_of_variants<'m>(
     cases.filter(|case| wanted.remove(&case.id)).collect()
 }
 
-fn function_entered_by(case: &Case, file: &MeasuredFile) -> Option<Place> {
+/// The function whose entry `case` is, if nothing in it runs, not even a function that it holds.
+fn idle_function(case: &Case, file: &MeasuredFile, witnesses: &Witnesses) -> Option<Place> {
     let CaseKind::Entry { function: Some(_) } = case.kind else {
         return None;
     };
-    Some(file.functions[file.function_at(case.place)?].place)
+    let function = file.functions[file.function_at(case.place)?].place;
+    let is_run = file.elements.statements.iter().any(|statement| {
+        function.holds_start_of(statement.place) && statement.slots.are_hit(&witnesses.all)
+    });
+    (!is_run).then_some(function)
 }
 
 fn of_case(case: &Case, state: CaseState, is_own_case: bool) -> Entry {
@@ -149,7 +155,7 @@ fn of_case(case: &Case, state: CaseState, is_own_case: bool) -> Entry {
     }
     entry.message = match state {
         CaseState::Untried => never_tried(case),
-        _ => action(case),
+        _ => action(case, state),
     };
     entry.reason = match state {
         CaseState::Doubtful => case.doubt.as_ref().map(reason),
@@ -206,7 +212,7 @@ fn state_of(slots: &Slots, witnesses: &Witnesses) -> CaseState {
 
 /// The first line of the code at `place`. Imported coverage may lack the code.
 fn quoted(file: &MeasuredFile, place: Place) -> String {
-    let code = place.of(&file.text);
+    let code = place.of(&file.text).trim_end_matches(',');
     match code.lines().next() {
         Some(line) if line.len() < code.len() => format!("`{} …`", clip(line, QUOTED_COLUMNS)),
         Some(line) => format!("`{}`", clip(line, QUOTED_COLUMNS)),

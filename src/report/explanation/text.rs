@@ -91,10 +91,14 @@ impl Explanation {
         blocks
     }
 
-    /// The outcomes of a guard of one condition are the cases of that condition.
+    /// The outcome of a lone condition or of an arm is a case as well.
     fn is_told_by_a_case(&self, entry: &Entry) -> bool {
-        let is_its_operand = |it: &Entry| it.kind == "operand" && it.place == entry.place;
-        entry.kind == Entry::OUTCOME && self.entries.iter().any(is_its_operand)
+        let tells_it = |case: &Entry| match case.kind {
+            "operand" => case.place == entry.place && case.state == entry.state,
+            "arm" => case.place.start == entry.place.start && case.state == entry.state,
+            _ => false,
+        };
+        entry.kind == Entry::OUTCOME && self.entries.iter().any(tells_it)
     }
 
     fn entry_lines(entry: &Entry) -> Vec<String> {
@@ -122,7 +126,8 @@ impl Explanation {
             CaseState::Unstable => Some(format!("only in some rounds, by {}", names(entry))),
         };
         let extent = entry.uncalled_function.map(|function| {
-            format!("nothing in it is tried, to line {}", function.last_line)
+            let lines = line_range(function.line, function.last_line);
+            format!("nothing in it ({lines}) is tried")
         });
         lines.extend(extent.or(detail).map(|detail| format!("{:20}{detail}", "")));
         lines

@@ -18,16 +18,15 @@ pub(in crate::report) fn lacking_cases(cases: &[CaseEntry], findings: &Findings)
         let rank = ranks.get(&case.id).copied().unwrap_or(usize::MAX);
         (rank, !case.is_within_reach)
     });
+    cases.into_iter().map(step_of_case).collect()
+}
 
-    let mut steps = Vec::new();
-    for case in cases {
-        steps.push(Step {
-            id: Some(case.id.clone()),
-            nearest_test: case.nearest_test.clone(),
-            ..step(&case.path, case.place, &case.action, case.state)
-        });
+pub(super) fn step_of_case(case: &CaseEntry) -> Step {
+    Step {
+        id: Some(case.id.clone()),
+        nearest_test: case.nearest_test.clone(),
+        ..step(&case.path, case.place, &case.action, case.state)
     }
-    steps
 }
 
 /// Code that no test runs has no finding, since plain coverage shows it. Its cases are new debt all

@@ -2,10 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::of_cases::step_of_case;
 use super::of_elements::{ElementWords, state_of};
 use super::wording::step;
-use crate::coverage::{Case, ChangedLines, Criterion, Element, Measurement, Site, Variant};
+use crate::coverage::{
+    Case, CaseKind, ChangedLines, Criterion, Element, Measurement, Place, Site, Variant,
+};
 use crate::fragility::{CaseState, Gate, JudgedPart, Standing, Step, Witnesses};
+use crate::report::case_entries::CaseEntry;
 use crate::report::{cases, doubts};
 
 /// The gaps that count against one gate.
@@ -13,6 +17,8 @@ pub(in crate::report) struct CriterionGaps<'a> {
     pub measurement: &'a Measurement,
     pub witnesses: &'a Witnesses,
     pub changed: Option<&'a ChangedLines>,
+    /// The original's cases that lower case coverage, by file.
+    pub lacking_cases: HashMap<&'a str, &'a [CaseEntry]>,
     pub gate: Gate,
     pub criterion: Criterion,
 }
@@ -67,7 +73,32 @@ impl CriterionGaps<'_> {
         steps.extend(groups.doubtful);
         let mut seen = HashSet::new();
         steps.retain(|it| seen.insert((it.path.clone(), it.place.start, it.action.clone())));
+        for step in steps.iter_mut().filter(|it| it.nearest_test.is_none()) {
+            let mut within = self.cases_within(&step.path, step.place);
+            step.nearest_test = within.find_map(|case| case.nearest_test.clone());
+        }
         steps
+    }
+
+    fn cases_within(&self, path: &str, place: Place) -> impl Iterator<Item = &CaseEntry> + use<'_> {
+        let cases = self.lacking_cases.get(path).copied().unwrap_or_default();
+        cases
+            .iter()
+            .filter(move |it| place.holds_start_of(it.place))
+    }
+
+    /// The case of the original that a variant's `case` stands for. Its step has the id and the
+    /// words of the finding.
+    fn own_case_for(&self, path: &str, case: &Case) -> Option<&CaseEntry> {
+        match &case.kind {
+            CaseKind::Operand { .. } | CaseKind::Arm { .. } => {}
+            CaseKind::Bound { test, value, .. } if *value && test.contains(" == ") => {}
+            _ => return None,
+        }
+        let within = self.cases_within(path, case.place);
+        let mut of_its_kind = within.filter(|own| own.kind == case.kind.name());
+        let first = of_its_kind.next()?;
+        of_its_kind.next().is_none().then_some(first)
     }
 
     fn lacks(&self, state: CaseState) -> bool {
@@ -145,8 +176,13 @@ impl CriterionGaps<'_> {
             return;
         };
         let all_hits = &self.witnesses.all;
-        let mut step = step(path, case.place, &cases::action(case), state);
-        step.id = Some(case.id.clone());
+        let mut step = match self.own_case_for(path, case) {
+            Some(own) => step_of_case(own),
+            None => Step {
+                id: Some(case.id.clone()),
+                ..step(path, case.place, &cases::action(case), state)
+            },
+        };
         if let Some(doubt) = case.doubt_given(all_hits) {
             step.action += &format!(" (doubtful: {})", doubts::reason(doubt));
             groups.doubtful.push(step);

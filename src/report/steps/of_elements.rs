@@ -84,7 +84,10 @@ impl ElementWords<'_> {
             };
         }
         match (self.criterion, element.value()) {
-            (Criterion::Statement, _) => format!("run `{code}`"),
+            (Criterion::Statement, _) => match self.arm_around(element.place) {
+                Some(arm) => format!("run `{code}` in `{arm}`"),
+                None => format!("run `{code}`"),
+            },
             (Criterion::Decision, None) => format!("take the arm `{code}`"),
             (Criterion::Decision, Some(value)) => format!("make `{code}` {value}"),
             (_, value) => match (value, self.guard_around(element.place)) {
@@ -94,6 +97,13 @@ impl ElementWords<'_> {
                 (None, None) => format!("make `{code}` both true and false"),
             },
         }
+    }
+
+    /// An arm's value, such as `2`, says little without its pattern.
+    fn arm_around(&self, statement: Place) -> Option<String> {
+        let mut arms = self.file.elements.arms.iter().map(|arm| arm.place);
+        let arm = arms.rfind(|arm| arm.line == statement.line && arm.holds_start_of(statement))?;
+        Some(self.code_at(arm))
     }
 
     /// The code of the guard that has this condition among others.
@@ -108,6 +118,6 @@ impl ElementWords<'_> {
         let line_count = place.last_line.saturating_sub(place.line) as usize + 1;
         let lines = place.of(&self.file.text).lines().take(line_count);
         let code = lines.map(str::trim).collect::<Vec<_>>().join(" ");
-        code.trim_end_matches(['{', ' ']).to_owned()
+        code.trim_end_matches(['{', ' ', ',']).to_owned()
     }
 }
