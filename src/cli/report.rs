@@ -27,9 +27,6 @@ pub(super) struct Arguments {
     /// What to print
     #[arg(long, value_name = "NAME", default_value = "files")]
     format: Format,
-    /// Judge only the lines that changed since REV, in the last run of the whole project
-    #[arg(long, value_name = "REV")]
-    diff: Option<String>,
     #[command(flatten)]
     run: RunFlags,
     #[command(flatten)]
@@ -76,10 +73,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
         ));
     }
 
-    let diff = arguments.diff.as_deref();
-    let mut sought = arguments.run.sought();
-    sought.is_whole |= diff.is_some();
-    let last = LastRun::find(&arguments.path, sought);
+    let last = LastRun::find(&arguments.path, arguments.run.sought());
     let earlier = match &last {
         Ok(last) => last.earlier_report(),
         Err(_) => Settings::earlier_report_of(&arguments.path),
@@ -87,7 +81,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     judging.clone().or_earlier_report(earlier).clear_out(&[])?;
     let last = last?;
     output.note(last.facts.introduction(&last.root));
-    let report = report_again(last, |policy| judging.apply(policy), diff)?;
+    let report = report_again(last, |policy| judging.apply(policy))?;
 
     if let Some(file) = format.file() {
         let content = file.content(&report, None)?;

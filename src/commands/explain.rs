@@ -34,6 +34,9 @@ impl FromStr for Subject {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        if text.is_empty() || text.starts_with(':') {
+            return Err(Error::input("expected a file, as in `src/lib.rs:12`"));
+        }
         let text = &with_slashes(text);
         let name_start = text.rfind('/').map_or(0, |slash| slash + 1);
         let colon = text[name_start..]
@@ -175,9 +178,6 @@ fn not_measured(last: &LastRun, file: &Path, paths: &BTreeSet<&str>) -> Error {
 /// The extension may be left out, and dots may part the folders, as in the name of a Java class.
 fn by_ending<'r>(paths: &BTreeSet<&'r str>, ending: &Path) -> Result<&'r str> {
     let shown = ending.display();
-    if ending.as_os_str().is_empty() {
-        return Err(Error::input("name a file, as in `src/lib.rs:12`"));
-    }
     if let Some(path) = paths.iter().find(|path| Path::new(path) == ending) {
         return Ok(path);
     }
@@ -232,7 +232,14 @@ mod tests {
             let subject: Subject = text.parse().unwrap();
             assert_eq!(subject.lines, range.map(LineRange::from), "{text}");
         }
-        for text in ["c.rs:", "c.rs:0", "c.rs:9-7", "c.rs:l2", "c.rs:9999999999"] {
+        for text in [
+            ":7",
+            "c.rs:",
+            "c.rs:0",
+            "c.rs:9-7",
+            "c.rs:l2",
+            "c.rs:9999999999",
+        ] {
             assert!(text.parse::<Subject>().is_err(), "{text}");
         }
     }

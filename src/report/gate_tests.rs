@@ -164,6 +164,10 @@ fn a_gate_on_cases_never_passes_for_want_of_measuring() {
         Report::new(&measurement, &gate).unwrap().gates_hold()
     };
     assert!(holds(2) && !holds(4));
+
+    let report = Report::new(&measurement, &on_line(4, "gates.min-cases = 0")).unwrap();
+    let mark = &sarif::log(&report)["runs"][0]["results"][0];
+    assert_eq!(mark["ruleId"], "unmeasured-code");
 }
 
 #[test]
@@ -273,4 +277,24 @@ fn old_debt_passes_though_it_turns_into_a_finding() {
         steps(&lost_a_test, &gate),
         ["1: make `a` false while `b` is true"]
     );
+}
+
+#[test]
+fn a_case_that_only_a_new_test_brings_to_light_is_old_debt() {
+    let with_latent_case = |tests| {
+        let mut measurement = with_tests(tests);
+        b_false(&mut measurement).presence = Presence::If(Slots::one(BOTH));
+        measurement
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let before = with_latent_case(vec![test("no", &[NOT_A])]);
+    let earlier = Report::new(&before, &settings("")).unwrap();
+    earlier.write_to(folder.path()).unwrap();
+
+    let mut gate = settings("");
+    gate.policy.gates.no_new_findings = Some(folder.path().into());
+    let after = with_latent_case(vec![test("no", &[NOT_A]), test("yes", &[BOTH])]);
+    let report = Report::new(&after, &gate).unwrap();
+    assert_eq!(report.findings().len(), 1);
+    assert!(report.gates_hold());
 }

@@ -14,4 +14,4 @@ pub(crate) use filter::SourceFilter;
 pub(crate) use functions::{function_key, named_functions, owning_function};
 pub(crate) use loader::Sources;
 pub(crate) use places::{offset_at, place, place_of_head};
-pub(crate) use unbuilt::{changed_strangers, lies_among_production_code, unbuilt_parts};
+pub(crate) use unbuilt::{changed_strangers, unbuilt_parts};

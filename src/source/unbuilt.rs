@@ -72,7 +72,7 @@ pub(crate) fn changed_strangers(
     unbuilt
 }
 
-pub(crate) fn lies_among_production_code(path: &str) -> bool {
+fn lies_among_production_code(path: &str) -> bool {
     let parts: Vec<&str> = path.split('/').collect();
     let Some(src) = parts.iter().position(|&part| part == "src") else {
         return false;

@@ -147,12 +147,16 @@ impl Explanation {
             return Vec::new();
         }
         let mut lines = vec![format!(
-            "The rest is tried by {}, of which these try most:",
+            "The rest is tried by {}, each with the number of things that it tries:",
             counted(self.tests.len(), "test")
         )];
         for test in self.tests.iter().take(TESTS_SHOWN) {
             let remark = if test.flaky { " (flaky)" } else { "" };
             lines.push(format!("{:>5}  {}{remark}", test.tries, test.id));
+        }
+        if self.tests.len() > TESTS_SHOWN {
+            let more = self.tests.len() - TESTS_SHOWN;
+            lines.push(format!("{:7}and {more} more, which --json lists", ""));
         }
         lines
     }

@@ -31,7 +31,7 @@ function casesCard() {
 }
 
 /** @param {string | null | undefined} test */
-const testName = (test) => test && html("code", {}, test);
+const testName = (test) => test && html("code", { class: "test" }, test);
 
 /** @param {Gate} gate */
 function gateCard({ holds, head, details, steps }) {
@@ -48,6 +48,13 @@ function uncountedSection() {
       table(["Where", "Case", "Reason"], doubtful, (it) => [link(it.path, it.line), quoted(it.message), quoted(it.doubt ?? "")], 50)),
     folded("Ignored", ignoredCases,
       table(["Where", "Case", "Reason"], ignoredCases, (it) => [link(it.path, it.line), quoted(it.action), quoted(it.reason)], 50))));
+}
+
+/** The state of a line that has cases, and nothing that a criterion counts. @param {LineCase[]} cases */
+function stateByCases(cases) {
+  const has = (/** @type {string} */ state) => cases.some((it) => it[1] === state);
+  if (has("untried")) return has("tried") ? "partial" : "uncovered";
+  return ["unstable", "flaky"].find(has);
 }
 
 /** As in "✓3 ✗1", for the end of a line of source. @param {LineCase[]} cases */

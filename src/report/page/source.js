@@ -73,10 +73,10 @@ function sourceView(at) {
   function draw(chunk) {
     if (chunks[chunk].firstChild) return;
     for (let line = chunk * LINES_A_CHUNK + 1; line <= Math.min((chunk + 1) * LINES_A_CHUNK, texts.length); line++) {
-      const state = facts.get(line)?.[1];
+      const here = casesByLine.get(line);
+      const state = facts.get(line)?.[1] ?? stateByCases(here ?? []);
       const row = html("div", { class: "line", tabindex: -1, "data-line": line, "data-sign": " " }, texts[line - 1]);
       if (state) fill(row, { class: `line ${state}`, role: "button", "aria-expanded": "false", "data-sign": STATES[state][0], title: STATES[state][1] }, []);
-      const here = casesByLine.get(line);
       if (here) fill(row, { role: "button", "aria-expanded": "false", "data-cases": caseTally(here) }, []);
       chunks[chunk].append((rows[line] = row), ...(notes.get(line) ?? []));
     }

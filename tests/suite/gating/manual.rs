@@ -8,8 +8,9 @@ use serde_json::Value;
 use crate::support::{MANIFEST, commit, firmcov, folder, write};
 
 /// In the order of reading: later pages use what the commands of earlier ones have left.
-const PAGES: [&str; 11] = [
+const PAGES: [&str; 12] = [
     "guide.md",
+    "last-run.md",
     "rules.md",
     "ci.md",
     "audit.md",
@@ -191,13 +192,26 @@ fn a_report_keeps_every_field_of_format_1() {
 }
 
 #[test]
-fn the_demo_shows_full_coverage_to_be_fragile() {
-    let ran = firmcov(Path::new("/"), &["demo"])
+fn the_output_that_the_pages_show_is_what_firmcov_prints() {
+    let demo = firmcov(Path::new("/"), &["demo"])
         .exits(0)
-        .says("`retries >= limit` is never tried with `retries == limit`");
-    assert!(
-        include_str!("../../../README.md").contains(&ran.stdout),
-        "the README shows another output than\n{}",
-        ran.stdout
-    );
+        .says("Gate holds: firm coverage (mcdc) is 100.0%")
+        .says("case coverage is 63.6%, and must be at least 100%");
+    let project = sample();
+    let mut printed = demo.stdout;
+    for line in ["run", "report", "explain lib.rs:10"] {
+        let words: Vec<&str> = line.split(' ').collect();
+        printed += &firmcov(project.path(), &words).exits(0).stdout;
+    }
+
+    for page in ["../README.md", "guide.md", "last-run.md", "ci.md"] {
+        let shown = blocks(page, "text");
+        assert!(!shown.is_empty(), "{page} shows no output");
+        for block in shown {
+            assert!(
+                printed.contains(&block),
+                "{page} has\n{block}\nnot\n{printed}"
+            );
+        }
+    }
 }

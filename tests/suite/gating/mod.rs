@@ -5,6 +5,7 @@ mod browser;
 mod case_gates;
 mod gates;
 mod judged_code;
+mod last_run;
 mod manual;
 mod other_tools;
 mod outputs;
