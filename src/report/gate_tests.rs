@@ -249,8 +249,9 @@ fn sarif_marks_each_step_of_a_change_once() {
         "2:4 To mend the gate, make `b` true while `a` is true",
         "2:4 To mend the gate, make `b` false while `a` is true",
     ] {
+        let mark = format!("{mark}; start from no");
         assert_eq!(
-            marks.iter().filter(|it| *it == mark).count(),
+            marks.iter().filter(|it| **it == mark).count(),
             1,
             "{marks:#?}"
         );

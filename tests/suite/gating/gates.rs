@@ -53,12 +53,9 @@ fn shards_add_up_and_a_diff_narrows_the_gate() {
     let whole = firmcov(root, &["run", "--json"])
         .exits(1)
         .says("Gate fails by 10.0 points")
-        .says("Try src/lib.rs:");
+        .says("src/lib.rs:16: make `done` true after `a` was false");
     // It can't be false after the branch that sets it.
-    assert!(
-        whole.stdout.contains("`done` is never true after")
-            && !whole.stdout.contains("`done` is never false")
-    );
+    assert!(!whole.stdout.contains("`done` false after"));
     let shards = ["0", "1", "2"].map(|index| repository.path().join(index).display().to_string());
     for (index, out) in shards.iter().enumerate() {
         firmcov(root, &["run", &format!("--shard={index}/3"), "--out", out])
@@ -67,7 +64,7 @@ fn shards_add_up_and_a_diff_narrows_the_gate() {
     }
     let merge = |arguments: &[&str]| firmcov(repository.path(), &[&["merge"], arguments].concat());
     let merged = merge(&["2", "0", "1", "--json"]).exits(1).json();
-    for field in ["criteria", "files", "rules", "findings", "gates"] {
+    for field in ["criteria", "files", "rules", "cases", "findings", "gates"] {
         assert_eq!(merged[field], whole.json()[field], "{field}");
     }
     merge(&["0", "1", "2", "--min-firm=decision=80"])
@@ -116,7 +113,7 @@ fn a_comment_on_the_line_of_any_finding_removes_it() {
     ]);
     let run = || firmcov(project.path(), &["run", "--json"]).exits(0).json();
     let findings = run()["findings"].as_array().unwrap().clone();
-    assert_eq!(findings.len(), 3);
+    assert_eq!(findings.len(), 2);
     let mut lines: Vec<String> = LIBRARY.lines().map(Into::into).collect();
     for finding in findings {
         lines[finding["line"].as_u64().unwrap() as usize - 1] +=

@@ -58,7 +58,7 @@ fn the_hook_of_a_worktree_judges_a_change_behind_a_link() {
     );
     git(topic, &["commit", "-am", "untested"])
         .exits(1)
-        .says("Cover src/pay.rs: 1 element on line 10");
+        .says("src/pay.rs:10: call `new`, to run `3`");
     let tracefile = fs::read_to_string(scratch.path().join("out/lcov.info")).unwrap();
     assert!(tracefile.contains("SF:common/pay.rs\n"), "{tracefile}");
 }

@@ -197,7 +197,7 @@ fn check_for_code_scanning(run: &Value) {
 
     let bound = results
         .iter()
-        .find(|it| it["ruleId"] == "extract-boundary")
+        .find(|it| it["message"].to_string().contains("`n == 10`"))
         .unwrap();
     let location = &bound["locations"][0]["physicalLocation"];
     assert_eq!(location["artifactLocation"]["uri"], "back%20end/src/lib.rs");

@@ -69,9 +69,10 @@ fn hostile_text_stays_text_in_every_file() {
         serde_json::from_slice::<Value>(&fs::read(root.join("out").join(name)).unwrap()).unwrap()
     };
     let report = read("report.json");
-    let message = report["findings"][0]["message"].as_str().unwrap();
-    assert!(message.contains("</script><img"), "{message}");
-    assert_eq!(report["findings"][0]["path"], PATH);
+    let mut findings = report["findings"].as_array().unwrap().iter();
+    let hostile = findings.find(|it| it["message"].to_string().contains("</script><img"));
+    let message = hostile.unwrap()["message"].as_str().unwrap();
+    assert_eq!(hostile.unwrap()["path"], PATH);
 
     let result = &read("report.sarif")["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
     assert_eq!(
@@ -108,7 +109,7 @@ fn hostile_text_stays_text_in_every_file() {
             .all(|tag| !rendered.contains(tag)),
         "{rendered}"
     );
-    assert_eq!(rendered.matches("<table>").count(), 2);
+    assert_eq!(rendered.matches("<table>").count(), 3);
 
     let summary = tool(
         root,
@@ -151,8 +152,20 @@ fn browse(browser: &Browser, message: &str, source: &str) {
         "{}",
         shown()
     );
+    let text_of =
+        |selector| browser.text(&format!("document.querySelector('{selector}').innerText"));
+    assert!(
+        text_of(".cases").contains("(4 of 8)"),
+        "{}",
+        text_of(".cases")
+    );
+    assert!(text_of(".gate table").contains("sample::suite::long"));
 
-    browser.press(TAB);
+    let is_at_criteria = (0..10).any(|_| {
+        browser.press(TAB);
+        browser.eval("document.activeElement.name") == "criterion"
+    });
+    assert!(is_at_criteria);
     browser.press(RIGHT);
     assert_eq!(
         browser.text("document.querySelector(':checked').value"),
@@ -179,6 +192,10 @@ fn browse(browser: &Browser, message: &str, source: &str) {
     assert_eq!(
         browser.text("document.querySelector('[data-line=\"9\"]').dataset.sign"),
         "✗"
+    );
+    assert_eq!(
+        browser.text("document.querySelector('[data-line=\"2\"]').dataset.cases"),
+        "✓3 ✗2"
     );
     assert_eq!(browser.eval("document.images.length"), 0);
     browser.press(ESCAPE);
