@@ -3,13 +3,15 @@
 
 mod booleans;
 mod doubts;
+mod drawbacks;
 mod finder;
 mod identity;
 mod kinds;
 mod patterns;
 mod site;
 
-pub(crate) use doubts::doubt;
+pub(crate) use doubts::{Context, Doubter};
+pub(crate) use drawbacks::drawbacks;
 pub(crate) use finder::find_case_sites;
 pub(crate) use identity::Identifier;
 pub(crate) use kinds::{kinds_at, span_of};

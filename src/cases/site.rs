@@ -1,6 +1,7 @@
 //! A place in a tree that has one case, or in an operand's two.
 
 use crate::ids::NodeId;
+use crate::syntax::{Node, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CaseSite {
@@ -10,6 +11,15 @@ pub(crate) struct CaseSite {
 }
 
 impl CaseSite {
+    /// Its node, or for an end of a range that range.
+    pub fn about(self, tree: &Tree) -> Node<'_> {
+        let node = tree.node(self.node);
+        match self.subject {
+            Subject::SoughtEnd { .. } | Subject::MatchedEnd { .. } => node.parent().unwrap_or(node),
+            _ => node,
+        }
+    }
+
     /// The operand or the arm that it is a part of; else its own node.
     pub fn owner(self) -> NodeId {
         match self.subject {

@@ -21,6 +21,8 @@ pub(crate) struct Case {
     pub place: Place,
     pub kind: CaseKind,
     pub doubt: Option<Doubt>,
+    /// How much in the source speaks against a test for it. It only orders the findings.
+    pub drawbacks: u8,
     /// What its rule says of it, if anything.
     pub sentence: Option<RuleSentence>,
     pub tried: Slots,
@@ -212,6 +214,8 @@ struct StoredCase {
     id: Option<CaseId>,
     kind: Option<CaseKind>,
     doubt: Option<Doubt>,
+    #[serde(default)]
+    drawbacks: u8,
     sentence: Option<RuleSentence>,
     #[serde(default)]
     reached: Slots,
@@ -228,6 +232,7 @@ impl From<StoredCase> for Case {
             place: stored.place,
             kind: stored.kind.unwrap_or(CaseKind::Unknown),
             doubt: stored.doubt,
+            drawbacks: stored.drawbacks,
             sentence: stored.sentence,
             tried: stored.tried,
             plainly: stored.plainly,

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::cases::{Identifier, doubt};
+use crate::cases::{Context, Doubter, Identifier, drawbacks};
 use crate::coverage::{Case, CaseKind, Elements, Place, Presence, RuleSentence, Slots};
 use crate::ids::SiteId;
 use crate::probe::{Counted, ElementSlots, Versions};
-use crate::syntax::Facts;
+use crate::syntax::{Facts, Node};
 
 /// One file as the user wrote it and as a rule rewrote it, with the elements of both.
 pub(crate) struct CountedVersions<'c> {
@@ -53,6 +53,10 @@ impl CaseCollector {
     pub fn finish(self, file: &CountedVersions<'_>) -> HashMap<SiteId, Vec<Case>> {
         let tree = file.versions.original.tree;
         let mut identifier = Identifier::new(file.path, tree);
+        let mut doubter = Doubter::new(Context {
+            facts: file.facts,
+            builds: &[],
+        });
         let mut by_site: HashMap<SiteId, Vec<Case>> = HashMap::new();
         for occurrence in self.occurrences.into_values() {
             let Occurrence {
@@ -65,9 +69,21 @@ impl CaseCollector {
                 mut plainly,
             } = occurrence;
             plainly.insert(0, reached.clone());
+            let innermost = tree.node_at(place.start as usize);
+            let lies_within = |it: &Node<'_>| {
+                it.span().start >= place.start as usize && it.span().end <= place.end as usize
+            };
+            let node = innermost
+                .lineage()
+                .take_while(lies_within)
+                .last()
+                .unwrap_or(innermost);
+            // The original's own cases stand for the others, and have their doubts.
+            let may_be_listed = matches!(kind, CaseKind::Sequence { .. } | CaseKind::Bound { .. });
             by_site.entry(site).or_default().push(Case {
                 id: identifier.id(place, &kind),
-                doubt: doubt(&kind, tree.node_at(place.start as usize), file.facts),
+                doubt: may_be_listed.then(|| doubter.doubt(&kind, node)).flatten(),
+                drawbacks: drawbacks(&kind, node, file.facts),
                 place,
                 kind,
                 sentence,

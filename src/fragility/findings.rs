@@ -9,6 +9,7 @@ use super::nearest::NearestTests;
 use super::ranking::{UnrankedFinding, rank};
 use super::selection::JudgedPart;
 use super::variant_cases::{Account, accounts_by_file, added_cases};
+use super::worth::drawbacks;
 use crate::coverage::{Case, CaseKind, ChangedLines, Doubt, Hits, MeasuredFile, Measurement};
 
 #[derive(Clone, Debug, Default)]
@@ -112,7 +113,7 @@ impl<'m> Finder<'m> {
 
         let mut untried = Vec::new();
         for case in file.cases.iter().flatten() {
-            if !case.is_present(all) || case.ignored.is_some() || !judged.has(case.place) {
+            if !case.is_present(all) || case.ignored.is_some() || !judged.has_case(case) {
                 continue;
             }
             match self.gap_at(&[case]) {
@@ -207,12 +208,16 @@ impl<'m> Finder<'m> {
     fn add(&mut self, file: &'m MeasuredFile, cases: &[&'m Case], gap: Gap, mut finding: Finding) {
         let case = cases[0];
         finding.nearest_test = self.nearest.to(case).map(str::to_owned);
+        let entered = self.nearest.functions_entered_on_way_to(case);
+        let drawbacks = drawbacks(file, case, &self.witnesses.all, entered);
         match gap {
             Gap::Doubtful(doubt) => {
                 finding.doubt = Some((self.wording.doubt)(doubt));
                 self.findings.doubtful.push(finding);
             }
-            Gap::Untried => self.untried.push(UnrankedFinding::new(file, case, finding)),
+            Gap::Untried => self
+                .untried
+                .push(UnrankedFinding::new(case, drawbacks, finding)),
             Gap::FlakilyTried => {
                 let is_tried = |hits| cases.iter().any(|case| case.tried.are_hit(hits));
                 for test in self.measurement.tests.iter().filter(|it| it.is_flaky()) {
@@ -221,7 +226,7 @@ impl<'m> Finder<'m> {
                     }
                 }
                 self.flakily_tried
-                    .push(UnrankedFinding::new(file, case, finding));
+                    .push(UnrankedFinding::new(case, drawbacks, finding));
             }
         }
     }

@@ -42,17 +42,15 @@ fn fold_unreached<'m>(mut cases: Vec<&'m Case>, hits: &Hits) -> Vec<MissingTest<
         (case.place.start, Reverse(case.place.end), !is_operand)
     });
     let mut missing: Vec<MissingTest<'m>> = Vec::new();
-    let mut last_of_expression: HashMap<&str, usize> = HashMap::new();
+    let mut last_of_expression: HashMap<u32, usize> = HashMap::new();
     // The last operand that isn't reached, and what stands before it.
     let mut unreached: Option<(Place, usize)> = None;
     for case in cases {
         let expression = expression_of(case);
         if !case.reached.are_hit(hits) {
             let inside = unreached.filter(|(operand, _)| operand.holds_start_of(case.place));
-            let behind = expression.and_then(|expression| {
-                let index = *last_of_expression.get(expression)?;
-                is_in_one_expression(missing[index].case, case).then_some((case.place, index))
-            });
+            let behind = expression
+                .and_then(|expression| Some((case.place, *last_of_expression.get(&expression)?)));
             if let Some((operand, index)) = inside.or(behind) {
                 unreached = Some((operand, index));
                 missing[index].followers.push(case);
@@ -71,17 +69,10 @@ fn fold_unreached<'m>(mut cases: Vec<&'m Case>, hits: &Hits) -> Vec<MissingTest<
     missing
 }
 
-fn expression_of(case: &Case) -> Option<&str> {
-    match &case.kind {
-        CaseKind::Operand { expression, .. } => Some(expression),
-        _ => None,
-    }
-}
-
-/// The same expression may stand twice in a file. Each of its lines has some of its code.
-fn is_in_one_expression(earlier: &Case, later: &Case) -> bool {
-    let words = expression_of(later).map_or(0, |it| it.split(' ').count());
-    (later.place.line - earlier.place.line) as usize <= words
+/// Where the boolean expression of an operand's case starts.
+fn expression_of(case: &Case) -> Option<u32> {
+    let is_operand = matches!(case.kind, CaseKind::Operand { .. });
+    case.within.filter(|_| is_operand).map(|it| it.start)
 }
 
 /// With `i == n`, a test tries the bound of `i < n` and makes it false.

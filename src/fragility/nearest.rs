@@ -8,9 +8,14 @@ use crate::coverage::{Case, CaseKind, Hits, MeasuredTest, Measurement};
 /// fewest functions.
 pub(crate) struct NearestTests<'m> {
     /// The most focused first.
-    tests: Vec<&'m MeasuredTest>,
+    tests: Vec<FocusedTest<'m>>,
     /// The first of `tests` that sets each slot.
     first_by_slot: HashMap<u32, usize>,
+}
+
+struct FocusedTest<'m> {
+    test: &'m MeasuredTest,
+    functions_entered: u64,
 }
 
 impl<'m> NearestTests<'m> {
@@ -26,12 +31,17 @@ impl<'m> NearestTests<'m> {
         }
 
         let entries = entry_slots(measurement);
-        nearest.tests = measurement.tests.iter().collect();
-        nearest.tests.sort_by_cached_key(|test| {
+        for test in &measurement.tests {
             let entered = test.passes.iter().map(|it| it.intersection_len(&entries));
-            (test.is_flaky(), entered.max(), &test.id)
-        });
-        for (index, test) in nearest.tests.iter().enumerate() {
+            nearest.tests.push(FocusedTest {
+                test,
+                functions_entered: entered.max().unwrap_or(0),
+            });
+        }
+        nearest
+            .tests
+            .sort_by_key(|it| (it.test.is_flaky(), it.functions_entered, &it.test.id));
+        for (index, FocusedTest { test, .. }) in nearest.tests.iter().enumerate() {
             for pass in &test.passes {
                 let reached = &wanted & pass;
                 wanted -= &reached;
@@ -44,9 +54,18 @@ impl<'m> NearestTests<'m> {
 
     /// The id of the nearest test; `None` if no test comes as far as the case.
     pub fn to(&self, case: &Case) -> Option<&'m str> {
+        Some(&self.nearest(case)?.test.id)
+    }
+
+    /// By the nearest test, in all.
+    pub fn functions_entered_on_way_to(&self, case: &Case) -> Option<u64> {
+        Some(self.nearest(case)?.functions_entered)
+    }
+
+    fn nearest(&self, case: &Case) -> Option<&FocusedTest<'m>> {
         let slots = case.reached.0.iter();
         let first = slots.filter_map(|it| self.first_by_slot.get(it)).min()?;
-        Some(&self.tests[*first].id)
+        Some(&self.tests[*first])
     }
 }
 

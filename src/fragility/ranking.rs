@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use super::finding::Finding;
-use super::worth::drawbacks;
-use crate::coverage::{Case, CaseKind, MeasuredFile};
+use crate::coverage::{Case, CaseKind};
 
 /// How far a finding falls for each one before it: in its function, about the same code, in its
-/// file, and of its kind. The unit is that of [`drawbacks`].
+/// file, and of its kind. The unit is that of `worth::drawbacks`.
 const SAME_FUNCTION: u32 = 30;
 const SAME_CODE: u32 = 30;
 const SAME_FILE: u32 = 8;
@@ -20,10 +19,10 @@ pub(super) struct UnrankedFinding<'m> {
 }
 
 impl<'m> UnrankedFinding<'m> {
-    pub fn new(file: &MeasuredFile, case: &'m Case, finding: Finding) -> Self {
+    pub fn new(case: &'m Case, drawbacks: u32, finding: Finding) -> Self {
         Self {
             case,
-            drawbacks: drawbacks(file, case),
+            drawbacks,
             finding,
         }
     }

@@ -7,23 +7,26 @@ use super::counting::CountedTree;
 use super::inventory::{Record, RecordedSite};
 use super::paths::Step;
 use super::slots::SlotMap;
-use crate::cases::{CaseSite, Identifier, Subject, Typing, doubt, kinds_at, span_of};
+use crate::cases::{
+    CaseSite, Context, Doubter, Identifier, Subject, Typing, drawbacks, kinds_at, span_of,
+};
 use crate::coverage::{Case, Presence, Slots};
 use crate::ids::NodeId;
 use crate::source::place;
-use crate::syntax::{Facts, Kind, Node, Regions};
+use crate::syntax::{Kind, Node, Regions};
 
 /// All but those in what the build left `disabled`, in source order.
 pub(crate) fn list_cases(
     path: &str,
     counted: CountedTree<'_>,
-    facts: &Facts,
+    context: Context<'_>,
     slots: &SlotMap,
     disabled: &Regions,
 ) -> Vec<Case> {
     let tree = counted.tree;
     let lister = Lister::new(counted, slots);
     let mut identifier = Identifier::new(path, tree);
+    let mut doubter = Doubter::new(context);
     let mut cases = Vec::new();
     for &recorded in &counted.inventory.cases {
         let site = recorded.site;
@@ -32,17 +35,14 @@ pub(crate) fn list_cases(
             continue;
         }
         let own_place = place(tree, span);
-        let node = tree.node(site.node);
-        let about = match site.subject {
-            Subject::SoughtEnd { .. } | Subject::MatchedEnd { .. } => node.parent().unwrap_or(node),
-            _ => node,
-        };
+        let about = site.about(tree);
         let within = lister.expression_of(site);
         for (index, kind) in kinds_at(site, tree).into_iter().enumerate() {
             let evidence = lister.evidence(recorded, index == 1);
             cases.push(Case {
                 id: identifier.id(own_place, &kind),
-                doubt: doubt(&kind, about, facts),
+                doubt: doubter.doubt(&kind, about),
+                drawbacks: drawbacks(&kind, about, context.facts),
                 place: own_place,
                 kind,
                 sentence: None,

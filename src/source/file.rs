@@ -1,5 +1,6 @@
 //! One production source, and which parts of it a build compiles.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::files::SourceEncoding;
@@ -35,6 +36,12 @@ impl Source {
 
     pub fn leave_out(&mut self, spans: impl IntoIterator<Item = Span>) {
         self.left_out = Regions::new(self.left_out.spans().chain(spans));
+    }
+
+    /// The `cfg` options of each build that may have compiled it.
+    pub fn cfg_options<'c>(&self, compiled: &'c Compiled) -> Vec<&'c BTreeSet<String>> {
+        let roots = self.routes.iter().map(|route| &route.root);
+        roots.filter_map(|root| compiled.cfgs.get(root)).collect()
     }
 
     /// The parts of it that this build didn't compile as production code; `None` if that is all of

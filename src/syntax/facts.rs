@@ -54,6 +54,15 @@ impl Facts {
         types.into_iter().flatten().map(String::as_str)
     }
 
+    /// In Rust, only the types that are named like a primitive are known.
+    pub fn declares_type(&self, name: &str) -> bool {
+        self.own_types.contains(name)
+    }
+
+    pub fn declares_macro(&self, name: &str) -> bool {
+        self.macros.contains_key(name)
+    }
+
     /// Whether the compiler knows the value of `expression`.
     pub fn is_constant(&self, expression: Node<'_>) -> bool {
         expression.syntax().is_constant(expression, self)

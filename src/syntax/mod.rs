@@ -42,4 +42,4 @@ pub(crate) use rust::modules::inclusions;
 pub(crate) use span::{Regions, Span};
 pub(crate) use tokens::{Token, code_tokens, one_line, tokens, tokens_and_comments};
 pub(crate) use tree::{Node, Tree};
-pub(crate) use words::is_word_part;
+pub(crate) use words::{is_among, is_word_part};

@@ -32,6 +32,37 @@ impl<'t> Node<'t> {
         self.name().is_some_and(|name| is_among(name, names))
     }
 
+    /// The last part of the path of the function or macro that it calls.
+    pub fn called_name(self) -> &'t str {
+        let path = self.name().unwrap_or_default();
+        path.rsplit("::").next().unwrap_or_default().trim()
+    }
+
+    /// Of a call or a `new`.
+    pub fn arguments(self) -> impl Iterator<Item = Self> {
+        let list = self.child(Role::Arguments);
+        list.into_iter().flat_map(Self::children)
+    }
+
+    /// For a Rust range: whether its upper end belongs to it.
+    pub fn holds_its_end(self) -> bool {
+        self.child(Role::Right).is_some_and(|end| {
+            let before = self.tree.text[..end.span().start].trim_end();
+            before.ends_with("..=") || before.ends_with("...")
+        })
+    }
+
+    /// For a Rust method: the last word of the trait that its `impl` is of.
+    pub fn implemented_trait(self) -> Option<&'t str> {
+        let block = self.parent().filter(|parent| parent.is(Kind::Class))?;
+        let head = Span::new(block.span().start, block.child(Role::Name)?.span().start);
+        let words: Vec<&str> = tokens(head.of(&self.tree.text), self.tree.language).collect();
+        match words[..] {
+            [.., name, "for"] => Some(name),
+            _ => None,
+        }
+    }
+
     pub fn has_modifier(self, modifier: &str) -> bool {
         self.child_of_kind(Kind::Modifiers)
             .is_some_and(|modifiers| modifiers.tokens().any(|word| word == modifier))

@@ -1,5 +1,6 @@
 //! The original's part of a measurement: its files, and what of them isn't measured.
 
+use crate::cases::Context;
 use crate::coverage::{MeasuredFile, Measurement, Unmeasured};
 use crate::engine::baseline::ProbedOriginal;
 use crate::engine::code::Code;
@@ -31,7 +32,7 @@ pub(crate) fn add_original(
     let files = code.each_source(|id| {
         Ok(disabled[id]
             .as_ref()
-            .map(|it| measured_file(code, original, id, it)))
+            .map(|it| measured_file(code, original, compiled, id, it)))
     })?;
 
     let mut compiled_sources = Vec::new();
@@ -82,6 +83,7 @@ pub(crate) fn add_original(
 fn measured_file(
     code: &Code,
     original: &ProbedOriginal,
+    compiled: &Compiled,
     id: SourceId,
     disabled: &Regions,
 ) -> MeasuredFile {
@@ -96,8 +98,11 @@ fn measured_file(
         .as_ref()
         .map(|file| ElementSlots::of_probed(&file.plan.slots));
     let cases = original.build.files[id].as_ref().map(|file| {
-        let facts = &code.sources.facts;
-        list_cases(&source.path, counted, facts, &file.plan.slots, disabled)
+        let context = Context {
+            facts: &code.sources.facts,
+            builds: &source.cfg_options(compiled),
+        };
+        list_cases(&source.path, counted, context, &file.plan.slots, disabled)
     });
     let is_measured = |node: Node<'_>| {
         !source.left_out.hold(node.span().start) && !disabled.hold(node.span().start)

@@ -1,11 +1,14 @@
 //! Reads the attributes that decide whether Rust code is compiled, and from which file.
 
+use std::collections::BTreeSet;
+
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Lit, LitBool, Meta, Token};
 
 use crate::syntax::cfg::Cfg;
+use crate::syntax::tree::Node;
 
 /// The last part of the path of an attribute that marks a test, so `tokio::test` counts.
 pub(in crate::syntax) const TEST_ATTRIBUTES: [&str; 6] = [
@@ -26,6 +29,25 @@ pub(super) fn cfg_of(attribute: &Attribute) -> Option<Cfg> {
         Some(Cfg::Option("test".into()))
     } else {
         None
+    }
+}
+
+impl Node<'_> {
+    /// For a call of `cfg!`: its value, if that is the same in each of these builds.
+    pub fn value_of_cfg(self, builds: &[&BTreeSet<String>]) -> Option<bool> {
+        // `test` holds in some of the builds that are measured, though never in production.
+        if self.called_name() != "cfg" || self.mentions("test") {
+            return None;
+        }
+        let call: syn::Macro = syn::parse_str(self.text()).ok()?;
+        let cfg = call
+            .parse_body_with(parse_conditions)
+            .ok()?
+            .into_iter()
+            .next()??;
+        let mut values = builds.iter().map(|options| cfg.holds(Some(options)));
+        let first = values.next()?;
+        first.filter(|_| values.all(|value| value == first))
     }
 }
 
