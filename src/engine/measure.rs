@@ -14,7 +14,7 @@ use crate::coverage::{ChangedLines, Measurement, Variant};
 use crate::digest::digest_of;
 use crate::error::{Error, Result};
 use crate::flaky::predict::Model;
-use crate::project::{Selection, TestRun};
+use crate::project::{Compiled, Selection, TestRun};
 use crate::rewrite::{Recipe, RuleBook};
 use crate::settings::Settings;
 use crate::source::{SourceFilter, changed_strangers, digest_of_project};
@@ -116,6 +116,14 @@ fn build_and_test(
         session.settings.repeats
     };
     let mut baseline = take_baseline(session, drafts, repeats_of_all)?;
+    session.note_sources(measurement, &baseline.compiled)?;
+    // Among the outcomes' warnings, it also explains a run without any test.
+    let snapshot = session.workshop.snapshot();
+    let left_out = session
+        .code
+        .sources
+        .warning_of_doc_tests(snapshot, &baseline.compiled);
+    baseline.outcomes.warnings.extend(left_out);
     if let Some(model) = model {
         repeat_suspects(session, model, store, &mut baseline.outcomes)?;
     }
@@ -174,27 +182,36 @@ fn setup_of(book: &RuleBook, settings: &Settings) -> String {
 impl Session<'_> {
     /// All that is known before anything is built.
     fn blank_measurement(&self) -> Result<Measurement> {
-        let sources = &self.code.sources;
-        let unbuilt = match &self.code.changed {
-            Some(changed) => {
-                changed_strangers(sources, &SourceFilter::new(self.settings)?, changed)
-            }
-            None => Vec::new(),
-        };
-        Ok(Measurement {
+        let mut measurement = Measurement {
             language: Some(self.tool.language()),
             digest: digest_of_project(self.workshop.snapshot(), self.settings)?,
-            unbuilt,
-            warnings: sources.warnings.clone(),
             ..Measurement::default()
-        })
+        };
+        self.note_sources(&mut measurement, &Compiled::default())?;
+        Ok(measurement)
+    }
+
+    /// Begins the warnings and the list of unbuilt code anew, since a build may change the sources.
+    fn note_sources(&self, measurement: &mut Measurement, compiled: &Compiled) -> Result<()> {
+        let sources = &self.code.sources;
+        measurement.warnings.clone_from(&sources.warnings);
+        measurement.unbuilt = sources.undeclared_files(self.workshop.snapshot(), compiled);
+        if let Some(changed) = &self.code.changed {
+            let filter = SourceFilter::new(self.settings)?;
+            let strangers = changed_strangers(sources, &filter, changed);
+            measurement.unbuilt.extend(strangers);
+        }
+        Ok(())
     }
 
     fn has_empty_diff(&self) -> bool {
         let Some(changed) = &self.code.changed else {
             return false;
         };
-        !changed.0.keys().any(|path| self.code.sources.has(path))
+        !self
+            .code
+            .sources
+            .may_have_any(&Vec::from_iter(changed.0.keys()))
     }
 
     /// Runs these tests of the original once, whatever they do. Its sandbox stays built for

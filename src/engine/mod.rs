@@ -17,6 +17,7 @@ mod progress;
 mod project_tests;
 mod rerun;
 mod session;
+mod surveying;
 #[cfg(test)]
 mod tests;
 mod transform;

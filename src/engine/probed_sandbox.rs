@@ -36,6 +36,10 @@ impl ProbedSandbox {
         }
     }
 
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
+    }
+
     /// The address for each request, as far as possible that of the last run.
     pub fn assign_addresses(&self, requests: &[Request]) -> Result<Vec<u32>> {
         // Without its book a sandbox only compiles more.

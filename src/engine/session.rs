@@ -7,13 +7,13 @@ use std::time::Duration;
 use super::code::Code;
 use super::probed_sandbox::{ProbedSandbox, TestOptions};
 use super::progress::{ORIGINAL, Progress};
+use super::surveying::{last_survey, read_sources};
 use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
 use crate::layout::holds_manifest;
-use crate::project::{self, BuildOptions, BuildTool, Built, Selection, TestRun};
+use crate::project::{self, BuildOptions, BuildTool, Built, Selection, Survey, TestRun};
 use crate::sandbox::Workshop;
 use crate::settings::Settings;
-use crate::source::Sources;
 
 pub(crate) struct Session<'s> {
     pub root: PathBuf,
@@ -21,6 +21,8 @@ pub(crate) struct Session<'s> {
     pub progress: &'s dyn Progress,
     pub tool: Box<dyn BuildTool>,
     pub code: Code,
+    /// What the compiler had answered when the sources were read.
+    pub(super) survey: Survey,
     original: Mutex<ProbedSandbox>,
     /// It is dropped last, since it holds the lock on all sandboxes.
     pub workshop: Workshop,
@@ -43,10 +45,8 @@ impl<'s> Session<'s> {
         let original = workshop.original()?;
         original.fill_around_probes()?;
         let tool = project::open(&root, &build_options(settings), &original)?;
-        let mut sources = Sources::read(workshop.snapshot(), tool.sources(), true, settings)?;
-        if let Some(refusal) = tool.refusal_of_const_probes() {
-            sources.leave_out_const_functions(&refusal);
-        }
+        let survey = last_survey(&original);
+        let sources = read_sources(&workshop, &*tool, &survey, settings)?;
         if sources.files.is_empty() && sources.unmeasured.is_empty() {
             let has_globs = !settings.include.is_empty() || !settings.exclude.is_empty();
             return Err(Error::input(format!(
@@ -66,6 +66,7 @@ impl<'s> Session<'s> {
             progress,
             tool,
             code: Code::new(sources, changed, true),
+            survey,
             original: Mutex::new(ProbedSandbox::new(original)),
             workshop,
         })

@@ -60,11 +60,7 @@ pub(crate) fn transform(
     }
 
     let (root, entries) = loose_sources(path)?;
-    let code = Code::new(
-        Sources::read(&root, &entries, false, settings)?,
-        None,
-        false,
-    );
+    let code = Code::new(Sources::read(&root, &entries, None, settings)?, None, false);
     if code.sources.files.is_empty()
         && let Some(first) = code.sources.unmeasured.first()
     {

@@ -168,8 +168,11 @@ fn compare(changed: &[ChangedSource<'_>], deleted: &[BaseFile<'_>]) -> Result<Ch
 
 /// A file of any name that Rust code brings in by `#[path]` or `include!`.
 static INCLUSION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r##"(?:\bpath\s*=|\binclude!\s*[(\[{])\s*r?#*"(?:[^"\n]*/)?([^"/\n]+)""##)
-        .expect("the pattern is valid")
+    Regex::new(concat!(
+        r"(?:\bpath\s*=|\binclude!\s*[(\[{](?:\s*concat!\s*\([^;]*?,)?)",
+        r##"\s*r?#*"(?:[^"\n]*/)?([^"/\n]+)""##
+    ))
+    .expect("the pattern is valid")
 });
 
 /// Each file that may be compiled, by every path that leads to it.

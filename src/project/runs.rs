@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::coverage::{Hits, Scope};
 use crate::error::Result;
 
@@ -90,6 +92,38 @@ pub(crate) struct Compiled {
     /// Rust: for each crate root that was built, its `cfg` options without `test`, as `rustc
     /// --print cfg` writes them (`unix`, `feature="std"`).
     pub cfgs: BTreeMap<String, BTreeSet<String>>,
+    /// Rust: the production crates of the chosen packages, by their root files.
+    pub crates: BTreeMap<String, CompiledCrate>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CompiledCrate {
+    /// What the compiler read for it or for its unit tests, relative to the project.
+    pub files: BTreeSet<String>,
+    /// It is a library whose doc tests `cargo test` would run, and this build doesn't.
+    pub skips_doc_tests: bool,
+    /// With these, rustc compiles it without its tests.
+    pub arguments: Vec<String>,
+    /// What Cargo told rustc of the package, and the variables that the crate reads.
+    pub environment: BTreeMap<String, String>,
+}
+
+/// A file that the compiler read: as production code, for the tests alone, or as mere text.
+pub(crate) struct DoubtfulFile {
+    pub path: String,
+    pub is_expression: bool,
+}
+
+/// What the compiler says of each [`DoubtfulFile`], by its path.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Survey {
+    /// With the roots of the crates whose production code it is.
+    pub code: BTreeMap<String, BTreeSet<String>>,
+    /// Test code, and what `include_str!` or `include_bytes!` reads.
+    pub others: BTreeSet<String>,
+    /// With the error that kept the compiler from telling.
+    #[serde(skip)]
+    pub unanswered: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::runs::{Built, Compiled, TestPlan, TestRun};
+use super::runs::{Built, Compiled, DoubtfulFile, Survey, TestPlan, TestRun};
 use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::sandbox::Sandbox;
@@ -46,6 +46,11 @@ pub(crate) trait BuildTool: Send + Sync {
 
     /// Compiles the production code in the cheapest way, and runs no test.
     fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>>;
+
+    /// Has the compiler tell which of `files` are production code of the sandbox's last build.
+    fn survey(&self, _: &Sandbox, _: &Compiled, _files: &[DoubtfulFile]) -> Result<Survey> {
+        Ok(Survey::default())
+    }
 
     /// Builds what has changed and runs tests. A failing, hanging or aborting test is an
     /// [`super::Execution`], not an error, and the tests after it still run. Several sandboxes may

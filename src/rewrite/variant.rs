@@ -14,7 +14,7 @@ use super::surroundings::Surroundings;
 use crate::coverage::Fate;
 use crate::edit;
 use crate::error::{Error, Result};
-use crate::syntax::{self, Facts, Kind, Node, Regions, Span, Tree};
+use crate::syntax::{Facts, Kind, Node, Regions, Span, Tree};
 
 const MOST_ROUNDS: usize = 64;
 
@@ -78,7 +78,7 @@ pub(crate) fn parse_rewritten(
     let Some(text) = &rewritten.text else {
         return Ok(None);
     };
-    let error = match syntax::parse(text.clone(), original.language, original.edition) {
+    let error = match original.parse_again(text.clone()) {
         Ok(tree) => return Ok(Some(tree)),
         Err(error) => error,
     };

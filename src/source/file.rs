@@ -16,6 +16,8 @@ pub(super) struct Route {
     pub cfgs: Vec<Cfg>,
     /// Where the file's own modules lie.
     pub folder: PathBuf,
+    /// It leads through a macro, so only the compiler can tell whether it holds.
+    pub is_guess: bool,
 }
 
 pub(crate) struct Source {
@@ -47,28 +49,35 @@ impl Source {
     /// The parts of it that this build didn't compile as production code; `None` if that is all of
     /// it.
     pub fn disabled_in(&self, compiled: &Compiled) -> Option<Regions> {
-        let was_read = compiled
-            .files
-            .as_ref()
-            .is_none_or(|files| files.contains(&self.path));
         if !self.tree.syntax().has_conditional_compilation() {
-            return was_read.then(Regions::default);
+            return self.was_read(compiled).then(Regions::default);
         }
-        let mut builds = Vec::new();
-        for route in &self.routes {
+        let routes = self.routes_in(compiled);
+        let builds: Vec<_> = routes.map(|it| compiled.cfgs.get(&it.root)).collect();
+        (!builds.is_empty()).then(|| self.tree.disabled(&builds))
+    }
+
+    /// The ways in which this build takes it for production code.
+    pub(super) fn routes_in(&self, compiled: &Compiled) -> impl Iterator<Item = &Route> {
+        let was_read = self.was_read(compiled);
+        self.routes.iter().filter(move |route| {
             let Some(options) = compiled.cfgs.get(&route.root) else {
-                continue;
+                return false;
             };
-            let is_on = route
-                .cfgs
-                .iter()
-                .all(|cfg| cfg.holds(Some(options)) == Some(true));
+            let mut cfgs = route.cfgs.iter();
+            let is_on = cfgs.all(|cfg| cfg.holds(Some(options)) == Some(true));
             // A module for `cfg(not(test))` is production code even where only tests were built.
             let is_hidden_from_tests = route.cfgs.iter().any(|cfg| cfg.holds(None) == Some(true));
-            if is_on && (was_read || is_hidden_from_tests) {
-                builds.push(Some(options));
+            if was_read {
+                is_on && !route.is_guess
+            } else {
+                is_on && is_hidden_from_tests
             }
-        }
-        (!builds.is_empty()).then(|| self.tree.disabled(&builds))
+        })
+    }
+
+    fn was_read(&self, compiled: &Compiled) -> bool {
+        let files = compiled.files.as_ref();
+        files.is_none_or(|files| files.contains(&self.path))
     }
 }

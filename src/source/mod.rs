@@ -2,11 +2,13 @@
 
 mod const_functions;
 mod digest;
+mod doc_examples;
 mod file;
 mod filter;
 mod functions;
 mod loader;
 mod places;
+mod reach;
 mod unbuilt;
 
 pub(crate) use digest::digest_of_project;

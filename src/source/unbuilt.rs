@@ -1,12 +1,18 @@
 //! Production code that a build leaves out, and that no gate therefore judges.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 use super::file::Source;
 use super::filter::SourceFilter;
 use super::loader::{Sources, can_hold_code};
 use super::places::place;
 use crate::coverage::{ChangedLines, Unbuilt};
+use crate::files::relative;
+use crate::project::SourceEntry;
 use crate::syntax::{Regions, Span};
 
 /// Folders whose sources are no production code, wherever they lie.
@@ -42,7 +48,7 @@ pub(crate) fn unbuilt_parts(source: &Source, disabled: Option<&Regions>) -> Vec<
 }
 
 /// The changed lines of files that lie where production code does, but that the build doesn't know:
-/// those of another package or language, or of a module that nothing declares.
+/// those of another package or language.
 pub(crate) fn changed_strangers(
     sources: &Sources,
     filter: &SourceFilter,
@@ -50,12 +56,9 @@ pub(crate) fn changed_strangers(
 ) -> Vec<Unbuilt> {
     let mut unbuilt = Vec::new();
     for (path, ranges) in &changed.0 {
-        let is_test_module = sources
-            .test_modules
-            .iter()
-            .any(|module| Path::new(path).starts_with(module));
         if sources.has(path)
-            || is_test_module
+            || sources.strays.contains(path)
+            || is_in_test_module(path, &sources.test_modules)
             || !filter.takes(path)
             || !lies_among_production_code(path)
         {
@@ -70,6 +73,39 @@ pub(crate) fn changed_strangers(
         }
     }
     unbuilt
+}
+
+pub(super) fn is_in_test_module(path: &str, test_modules: &[PathBuf]) -> bool {
+    let mut modules = test_modules.iter();
+    modules.any(|module| Path::new(path).starts_with(module))
+}
+
+/// The Rust files in the folders of the crates' roots, and below them, but not in other packages.
+pub(super) fn rust_files_around(root: &Path, entries: &[SourceEntry]) -> BTreeSet<String> {
+    let mut folders = BTreeSet::new();
+    for entry in entries.iter().filter(|entry| entry.path.ends_with(".rs")) {
+        folders.extend(Path::new(&entry.path).parent());
+    }
+
+    let mut files = BTreeSet::new();
+    for folder in folders {
+        let walk = WalkDir::new(root.join(folder)).into_iter();
+        let is_of_package =
+            |it: &DirEntry| it.depth() == 0 || !it.path().join("Cargo.toml").exists();
+        for found in walk.filter_entry(is_of_package).flatten() {
+            if found.path().extension() == Some(OsStr::new("rs")) && found.path().is_file() {
+                files.extend(relative(root, found.path()));
+            }
+        }
+    }
+    files.retain(|path| !is_beside_production_code(path));
+    files
+}
+
+/// Where a crate's root lies beside its manifest, so do its tests and its build script.
+fn is_beside_production_code(path: &str) -> bool {
+    let mut parts = path.split('/');
+    parts.any(|part| TEST_FOLDERS.contains(&part) || matches!(part, "target" | "build.rs" | ".."))
 }
 
 fn lies_among_production_code(path: &str) -> bool {

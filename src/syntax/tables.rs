@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::cfg::Cfg;
+use super::rust::included::FileForm;
 use crate::ids::NodeId;
 
 #[derive(Default)]
 pub(super) struct SideTables {
+    pub form: FileForm,
     /// In source order.
     pub conditionals: Vec<Conditional>,
     /// The offsets of Unicode escapes that may change what the code means.

@@ -21,7 +21,10 @@ pub(crate) fn run_original(
     loop {
         let original = ProbedOriginal::fill(session, drafts, true)?;
         let rejection = match session.try_original(selection.clone())? {
-            Built::Done(run) => return Ok((original, run)),
+            Built::Done(run) if session.confirm_sources(&run.compiled)? => {
+                return Ok((original, run));
+            }
+            Built::Done(_) => continue,
             Built::Rejected(rejection) => rejection,
         };
         if refute_proofs(&mut session.code, drafts, &original.build, &rejection) {
@@ -55,7 +58,8 @@ pub(crate) fn check_original(session: &mut Session<'_>, drafts: &mut [Draft]) ->
         let original = ProbedOriginal::fill(session, drafts, false)?;
         let built = session.original().check(&*session.tool)?;
         let rejection = match built {
-            Built::Done(compiled) => return Ok(compiled),
+            Built::Done(compiled) if session.confirm_sources(&compiled)? => return Ok(compiled),
+            Built::Done(_) => continue,
             Built::Rejected(rejection) => rejection,
         };
         if refute_proofs(&mut session.code, drafts, &original.build, &rejection) {

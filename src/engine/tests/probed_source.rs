@@ -31,7 +31,7 @@ fn probe(path: &str, text: &str, addresses: &mut AddressBook) -> Probed {
         edition: 2021,
         encoding: None,
     };
-    let sources = Sources::read(folder.path(), &[entry], false, &Settings::default()).unwrap();
+    let sources = Sources::read(folder.path(), &[entry], None, &Settings::default()).unwrap();
     let code = Code::new(sources, None, true);
 
     let language = Language::of_file(path).unwrap();

@@ -39,7 +39,7 @@ pub(super) struct CargoBuilder {
     pub toolkit: Toolkit,
     pub workspace: Workspace,
     large_packages: Vec<String>,
-    timeout: Duration,
+    pub timeout: Duration,
     /// The workspace's root in the sandbox that gives its dependencies to the others, once that has
     /// been built.
     donor: RwLock<Option<PathBuf>>,

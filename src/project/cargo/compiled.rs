@@ -9,8 +9,8 @@ use super::targets::is_production;
 use super::units::Unit;
 use crate::digest::digest_of;
 use crate::error::{IoContext, Result};
-use crate::files::{relative, write_whole};
-use crate::project::runs::Compiled;
+use crate::files::{path_between, relative, write_whole};
+use crate::project::runs::{Compiled, CompiledCrate};
 use crate::sandbox::Sandbox;
 
 /// The options of `-C` on which `cfg` depends.
@@ -28,26 +28,54 @@ pub(super) fn compiled(
     sandbox: &Sandbox,
     units: &[Unit],
 ) -> Result<Compiled> {
-    let root = builder.workspace.root_in(sandbox);
-    let target_folder = builder.workspace.target_folder(sandbox);
-
     let mut compiled = Compiled::default();
     let mut files = BTreeSet::new();
     for unit in units.iter().filter(|it| is_production(&it.artifact.target)) {
         let Some(crate_root) = relative(&sandbox.root, &unit.artifact.target.src_path) else {
             continue;
         };
-        let cfgs = compiled.cfgs.entry(crate_root).or_default();
+        let cfgs = compiled.cfgs.entry(crate_root.clone()).or_default();
         cfgs.extend(cfgs_of(unit, builder, sandbox)?);
 
-        for file in unit.files(&root)? {
-            if !file.starts_with(&target_folder) {
-                files.extend(relative(&sandbox.root, &file));
-            }
+        let mut built = compiled_crate(unit, builder, sandbox)?;
+        files.extend(built.files.iter().cloned());
+        if !builder
+            .workspace
+            .sources
+            .iter()
+            .any(|it| it.path == crate_root)
+        {
+            continue;
         }
+        // Of two builds of one crate, that without tests has the truer arguments.
+        if let Some(mut other) = compiled.crates.remove(&crate_root) {
+            if unit.artifact.profile.test {
+                std::mem::swap(&mut built, &mut other);
+            }
+            built.files.extend(other.files);
+        }
+        compiled.crates.insert(crate_root, built);
     }
     compiled.files = Some(files);
     Ok(compiled)
+}
+
+fn compiled_crate(unit: &Unit, builder: &CargoBuilder, sandbox: &Sandbox) -> Result<CompiledCrate> {
+    let target_folder = builder.workspace.target_folder(sandbox);
+    let mut files = BTreeSet::new();
+    for file in unit.files(&builder.workspace.root_in(sandbox))? {
+        if file.starts_with(&sandbox.top) && !file.starts_with(&target_folder) {
+            let path = path_between(&sandbox.root, &file);
+            files.insert(path.to_string_lossy().into_owned());
+        }
+    }
+    let target = &unit.artifact.target;
+    Ok(CompiledCrate {
+        files,
+        skips_doc_tests: target.doctest && !builder.arguments.doctests,
+        arguments: unit.arguments_without_tests(),
+        environment: unit.environment()?,
+    })
 }
 
 /// As `rustc --print cfg` writes them, without `test`.

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
+use super::doc_binaries::{Example, ExampleState, NUMBER_VARIABLE};
 use super::hits::{HitsFile, holds_runtime};
 use super::large_suites::note_suite_size;
-use super::libtest_output::{failure_message, last_words, summarised_outcome};
+use super::libtest_output::{failure_message, from_panic_on, last_words, summarised_outcome};
 use super::nextest::NextestLimits;
 use super::scheduler::{Claim, Scheduler};
 use super::sharing::Sharing;
-use super::suites::{ALLOWANCE, Harness, ListedTest, Suite, grouped};
+use super::suites::{ALLOWANCE, Harness, ListedTest, Start, Suite, grouped};
 use crate::coverage::Hits;
 use crate::error::{Error, Result};
 use crate::files::remove;
@@ -161,11 +164,67 @@ impl<'a> Executor<'a> {
         order: u32,
         files: &mut WorkerFiles,
     ) -> Result<Execution> {
+        let filter = match &test.start {
+            Start::Filtered(filter) => filter,
+            Start::Compiled(example) => return self.run_example(test, example, order, files),
+        };
         let mut timeout = self.plan.timeout;
         if test.suite.harness == Harness::Rustdoc {
             timeout = timeout.saturating_add(ALLOWANCE);
         }
-        let mut command = test.command();
+        let ended = self.run_process(test, test.suite.command_for(filter), timeout, files)?;
+        let outcome = self.outcome(test, ended, &read_log(&files.log)?)?;
+        let recorded = files.hits.take()?;
+        if outcome == Outcome::Passed && !recorded.was_mapped {
+            self.require_no_runtime(test.suite)?;
+        }
+        Ok(self.execution(test, order, outcome, ended.seconds, recorded.hits))
+    }
+
+    fn run_example(
+        &self,
+        test: &ListedTest,
+        example: &Example,
+        order: u32,
+        files: &mut WorkerFiles,
+    ) -> Result<Execution> {
+        let mut hits = Hits::clone(&example.hits);
+        let binary = match &example.state {
+            ExampleState::Runnable(binary) => binary,
+            ExampleState::Judged(outcome) => {
+                let outcome = match outcome {
+                    Outcome::Failed(message) => self.failed_with(message),
+                    other => other.clone(),
+                };
+                return Ok(self.execution(test, order, outcome, 0.0, hits));
+            }
+        };
+        let mut command = test.suite.launch.command_for_example(&binary.path);
+        command.envs(binary.number.iter().map(|number| (NUMBER_VARIABLE, number)));
+        let ended = self.run_process(test, command, self.plan.timeout, files)?;
+
+        let outcome = if ended.killed {
+            Outcome::TimedOut
+        } else if ended.succeeded() != binary.should_panic {
+            Outcome::Passed
+        } else if binary.should_panic {
+            self.failed_with("it is marked `should_panic`, and didn't panic")
+        } else {
+            stop_if_disk_is_full(&self.sandbox.scratch, "")?;
+            let log = read_log(&files.log)?;
+            self.failed_with(&format!("it ended with {ended}\n{}", from_panic_on(&log)))
+        };
+        hits |= files.hits.take()?.hits;
+        Ok(self.execution(test, order, outcome, ended.seconds, hits))
+    }
+
+    fn run_process(
+        &self,
+        test: &ListedTest,
+        mut command: Command,
+        timeout: Duration,
+        files: &WorkerFiles,
+    ) -> Result<Ended> {
         command.env("FIRMCOV_HITS", &files.hits.path);
         let ended = Process::spawn(&mut command, &files.log)?.wait_at_most(timeout)?;
         if ended.leaked {
@@ -174,13 +233,7 @@ impl<'a> Executor<'a> {
                 test.id
             ));
         }
-
-        let outcome = self.outcome(test, ended, &read_log(&files.log)?)?;
-        let recorded = files.hits.take()?;
-        if outcome == Outcome::Passed && !recorded.was_mapped {
-            self.require_no_runtime(test.suite)?;
-        }
-        Ok(self.execution(test, order, outcome, ended.seconds, recorded.hits))
+        Ok(ended)
     }
 
     /// For a suite whose process mapped no file. If it has probes, their hits were lost.

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::arguments::value_of;
 use super::configuration::Runner;
 use crate::os;
 
@@ -50,7 +51,7 @@ impl CargoLaunch {
     }
 
     pub fn command(&self) -> Command {
-        let mut command = match &self.runner {
+        let command = match &self.runner {
             Some(runner) => {
                 let mut command = Command::new(&runner.program);
                 command.args(&runner.arguments).arg(&self.program);
@@ -58,6 +59,27 @@ impl CargoLaunch {
             }
             None => Command::new(&self.program),
         };
+        self.completed(command)
+    }
+
+    /// What the program starts can write to the program's output, even where its own is captured.
+    pub fn command_with_output_as_descriptor_9(&self) -> Command {
+        let mut command = Command::new(os::script_shell());
+        command.args(["-c", r#"exec "$@" 9>&1"#, "sh"]);
+        command.arg(&self.program);
+        self.completed(command)
+    }
+
+    /// The command with which this rustdoc would run a doc test's binary.
+    pub fn command_for_example(&self, binary: &Path) -> Command {
+        let folder = value_of(&self.arguments, "--test-run-directory").unwrap_or_default();
+        let mut command = Command::new(binary);
+        command.current_dir(self.folder.join(folder));
+        command.env_clear().envs(&self.environment);
+        command
+    }
+
+    fn completed(&self, mut command: Command) -> Command {
         command.args(&self.arguments).current_dir(&self.folder);
         command.env_clear().envs(&self.environment);
         command

@@ -33,6 +33,12 @@ pub(super) fn failure_message(test: &str, log: &str) -> Option<String> {
     let (_, section) = log.rsplit_once(&format!("---- {test} "))?;
     let (_, after_heading) = section.split_once('\n')?;
     let report = after_heading.split("\nfailures:\n").next()?;
+    // The report of the next failure is no part of it.
+    Some(from_panic_on(report.split("\n---- ").next()?))
+}
+
+/// Without the backtrace. Where nothing panicked, the last lines.
+pub(super) fn from_panic_on(report: &str) -> String {
     let message = match report.find("panicked at ") {
         Some(start) => &report[start..],
         None => last_lines(report, MESSAGE_LINES),
@@ -43,7 +49,7 @@ pub(super) fn failure_message(test: &str, log: &str) -> Option<String> {
         .take_while(|line| *line != "stack backtrace:" && !line.starts_with("note: run with"))
         .take(MESSAGE_LINES)
         .collect();
-    Some(lines.join("\n"))
+    lines.join("\n")
 }
 
 /// The end of what a process printed after it had begun the test.

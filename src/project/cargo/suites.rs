@@ -8,7 +8,7 @@ use super::arguments::value_of;
 use super::builder::{CargoBuilder, program_in_copy};
 use super::compiled::cfgs_of;
 use super::configuration::Runner;
-use super::doc_tests;
+use super::doc_binaries::Example;
 use super::filterset::BinaryFacts;
 use super::launch::CargoLaunch;
 use super::nextest::facts_of;
@@ -29,7 +29,7 @@ const FOR_EACH_TEST: [&str; 5] = [
     "--no-capture",
     "--show-output",
 ];
-/// Beyond a test's own time: listing may start slowly, and a doc test is compiled as it runs.
+/// Beyond a test's own time: listing may start slowly, and rustdoc may compile a test as it runs.
 pub(super) const ALLOWANCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub(super) struct Suite {
     pub facts: BinaryFacts,
     pub launch: CargoLaunch,
     /// The user's filters and options for the harness.
-    options: Vec<String>,
+    pub options: Vec<String>,
 }
 
 pub(super) struct ListedTest<'s> {
@@ -58,8 +58,14 @@ pub(super) struct ListedTest<'s> {
     /// As its harness knows it.
     pub name: String,
     pub suite: &'s Suite,
-    /// The arguments for the harness that choose it alone.
-    filter: Vec<String>,
+    pub start: Start,
+}
+
+/// How one test is run alone.
+pub(super) enum Start {
+    /// By its suite's harness, with the arguments that choose it.
+    Filtered(Vec<String>),
+    Compiled(Example),
 }
 
 /// A suite for each test binary among `units`, sorted by name.
@@ -171,52 +177,42 @@ impl Suite {
 
     /// The command that runs the tests which `filter` chooses, one at a time.
     pub fn command_for(&self, filter: &[String]) -> Command {
+        self.command(&self.arguments_for(filter))
+    }
+
+    pub fn arguments_for(&self, filter: &[String]) -> Vec<String> {
         let mut arguments = self.options.clone();
         if self.harness != Harness::Custom {
             arguments.retain(|option| FOR_EACH_TEST.contains(&option.as_str()));
             arguments.extend(["--test-threads=1".into(), "--color=never".into()]);
             arguments.extend_from_slice(filter);
         }
-        self.command(&arguments)
+        arguments
     }
 
-    /// The tests that the user's filters choose. `log` is a file to work with.
+    /// The tests of a binary that the user's filters choose. `log` is a file to work with.
     pub fn list(&self, log: &Path) -> Result<Vec<ListedTest<'_>>> {
+        if self.harness == Harness::Custom {
+            return Ok(vec![self.test("main", "main", Start::Filtered(Vec::new()))]);
+        }
         let mut tests = Vec::new();
-        match self.harness {
-            Harness::Custom => tests.push(self.test("main", "main", Vec::new())),
-            Harness::Libtest => {
-                for name in self.names(&self.options, log)? {
-                    tests.push(self.test(&name, &name, vec!["--exact".into(), name.clone()]));
-                }
-            }
-            Harness::Rustdoc => {
-                let all = self.names(&[], log)?;
-                let mut chosen = all.clone();
-                if !self.options.is_empty() {
-                    chosen = self.names(&self.options, log)?;
-                }
-                for (name, id) in doc_tests::ids_by_name(&all) {
-                    if chosen.iter().any(|it| it == name) {
-                        tests.push(self.test(&id, name, doc_tests::filter_for(name, &all)));
-                    }
-                }
-                tests.sort_by(|one, other| one.id.cmp(&other.id));
-            }
+        for name in self.names(&self.options, log)? {
+            let filter = vec!["--exact".into(), name.clone()];
+            tests.push(self.test(&name, &name, Start::Filtered(filter)));
         }
         Ok(tests)
     }
 
-    fn test(&self, id_in_suite: &str, name: &str, filter: Vec<String>) -> ListedTest<'_> {
+    pub fn test(&self, id_in_suite: &str, name: &str, start: Start) -> ListedTest<'_> {
         ListedTest {
             id: format!("{}::{id_in_suite}", self.prefix),
             name: name.to_owned(),
             suite: self,
-            filter,
+            start,
         }
     }
 
-    fn names(&self, options: &[String], log: &Path) -> Result<Vec<String>> {
+    pub fn names(&self, options: &[String], log: &Path) -> Result<Vec<String>> {
         let mut command = self.command(&[options, &["--list".to_owned()]].concat());
         let answer = log.with_extension("list");
         let ended = Process::spawn_apart(&mut command, &answer, log)?.wait_at_most(ALLOWANCE)?;
@@ -252,12 +248,6 @@ impl Suite {
             )));
         }
         Ok(names)
-    }
-}
-
-impl ListedTest<'_> {
-    pub fn command(&self) -> Command {
-        self.suite.command_for(&self.filter)
     }
 }
 

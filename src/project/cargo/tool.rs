@@ -5,6 +5,8 @@ use std::path::Path;
 
 use super::builder::CargoBuilder;
 use super::compiled::compiled;
+use super::doc_binaries::DocCompiler;
+use super::doc_tests;
 use super::execute::Executor;
 use super::nextest::NextestLimits;
 use super::orders::run_orders;
@@ -12,11 +14,14 @@ use super::recording::{build_doc_tests, build_tests};
 use super::replay;
 use super::scheduler::Scheduler;
 use super::suites::{ListedTest, Suite, binary_suites};
+use super::survey::survey;
 use super::toolkit::TestOrder;
 use super::units::read_units;
 use crate::error::Result;
 use crate::language::Language;
-use crate::project::runs::{Built, Compiled, Selection, TestPlan, TestRun, shard_unit};
+use crate::project::runs::{
+    Built, Compiled, DoubtfulFile, Selection, Survey, TestPlan, TestRun, shard_unit,
+};
 use crate::project::tool::{BuildOptions, BuildTool, SourceEntry};
 use crate::sandbox::Sandbox;
 
@@ -42,9 +47,25 @@ impl Cargo {
         self.builder.arguments.doctests && targets.any(|target| target.doctest)
     }
 
-    fn run(&self, sandbox: &Sandbox, plan: &TestPlan, suites: &[Suite]) -> Result<TestRun> {
+    fn run(
+        &self,
+        sandbox: &Sandbox,
+        plan: &TestPlan,
+        binaries: &[Suite],
+        libraries: &[Suite],
+    ) -> Result<TestRun> {
         let executor = Executor::new(sandbox, plan, &self.scheduler, &self.limits);
-        let listed = executor.list(suites)?;
+        let mut listed = executor.list(binaries)?;
+        let doc_compiler = DocCompiler::new(&self.builder, sandbox, plan);
+        for library in libraries {
+            let log = sandbox.scratch.join("rustdoc.log");
+            listed.extend(doc_tests::list(
+                library,
+                &doc_compiler,
+                &plan.selection,
+                &log,
+            )?);
+        }
 
         let mut run = TestRun::default();
         if let Selection::Shard { .. } = plan.selection {
@@ -92,6 +113,15 @@ impl BuildTool for Cargo {
         })
     }
 
+    fn survey(
+        &self,
+        sandbox: &Sandbox,
+        build: &Compiled,
+        files: &[DoubtfulFile],
+    ) -> Result<Survey> {
+        survey(&self.builder, sandbox, build, files)
+    }
+
     fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>> {
         let builder = &self.builder;
         let binaries = match build_tests(builder, sandbox, plan)? {
@@ -99,8 +129,9 @@ impl BuildTool for Cargo {
             Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
         };
         let mut units = binaries.units;
-        let mut suites = binary_suites(builder, sandbox, &units, binaries.launches)?;
+        let suites = binary_suites(builder, sandbox, &units, binaries.launches)?;
 
+        let mut doc_suites = Vec::new();
         if self.has_doc_tests() {
             let libraries = match build_doc_tests(builder, sandbox, plan)? {
                 Built::Done(build) => build,
@@ -108,12 +139,12 @@ impl BuildTool for Cargo {
             };
             units.extend(libraries.units);
             for launch in libraries.launches {
-                suites.push(Suite::of_doc_tests(launch, builder));
+                doc_suites.push(Suite::of_doc_tests(launch, builder));
             }
         }
 
         let compiled = compiled(builder, sandbox, &units)?;
-        let mut run = self.run(sandbox, plan, &suites)?;
+        let mut run = self.run(sandbox, plan, &suites, &doc_suites)?;
         run.compiled = compiled;
         for unit in &units {
             run.outside_tests |= unit.hits_of_macros()?;

@@ -40,7 +40,8 @@ const COMPILER: &str = "bin/rustc";
 const NOTING_COMPILER: &str = "noting/rustc";
 const BUILDER: &str = "firmcov-build-crate";
 const RECORDER: &str = "firmcov-record";
-const SCRIPTS: [(&str, &str); 7] = [
+const EXAMPLE_KEEPER: &str = "firmcov-keep-example";
+const SCRIPTS: [(&str, &str); 8] = [
     (WRAPPER, include_str!("scripts/rustc.sh")),
     (ORDERED_WRAPPER, include_str!("scripts/rustc.sh")),
     (COMPILER, include_str!("scripts/rustc.sh")),
@@ -48,6 +49,7 @@ const SCRIPTS: [(&str, &str); 7] = [
     (OUTER_WRAPPER, include_str!("scripts/outer.sh")),
     (BUILDER, include_str!("scripts/build-crate.sh")),
     (RECORDER, include_str!("scripts/record.sh")),
+    (EXAMPLE_KEEPER, include_str!("scripts/keep-example.sh")),
 ];
 
 /// Beside a runtime whose probes are plain functions. It holds what the compiler said.
@@ -69,16 +71,23 @@ pub(super) struct Toolkit {
     pub folder: PathBuf,
     /// The platform that the compiler runs on, such as `x86_64-unknown-linux-gnu`.
     pub host: String,
+    /// The 95 of Rust 1.95.
+    pub minor_version: u32,
 }
 
 impl Toolkit {
     pub fn install(toolchain: &Toolchain, shared: &Path) -> Result<Self> {
         let version = toolchain.ask_rustc(&["-vV"], shared)?;
         let host = version.lines().find_map(|line| line.strip_prefix("host: "));
+        let release = version
+            .lines()
+            .find_map(|line| line.strip_prefix("release: "));
+        let minor_version = release.and_then(|release| release.split('.').nth(1)?.parse().ok());
         let digest = digest_of(&(SOURCES, SCRIPTS, &version));
         let toolkit = Self {
             folder: shared.join(format!("{FOLDER_PREFIX}{digest}")),
             host: host.unwrap_or_default().to_owned(),
+            minor_version: minor_version.unwrap_or(0),
         };
 
         toolkit.write_files()?;
@@ -155,6 +164,10 @@ impl Toolkit {
 
     pub fn compiler_folder(&self) -> PathBuf {
         self.folder.join("bin")
+    }
+
+    pub fn example_keeper(&self) -> PathBuf {
+        self.folder.join(EXAMPLE_KEEPER)
     }
 
     pub fn recorder(&self) -> PathBuf {

@@ -1,5 +1,6 @@
 //! How each crate of a build was compiled, from what the wrapper noted.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -140,9 +141,8 @@ impl Unit<'_> {
     /// The files that rustc read. Its dependency file ends with a rule for each, with spaces
     /// escaped, and with paths that begin at the workspace's `root`.
     pub fn files(&self, root: &Path) -> Result<Vec<PathBuf>> {
-        let path = self.note.output(&format!("{}.d", self.note.stem));
         let mut files = Vec::new();
-        for line in fs::read_to_string(&path).on("read", &path)?.lines() {
+        for line in self.dependencies()?.lines() {
             if let Some(file) = line.strip_suffix(':')
                 && !line.starts_with('#')
             {
@@ -151,4 +151,63 @@ impl Unit<'_> {
         }
         Ok(files)
     }
+
+    fn dependencies(&self) -> Result<String> {
+        let path = self.note.output(&format!("{}.d", self.note.stem));
+        fs::read_to_string(&path).on("read", &path)
+    }
+
+    /// The arguments for the crate as its users get it. They name no output.
+    pub fn arguments_without_tests(&self) -> Vec<String> {
+        // Before Cargo's first argument stand the compiler and the user's wrappers.
+        let all = self.arguments().iter().filter(|it| !it.is_empty());
+        let mut rest = all.skip_while(|it| *it != "--crate-name").peekable();
+
+        let mut kept = Vec::new();
+        while let Some(argument) = rest.next() {
+            let is_dropped_with_value = match (argument.as_str(), rest.peek()) {
+                ("--out-dir", _) => true,
+                ("--cfg", Some(value)) => *value == "test",
+                ("-C", Some(value)) => value.starts_with("incremental="),
+                _ => false,
+            };
+            let flag = argument.split('=').next().unwrap_or(argument);
+            if is_dropped_with_value {
+                rest.next();
+            } else if !matches!(flag, "--test" | "--emit" | "--error-format" | "--json") {
+                kept.push(argument.clone());
+            }
+        }
+        if self.artifact.target.is_proc_macro() && value_of(&kept, "--crate-type").is_none() {
+            kept.push("--crate-type=proc-macro".to_owned());
+        }
+        kept
+    }
+
+    /// The variables that the crate read, and those that procedural macros commonly ask for.
+    pub fn environment(&self) -> Result<BTreeMap<String, String>> {
+        let package = self.package;
+        let crate_name = self.artifact.target.name.replace('-', "_");
+        let mut environment = BTreeMap::from([
+            ("CARGO_CRATE_NAME".into(), crate_name),
+            ("CARGO_PKG_NAME".into(), package.name.to_string()),
+            ("CARGO_PKG_VERSION".into(), package.version.to_string()),
+        ]);
+        if let Some(folder) = self.artifact.manifest_path.parent() {
+            environment.insert("CARGO_MANIFEST_DIR".into(), folder.to_string());
+        }
+        for variable in variables_in(&self.dependencies()?) {
+            if let Some((name, value)) = variable.split_once('=') {
+                environment.insert(name.to_owned(), value.replace(r"\\", r"\"));
+            }
+        }
+        Ok(environment)
+    }
+}
+
+/// What a dependency file says of each variable that the crate read: `NAME=value`, or `NAME` if it
+/// was unset.
+pub(super) fn variables_in(dependencies: &str) -> impl Iterator<Item = &str> {
+    let lines = dependencies.lines();
+    lines.filter_map(|line| line.strip_prefix("# env-dep:"))
 }

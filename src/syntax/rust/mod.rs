@@ -4,6 +4,7 @@ pub(super) mod attributes;
 mod closures;
 mod constants;
 mod flow;
+pub(super) mod included;
 mod known_macros;
 mod lowering;
 mod macros;

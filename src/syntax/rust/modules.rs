@@ -1,11 +1,16 @@
 //! The files that a Rust file brings into its crate.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::attributes::PathAttribute;
+use super::included::FileForm;
 use crate::syntax::cfg::Cfg;
-use crate::syntax::kinds::Kind;
+use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::tree::{Node, Tree};
+
+/// A macro call that is longer holds a table, and no list of modules.
+const MOST_SUGGESTING_TOKENS: usize = 2_000;
 
 /// A file that a `mod` or an `include!` may name.
 pub(crate) struct Inclusion {
@@ -16,6 +21,10 @@ pub(crate) struct Inclusion {
     pub modules: Vec<String>,
     /// All of these must hold.
     pub cfgs: Vec<Cfg>,
+    /// `None` where a macro's tokens name the file.
+    pub form: Option<FileForm>,
+    /// It is named within a macro, which may drop it, or keep it for the tests.
+    pub is_guess: bool,
 }
 
 /// Every file that `tree` may bring in, given its own `path` and the `folder` of its modules.
@@ -26,11 +35,67 @@ pub(crate) fn inclusions(tree: &Tree, path: &Path, folder: &Path) -> Vec<Inclusi
     for node in tree.root().subtree() {
         if node.is(Kind::Module) && node.text().ends_with(';') {
             found.extend(ModulePlace::of(node, file_folder, folder).declared_by(node));
-        } else if node.is(Kind::Macro) && (node.mentions("mod") || node.mentions("rs")) {
+        } else if let Some(name) = included_name(node) {
+            found.push(ModulePlace::of(node, file_folder, folder).included_by(node, name));
+        } else if is_unparsed_call(node) && (node.mentions("mod") || node.mentions("include")) {
             found.extend(ModulePlace::of(node, file_folder, folder).hidden_in(node));
         }
     }
     found
+}
+
+/// The files that are named after a word in a macro call among items, as `add.rs` is by
+/// `commands!(add, remove);`. The macro may declare them. Few of them exist.
+pub(crate) fn suggested_modules(tree: &Tree, path: &Path, folder: &Path) -> Vec<Inclusion> {
+    let file_folder = path.parent().unwrap_or(Path::new(""));
+    let mut declared = BTreeSet::new();
+    let mut calls = Vec::new();
+    for node in tree.root().subtree() {
+        if node.is(Kind::Module) {
+            declared.extend(node.name());
+        } else if node.is(Kind::Macro) && is_among_items(node) && !node.mentions("fn") {
+            calls.push(node);
+        }
+    }
+
+    let mut found = Vec::new();
+    for call in calls {
+        let place = ModulePlace::of(call, file_folder, folder);
+        let arguments = call.tokens().skip_while(|word| *word != "!");
+        let words: BTreeSet<&str> = arguments.take(MOST_SUGGESTING_TOKENS).collect();
+        for &word in words.difference(&declared) {
+            if word.starts_with(char::is_lowercase) && !matches!(word, "mod" | "lib" | "main") {
+                found.extend(place.default_files(word));
+            }
+        }
+    }
+    for inclusion in &mut found {
+        inclusion.is_guess = true;
+    }
+    found
+}
+
+fn is_among_items(node: Node<'_>) -> bool {
+    node.is_in(Kind::File) || node.is_in(Kind::Module)
+}
+
+/// The string of `include!("string")`.
+fn included_name<'t>(call: Node<'t>) -> Option<&'t str> {
+    if !call.is(Kind::Macro) || call.name()?.rsplit("::").next() != Some("include") {
+        return None;
+    }
+    let mut arguments = call.tokens().skip_while(|word| *word != "include").skip(3);
+    unquoted(arguments.next()?)
+}
+
+fn unquoted(literal: &str) -> Option<&str> {
+    literal.strip_prefix('"')?.strip_suffix('"')
+}
+
+/// The modules and calls in the arguments of any other have nodes of their own.
+fn is_unparsed_call(node: Node<'_>) -> bool {
+    let is_head = |child: Node<'_>| child.role() == Role::Name || child.is(Kind::Attribute);
+    node.is(Kind::Macro) && node.children().all(is_head)
 }
 
 /// Where a `mod` or a macro call stands.
@@ -43,6 +108,7 @@ struct ModulePlace<'p> {
     modules: Vec<String>,
     /// The conditions on it and on all that is round it.
     cfgs: Vec<Cfg>,
+    is_in_macro: bool,
 }
 
 impl<'p> ModulePlace<'p> {
@@ -52,6 +118,9 @@ impl<'p> ModulePlace<'p> {
             module_folder: top_folder.to_owned(),
             modules: Vec::new(),
             cfgs: Vec::new(),
+            is_in_macro: node
+                .ancestors()
+                .any(|outer| matches!(outer.kind(), Kind::Macro | Kind::MacroRules)),
         };
 
         let around: Vec<Node<'_>> = node
@@ -98,11 +167,21 @@ impl<'p> ModulePlace<'p> {
         found
     }
 
-    /// Macros such as `cfg_if!` hide their modules from the parser, so their tokens are searched.
-    /// The build tells which of the files were compiled.
+    fn included_by(&self, call: Node<'_>, name: &str) -> Inclusion {
+        let mut inclusion = self.file(self.file_folder.join(name), None);
+        if self.is_in_macro {
+            inclusion.form = None;
+        } else if call.is_run_time() {
+            inclusion.form = Some(FileForm::Value);
+        } else if !is_among_items(call) {
+            inclusion.form = Some(FileForm::Constant);
+        }
+        inclusion
+    }
+
+    /// Searches the tokens of a macro's arguments. A good guess saves a second build.
     fn hidden_in(&self, call: Node<'_>) -> Vec<Inclusion> {
         let words: Vec<&str> = call.tokens().collect();
-        let is_include = call.name() == Some("include");
 
         let mut found = Vec::new();
         let mut names = Vec::new();
@@ -111,21 +190,25 @@ impl<'p> ModulePlace<'p> {
             match window {
                 ["mod", name, ";"] if !is_for_tests => names.push(*name),
                 ["path", "=", literal] => found.extend(self.quoted_file(literal)),
-                ["!", "(", literal] if is_include => found.extend(self.quoted_file(literal)),
+                ["!", "(", literal] if words[..index].ends_with(&["include"]) => {
+                    found.extend(self.quoted_file(literal));
+                }
                 _ => {}
             }
         }
         for name in names {
             found.extend(self.default_files(name));
         }
+        for inclusion in &mut found {
+            inclusion.form = None;
+            inclusion.is_guess = true;
+        }
         found
     }
 
     fn quoted_file(&self, literal: &str) -> Option<Inclusion> {
-        if !literal.ends_with(".rs\"") {
-            return None;
-        }
-        Some(self.file(self.file_folder.join(literal.trim_matches('"')), None))
+        let name = unquoted(literal).filter(|name| name.ends_with(".rs"))?;
+        Some(self.file(self.file_folder.join(name), None))
     }
 
     /// `name.rs` and `name/mod.rs`.
@@ -146,6 +229,8 @@ impl<'p> ModulePlace<'p> {
             path,
             modules,
             cfgs: self.cfgs.clone(),
+            form: Some(FileForm::Items),
+            is_guess: self.is_in_macro,
         }
     }
 }

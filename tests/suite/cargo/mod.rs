@@ -1,6 +1,8 @@
 //! Cargo projects, sandboxes and child processes.
 
 mod cargo_projects;
+mod compiled_files;
+mod doc_tests;
 mod faults;
 mod fixtures;
 mod real_builds;

@@ -24,18 +24,36 @@ pub(in crate::syntax::rust) struct Lowering {
 }
 
 impl Lowering {
-    pub fn of_file(file: &syn::File, skipped_bytes: usize) -> Self {
-        let mut lowering = Self {
+    fn new(skipped_bytes: usize) -> Self {
+        Self {
             builder: TreeBuilder::default(),
             type_shadows: HashMap::new(),
             conditionals: Vec::new(),
             skipped_bytes,
-        };
+        }
+    }
+
+    pub fn of_file(file: &syn::File, skipped_bytes: usize) -> Self {
+        let mut lowering = Self::new(skipped_bytes);
         lowering.node(Kind::File, Role::None, |this| {
             this.inner_attributes(&file.attrs);
             for item in &file.items {
                 this.item(item);
             }
+        });
+        lowering
+    }
+
+    /// A file that is one expression: the body of a closure if it `runs`, and else a constant.
+    pub fn of_expression(expression: &syn::Expr, runs: bool, skipped_bytes: usize) -> Self {
+        let (kind, role) = if runs {
+            (Kind::Closure, Role::Body)
+        } else {
+            (Kind::Const, Role::None)
+        };
+        let mut lowering = Self::new(skipped_bytes);
+        lowering.node(Kind::File, Role::None, |this| {
+            this.node(kind, Role::None, |this| this.expression(expression, role));
         });
         lowering
     }
