@@ -30,4 +30,5 @@ pub(crate) use inventory::{Inventory, owner_of};
 pub(crate) use observations::{Chooser, Context, CopiedCode, Layer, Observations};
 pub(crate) use paths::{Paths, Step};
 pub(crate) use relations::Relation;
+pub(crate) use rust_cases::learn_packed_field;
 pub(crate) use slots::{SlotMap, anchor_of};

@@ -4,7 +4,7 @@ use super::insertions::{Order, cfgs_of};
 use super::prober::{Prober, number_in_function};
 use crate::cases::{CaseSite, Matcher, Subject, may_overlap, pattern_with};
 use crate::edit::Edit;
-use crate::syntax::{Kind, Node, Role, Span};
+use crate::syntax::{Facts, Kind, Node, Role, Span};
 
 /// The operator stays, so it means what it meant. The runtime looks at each side as it passes:
 /// `a < b` becomes `*left(&(a), &mut key, slot) < *right(&(b), key, slot)`.
@@ -13,18 +13,54 @@ pub(super) fn probe_sides(prober: &mut Prober<'_>, site: CaseSite) {
     let Some((left, _, right)) = comparison.operation() else {
         return;
     };
-    let runtime = prober.dialect.runtime();
     let slot = prober.address_of(site);
-    let key = declare_key(prober, comparison, comparison);
-    for (side, function, key) in [(left, "left", format!("&mut {key}")), (right, "right", key)] {
-        let open = format!("*{runtime}{function}(&(");
-        let edit = Edit::around(
-            side.span_without_attributes(),
-            open,
-            format!("), {key}, {slot})"),
-        );
-        prober.insertions.edit_round_operand(side, edit);
+    if let Some(literal) = integer_literal(right) {
+        return look_at_side(prober, left, "beside", &format!("{literal} as i128, {slot}"));
     }
+    if let Some(literal) = integer_literal(left) {
+        return look_at_side(prober, right, "beside", &format!("{literal} as i128, {slot}"));
+    }
+    let key = declare_key(prober, comparison, comparison);
+    look_at_side(prober, left, "left", &format!("&mut {key}, {slot}"));
+    look_at_side(prober, right, "right", &format!("{key}, {slot}"));
+}
+
+/// Of an integer, a byte or a character.
+fn integer_literal(side: Node<'_>) -> Option<&str> {
+    let text = side.text();
+    let digits = text.trim_end_matches("size");
+    let is_float = !text.starts_with("0x") && digits.contains(['.', 'e', 'E', 'f']);
+    let is_integer = text.starts_with(|c: char| c.is_ascii_digit()) && !is_float;
+    (side.is(Kind::Literal) && (is_integer || text.ends_with('\''))).then_some(text)
+}
+
+/// Lends `side` to a function of the runtime, before its other `arguments`.
+fn look_at_side(prober: &mut Prober<'_>, side: Node<'_>, function: &str, arguments: &str) {
+    // A block makes a copy, which may be borrowed.
+    let is_packed = field_of(side).is_some_and(|it| prober.facts.packed_fields.contains(it));
+    let (opening, closing) = if is_packed { ('{', '}') } else { ('(', ')') };
+    let open = format!("*{}{function}(&{opening}", prober.dialect.runtime());
+    let close = format!("{closing}, {arguments})");
+    let edit = Edit::around(side.span_without_attributes(), open, close);
+    prober.insertions.edit_round_operand(side, edit);
+}
+
+/// The last field that a place names, as `len` in `header.len[0]`.
+fn field_of(side: Node<'_>) -> Option<&str> {
+    let mut place = side.without_parens();
+    while place.is(Kind::Index) {
+        place = place.first_child()?;
+    }
+    let (_, field) = place.text().rsplit_once('.')?;
+    place.is(Kind::Member).then_some(field.trim())
+}
+
+/// Takes the compiler's complaint that a probe borrows a side of the comparison round `node` which
+/// lies in a packed struct. Tells whether anything was learnt.
+pub(crate) fn learn_packed_field(node: Node<'_>, message: &str, facts: &mut Facts) -> bool {
+    let is_side = |part: &Node<'_>| part.parent().is_some_and(Node::is_comparison);
+    let field = node.lineage().find(is_side).and_then(field_of);
+    message.contains("packed") && field.is_some_and(|it| facts.packed_fields.insert(it.into()))
 }
 
 /// As [`probe_sides`], with each end of the range on the left and the sought value on the right.

@@ -19,6 +19,8 @@ pub(crate) struct Facts {
     pub(super) source_annotations: HashSet<String>,
     /// The Java calls that the compiler has shown to have no value.
     pub(super) void_calls: HashSet<String>,
+    /// The Rust fields that the compiler has shown to be packed, which no probe may borrow.
+    pub packed_fields: HashSet<String>,
     /// The types that fields and functions are declared with.
     types: HashMap<String, HashSet<String>>,
 }

@@ -8,7 +8,7 @@ use crate::engine::probing::ProbedBuild;
 use crate::engine::progress::Progress;
 use crate::error::{Error, Result};
 use crate::ids::SourceId;
-use crate::probe::{SlotMap, learn_void_call};
+use crate::probe::{SlotMap, learn_packed_field, learn_void_call};
 use crate::project::{CompilerError, Rejection};
 use crate::rewrite::Proof;
 use crate::syntax::{Node, Role, Span, Tree};
@@ -53,7 +53,8 @@ pub(super) fn refute_proofs(
         };
         let tree = &code.sources.files[complaint.source].tree;
         let rejected = tree.node_at(complaint.offset);
-        if learn_void_call(rejected, &complaint.error.message, &mut code.sources.facts) {
+        let (message, facts) = (&complaint.error.message, &mut code.sources.facts);
+        if learn_void_call(rejected, message, facts) || learn_packed_field(rejected, message, facts) {
             has_learnt = true;
             continue;
         }

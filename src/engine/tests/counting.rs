@@ -4,13 +4,9 @@
 //! decision outcomes. A line holds nothing that its comment doesn't name.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use super::files::{MANIFEST, POM, write};
+use super::files::{MANIFEST, POM, comments, measured, write};
 use crate::coverage::{Criterion, Hits, MeasuredFile, Measurement};
-use crate::engine::measure;
-use crate::settings::Settings;
-use crate::workers::with_deep_stack;
 
 struct Sample {
     name: &'static str,
@@ -78,7 +74,7 @@ const JAVA: &[Sample] = &[
         name: "Switches",
         source: "static int f(int n) {
             int total;
-            total = switch (n) { case 0 -> n++; default -> 2; };  // s 2/3 d 1/2 c 1/2 m 0/1
+            total = switch (n) { case 0 -> n++; default -> 2; };  // s 2/3 d 1/2
             switch (n) {                                          // s 1/1
                 case 0: case 1: total++;                          // s 1/1 d 1/1
                 case 2: total++; break;                           // s 2/2 d 0/1
@@ -87,7 +83,7 @@ const JAVA: &[Sample] = &[
             outer: for (int i = 0; i < 2; i++)                    // s 1/1 d 2/2 c 2/2 m 1/1
                 do { continue outer; } while (i > 5);             // s 2/2 d 0/2 c 0/2 m 0/1
             n = switch (n) { case 1: n++; case 2: yield 5; default: yield 0; }; // s 3/4 d 1/3
-            switch (total) { case 0 -> total--; default -> total++; } // s 2/3 d 1/2 c 1/2 m 0/1
+            switch (total) { case 0 -> total--; default -> total++; } // s 2/3 d 1/2
             assert true;                                          // s 1/1
             while (true) return total;                            // s 2/2
         }",
@@ -135,22 +131,6 @@ const JAVA: &[Sample] = &[
         calls: "f();",
     },
 ];
-
-fn measured(root: &Path) -> Measurement {
-    let measured = with_deep_stack(|| measure(root, &Settings::default(), &()));
-    measured.unwrap().measurement
-}
-
-/// What each line's comment says, by line.
-fn comments(file: &MeasuredFile) -> BTreeMap<u32, String> {
-    let mut comments = BTreeMap::new();
-    for (line, text) in (1..).zip(file.text.lines()) {
-        if let Some((_, comment)) = text.split_once("// ") {
-            comments.insert(line, comment.to_owned());
-        }
-    }
-    comments
-}
 
 /// What each line holds, as a comment would say it.
 fn counts(file: &MeasuredFile, hits: &Hits) -> BTreeMap<u32, String> {

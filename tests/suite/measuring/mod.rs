@@ -1,5 +1,6 @@
 //! The rules, the two engines, and what probes do to a project.
 
+mod case_shapes;
 mod disturbances;
 mod extensions;
 mod generated;

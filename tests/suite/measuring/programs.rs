@@ -3,6 +3,8 @@
 
 use fastrand::Rng;
 
+use super::case_shapes::case_shapes;
+
 pub const JAVA_TRACE: &str = "package sample;
 
 public final class Trace {
@@ -13,6 +15,8 @@ public final class Trace {
     return (int) (hash % 5);
   }
   public boolean test(int id) { return step(id) < 3; }
+  public double real(int id) { return new double[] {Double.NaN, -0.0, 0.0, 1.0, 1.0}[step(id)]; }
+  public Integer boxed(int id) { int n = step(id); return hash % 13 == 0 ? null : Integer.valueOf(1000 + n); }
   public Object find(int id) { return test(id) ? (Object) Integer.valueOf(id % 4) : \"none\"; }
 }
 ";
@@ -24,7 +28,12 @@ impl Guard<'_> {
     pub fn test(&self) -> bool { self.0.test(self.1) }
     pub fn find(&self) -> Option<i32> { self.0.find(self.1) }
 }
+impl PartialEq for Guard<'_> { fn eq(&self, other: &Self) -> bool { self.0.test(other.1) } }
+impl PartialOrd for Guard<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> { self.find().map(|n| n.cmp(&other.0.step(other.1))) }
+}
 impl Trace {
+    pub fn real(&self, id: i32) -> f64 { [f64::NAN, -0.0, 0.0, 1.0, 1.0][self.step(id) as usize] }
     pub fn note(&self, id: i32) -> i64 { self.0.set((self.0.get() * 31 + id as i64).rem_euclid(1000003)); self.0.get() }
     pub fn step(&self, id: i32) -> i32 {
         let hash = self.note(id);
@@ -105,8 +114,25 @@ impl Generator {
         }
     }
 
+    /// One of [`case_shapes`], with its holes filled.
+    fn case_shape(&mut self, scope: &Scope) -> String {
+        let mut pieces = self.pick(&case_shapes(self.is_rust)).split('#');
+        let mut text = pieces.next().unwrap().to_owned();
+        for piece in pieces {
+            let (hole, rest) = piece.split_at(1);
+            text += &match hole {
+                "C" => self.condition(scope),
+                "N" => self.number(scope),
+                _ => self.id().to_string(),
+            };
+            text += rest;
+        }
+        text
+    }
+
     fn condition(&mut self, scope: &Scope) -> String {
-        match self.rng.u32(..8) {
+        match self.rng.u32(..10) {
+            8 | 9 => self.case_shape(scope),
             0..=2 if !scope.flags.is_empty() => {
                 scope.flags[self.rng.usize(..scope.flags.len())].clone()
             }

@@ -52,6 +52,14 @@ probe! {
     } const { value }
 }
 
+probe! {
+    /// [`left`] and [`right`] in one, where the other side is a literal.
+    pub fn beside<T>(value: T, literal: i128, slot: u32) -> T {
+        note_right(type_name::<T>(), &value as *const T as *const u8, literal as u128, slot);
+        value
+    } const { value }
+}
+
 /// What `?` can be applied to.
 pub trait Attempt {
     fn returns_early(&self) -> bool;
@@ -118,11 +126,16 @@ fn key_of(name: &str, value: *const u8) -> Option<u128> {
     // SAFETY: the name tells the type. No type of a user's is named without its crate.
     unsafe {
         Some(match name {
-            "usize" | "isize" => value.cast::<usize>().read() as u128,
-            "u8" | "i8" | "core::cmp::Ordering" => value.read().into(),
-            "u16" | "i16" => value.cast::<u16>().read().into(),
-            "u32" | "i32" | "char" => value.cast::<u32>().read().into(),
-            "u64" | "i64" => value.cast::<u64>().read().into(),
+            "usize" => value.cast::<usize>().read() as u128,
+            "u8" => value.read().into(),
+            "u16" => value.cast::<u16>().read().into(),
+            "u32" | "char" => value.cast::<u32>().read().into(),
+            "u64" => value.cast::<u64>().read().into(),
+            "isize" => value.cast::<isize>().read() as u128,
+            "i8" | "core::cmp::Ordering" => value.cast::<i8>().read() as u128,
+            "i16" => value.cast::<i16>().read() as u128,
+            "i32" => value.cast::<i32>().read() as u128,
+            "i64" => value.cast::<i64>().read() as u128,
             "u128" | "i128" => value.cast::<u128>().read(),
             "f32" => key_of_float(value.cast::<f32>().read().into()),
             "f64" => key_of_float(value.cast::<f64>().read()),
