@@ -1,4 +1,4 @@
-//! `firmcov merge`: the shards of a run into one result.
+//! `firmcov merge`: the shards of a run, or several builds, into one result.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,9 @@ use crate::commands::judge_merged;
 use crate::error::Result;
 use crate::shard;
 
-/// Unite the shards of a run into one result, and judge the gates
+/// Unite the shards of a run, or the builds of a matrix, and judge the gates
+///
+/// Runs of one commit under different features or platforms merge into their union.
 ///
 /// The gates, weights and scopes that the shards were given apply, and flags given here win over
 /// them.
@@ -17,9 +19,13 @@ use crate::shard;
 #[command(after_help = "Examples:
   firmcov run --shard 0/2 --out shard-0
   firmcov run --shard 1/2 --out shard-1
-  firmcov merge shard-0 shard-1 --min-firm decision=80 --out report")]
+  firmcov merge shard-0 shard-1 --min-firm decision=80 --out report
+
+  firmcov run --shard 0/1 --features tls --out tls
+  firmcov run --shard 0/1 --out plain
+  firmcov merge tls plain --min-cases 80")]
 pub(super) struct Arguments {
-    /// The --out folder of each shard
+    /// The --out folder of each shard or run
     #[arg(value_name = "DIR", required = true)]
     shards: Vec<PathBuf>,
     /// Keep the merged run in this history, for the trend and for `firmcov flaky`

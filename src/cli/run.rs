@@ -40,6 +40,9 @@ pub(super) struct Arguments {
     /// Run only part K, from 0, of N parts of the tests; `firmcov merge` unites their --out folders
     #[arg(long, value_name = "K/N")]
     shard: Option<ShardNumber>,
+    /// What `firmcov merge` calls this build of a matrix [default: its platform and features]
+    #[arg(long, value_name = "NAME")]
+    build_name: Option<String>,
     #[command(flatten)]
     store: StoreFlags,
     #[command(flatten)]
@@ -73,6 +76,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
     settings.flaky = arguments.flaky.clone().or(settings.flaky);
     settings.diff = arguments.diff.clone().or(settings.diff);
     settings.shard = arguments.shard;
+    settings.build_name = arguments.build_name.clone();
     settings.out = judging.out.clone();
 
     let report = commands::run(&arguments.path, &settings, &Bars::new(output))?;

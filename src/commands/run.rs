@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::staleness::digest_of_sources;
 use crate::coverage::Measurement;
-use crate::engine::{Progress, measure};
+use crate::engine::{Progress, measure_for_merging};
 use crate::error::Result;
 use crate::files::require_no_detour;
 use crate::flaky::triage::discovery_curve;
@@ -13,7 +13,7 @@ use crate::fragility::{Gates, Policy};
 use crate::git::{Git, RepositoryPaths};
 use crate::report::{Report, ReportSettings, with_known_cases};
 use crate::settings::{Settings, ShardNumber};
-use crate::shard::{self, Shard};
+use crate::shard::{self, Build, Shard};
 use crate::store::{DEFAULT_LAPSE_DAYS, RunContext, Store};
 
 pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Report> {
@@ -21,7 +21,7 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
     let policy = with_known_cases(&settings.policy)?;
     let commit = Git::open(root).ok().and_then(|git| git.clean_head());
     let sources = digest_of_sources(root);
-    let mut measured = measure(root, settings, progress)?;
+    let mut measured = measure_for_merging(root, settings, progress)?;
     measured
         .measurement
         .warnings
@@ -40,16 +40,20 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
     let context = RunContext {
         commit: commit.clone(),
         setup: measured.setup.clone(),
-        sources,
+        sources: sources.clone(),
         configured: configured_policy(root),
         ..RunContext::default()
     };
-    let Some(ShardNumber { index, count }) = settings.shard else {
-        return judge_and_keep(&measured.measurement, judging, &store, context);
-    };
-    let shard = Shard {
+    let whole_run = ShardNumber { index: 0, count: 1 };
+    let ShardNumber { index, count } = settings.shard.unwrap_or(whole_run);
+    let mut shard = Shard {
         index,
         count,
+        build: Some(Build {
+            name: Build::name_under(settings),
+            sources,
+            rules: measured.rules,
+        }),
         setup: measured.setup,
         commit,
         policy,
@@ -59,22 +63,36 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         repository: judging.repository.clone(),
         measurement: measured.measurement,
     };
-    judging.policy.gates = without_limits(judging.policy.gates);
-    judging.shard = settings.shard;
-    let report = judge_and_keep(&shard.measurement, judging, &store, context)?;
-    match &settings.out {
-        Some(out) => shard::write(out, &shard)?,
-        None => {
-            progress.note("warning: without --out this shard leaves nothing for `firmcov merge`")
-        }
+    leave_for_merging(&shard, settings, progress)?;
+
+    if settings.shard.is_some() {
+        judging.policy.gates = without_limits(judging.policy.gates);
+        judging.shard = settings.shard;
     }
-    Ok(report)
+    shard.measurement.set_ignored_code_aside();
+    judge_and_keep(&shard.measurement, judging, &store, context)
 }
 
 /// What `firmcov.toml` says, with paths that don't depend on the current folder.
 fn configured_policy(root: &Path) -> Option<Policy> {
     let root = root.canonicalize().ok()?;
     Some(Settings::of(&root).ok()?.policy)
+}
+
+fn leave_for_merging(shard: &Shard, settings: &Settings, progress: &dyn Progress) -> Result<()> {
+    let is_part = settings.shard.is_some();
+    let Some(out) = &settings.out else {
+        if is_part {
+            progress.note("warning: without --out this shard leaves nothing for `firmcov merge`");
+        }
+        return Ok(());
+    };
+    match shard::write(out, shard) {
+        // A folder that can't be written mustn't cost a whole run its report.
+        Err(error) if !is_part => progress.note(&format!("warning: {error}")),
+        written => written?,
+    }
+    Ok(())
 }
 
 /// For a run that judges no gate, such as a shard.
@@ -94,7 +112,7 @@ pub(super) fn paths_of(measurement: &Measurement) -> BTreeSet<&str> {
     paths
 }
 
-/// Judges the union of a run's shards. The store in `store_folder`, if any, keeps the run and adds
+/// Judges the union of shards and builds. The store in `store_folder`, if any, keeps the run and adds
 /// what it knows of flaky tests.
 pub(crate) fn judge_merged(whole: Shard, store_folder: Option<&Path>) -> Result<Report> {
     let mut measurement = whole.measurement;
@@ -105,6 +123,7 @@ pub(crate) fn judge_merged(whole: Shard, store_folder: Option<&Path>) -> Result<
         ..ReportSettings::default()
     };
     let Some(store_folder) = store_folder else {
+        measurement.set_ignored_code_aside();
         return Report::new(&measurement, &judging);
     };
 
@@ -114,6 +133,7 @@ pub(crate) fn judge_merged(whole: Shard, store_folder: Option<&Path>) -> Result<
         store.adopt_evidence(&measurement)?;
         store.refresh_evidence(&mut measurement)?;
     }
+    measurement.set_ignored_code_aside();
     let context = RunContext {
         commit: whole.commit,
         setup: whole.setup,

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
+use std::ops::Range;
 use std::str::FromStr;
 
+use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
 use super::cases::Case;
 use super::elements::{Elements, Hits, Place};
+use super::ignoring::{IgnoreComment, IgnoredCode};
 use crate::error::Error;
 use crate::language::Language;
 
@@ -22,7 +25,8 @@ pub(crate) struct Measurement {
     pub digest: String,
     pub files: Vec<MeasuredFile>,
     pub variants: Vec<Variant>,
-    /// Which function each slot belongs to. Empty for imported coverage, and in version 1.
+    /// Which function each slot belongs to. Empty for imported coverage, for a union of builds,
+    /// and in version 1.
     pub slot_owners: Vec<SlotOwner>,
     pub tests: Vec<MeasuredTest>,
     /// What ran outside any test, such as static initialisers. It counts as robust.
@@ -30,7 +34,16 @@ pub(crate) struct Measurement {
     pub unmeasured: Vec<Unmeasured>,
     /// Production code that this build leaves out, as `cfg` does.
     pub unbuilt: Vec<Unbuilt>,
-    /// The `firmcov: ignore` comments that set no site aside.
+    /// Java code that is marked `Generated`.
+    pub generated: Vec<Unbuilt>,
+    /// By path, the lines that hold compiled production code, measured or not.
+    pub code_lines: BTreeMap<String, RoaringBitmap>,
+    /// The names of the builds whose union this is. Empty for one build.
+    pub builds: Vec<String>,
+    /// Those that [`Self::set_ignored_code_aside`] has yet to act on.
+    pub ignore_comments: Vec<IgnoreComment>,
+    pub ignored: Vec<IgnoredCode>,
+    /// The `firmcov: ignore` comments that set nothing aside.
     pub stale_ignores: Vec<Line>,
     /// Remarks on the run for the user, such as a process that a test left behind.
     pub warnings: Vec<String>,
@@ -101,7 +114,13 @@ pub(crate) struct Unmeasured {
     pub unparsed: bool,
 }
 
-/// Lines of production code that this build doesn't compile.
+impl Unmeasured {
+    pub fn line_numbers(&self) -> Range<u32> {
+        self.line..self.line + self.lines
+    }
+}
+
+/// Lines of production code that this build doesn't compile, or that are marked as generated.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Unbuilt {
     pub path: String,

@@ -5,6 +5,7 @@ mod changed_lines;
 mod criteria;
 mod doubts;
 mod elements;
+mod ignoring;
 mod judging;
 mod measurement;
 mod own_criteria;
@@ -15,6 +16,7 @@ pub(crate) use criteria::AnyCriterion;
 pub use criteria::Criterion;
 pub(crate) use doubts::Doubt;
 pub(crate) use elements::{Elements, Guard, Hits, Place, Point, Slots, Vector};
+pub(crate) use ignoring::{IgnoreComment, IgnoredCode, IgnoredKind};
 pub(crate) use judging::Element;
 pub use measurement::Engine;
 pub(crate) use measurement::{

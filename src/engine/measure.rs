@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::assemble::{add_original, add_stale_ignores, add_variants};
+use super::assemble::{add_ignore_comments, add_original, add_variants};
 use super::baseline::{repeat_suspects, require_passing, run_original, take_baseline};
 use super::drafts::Draft;
 use super::progress::Progress;
@@ -15,7 +15,7 @@ use crate::digest::digest_of;
 use crate::error::{Error, Result};
 use crate::flaky::predict::Model;
 use crate::project::{Compiled, Selection, TestRun};
-use crate::rewrite::{Recipe, RuleBook};
+use crate::rewrite::RuleBook;
 use crate::settings::Settings;
 use crate::source::{SourceFilter, changed_strangers, digest_of_project};
 use crate::store::Store;
@@ -27,6 +27,8 @@ pub(crate) struct Measured {
     pub changed: Option<ChangedLines>,
     /// Stands for the rules, and for the settings that choose what is measured.
     pub setup: String,
+    /// Stands for the rules alone.
+    pub rules: String,
     /// Under `--shard`, what the build offers to all shards together.
     pub shard_units: BTreeSet<String>,
     /// What the store holds against tests that didn't run here, by id. Another shard may have run
@@ -41,11 +43,23 @@ pub(crate) fn measure(
     settings: &Settings,
     progress: &dyn Progress,
 ) -> Result<Measured> {
+    let mut measured = measure_for_merging(root, settings, progress)?;
+    measured.measurement.set_ignored_code_aside();
+    Ok(measured)
+}
+
+/// The same, with the code that comments set aside still in it.
+pub(crate) fn measure_for_merging(
+    root: &Path,
+    settings: &Settings,
+    progress: &dyn Progress,
+) -> Result<Measured> {
     // All that can be refused is read before anything is built.
     let book = RuleBook::load(&settings.rule_folders, &settings.own_preconditions)?;
     let recipes = book.recipes(&settings.rules)?;
     let names: Vec<&str> = recipes.iter().map(|recipe| recipe.name.as_str()).collect();
     settings.policy.check(&names, &settings.extensions)?;
+    let rules = digest_of(&(own_rules_of(&book), &names));
     let listed_as_flaky = flaky_list::read(settings)?;
     let model = settings
         .suspects
@@ -64,6 +78,7 @@ pub(crate) fn measure(
         measurement: session.blank_measurement()?,
         changed: session.code.changed.clone(),
         setup: setup_of(&book, settings),
+        rules,
         shard_units: BTreeSet::new(),
         evidence_of_others: BTreeMap::new(),
     };
@@ -159,15 +174,16 @@ fn build_and_test(
         drafts,
         tested,
     )?;
-    let mut recipes: Vec<Recipe> = book.rules.iter().cloned().map(Recipe::Rule).collect();
-    recipes.extend(drafts.iter().map(|draft| draft.recipe.clone()));
-    add_stale_ignores(measurement, code, &compiled, &recipes)
+    add_ignore_comments(measurement, code, &compiled, book, drafts)
+}
+
+fn own_rules_of(book: &RuleBook) -> Vec<&str> {
+    book.users().iter().map(|rule| rule.text.as_str()).collect()
 }
 
 fn setup_of(book: &RuleBook, settings: &Settings) -> String {
-    let own_rules: Vec<&str> = book.users().iter().map(|rule| rule.text.as_str()).collect();
     digest_of(&(
-        own_rules,
+        own_rules_of(book),
         &settings.rules,
         settings.engine,
         &settings.include,

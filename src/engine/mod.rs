@@ -22,7 +22,7 @@ mod surveying;
 mod tests;
 mod transform;
 
-pub(crate) use measure::measure;
+pub(crate) use measure::{measure, measure_for_merging};
 pub(crate) use progress::{ORIGINAL, Progress};
 pub(crate) use project_tests::ProjectTests;
 pub(crate) use session::Session;

@@ -87,6 +87,9 @@ fn overview(report: &Report) -> Value {
         "setAside": report.set_aside,
         "unmeasured": report.unmeasured,
         "unbuilt": report.unbuilt,
+        "unbuiltFiles": report.unbuilt_files,
+        "generated": report.generated,
+        "ignored": report.ignored,
         "trend": trend(report),
         "discovery": report.discovery,
     })

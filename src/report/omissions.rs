@@ -1,8 +1,13 @@
 //! The code that the figures say nothing of. Under `--diff`, only what the change touches.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use roaring::RoaringBitmap;
 use serde::Serialize;
 
-use crate::coverage::{ChangedLines, Line, Measurement, Unbuilt, Unmeasured};
+use crate::coverage::{
+    ChangedLines, IgnoredCode, IgnoredKind, Line, Measurement, Unbuilt, Unmeasured,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct UnmeasuredEntry {
@@ -37,12 +42,108 @@ fn is_changed(code: &Unmeasured, changed: &ChangedLines) -> bool {
     changed.touches(&code.path, code.line, last_line)
 }
 
-pub(super) fn unbuilt(measurement: &Measurement, changed: Option<&ChangedLines>) -> Vec<Unbuilt> {
+/// How many lines of compiled production code there are, and how many of them lack a probe.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(super) struct LineCount {
+    pub code: u64,
+    pub unmeasured: u64,
+    pub unmeasured_share: f64,
+}
+
+/// `None` without any such line, and for a measurement that doesn't tell which lines hold code.
+pub(super) fn line_count(
+    measurement: &Measurement,
+    changed: Option<&ChangedLines>,
+) -> Option<LineCount> {
+    if measurement.code_lines.is_empty() && !measurement.files.is_empty() {
+        return None;
+    }
+    let mut unmeasured_by_path: BTreeMap<&String, RoaringBitmap> = BTreeMap::new();
+    for code in &measurement.unmeasured {
+        let lines = unmeasured_by_path.entry(&code.path).or_default();
+        lines.insert_range(code.line_numbers());
+    }
+    // Of a file that wasn't read, each line is taken for code.
+    let mut code_by_path = unmeasured_by_path.clone();
+    for (path, lines) in &measurement.code_lines {
+        code_by_path.insert(path, lines.clone());
+    }
+
+    let mut code = 0;
+    let mut unmeasured = 0;
+    for (path, mut lines) in code_by_path {
+        if let Some(changed) = changed {
+            lines = lines
+                .into_iter()
+                .filter(|&line| changed.touches(path, line, line))
+                .collect();
+        }
+        code += lines.len();
+        unmeasured += unmeasured_by_path
+            .get(path)
+            .map_or(0, |unmeasured| unmeasured.intersection_len(&lines));
+    }
+    (code > 0).then(|| LineCount {
+        code,
+        unmeasured,
+        unmeasured_share: unmeasured as f64 / code as f64,
+    })
+}
+
+/// A `firmcov: ignore` comment, and what it sets aside.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct IgnoredEntry {
+    pub path: String,
+    pub line: u32,
+    /// Of what it sets aside.
+    pub last_line: u32,
+    pub kind: IgnoredKind,
+    pub reason: String,
+    pub statements: usize,
+    pub cases: usize,
+}
+
+/// Under `--diff`, the comments that are changed and those that set changed code aside.
+pub(super) fn ignored(
+    measurement: &Measurement,
+    changed: Option<&ChangedLines>,
+) -> Vec<IgnoredEntry> {
+    let is_shown = |code: &&IgnoredCode| {
+        let mut lines = code.lines.iter().chain([&code.line]);
+        changed.is_none_or(|changed| lines.any(|&line| changed.touches(&code.path, line, line)))
+    };
+    let entry = |code: &IgnoredCode| IgnoredEntry {
+        path: code.path.clone(),
+        line: code.line,
+        last_line: code.last_line(),
+        kind: code.kind,
+        reason: code.reason.clone(),
+        statements: code.statements,
+        cases: code.cases,
+    };
+    let shown = measurement.ignored.iter().filter(is_shown);
+    shown.map(entry).collect()
+}
+
+/// The sources of which nothing is compiled.
+pub(super) fn unbuilt_files(
+    measurement: &Measurement,
+    changed: Option<&ChangedLines>,
+) -> BTreeSet<String> {
+    let parts = changed_parts(&measurement.unbuilt, changed);
+    let mut paths: BTreeSet<String> = parts.into_iter().map(|code| code.path).collect();
+    for file in &measurement.files {
+        paths.remove(&file.path);
+    }
+    paths
+}
+
+pub(super) fn changed_parts(all: &[Unbuilt], changed: Option<&ChangedLines>) -> Vec<Unbuilt> {
     let Some(changed) = changed else {
-        return measurement.unbuilt.clone();
+        return all.to_vec();
     };
     let mut parts = Vec::new();
-    for code in &measurement.unbuilt {
+    for code in all {
         for range in changed.0.get(&code.path).into_iter().flatten() {
             let part = Unbuilt {
                 path: code.path.clone(),
@@ -152,6 +253,36 @@ mod tests {
             assert!(form.contains("a.rs:8-9"), "{form}");
         }
         assert!(report.gates_hold());
+    }
+
+    #[test]
+    fn the_unmeasured_share_counts_each_line_of_code_once() {
+        let mut measurement = two_ways();
+        assert_eq!(json_of(&measurement, &gate_on(None))["lines"], json!(null));
+
+        let code_lines = [1, 2, 3, 4, 7, 9].into();
+        measurement.code_lines.insert("a.rs".into(), code_lines);
+        for (path, line, lines) in [("a.rs", 7, 3), ("a.rs", 9, 1), ("../b.rs", 1, 2)] {
+            measurement.unmeasured.push(Unmeasured {
+                path: path.into(),
+                line,
+                lines,
+                reason: "no room".into(),
+                unparsed: false,
+            });
+        }
+        assert_eq!(
+            json_of(&measurement, &gate_on(None))["lines"],
+            json!({"code": 8, "unmeasured": 4, "unmeasured_share": 0.5})
+        );
+        let report = Report::new(&measurement, &gate_on(Some([2, 8]))).unwrap();
+        for form in [
+            report.to_string(),
+            markdown::comment(&report),
+            html::page(&report),
+        ] {
+            assert!(form.contains("1 of 4 code lines (25.0%)"), "{form}");
+        }
     }
 
     #[test]

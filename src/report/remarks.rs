@@ -3,20 +3,28 @@
 use std::collections::BTreeSet;
 
 use super::entries::SetAside;
+use super::omissions::IgnoredEntry;
 use super::prose::{NAMED, Paragraph, place};
 use super::result::Report;
+use crate::coverage::{IgnoredKind, Unbuilt};
 use crate::text::{clip, counted, line_range, some_of};
 
 /// For what the user must see by name, such as a failing test.
 const NAMED_IN_FULL: usize = 10;
+/// A reviewer should see each ignore comment of a change, as far as a comment has room.
+const CHANGED_IGNORES_NAMED: usize = 40;
 
 impl Report {
     pub(super) fn remarks(&self) -> Vec<Paragraph> {
         let remarks = [
+            self.builds_remark(),
             self.flaky_remark(),
             self.failing_remark(),
             self.unparsed_remark(),
             self.unbuilt_remark(),
+            self.unbuilt_files_remark(),
+            self.generated_remark(),
+            self.ignored_remark(),
             self.unstable_remark(),
             self.sites_remark(),
             self.stale_remark(),
@@ -107,16 +115,45 @@ impl Report {
         if !self.diff {
             return None;
         }
-        let mut details = Vec::new();
-        for code in &self.unbuilt {
-            details.push(format!(
-                "{}:{}",
-                code.path,
-                line_range(code.line, code.last_line)
-            ));
-        }
+        let details = self.unbuilt.iter().map(lines_of).collect();
         let head = "Changed code that this build leaves out, so that no gate judges it:";
         list(head.into(), details, NAMED_IN_FULL)
+    }
+
+    fn unbuilt_files_remark(&self) -> Option<Paragraph> {
+        if self.diff || self.unbuilt_files.is_empty() {
+            return None;
+        }
+        let files = counted(self.unbuilt_files.len(), "source file");
+        let paths = some_of(self.unbuilt_files.iter().cloned(), NAMED);
+        Some(format!("Not compiled, and so not counted: {files} ({paths})").into())
+    }
+
+    fn builds_remark(&self) -> Option<Paragraph> {
+        let head = format!("The union of {}:", counted(self.builds.len(), "build"));
+        list(head, self.builds.clone(), NAMED_IN_FULL)
+    }
+
+    pub(super) fn generated_remark(&self) -> Option<Paragraph> {
+        if self.generated.is_empty() {
+            return None;
+        }
+        let lines = self.generated.iter().map(|it| it.last_line - it.line + 1);
+        let lines = counted(lines.sum::<u32>() as usize, "line");
+        let places = counted(self.generated.len(), "place");
+        let most = if self.diff { NAMED_IN_FULL } else { NAMED };
+        let named = some_of(self.generated.iter().map(lines_of), most);
+        Some(format!("Left out as `Generated`: {lines} in {places} ({named})").into())
+    }
+
+    pub(super) fn ignored_remark(&self) -> Option<Paragraph> {
+        let comments = counted(self.ignored.len(), "`firmcov: ignore` comment");
+        let details = self.ignored.iter().map(ignored_line).collect();
+        if self.diff {
+            let head = format!("Set aside in this change, by {comments}:");
+            return list(head, details, CHANGED_IGNORES_NAMED);
+        }
+        list(format!("Set aside by {comments}:"), details, NAMED_IN_FULL)
     }
 
     fn unstable_remark(&self) -> Option<Paragraph> {
@@ -161,7 +198,7 @@ impl Report {
             self.stale_ignores.iter().map(|it| place(&it.path, it.line)),
             NAMED,
         );
-        Some(format!("Stale `firmcov: ignore` comments, which set no site aside: {places}").into())
+        Some(format!("Stale `firmcov: ignore` comments, which set nothing aside: {places}").into())
     }
 
     fn unmeasured_remark(&self) -> Option<Paragraph> {
@@ -170,17 +207,25 @@ impl Report {
         if parsed.is_empty() {
             return None;
         }
-        let lines = counted(parsed.iter().map(|code| code.lines as usize).sum(), "line");
         let places = counted(parsed.len(), "place");
         let reasons: BTreeSet<String> = parsed.iter().map(|code| code.reason.clone()).collect();
-        Some(
-            format!(
-                "Unmeasured: {lines} in {places} ({})",
-                some_of(reasons, NAMED)
-            )
-            .into(),
-        )
+        let reasons = some_of(reasons, NAMED);
+        Some(format!("Unmeasured code in {places} ({reasons})").into())
     }
+}
+
+fn lines_of(code: &Unbuilt) -> String {
+    format!("{}:{}", code.path, line_range(code.line, code.last_line))
+}
+
+fn ignored_line(entry: &IgnoredEntry) -> String {
+    let mut extent = entry.kind.name().to_owned();
+    if entry.kind != IgnoredKind::Rewrite {
+        let statements = counted(entry.statements, "statement");
+        extent += &format!(": {statements}, {}", counted(entry.cases, "case"));
+    }
+    let reason = clip(&entry.reason, 200);
+    format!("{}: {reason} ({extent})", place(&entry.path, entry.line))
 }
 
 /// `None` without details.

@@ -11,7 +11,7 @@ use super::covering_tests::name_covering_tests;
 use super::earlier::{FORMAT_VERSION, with_known_cases};
 use super::entries::{RuleEntry, SetAside, TestEntry, UnstableElement};
 use super::listing::{self, Listing};
-use super::omissions::{self, UnmeasuredEntry};
+use super::omissions::{self, IgnoredEntry, LineCount, UnmeasuredEntry};
 use super::verdicts::Evidence;
 use crate::coverage::{
     CaseId, ChangedLines, Criterion, Line, MeasuredTest, Measurement, RunSummary, Unbuilt,
@@ -74,6 +74,12 @@ pub struct Report {
     pub(super) unmeasured: Vec<UnmeasuredEntry>,
     /// Under `--diff`, only the changed lines of it.
     pub(super) unbuilt: Vec<Unbuilt>,
+    pub(super) unbuilt_files: BTreeSet<String>,
+    pub(super) generated: Vec<Unbuilt>,
+    pub(super) lines: Option<LineCount>,
+    /// Empty unless this is the union of several.
+    pub(super) builds: Vec<String>,
+    pub(super) ignored: Vec<IgnoredEntry>,
     pub(super) stale_ignores: Vec<Line>,
     pub(super) warnings: Vec<String>,
     /// One for each of the analysis's files.
@@ -171,7 +177,12 @@ impl Report {
             unstable,
             set_aside: SetAside::all(measurement),
             unmeasured,
-            unbuilt: omissions::unbuilt(measurement, changed),
+            unbuilt: omissions::changed_parts(&measurement.unbuilt, changed),
+            unbuilt_files: omissions::unbuilt_files(measurement, changed),
+            generated: omissions::changed_parts(&measurement.generated, changed),
+            lines: omissions::line_count(measurement, changed),
+            builds: measurement.builds.clone(),
+            ignored: omissions::ignored(measurement, changed),
             stale_ignores: omissions::stale_ignores(measurement, changed),
             warnings,
             listings,

@@ -16,6 +16,7 @@ use crate::text::{clip, counted};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const IGNORED_CODE: &str = "ignored-code";
 const STALE_IGNORE: &str = "stale-ignore";
 const MENDS_GATE: &str = "mends-gate";
 const UNMEASURED_CODE: &str = "unmeasured-code";
@@ -129,11 +130,25 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
             .iter()
             .map(|it| alert_of(it, "note")),
     );
+    // A reviewer should see what a change sets aside. The comments of a whole project are old news.
+    for comment in report.ignored.iter().filter(|_| report.diff) {
+        alerts.push(Alert {
+            rule: IGNORED_CODE,
+            level: "note",
+            message: &comment.reason,
+            path: &comment.path,
+            line: comment.line,
+            place: None,
+            function: "",
+            case: None,
+            nearest_test: None,
+        });
+    }
     for comment in &report.stale_ignores {
         alerts.push(Alert {
             rule: STALE_IGNORE,
             level: "note",
-            message: "this comment sets no site aside",
+            message: "this comment sets nothing aside",
             path: &comment.path,
             line: comment.line,
             place: None,
@@ -199,9 +214,15 @@ struct RuleText {
 fn describe_rule(id: &str) -> Value {
     let name = clip(id, LONGEST_RULE_NAME);
     let text = match id {
+        IGNORED_CODE => RuleText {
+            level: "note",
+            summary: "Changed code that a `firmcov: ignore` comment sets aside".into(),
+            description: "No gate judges this code. The message is the comment's reason.".into(),
+            help: "Check that the reason holds.",
+        },
         STALE_IGNORE => RuleText {
             level: "note",
-            summary: "A `firmcov: ignore` comment that sets no site aside".into(),
+            summary: "A `firmcov: ignore` comment that sets nothing aside".into(),
             description: "Nothing that firmcov would report begins on this line or the next."
                 .into(),
             help: "Remove the comment, or move it to the code that it speaks of.",

@@ -33,6 +33,14 @@ impl Report {
             "{subject}{files}, under {}.",
             counted(passing, "passing test")
         );
+        if let Some(lines) = self.lines {
+            headline += &format!(
+                " Unmeasured: {} of {} ({}).",
+                lines.unmeasured,
+                counted(lines.code as usize, "code line"),
+                percent(Some(lines.unmeasured_share))
+            );
+        }
         if let Some(shard) = self.shard {
             headline += &format!(
                 " Shard {shard}: these figures are partial, and `firmcov merge` judges \

@@ -59,6 +59,10 @@ impl Report {
     /// What a log should show when the report itself goes to a program.
     pub(crate) fn alerts(&self) -> Vec<String> {
         let mut paragraphs = Vec::from_iter(self.unbuilt_remark());
+        if self.diff {
+            paragraphs.extend(self.generated_remark());
+            paragraphs.extend(self.ignored_remark());
+        }
         paragraphs.extend(self.warning_paragraphs());
         for verdict in self.gates.iter().filter(|verdict| !verdict.holds) {
             paragraphs.push(self.gate_paragraph(verdict));

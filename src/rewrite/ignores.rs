@@ -1,25 +1,27 @@
-//! `firmcov: ignore` comments.
+//! `firmcov: ignore` comments, and the sites that they keep from being rewritten.
 
+use super::ignored_code::TargetCode;
 use crate::syntax::{Node, Role, Span, Token, TokenKind, Tree, tokens_and_comments};
 
 const MARK: &str = "firmcov: ignore";
 
 pub(crate) struct Ignore {
     pub line: u32,
-    /// The line that it speaks of: its own if a site may stand there, else the next with code.
-    target_line: u32,
+    /// The line that it speaks of: its own if it follows code, else the next with code.
+    pub target_line: u32,
     /// If this is empty, the comment sets nothing aside.
     pub reason: String,
+    pub target: TargetCode,
 }
 
 impl Ignore {
-    /// Whether it sets aside `site`. It must stand where the site's findings point: at the site's
-    /// head, or at that of a guarded statement that the site takes in.
+    /// Whether it sets aside `site`. It does where the site lies in its code, and where it stands
+    /// at the site's head, or at that of a guarded statement that the site takes in.
     pub fn covers(&self, tree: &Tree, site: Span) -> bool {
         if self.reason.is_empty() {
             return false;
         }
-        if self.is_at_head(tree, site) {
+        if self.target.surely_holds(site.start) || self.is_at_head(tree, site) {
             return true;
         }
 
@@ -34,11 +36,24 @@ impl Ignore {
             .any(|statement| has_guard(statement) && self.is_at_head(tree, statement.span()))
     }
 
-    /// The head of some code is all before its first brace or semicolon.
+    /// Whether it speaks of any part of `expression`, which a rule would copy elsewhere.
+    pub fn touches(&self, tree: &Tree, expression: Span) -> bool {
+        let lines = tree.line_of(expression.start)..=tree.line_of(expression.end);
+        !self.reason.is_empty()
+            && (self.target.surely_holds(expression.start) || lines.contains(&self.target_line))
+    }
+
+    /// The head of some code is all before its first brace or semicolon, and all of its guard.
     fn is_at_head(&self, tree: &Tree, code: Span) -> bool {
         let head_length = code.of(&tree.text).find(['{', ';']).unwrap_or(code.len());
-        let lines = tree.line_of(code.start)..=tree.line_of(code.start + head_length);
-        lines.contains(&self.line) || lines.contains(&self.target_line)
+        let guard = tree
+            .node_at(code.start)
+            .lineage()
+            .take_while(|node| node.span().start == code.start)
+            .find_map(|node| node.child(Role::Then)?.previous_sibling());
+        let head_end = guard.map_or(0, |it| it.span().end);
+        let head_end = head_end.max(code.start + head_length);
+        (tree.line_of(code.start)..=tree.line_of(head_end)).contains(&self.target_line)
     }
 }
 
@@ -51,18 +66,26 @@ pub(crate) fn ignores(tree: &Tree) -> Vec<Ignore> {
         return Vec::new();
     }
 
-    let tokens: Vec<Token<'_>> = tokens_and_comments(&tree.text, tree.language).collect();
+    let (comments, code): (Vec<Token<'_>>, Vec<Token<'_>>) =
+        tokens_and_comments(&tree.text, tree.language)
+            .partition(|token| token.kind == TokenKind::Comment);
     let mut found = Vec::new();
-    for (index, token) in tokens.iter().enumerate() {
-        if token.kind == TokenKind::Comment
-            && let Some(reason) = reason_in(token.text)
-        {
-            found.push(Ignore {
-                line: tree.line_of(token.span.start),
-                target_line: target_line(tree, &tokens, index),
-                reason: reason.into(),
-            });
-        }
+    for comment in comments {
+        let Some(reason) = reason_in(comment.text) else {
+            continue;
+        };
+        let target_line = target_line(tree, &code, comment);
+        let on_that_line = tokens_on(tree, &code, target_line);
+        let line_span = match (on_that_line.first(), on_that_line.last()) {
+            (Some(first), Some(last)) => Span::new(first.span.start, last.span.end),
+            _ => Span::at(comment.span.start),
+        };
+        found.push(Ignore {
+            line: tree.line_of(comment.span.start),
+            target_line,
+            reason: reason.into(),
+            target: TargetCode::on_line(tree, line_span),
+        });
     }
     found
 }
@@ -84,27 +107,25 @@ fn is_separator(character: char) -> bool {
     character.is_whitespace() || matches!(character, ':' | ',' | '—')
 }
 
-/// The line that the comment at `index` speaks of.
-fn target_line(tree: &Tree, tokens: &[Token<'_>], index: usize) -> u32 {
-    let own_line = tree.line_of(tokens[index].span.start);
-    let follows_site = tokens[..index]
+/// The tokens of `code` that begin on `line`.
+fn tokens_on<'c, 't>(tree: &Tree, code: &'c [Token<'t>], line: u32) -> &'c [Token<'t>] {
+    let first = code.partition_point(|token| tree.line_of(token.span.start) < line);
+    let past = code.partition_point(|token| tree.line_of(token.span.start) <= line);
+    &code[first..past]
+}
+
+/// The line that `comment` speaks of. A line that only closes something is none.
+fn target_line(tree: &Tree, code: &[Token<'_>], comment: Token<'_>) -> u32 {
+    let own_line = tree.line_of(comment.span.start);
+    let only_closes = tokens_on(tree, code, own_line)
         .iter()
-        .rev()
-        .take_while(|token| tree.line_of(token.span.start) == own_line)
-        .any(|token| {
-            matches!(
-                token.text,
-                "if" | "while" | "return" | "case" | "=" | "&" | "|"
-            )
-        });
-    if follows_site {
+        .all(|token| matches!(token.text, "}" | ")" | "]" | ";" | ","));
+    if !only_closes {
         return own_line;
     }
-
-    let next_code = tokens[index..]
-        .iter()
-        .find(|token| token.kind != TokenKind::Comment);
-    next_code.map_or(own_line, |token| tree.line_of(token.span.start))
+    let next = code.partition_point(|token| tree.line_of(token.span.start) <= own_line);
+    code.get(next)
+        .map_or(own_line, |token| tree.line_of(token.span.start))
 }
 
 #[cfg(test)]
@@ -129,5 +150,18 @@ mod tests {
 
         assert!(ignore.covers(&tree, last_with_text(&tree, "if a {}").span()));
         assert!(!ignore.covers(&tree, last_with_text(&tree, "if b {}").span()));
+    }
+
+    #[test]
+    fn a_brace_in_a_guard_does_not_end_its_head() {
+        let site = "if c == '{'\n&& b // firmcov: ignore why\n{}";
+        let tree = rust(&format!("fn f() {{\n{site}\n}}"));
+        assert!(ignores(&tree)[0].covers(&tree, last_with_text(&tree, site).span()));
+    }
+
+    #[test]
+    fn a_comment_at_the_end_of_a_file_speaks_of_no_code() {
+        let tree = rust("fn f() {}\n// firmcov: ignore why");
+        assert!(!ignores(&tree)[0].target.surely_holds(0));
     }
 }

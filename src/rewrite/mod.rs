@@ -2,6 +2,7 @@
 
 mod book;
 mod examples;
+mod ignored_code;
 mod ignores;
 mod observes;
 mod pattern;
@@ -21,7 +22,7 @@ mod variant;
 
 pub(crate) use book::{NamedRecipe, Recipe, RuleBook, default_rule_names};
 pub(crate) use examples::try_examples;
-pub(crate) use ignores::ignores;
+pub(crate) use ignores::{Ignore, ignores};
 pub(crate) use observes::{Observed, ObservedExpression, Resolution};
 pub use preconditions::{Precondition, PreconditionCall};
 pub(crate) use preconditions::{Proof, precondition_manual};

@@ -48,7 +48,8 @@ pub(super) fn find(
             continue;
         };
         let mut spans = vec![found.trial.span()];
-        spans.extend(found.trial.flag_value.map(|value| tree.node(value).span()));
+        let flag_value = found.trial.flag_value.map(|value| tree.node(value).span());
+        spans.extend(flag_value);
         if !surroundings.is_wanted(&spans) {
             continue;
         }
@@ -60,7 +61,7 @@ pub(super) fn find(
             fate: Fate::Rewritten,
             rewrite: SiteRewrite::default(),
         };
-        match surroundings.ruling(&rule.name, origin) {
+        match surroundings.ruling(&rule.name, origin, flag_value) {
             Some(fate) => site.fate = fate,
             None => match rewrite_site(found, SiteId(sites.len()), &mut placement) {
                 Ok(rewrite) => site.rewrite = rewrite,

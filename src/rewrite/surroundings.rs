@@ -15,8 +15,8 @@ pub(super) trait Surroundings {
     /// Where the function that holds `node` lies in the user's file.
     fn original_function(&self, node: Node<'_>) -> Span;
 
-    /// The fate of a site that is set aside or was reverted.
-    fn ruling(&self, rule: &str, origin: Span) -> Option<Fate>;
+    /// The fate of a site that is set aside or was reverted. `flag_value` is what it would inline.
+    fn ruling(&self, rule: &str, origin: Span, flag_value: Option<Span>) -> Option<Fate>;
 
     /// Whether a site that rewrites or reads these spans is among those asked for.
     fn is_wanted(&self, spans: &[Span]) -> bool;

@@ -198,12 +198,13 @@ impl Surroundings for Rewriter<'_> {
         self.subject.tree.node_at(start).member().span()
     }
 
-    fn ruling(&self, rule: &str, origin: Span) -> Option<Fate> {
-        if let Some(ignore) = self
-            .ignores
-            .iter()
-            .find(|ignore| ignore.covers(self.subject.tree, origin))
-        {
+    fn ruling(&self, rule: &str, origin: Span, flag_value: Option<Span>) -> Option<Fate> {
+        let tree = self.subject.tree;
+        let sets_it_aside = |ignore: &&Ignore| {
+            ignore.covers(tree, origin)
+                || flag_value.is_some_and(|value| ignore.touches(tree, self.origin_of(value)))
+        };
+        if let Some(ignore) = self.ignores.iter().find(sets_it_aside) {
             return Some(Fate::Ignored(ignore.reason.clone()));
         }
         let key = SiteKey {

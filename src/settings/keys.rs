@@ -66,6 +66,9 @@ pub(crate) struct Settings {
     /// Its index and the number of shards.
     #[serde(skip)]
     pub shard: Option<ShardNumber>,
+    /// What `merge` is to call this build.
+    #[serde(skip)]
+    pub build_name: Option<String>,
     #[serde(skip)]
     pub own_preconditions: Vec<Arc<dyn Precondition>>,
     #[serde(skip)]
@@ -111,6 +114,7 @@ impl Default for Settings {
             scopes: ScopeGlobs::default(),
             policy: Policy::default(),
             shard: None,
+            build_name: None,
             own_preconditions: Vec::new(),
             extensions: Extensions::default(),
             warnings: Vec::new(),

@@ -39,7 +39,8 @@ impl Agreement {
         if let Some(earlier) = self.folders_by_index.insert(*index, next.folder.clone()) {
             let pair = pair_of(&earlier, &next.folder);
             return Err(Error::input(format!(
-                "shard {index}/{count} is given twice: in {pair}"
+                "shard {index}/{count} is given twice: in {pair}; if they are of different builds, \
+                 give each build a --build-name"
             )));
         }
 
@@ -102,7 +103,7 @@ impl Agreement {
 const SAME_BUILD: &str = "run all on the same platform, toolchain and features";
 const UNSHARDED: &str = "run the shards again, or the project without --shard";
 
-fn pair_of(one: &Path, other: &Path) -> String {
+pub(super) fn pair_of(one: &Path, other: &Path) -> String {
     format!("{} and {}", one.display(), other.display())
 }
 
@@ -121,6 +122,14 @@ fn difference(first: &ShardFile, next: &ShardFile) -> Option<String> {
         format!(
             "are of {} and of {} shards; give all the same N in --shard K/N",
             one.count, other.count
+        )
+    } else if one.measurement.digest != other.measurement.digest
+        && let (Some(build), Some(other_build)) = (&one.build, &other.build)
+        && build.sources == other_build.sources
+    {
+        format!(
+            "are of different builds, `{}` and `{}`; give all shards of each build",
+            build.name, other_build.name
         )
     } else if one.measurement.digest != other.measurement.digest {
         "are of different sources; run all on one commit".into()
@@ -153,26 +162,35 @@ fn have_same_slots(one: &Measurement, other: &Measurement) -> bool {
 /// A site is reverted by the shards whose tests notice it, and a variant without it has other
 /// elements.
 fn require_same_reverts(by_shard: &[Vec<SetAside>]) -> Result<()> {
-    let mut commented_lines = BTreeSet::new();
-    let mut comments = String::new();
-    for site in by_shard.iter().flatten() {
+    let is_disputed = |site: &&SetAside| {
         let in_first = copies_of(site, &by_shard[0]);
-        let is_disputed = by_shard
+        by_shard
             .iter()
-            .any(|shard| copies_of(site, shard) != in_first);
-        if is_disputed && commented_lines.insert((&site.path, site.line)) {
-            let reason = clip(&site.reason, 100);
-            let comment = format!("// firmcov: ignore {}: {reason}", site.rule);
-            comments += "\n  ";
-            comments += &printable(&format!("{}:{}: {comment}", site.path, site.line));
-        }
-    }
+            .any(|shard| copies_of(site, shard) != in_first)
+    };
+    let comments = ignore_comments(by_shard.iter().flatten().filter(is_disputed));
     if comments.is_empty() {
         return Ok(());
     }
     Err(Error::input(format!(
         "the shards reverted different sites; add these comments and run them again:{comments}"
     )))
+}
+
+/// One for each line, each after a line break. A comment that begins with the name of a rule stops
+/// the rewrite, and leaves the code in the figures.
+pub(super) fn ignore_comments<'s>(sites: impl IntoIterator<Item = &'s SetAside>) -> String {
+    let mut commented_lines = BTreeSet::new();
+    let mut comments = String::new();
+    for site in sites {
+        if commented_lines.insert((&site.path, site.line)) {
+            let reason = clip(&site.reason, 100);
+            let comment = format!("// firmcov: ignore {}: {reason}", site.rule);
+            comments += "\n  ";
+            comments += &printable(&format!("{}:{}: {comment}", site.path, site.line));
+        }
+    }
+    comments
 }
 
 fn copies_of(site: &SetAside, sites: &[SetAside]) -> usize {

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
+use super::build::Build;
 use crate::coverage::{ChangedLines, Measurement};
 use crate::error::{Error, IoContext, Result};
 use crate::files::write_whole;
@@ -17,13 +18,15 @@ use crate::store::{decode, encode};
 pub(crate) const FILE: &str = "shard.firmcov";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// What `run --shard` leaves for `merge`. It holds the sources too, so that merging needs no
-/// checkout.
+/// What `run --out` leaves for `merge`; without `--shard` it is shard 0 of 1. It holds the sources
+/// too, so that merging needs no checkout.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Shard {
     pub index: u32,
     pub count: u32,
+    /// `None` from the first release, whose shards merge only with others of their run.
+    pub build: Option<Build>,
     /// The digest of the rules and of the settings that bear on measuring.
     pub setup: String,
     pub commit: Option<String>,
@@ -38,6 +41,15 @@ pub(crate) struct Shard {
     pub measurement: Measurement,
 }
 
+/// The fields of a [`Shard`] that tell which run it is a part of.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Label {
+    pub index: u32,
+    pub count: u32,
+    pub build: Option<Build>,
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stored<S> {
     /// Of firmcov, whose versions may number slots differently.
@@ -46,10 +58,10 @@ pub(super) struct Stored<S> {
 }
 
 /// A shard, and where it came from.
-pub(super) struct ShardFile {
+pub(super) struct ShardFile<S = Shard> {
     pub folder: PathBuf,
     pub version: String,
-    pub shard: Shard,
+    pub shard: S,
 }
 
 pub(crate) fn write(folder: &Path, shard: &Shard) -> Result<()> {
@@ -62,12 +74,12 @@ pub(crate) fn is_own(content: &[u8]) -> bool {
     content.starts_with(b"firmcov data ")
 }
 
-pub(super) fn read(folder: &Path) -> Result<ShardFile> {
+pub(super) fn read<S: DeserializeOwned>(folder: &Path) -> Result<ShardFile<S>> {
     let path = folder.join(FILE);
     if !path.is_file() {
         let folder = folder.display();
         return Err(Error::input(format!(
-            "{folder} has no {FILE}; give the --out folder of a `run --shard K/N` that succeeded"
+            "{folder} has no {FILE}; give the --out folder of a `firmcov run` that gave a report"
         )));
     }
     let bytes = fs::read(&path).on("read", &path)?;

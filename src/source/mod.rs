@@ -12,6 +12,7 @@ mod reach;
 mod unbuilt;
 
 pub(crate) use digest::digest_of_project;
+pub(crate) use file::Source;
 pub(crate) use filter::SourceFilter;
 pub(crate) use functions::{function_key, named_functions, owning_function};
 pub(crate) use loader::Sources;

@@ -1,5 +1,6 @@
 //! The original's part of a measurement: its files, and what of them isn't measured.
 
+use super::lines::add_lines;
 use crate::cases::Context;
 use crate::coverage::{MeasuredFile, Measurement, Unmeasured};
 use crate::engine::baseline::ProbedOriginal;
@@ -53,16 +54,6 @@ pub(crate) fn add_original(
         }));
         measurement.files.push(file);
     }
-    let absent = compiled_sources
-        .iter()
-        .filter(|source| source.is_none())
-        .count();
-    if absent > 0 {
-        measurement.warnings.push(format!(
-            "source files that this build doesn't compile aren't counted: {absent} of {}",
-            compiled_sources.len()
-        ));
-    }
 
     for code in &sources.unmeasured {
         let was_read = compiled
@@ -76,6 +67,7 @@ pub(crate) fn add_original(
     measurement
         .unmeasured
         .sort_by(|one, other| (&one.path, one.line).cmp(&(&other.path, other.line)));
+    add_lines(measurement, code, &compiled_sources)?;
     measurement.slot_owners.clone_from(&original.build.owners);
     Ok(compiled_sources)
 }

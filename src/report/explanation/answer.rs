@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::entries::{Entry, entries_of};
-use crate::coverage::{LineRange, MeasuredTest, Measurement};
+use crate::coverage::{IgnoredKind, LineRange, MeasuredTest, Measurement};
 use crate::fragility::CaseState;
 use crate::report::last_run::RunFacts;
 
@@ -160,6 +160,24 @@ fn left_out(measurement: &Measurement, path: &str) -> Vec<LeftOut> {
             last_line: code.last_line,
             reason: "the build of this run doesn't compile it".into(),
         });
+    }
+    for code in measurement.generated.iter().filter(|it| it.path == path) {
+        all.push(LeftOut {
+            kind: "generated",
+            line: code.line,
+            last_line: code.last_line,
+            reason: "it is marked `Generated`".into(),
+        });
+    }
+    for code in measurement.ignored.iter().filter(|it| it.path == path) {
+        if code.kind != IgnoredKind::Rewrite {
+            all.push(LeftOut {
+                kind: "ignored",
+                line: code.line,
+                last_line: code.last_line(),
+                reason: code.reason.clone(),
+            });
+        }
     }
     all.sort_by_key(|code| code.line);
     all

@@ -97,13 +97,19 @@ function discoverySection() {
 }
 
 function remarksSection() {
-  const { remarks, setAside, unmeasured, unbuilt } = report;
+  const { remarks, setAside, unmeasured, unbuilt, unbuiltFiles, generated, ignored } = report;
+  /** @param {LeftOut[]} parts */
+  const linesTable = (parts) => table(["Where", "#Lines"], parts, (it) => [link(it.path, it.line), it.last_line - it.line + 1], 50);
   return remarks.length + unbuilt.length > 0 && wide(section("Remarks", "What qualifies the figures, and what they leave out.",
     html("ul", {}, remarks.map(({ head, details }) => html("li", {}, quoted(head), bullets(details)))),
     folded("Sites not rewritten", setAside,
       table(["Where", "=Rule", "=Fate", "Reason"], setAside, (it) => [link(it.path, it.line), it.rule, it.fate, quoted(it.reason)], 50)),
-    folded(`${report.diff ? "Changed code" : "Code"} that this build leaves out`, unbuilt,
-      table(["Where", "#Lines"], unbuilt, (it) => [link(it.path, it.line), it.last_line - it.line + 1], 50)),
+    folded("Set aside by comments", ignored,
+      table(["Where", "=What", "#Statements", "#Cases", "Reason"], ignored,
+        (it) => [link(it.path, it.line), it.kind, it.statements, it.cases, quoted(it.reason)], 50)),
+    folded("Sources that aren't compiled", unbuiltFiles, table(["File"], unbuiltFiles, (path) => [path], 50)),
+    folded(`${report.diff ? "Changed code" : "Code"} that this build leaves out`, unbuilt, linesTable(unbuilt)),
+    folded("Generated code", generated, linesTable(generated)),
     folded("Unmeasured code", unmeasured,
       table(["Where", "#Lines", "Reason"], unmeasured, (it) => [link(it.path, it.line), it.lines, quoted(it.reason)], 50))));
 }

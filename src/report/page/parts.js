@@ -17,6 +17,7 @@
  * @typedef {Paragraph & {holds: boolean, steps: Step[]}} Gate
  * @typedef {{head: string, details: string[]}} Paragraph
  * @typedef {{path: string, line: number, reason: string}} Omission
+ * @typedef {{path: string, line: number, last_line: number}} LeftOut
  * @typedef {{
  *   headline: string, index: string, chosen: string[], criteria: Record<string, Figures>,
  *   files: {path: string, criteria: Record<string, FileFigures>, cases: CaseCount | null}[],
@@ -25,7 +26,8 @@
  *   findings: Finding[], flakilyTried: Finding[], gates: Gate[], remarks: Paragraph[],
  *   tests: {id: string, evidence: string[]}[],
  *   repair: null | {order: {test: string, gain: number}[], strategies: {name: string, aucec: number, curve: number[][]}[]},
- *   unbuilt: {path: string, line: number, last_line: number}[],
+ *   unbuilt: LeftOut[], unbuiltFiles: string[], generated: LeftOut[],
+ *   ignored: (Omission & {kind: string, statements: number, cases: number})[],
  *   setAside: (Omission & {rule: string, fate: string})[], unmeasured: (Omission & {lines: number})[],
  *   trend: {time?: number, commit?: string | null, cases: Fraction, criteria: Record<string, Figures | undefined>}[],
  *   discovery: number[][],

@@ -119,8 +119,11 @@ fn a_comment_on_the_line_of_any_finding_removes_it() {
         lines[finding["line"].as_u64().unwrap() as usize - 1] +=
             " // firmcov: ignore it can't happen";
     }
-    lines[0] += " // firmcov: ignore nothing is here";
     lines.insert(1, "let _ = tries; // firmcov: ignore".into());
+    lines.insert(
+        0,
+        "pub struct Plain; // firmcov: ignore nothing is here".into(),
+    );
     write(project.path(), &[("src/lib.rs", &lines.join("\n"))]);
     let report = run();
     assert_eq!(
@@ -131,7 +134,7 @@ fn a_comment_on_the_line_of_any_finding_removes_it() {
         report["warnings"][0]
             .as_str()
             .unwrap()
-            .starts_with("src/lib.rs:2: this comment has no reason")
+            .starts_with("src/lib.rs:3: this comment has no reason")
     );
 }
 
