@@ -21,7 +21,7 @@ pub(crate) fn find_case_sites(
     };
     let mut left_out_until = 0;
     for node in tree.root().subtree().skip(1) {
-        if node.span().start < left_out_until {
+        if node.span().start < left_out_until || node.is_bare_list() {
             continue;
         }
         // The compiler evaluates a label.

@@ -26,6 +26,8 @@ pub(crate) struct FileToProbe<'u> {
 pub(crate) struct ProbedFile {
     pub plan: ProbePlan,
     pub slots: Range<u32>,
+    /// Beside the functions of the plan.
+    pub addresses: Vec<u32>,
     pub edited: Edited,
 }
 
@@ -102,6 +104,7 @@ impl ProbedBuild {
             build.files[file.source] = Some(ProbedFile {
                 plan: file.plan,
                 slots: file.slots,
+                addresses: addresses[file.functions].to_vec(),
                 edited,
             });
         }

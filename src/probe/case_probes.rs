@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::dialect::Action;
 use super::insertions::Order;
+use super::macro_marks::marked_slot;
 use super::prober::{Prober, State, hits};
 use super::rust_cases::{probe_exit, probe_patterns, probe_sides, probe_sought_range};
 use crate::cases::{CaseSite, Subject, Typing};
@@ -50,7 +51,7 @@ fn hit<'p>(prober: &mut Prober<'p>, site: CaseSite, state: u32) -> Vec<Action> {
 fn probe_operand(prober: &mut Prober<'_>, site: CaseSite, typing: Typing) {
     let node = prober.tree.node(site.node);
     let runtime = prober.dialect.runtime();
-    let slot = prober.address_of(site);
+    let slot = marked_slot(prober, site);
     if typing != Typing::Boolean {
         let close = format!(", {slot})");
         let edit = Edit::around(

@@ -209,7 +209,7 @@ fn probe_branches(
         insertions.put_first(branch, Order::Outcome, &failed);
     } else if owner.is(Kind::If) {
         insertions.edit(
-            body,
+            owner,
             Edit::around(body.span(), "", format!(" else {{ {failed}}}")),
         );
     } else if let Some(keyword) = while_keyword(owner, guard) {
@@ -219,7 +219,7 @@ fn probe_branches(
             Edit::instead_of(keyword, &owner.tree.text, "loop { if"),
         );
         insertions.edit(
-            body,
+            owner,
             Edit::around(body.span(), "", format!(" else {{ {failed}break; }} }}")),
         );
     }

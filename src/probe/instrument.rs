@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::assertions::keep_messages;
+use super::macro_marks::put_marks;
 use super::case_probes::probe_cases;
 use super::guards::probe_guard;
 use super::insertions::Order;
@@ -72,6 +74,8 @@ pub(crate) fn instrument(
         probe_statement(&mut prober, tree.node(statement));
     }
     ask_for_proofs(&mut prober);
+    put_marks(&mut prober, inventory);
+    keep_messages(&mut prober);
     if !inventory.statements.is_empty() || !inventory.cases.is_empty() {
         mark_initialisers(&mut prober);
     }

@@ -72,7 +72,7 @@ impl Inventory {
             if node.span().start < left_out_until {
                 continue;
             }
-            if is_left_out(node.span().start) {
+            if is_left_out(node.span().start) && !node.is_bare_list() {
                 left_out_until = node.span().end;
                 continue;
             }
@@ -112,7 +112,7 @@ struct Taker<'t> {
 
 impl Taker<'_> {
     fn add(&mut self, node: Node<'_>) {
-        if let Some(reason) = hidden_code(node) {
+        if let Some(reason) = node.why_closed() && !node.is_in_constant() {
             self.cannot_probe(node, reason);
         }
         if self.is_counted_statement(node) {
@@ -189,10 +189,10 @@ fn stands_as_statement(node: Node<'_>) -> bool {
         return false;
     };
     match parent.kind() {
-        Kind::Block | Kind::Group => node.is_listed(),
+        Kind::Block | Kind::Group | Kind::Statements => node.is_listed(),
         Kind::If => node.role() != Role::Guard && !node.is(Kind::Attribute),
         Kind::Labelled | Kind::Arm => node.next_sibling().is_none(),
-        Kind::Closure => node.role() == Role::Body,
+        Kind::Closure | Kind::Deferred | Kind::Rule | Kind::Macro | Kind::Members => node.role() == Role::Body,
         _ => parent.is_loop() && node.role() == Role::Body,
     }
 }
@@ -201,7 +201,7 @@ fn stands_as_statement(node: Node<'_>) -> bool {
 fn does_something(statement: Node<'_>) -> bool {
     let has_value = |node: Node<'_>| node.child(Role::Value).is_some();
     match statement.without_semicolon().kind() {
-        Kind::Block | Kind::MarkedBlock | Kind::Labelled | Kind::Empty => false,
+        Kind::Block | Kind::MarkedBlock | Kind::Labelled | Kind::Empty | Kind::Tokens => false,
         Kind::Function | Kind::Class | Kind::Item | Kind::Module | Kind::MacroRules => false,
         Kind::Let => {
             let mut declarators = statement
@@ -210,21 +210,5 @@ fn does_something(statement: Node<'_>) -> bool {
             has_value(statement) || declarators.any(has_value)
         }
         _ => true,
-    }
-}
-
-/// Why the Rust code in `node` can't carry probes, if it has code that would be counted.
-fn hidden_code(node: Node<'_>) -> Option<&'static str> {
-    match node.kind() {
-        Kind::MacroRules => Some("the body of a `macro_rules!` can't carry a probe"),
-        Kind::Macro if node.last_child() == node.child(Role::Name) => {
-            let has_code = node
-                .tokens()
-                .any(|word| matches!(word, "fn" | "if" | "match" | "while"));
-            let is_listed_already = node.member().is_compile_time();
-            (has_code && !is_listed_already)
-                .then_some("the arguments of a macro can't carry a probe")
-        }
-        _ => None,
     }
 }

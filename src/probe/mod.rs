@@ -1,6 +1,7 @@
 //! What is counted in a source, and the probes that record it. `runtime/` holds what they call.
 
 mod addresses;
+mod assertions;
 mod case_listing;
 mod case_probes;
 mod case_records;
@@ -11,6 +12,7 @@ mod guards;
 mod insertions;
 mod instrument;
 mod inventory;
+mod macro_marks;
 mod observations;
 mod paths;
 mod points;
@@ -27,6 +29,7 @@ pub(crate) use dialect::learn_void_call;
 pub(crate) use element_slots::ElementSlots;
 pub(crate) use instrument::{ProbePlan, instrument};
 pub(crate) use inventory::{Inventory, owner_of};
+pub(crate) use macro_marks::unexpanded_code;
 pub(crate) use observations::{Chooser, Context, CopiedCode, Layer, Observations};
 pub(crate) use paths::{Paths, Step};
 pub(crate) use relations::Relation;

@@ -161,6 +161,11 @@ impl<'p> Prober<'p> {
         name
     }
 
+    /// Where the slots begin of the function that `node` belongs to.
+    pub fn address_of_function(&self, node: Node<'_>) -> u32 {
+        self.addresses[&owning_function(node).id]
+    }
+
     pub fn has_variable(&self, purpose: Purpose, node: Node<'_>) -> bool {
         self.variables.contains_key(&(purpose, node.id))
     }

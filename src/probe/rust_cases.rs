@@ -1,6 +1,7 @@
 //! The probes of the cases that are Rust's own: bounds on any type, ranges, patterns and `?`.
 
 use super::insertions::{Order, cfgs_of};
+use super::macro_marks::marked_slot;
 use super::prober::{Prober, number_in_function};
 use crate::cases::{CaseSite, Matcher, Subject, may_overlap, pattern_with};
 use crate::edit::Edit;
@@ -89,12 +90,17 @@ fn declare_key(prober: &mut Prober<'_>, test: Node<'_>, side: Node<'_>) -> Strin
 
     // Since 2024 a block drops the temporaries of its value, sooner than the statement would. But
     // a macro may put its arguments into a closure, which must not capture the local.
-    let is_in_macro = test.ancestors().any(|outer| outer.is(Kind::Macro));
+    let is_in_macro = test.is_in_macro();
     match prober.dialect.home_of_locals(test, prober.facts) {
         Some(body) if prober.tree.edition >= 2024 && !is_in_macro => {
             prober
                 .insertions
                 .put_first(body, Order::Variables, &declaration);
+        }
+        _ if prober.tree.edition >= 2024 => {
+            let open = format!("{}block!({declaration}", prober.dialect.runtime());
+            let edit = Edit::around(test.span_without_attributes(), open, ")");
+            prober.insertions.edit(test, edit);
         }
         _ => {
             let open = format!("({{ {declaration}");
@@ -108,7 +114,7 @@ fn declare_key(prober: &mut Prober<'_>, test: Node<'_>, side: Node<'_>) -> Strin
 pub(super) fn probe_exit(prober: &mut Prober<'_>, site: CaseSite) {
     if let Some(value) = prober.tree.node(site.node).child(Role::Value) {
         let open = format!("{}exit(", prober.dialect.runtime());
-        let close = format!(", {})", prober.address_of(site));
+        let close = format!(", {})", marked_slot(prober, site));
         let edit = Edit::around(value.span(), open, close);
         prober.insertions.edit_round_operand(value, edit);
     }
@@ -255,7 +261,7 @@ fn expand_matches(
 /// only borrowed, as the `let` may not move it.
 fn look_at_value(prober: &mut Prober<'_>, value: Node<'_>, arms: &str) {
     let inner = value.without_parens();
-    let is_place = matches!(inner.kind(), Kind::Name | Kind::Member | Kind::Index)
+    let is_place = matches!(inner.kind(), Kind::Name | Kind::Member | Kind::Index | Kind::Metavariable)
         || inner.is(Kind::Unary) && inner.text().starts_with('*');
     let (open, seen) = if is_place {
         ("(*match &(", "*__fcp")

@@ -120,6 +120,14 @@ impl SlotMap {
         next
     }
 
+    /// Whether a probe stands in or round any part of `node`.
+    pub fn has_probes_in(&self, node: Node<'_>) -> bool {
+        let ids = node.id..node.past();
+        self.points.range(ids.clone()).next().is_some()
+            || self.guards.range(ids.clone()).next().is_some()
+            || self.cases.keys().any(|site| ids.contains(&site.node))
+    }
+
     /// Of a statement or an arm: in one context, or else in any.
     pub fn point(&self, node: NodeId, context: Option<Context>) -> Slots {
         match self.points.get(&node) {

@@ -82,6 +82,8 @@ pub(crate) struct CompilerError {
     /// In characters, from 1, where known.
     pub column: Option<u32>,
     pub message: String,
+    /// The same error at each place in the macros that were expanded here, from the innermost.
+    pub in_macros: Vec<CompilerError>,
 }
 
 /// What the compiler took for production code.
@@ -92,6 +94,8 @@ pub(crate) struct Compiled {
     /// Rust: for each crate root that was built, its `cfg` options without `test`, as `rustc
     /// --print cfg` writes them (`unix`, `feature="std"`).
     pub cfgs: BTreeMap<String, BTreeSet<String>>,
+    /// Rust: the environment variables that the code asked for while it was compiled.
+    pub variables: BTreeSet<String>,
     /// Rust: the production crates of the chosen packages, by their root files.
     pub crates: BTreeMap<String, CompiledCrate>,
 }

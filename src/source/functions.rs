@@ -10,7 +10,7 @@ pub(crate) fn owning_function(node: Node<'_>) -> Node<'_> {
     let holds_members = |node: Node<'_>| {
         matches!(
             node.kind(),
-            Kind::File | Kind::Module | Kind::Class | Kind::Members
+            Kind::File | Kind::Module | Kind::Class | Kind::Members | Kind::Macro
         )
     };
     let outermost = node.lineage().filter(|outer| !holds_members(*outer)).last();

@@ -270,7 +270,15 @@ impl Loader<'_> {
         modules
     }
 
-    fn finish(self, strays: BTreeSet<String>) -> Sources {
+    fn finish(mut self, strays: BTreeSet<String>) -> Sources {
+        let mut trees: Vec<&mut Tree> = Vec::new();
+        for found in self.found.values_mut() {
+            if let Content::Parsed { tree, .. } = &mut found.content {
+                trees.push(tree);
+            }
+        }
+        syntax::open_project_macros(&mut trees);
+
         let paths: Vec<&str> = self.found.keys().map(String::as_str).collect();
         let trees = self
             .found

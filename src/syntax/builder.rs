@@ -79,6 +79,11 @@ impl TreeBuilder {
         }
     }
 
+    /// The span of the open node so far.
+    pub fn open_span(&self) -> Span {
+        self.entries[self.open_id()].span()
+    }
+
     /// Ends the open node, and widens its parent over it.
     pub fn close(&mut self) {
         if let Some(id) = self.open.pop() {

@@ -7,7 +7,7 @@ pub(crate) enum Kind {
     Module,
     /// A Java type, or a Rust `impl` or trait.
     Class,
-    /// What stands between a Java type's braces.
+    /// What stands between a Java type's braces, or in a branch of `cfg_if!`.
     Members,
     Function,
     /// Java's `static { }`.
@@ -16,6 +16,16 @@ pub(crate) enum Kind {
     /// Any other Rust item.
     Item,
     MacroRules,
+    /// What one rule of a `macro_rules!` expands to.
+    Rule,
+    /// A rule's `$name` or `$($tokens)*` in the place of an expression, a block or statements.
+    Metavariable,
+    /// Statements in a macro that have no braces of their own.
+    Statements,
+    /// Code that a macro among items runs at some later time, such as a lazy static's value.
+    Deferred,
+    /// Code in a macro that has no nodes, and so no probes.
+    Tokens,
     /// Rust code that the compiler evaluates.
     Const,
     /// A closure, a lambda or an `async` block.

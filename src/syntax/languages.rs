@@ -32,11 +32,6 @@ impl Node<'_> {
         self.syntax().is_tail(self)
     }
 
-    /// Whether the compiler evaluates what is directly inside it, so no probe can stand there.
-    pub fn is_compile_time(self) -> bool {
-        self.syntax().is_compile_time(self)
-    }
-
     /// Whether it runs as part of the program, where a probe can see it.
     pub fn is_run_time(self) -> bool {
         self.syntax().is_run_time(self)

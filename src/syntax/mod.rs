@@ -40,6 +40,7 @@ pub(crate) use numbers::{ComparisonType, NumberKind};
 pub(crate) use questions::Frame;
 pub(crate) use rust::included::{FileForm, parse_included};
 pub(crate) use rust::modules::{inclusions, suggested_modules};
+pub(crate) use rust::open_project_macros;
 pub(crate) use span::{Regions, Span};
 pub(crate) use tokens::{Token, code_tokens, one_line, tokens, tokens_and_comments};
 pub(crate) use tree::{Node, Tree};

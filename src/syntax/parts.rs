@@ -156,6 +156,12 @@ impl<'t> Node<'t> {
             .any(|outer| matches!(outer.kind(), Kind::Macro | Kind::MacroRules))
     }
 
+    /// Whether it only holds other nodes together in a macro. It begins where the first of them
+    /// does, but that one's attributes aren't its own.
+    pub fn is_bare_list(self) -> bool {
+        matches!(self.kind(), Kind::Statements | Kind::Deferred)
+    }
+
     /// What a block or a group of cases holds.
     pub fn statements(self) -> impl Iterator<Item = Self> {
         self.children().filter(|child| child.can_be_statement())
@@ -163,7 +169,9 @@ impl<'t> Node<'t> {
 
     /// Whether it stands in a list of statements, where more can be put beside it.
     pub fn is_listed(self) -> bool {
-        (self.is_in(Kind::Block) || self.is_in(Kind::Group)) && self.can_be_statement()
+        let holder = self.parent().map(Self::kind);
+        matches!(holder, Some(Kind::Block | Kind::Group | Kind::Statements))
+            && self.can_be_statement()
     }
 
     /// For a Java `switch`: whether it is a statement, and so has no value.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::cfg::Cfg;
+use super::rust::MacroTables;
 use super::rust::included::FileForm;
 use crate::ids::NodeId;
 
@@ -16,6 +17,7 @@ pub(super) struct SideTables {
     pub escapes: Vec<usize>,
     /// By the file, module, block or generic item throughout which they hold.
     pub type_shadows: HashMap<NodeId, Vec<TypeShadow>>,
+    pub macros: MacroTables,
     /// By name. It is built when the first name is looked up.
     pub variables: OnceLock<HashMap<String, VariableNodes>>,
 }

@@ -7,7 +7,7 @@ use crate::engine::baseline::ProbedOriginal;
 use crate::engine::code::Code;
 use crate::error::Result;
 use crate::ids::SourceId;
-use crate::probe::{ElementSlots, Versions, list_cases};
+use crate::probe::{ElementSlots, Versions, unexpanded_code, list_cases};
 use crate::project::Compiled;
 use crate::rewrite::Rewritten;
 use crate::source::{named_functions, place, unbuilt_parts};
@@ -29,7 +29,7 @@ pub(crate) fn add_original(
     compiled: &Compiled,
 ) -> Result<Vec<Option<CompiledSource>>> {
     let sources = &code.sources;
-    let disabled = code.each_source(|id| Ok(sources.files[id].disabled_in(compiled)))?;
+    let disabled = code.each_source(|id| Ok(disabled_code(code, original, id, compiled)))?;
     let files = code.each_source(|id| {
         Ok(disabled[id]
             .as_ref()
@@ -70,6 +70,23 @@ pub(crate) fn add_original(
     add_lines(measurement, code, &compiled_sources)?;
     measurement.slot_owners.clone_from(&original.build.owners);
     Ok(compiled_sources)
+}
+
+/// What the build left out of a source, by a `cfg` or as macro code that nothing expands; `None` if
+/// that is all of it.
+fn disabled_code(
+    code: &Code,
+    original: &ProbedOriginal,
+    id: SourceId,
+    compiled: &Compiled,
+) -> Option<Regions> {
+    let disabled = code.sources.files[id].disabled_in(compiled)?;
+    let Some(file) = &original.build.files[id] else {
+        return Some(disabled);
+    };
+    let counted = original.counted(code, id);
+    let unexpanded = unexpanded_code(counted, &file.plan.slots, &file.addresses, &compiled.variables);
+    Some(Regions::new(disabled.spans().chain(unexpanded)))
 }
 
 fn measured_file(

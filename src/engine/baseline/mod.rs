@@ -2,6 +2,7 @@
 
 mod building;
 mod failures;
+mod macro_withdrawal;
 mod original;
 mod suspects;
 mod testing;

@@ -1,5 +1,6 @@
 //! What to give up when the compiler rejects the probed original.
 
+use super::macro_withdrawal::{withdraw_from_calls, withdraw_from_exported_macros, withdraw_from_rules};
 use crate::cases::{Subject, span_of};
 use crate::coverage::{Engine, Unmeasured};
 use crate::engine::code::Code;
@@ -14,10 +15,10 @@ use crate::rewrite::Proof;
 use crate::syntax::{Node, Role, Span, Tree};
 
 /// An error, and where it lies in the user's text.
-struct Complaint<'e> {
-    source: SourceId,
-    offset: usize,
-    error: &'e CompilerError,
+pub(super) struct Complaint<'e> {
+    pub source: SourceId,
+    pub offset: usize,
+    pub error: &'e CompilerError,
 }
 
 fn complaints<'e>(
@@ -103,7 +104,7 @@ impl Complaint<'_> {
     }
 
     /// The smallest code round the error that a case's own probe has changed.
-    fn case(&self, code: &Code, slots: &SlotMap) -> Option<Span> {
+    pub fn case(&self, code: &Code, slots: &SlotMap) -> Option<Span> {
         let tree = &code.sources.files[self.source].tree;
         let sites = slots
             .probed_cases()
@@ -138,7 +139,8 @@ pub(super) fn withdraw_probes(
     progress: &dyn Progress,
 ) -> Result<()> {
     let complaints = complaints(code, build, rejection);
-    if reject_cases(code, build, &complaints, Complaint::case) {
+    if withdraw_from_rules(code, build, rejection)
+        || reject_cases(code, build, &complaints, Complaint::case) {
         return Ok(());
     }
     if stop_deriving(code, drafts, &complaints, progress) {
@@ -146,6 +148,9 @@ pub(super) fn withdraw_probes(
         for complaint in &complaints {
             code.rejected_cases[complaint.source].clear();
         }
+        return Ok(());
+    }
+    if withdraw_from_calls(code, build, &complaints) {
         return Ok(());
     }
     if reject_cases(code, build, &complaints, |it, code, _| {
@@ -163,6 +168,9 @@ pub(super) fn withdraw_probes(
             return Ok(());
         }
     }
+    if withdraw_from_exported_macros(code, build, rejection) {
+        return Ok(());
+    }
     Err(Error::internal(format!(
         "the project builds, but not with firmcov's probes. That is a fault in firmcov, not in the \
          project; --exclude may get round it\n{}",
@@ -171,7 +179,7 @@ pub(super) fn withdraw_probes(
 }
 
 /// Takes out the cases' own probes in the `extent` of each complaint. Tells whether there were any.
-fn reject_cases<'e>(
+pub(super) fn reject_cases<'e>(
     code: &mut Code,
     build: &ProbedBuild,
     complaints: &[Complaint<'e>],
@@ -223,7 +231,7 @@ fn stop_deriving(
 }
 
 /// Tells whether `span` had probes to take out.
-fn stop_measuring(
+pub(super) fn stop_measuring(
     code: &mut Code,
     build: &ProbedBuild,
     complaint: &Complaint<'_>,

@@ -67,12 +67,26 @@ impl Dialect for Rust {
     }
 
     fn home_of_locals<'t>(&self, node: Node<'t>, _facts: &Facts) -> Option<Node<'t>> {
-        node.frame().child(Role::Body)
+        if !node.is_in_macro() {
+            return node.frame().child(Role::Body);
+        }
+        // A rule can't name the locals of its caller, and a macro may put its argument into a
+        // function of its own. So the locals stand just before the construct that needs them.
+        let is_within = |outer: &Node<'_>| {
+            !matches!(outer.kind(), Kind::Macro | Kind::Rule | Kind::Function | Kind::Closure)
+        };
+        let mut round_it = node.ancestors().take_while(is_within);
+        round_it.find(|it| matches!(it.kind(), Kind::If | Kind::While | Kind::Switch | Kind::Block))
     }
 
     fn put_before(&self, statement: Node<'_>, prelude: &str, _facts: &Facts) -> Edit {
         if !statement.is_listed() {
-            return Edit::around(statement.span(), format!("{{ {prelude}"), " }");
+            let (open, close) = if keeps_its_temporaries(statement) {
+                (format!("{}block!(", self.runtime), ")")
+            } else {
+                ("{ ".to_owned(), " }")
+            };
+            return Edit::around(statement.span(), open + prelude, close);
         }
         // At the end of the line before, it moves no column that a panic or a `Location` would
         // name.
@@ -110,6 +124,16 @@ impl Dialect for Rust {
     fn alternative_index(&self, arm: &SplitArm<'_>) -> String {
         format!("{}.trailing_zeros()", arm.variable)
     }
+}
+
+/// Whether a plain block round this macro code could drop its temporaries too soon, as since 2024.
+/// The branches of an `if` and the bodies of arms and closures drop theirs anyway.
+fn keeps_its_temporaries(code: Node<'_>) -> bool {
+    let is_branch = code.parent().is_some_and(|owner| {
+        let has_branches = matches!(owner.kind(), Kind::If | Kind::Arm | Kind::Closure | Kind::Function | Kind::MarkedBlock | Kind::Let);
+        (has_branches || owner.is_loop()) && matches!(code.role(), Role::Then | Role::Else | Role::Body)
+    });
+    code.tree.edition >= 2024 && code.is_in_macro() && !is_branch
 }
 
 /// The white space and comments before a statement of a block, if it begins a line.

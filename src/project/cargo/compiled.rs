@@ -36,6 +36,7 @@ pub(super) fn compiled(
         };
         let cfgs = compiled.cfgs.entry(crate_root.clone()).or_default();
         cfgs.extend(cfgs_of(unit, builder, sandbox)?);
+        compiled.variables.extend(unit.variable_names()?);
 
         let mut built = compiled_crate(unit, builder, sandbox)?;
         files.extend(built.files.iter().cloned());

@@ -85,18 +85,21 @@ fn located(error: &Diagnostic, root: &Path, sandbox: &Sandbox) -> Option<Compile
         None => error.message.clone(),
     };
 
-    let mut outermost = None;
+    let mut places = Vec::new();
     let mut next = error.spans.iter().find(|span| span.is_primary);
     while let Some(span) = next {
         if let Some(path) = relative(&sandbox.root, root.join(&span.file_name)) {
-            outermost = Some(CompilerError {
+            places.push(CompilerError {
                 path,
                 line: span.line_start as u32,
                 column: Some(span.column_start as u32),
                 message: message.clone(),
+                in_macros: Vec::new(),
             });
         }
         next = span.expansion.as_ref().map(|expansion| &expansion.span);
     }
-    outermost
+    let mut outermost = places.pop()?;
+    outermost.in_macros = places;
+    Some(outermost)
 }

@@ -152,6 +152,13 @@ impl Unit<'_> {
         Ok(files)
     }
 
+    /// The environment variables that its code asked for, set or not.
+    pub fn variable_names(&self) -> Result<Vec<String>> {
+        let dependencies = self.dependencies()?;
+        let names = variables_in(&dependencies).filter_map(|entry| entry.split('=').next());
+        Ok(names.map(String::from).collect())
+    }
+
     fn dependencies(&self) -> Result<String> {
         let path = self.note.output(&format!("{}.d", self.note.stem));
         fs::read_to_string(&path).on("read", &path)

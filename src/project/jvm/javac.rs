@@ -67,6 +67,7 @@ fn error_at_start_of(lines: &[&str], root: &Path) -> Option<CompilerError> {
         }
     };
     Some(CompilerError {
+        in_macros: Vec::new(),
         column: column.and_then(|column| column_in_file(&root.join(&path), line, column)),
         path,
         line,

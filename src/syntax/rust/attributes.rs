@@ -7,6 +7,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Lit, LitBool, Meta, Token};
 
+use super::macro_rules::StandIn;
 use crate::syntax::cfg::Cfg;
 use crate::syntax::tree::Node;
 
@@ -24,6 +25,10 @@ pub(in crate::syntax) const TEST_ATTRIBUTES: [&str; 6] = [
 pub(super) fn cfg_of(attribute: &Attribute) -> Option<Cfg> {
     let name = attribute.path().segments.last()?.ident.to_string();
     if name == "cfg" {
+        // What a macro's caller supplies isn't known here.
+        if StandIn::is_among(&attribute.meta.require_list().ok()?.tokens) {
+            return None;
+        }
         conditions_in(&attribute.meta)?.pop()
     } else if name == "bench" || TEST_ATTRIBUTES.contains(&name.as_str()) {
         Some(Cfg::Option("test".into()))
@@ -65,7 +70,7 @@ fn parse_conditions(input: ParseStream<'_>) -> syn::Result<Punctuated<Option<Cfg
     Punctuated::parse_terminated_with(input, parse_condition)
 }
 
-fn parse_condition(input: ParseStream<'_>) -> syn::Result<Option<Cfg>> {
+pub(super) fn parse_condition(input: ParseStream<'_>) -> syn::Result<Option<Cfg>> {
     if let Some(constant) = input.parse::<Option<LitBool>>()? {
         return Ok(Some(Cfg::Constant(constant.value)));
     }

@@ -70,7 +70,7 @@ impl Flow for Rust {
             if self.is_compile_time(outer) {
                 return false;
             }
-            if matches!(outer.kind(), Kind::Function | Kind::Closure) {
+            if matches!(outer.kind(), Kind::Function | Kind::Closure | Kind::Rule | Kind::Deferred) {
                 return true;
             }
         }

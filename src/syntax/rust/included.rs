@@ -1,9 +1,12 @@
 //! Files that are one expression, as `include!` may bring in.
 
+use std::sync::Arc;
+
 use syn::Expr;
 
 use super::Rust;
 use super::lowering::Lowering;
+use super::reading::parse_items;
 use crate::language::Language;
 use crate::syntax::questions::{ParseError, Reading};
 use crate::syntax::tokens::tokens;
@@ -29,6 +32,9 @@ impl Tree {
     /// Parses another text of the same file.
     pub fn parse_again(&self, text: String) -> Result<Self, ParseError> {
         match self.form() {
+            FileForm::Items if self.language == Language::Rust => {
+                parse_items(text, self.edition, Arc::clone(&self.tables.macros.project))
+            }
             FileForm::Items => self.syntax().parse(text, self.edition),
             form => parse_rust(text, self.edition, form),
         }

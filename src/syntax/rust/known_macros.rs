@@ -4,29 +4,69 @@ use crate::syntax::words::is_among;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum KnownMacro {
-    /// Takes tokens that the program never runs, as `stringify!` and `quote!` do.
+    /// Takes tokens that production code never runs, as `stringify!` and `quote!` do.
     Tokens,
     /// Evaluates expressions where it stands, and never shows their text.
     Values,
+    /// Evaluates expressions, and prints their text.
+    Prints,
+    /// Prints the text of its condition, unless it is given a message.
+    Ensure,
+    /// The same, with the text that the compiler itself writes.
+    Assert,
     Matches,
+    /// Passes items or statements through.
+    Wrapper,
+    /// Declares statics that get their values on first use.
+    Statics,
+    Select,
+    CfgIf,
+    CfgSelect,
 }
 
-const TOKENS: &str = "cfg column compile_error concat env file include include_bytes include_str \
-    line module_path offset_of option_env parse_quote parse_quote_spanned quote quote_spanned \
-    stringify";
-const VALUES: &str = "addr_of addr_of_mut anyhow assert_eq assert_ne bail debug debug_assert_eq \
-    debug_assert_ne debug_span eprint eprintln error error_span event eyre format format_args \
-    format_err info info_span join json log panic pin print println ready span todo trace \
-    trace_span try try_join unimplemented unreachable vec warn warn_span write writeln";
+const TOKENS: &str = "asm bitflags cfg column compile_error concat const_assert const_assert_eq \
+    const_assert_ne env file global_asm include include_bytes include_str line module_path \
+    naked_asm offset_of option_env parse_quote parse_quote_spanned proptest quickcheck quote \
+    quote_spanned stringify";
+const VALUES: &str = "addr_of addr_of_mut anyhow assert_eq assert_ne bail btreemap btreeset debug \
+    debug_assert_eq debug_assert_ne debug_span eprint eprintln error error_span event eyre format \
+    format_args format_err hashmap hashset indexmap indexset info info_span join json log panic \
+    pin print println ready smallvec span todo trace trace_span try try_join unimplemented \
+    unreachable vec warn warn_span write writeln";
+const WRAPPERS: &str = "defer paste pin_project stream try_stream";
 
 impl KnownMacro {
     /// `name` is the last part of the macro's path.
     pub fn named(name: &str) -> Option<Self> {
-        match name.trim_start_matches("r#") {
-            "matches" => Some(Self::Matches),
-            name if is_among(name, TOKENS) => Some(Self::Tokens),
-            name if is_among(name, VALUES) => Some(Self::Values),
-            _ => None,
-        }
+        Some(match name.trim_start_matches("r#") {
+            "dbg" => Self::Prints,
+            "ensure" => Self::Ensure,
+            "assert" | "debug_assert" => Self::Assert,
+            "matches" => Self::Matches,
+            "lazy_static" | "thread_local" => Self::Statics,
+            "select" | "select_biased" => Self::Select,
+            "cfg_if" => Self::CfgIf,
+            "cfg_select" => Self::CfgSelect,
+            name if is_among(name, TOKENS) => Self::Tokens,
+            name if is_among(name, VALUES) => Self::Values,
+            name if is_among(name, WRAPPERS) => Self::Wrapper,
+            _ => return None,
+        })
+    }
+
+    pub fn may_print(self) -> bool {
+        matches!(self, Self::Tokens | Self::Prints | Self::Ensure | Self::Assert)
+    }
+
+    /// Whether a project's macro of its name is taken for a copy of it.
+    pub fn is_often_copied(self) -> bool {
+        matches!(self, Self::CfgIf | Self::Statics)
+    }
+
+    /// Whether a call is always an expression, and never a pattern, a type or an item.
+    pub fn is_expression(self) -> bool {
+        use KnownMacro::{Assert, Ensure, Matches, Prints, Select, Values};
+
+        matches!(self, Values | Prints | Ensure | Assert | Matches | Select)
     }
 }

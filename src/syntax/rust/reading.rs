@@ -1,7 +1,10 @@
 //! How Rust text becomes lines, tokens and a tree.
 
+use std::sync::Arc;
+
 use super::Rust;
 use super::lowering::Lowering;
+use super::macro_rules::ProjectMacros;
 use crate::syntax::kinds::{Kind, Precedence};
 use crate::syntax::lexeme::{Lexeme, TokenKind};
 use crate::syntax::lines::line_starts;
@@ -12,10 +15,7 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 
 impl Reading for Rust {
     fn parse(&self, text: String, edition: u16) -> Result<Tree, ParseError> {
-        let lowered = lower(&text, edition);
-        // proc-macro2 keeps a copy of every text that this thread has parsed.
-        proc_macro2::extra::invalidate_current_thread_spans();
-        Ok(lowered?.into_tree(text, edition))
+        parse_items(text, edition, Arc::default())
     }
 
     fn first_lexeme(&self, text: &str) -> Lexeme {
@@ -80,7 +80,14 @@ impl Reading for Rust {
     }
 }
 
-fn lower(text: &str, edition: u16) -> Result<Lowering, ParseError> {
+pub(super) fn parse_items(text: String, edition: u16, macros: Arc<ProjectMacros>) -> Result<Tree, ParseError> {
+    let lowered = lower(&text, edition, macros);
+    // proc-macro2 keeps a copy of every text that this thread has parsed.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    Ok(lowered?.into_tree(text, edition))
+}
+
+fn lower(text: &str, edition: u16, macros: Arc<ProjectMacros>) -> Result<Lowering, ParseError> {
     let file = parse_file(text, edition).map_err(|error| ParseError {
         line: error.span().start().line as u32,
         message: error.to_string(),
@@ -90,7 +97,7 @@ fn lower(text: &str, edition: u16) -> Result<Lowering, ParseError> {
     if text.starts_with(BYTE_ORDER_MARK) {
         skipped_bytes += BYTE_ORDER_MARK.len_utf8();
     }
-    Ok(Lowering::of_file(&file, skipped_bytes))
+    Ok(Lowering::of_file(&file, skipped_bytes, macros))
 }
 
 fn parse_file(text: &str, edition: u16) -> syn::Result<syn::File> {

@@ -5,6 +5,7 @@ mod disturbances;
 mod extensions;
 mod generated;
 mod generated_projects;
+mod macros;
 mod one_pass;
 mod programs;
 mod rules;

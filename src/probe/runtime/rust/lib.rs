@@ -15,6 +15,16 @@ mod probes;
 pub use cases::*;
 pub use probes::*;
 
+/// The compiler notes each variable that it is asked for, which shows that the code was compiled.
+pub use core::option_env as mark;
+
+/// A block of this crate's edition, which keeps the temporaries of its value until the end of the
+/// statement round it. A block of 2024 would drop them at once.
+#[macro_export]
+macro_rules! block {
+    ($($code:tt)*) => { { $($code)* } };
+}
+
 #[cfg(unix)]
 mod attach;
 

@@ -6,6 +6,7 @@ use syn::{Attribute, BinOp, Expr, Token, UnOp};
 
 use super::state::Lowering;
 use crate::syntax::kinds::{Kind, Role};
+use crate::syntax::rust::macro_rules::StandIn;
 
 impl Lowering {
     pub(super) fn expression(&mut self, expression: &Expr, role: Role) {
@@ -13,8 +14,17 @@ impl Lowering {
             Expr::Block(plain) if plain.label.is_none() && plain.attrs.is_empty() => {
                 self.block(&plain.block, role, &[]);
             }
+            Expr::Macro(call) => self.macro_call(&call.attrs, &call.mac, role),
+            Expr::Binary(_) | Expr::Unary(_) if self.is_loose(expression) => {
+                self.node(Kind::Other, role, |this| this.parts(expression));
+            }
             _ => self.node(kind_of(expression), role, |this| this.parts(expression)),
         }
+    }
+
+    /// Whether, in a macro's rule, what it is made of depends on the call.
+    fn is_loose(&self, operation: &Expr) -> bool {
+        !self.seams.is_empty() && self.seams.is_loose(&operation.span().byte_range())
     }
 
     /// Fills the open node. The expressions with operands are here; the rest is handed on.
@@ -91,7 +101,6 @@ impl Lowering {
                 }
             }
             Expr::Range(range) => self.range_parts(range),
-            Expr::Macro(call) => self.macro_parts(&call.attrs, &call.mac),
             Expr::Closure(closure) => self.closure_parts(closure),
             Expr::Struct(literal) => self.struct_parts(literal),
             _ => self.parts_with_blocks(expression),
@@ -268,9 +277,9 @@ fn kind_of(expression: &Expr) -> Kind {
         Expr::Let(_) => Kind::LetTest,
         Expr::Lit(_) => Kind::Literal,
         Expr::Loop(_) => Kind::Loop,
-        Expr::Macro(_) => Kind::Macro,
         Expr::Match(_) => Kind::Switch,
         Expr::Paren(_) => Kind::Paren,
+        Expr::Path(name) if StandIn::of(&name.path).is_some() => Kind::Metavariable,
         Expr::Path(_) => Kind::Name,
         Expr::Range(_) => Kind::Range,
         Expr::RawAddr(_) | Expr::Reference(_) => Kind::Borrow,

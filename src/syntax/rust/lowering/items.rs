@@ -25,13 +25,8 @@ impl Lowering {
             Item::Trait(item) => self.node(Kind::Class, Role::None, |this| this.trait_parts(item)),
             Item::Mod(item) => self.node(Kind::Module, Role::None, |this| this.module_parts(item)),
             Item::Macro(item) => match &item.ident {
-                Some(name) => self.node(Kind::MacroRules, Role::None, |this| {
-                    this.begin(&item.attrs, item.mac.path.span());
-                    this.name(name.span());
-                    this.include(item.mac.delimiter.span().join());
-                    this.include(item.semi_token.span());
-                }),
-                None => self.macro_call(&item.attrs, &item.mac),
+                Some(name) => self.macro_definition(item, name),
+                None => self.item_macro_call(&item.attrs, &item.mac),
             },
             other => self.leaf(Kind::Item, Role::None, other.span()),
         }
@@ -87,7 +82,7 @@ impl Lowering {
                     this.outer_attributes(&item.attrs);
                     this.constant_parts(&item.ident, &item.ty, &item.expr);
                 }),
-                ImplItem::Macro(item) => self.macro_call(&item.attrs, &item.mac),
+                ImplItem::Macro(item) => self.item_macro_call(&item.attrs, &item.mac),
                 _ => {}
             }
         }
@@ -107,7 +102,7 @@ impl Lowering {
                         self.function(&item.attrs, &item.sig, body);
                     }
                 }
-                TraitItem::Macro(item) => self.macro_call(&item.attrs, &item.mac),
+                TraitItem::Macro(item) => self.item_macro_call(&item.attrs, &item.mac),
                 _ => {}
             }
         }

@@ -4,8 +4,11 @@
 //! the span of each expression would take time quadratic in the nesting.
 
 mod calls;
+mod definitions;
+mod expansions;
 mod expressions;
 mod items;
+mod known_calls;
 mod shadows;
 mod state;
 mod statements;

@@ -1,6 +1,7 @@
 //! A lowering under way, and the steps that every kind of node is built from.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use syn::spanned::Spanned;
 use syn::{AttrStyle, Attribute};
@@ -10,6 +11,9 @@ use crate::language::Language;
 use crate::syntax::builder::TreeBuilder;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::rust::attributes::cfg_of;
+use crate::syntax::cfg::Cfg;
+use crate::syntax::rust::macro_nodes::MacroTables;
+use crate::syntax::rust::macro_rules::{ProjectMacros, Seams};
 use crate::syntax::span::Span;
 use crate::syntax::tables::{Conditional, TypeShadow};
 use crate::syntax::tree::{Node, Tree};
@@ -19,8 +23,13 @@ pub(in crate::syntax::rust) struct Lowering {
     pub(super) type_shadows: HashMap<NodeId, Vec<TypeShadow>>,
     /// Until the tree is whole, each names the node of its attribute.
     conditionals: Vec<Conditional>,
+    /// Each names the node that it is about.
+    conditional_branches: Vec<Conditional>,
+    pub(super) macros: MacroTables,
+    /// Of the `macro_rules!` that is open.
+    pub(super) seams: Seams,
     /// The bytes at the start of the file that syn doesn't count.
-    skipped_bytes: usize,
+    pub(super) skipped_bytes: usize,
 }
 
 impl Lowering {
@@ -29,12 +38,16 @@ impl Lowering {
             builder: TreeBuilder::default(),
             type_shadows: HashMap::new(),
             conditionals: Vec::new(),
+            conditional_branches: Vec::new(),
+            macros: MacroTables::default(),
+            seams: Seams::default(),
             skipped_bytes,
         }
     }
 
-    pub fn of_file(file: &syn::File, skipped_bytes: usize) -> Self {
+    pub fn of_file(file: &syn::File, skipped_bytes: usize, macros: Arc<ProjectMacros>) -> Self {
         let mut lowering = Self::new(skipped_bytes);
+        lowering.macros.project = macros;
         lowering.node(Kind::File, Role::None, |this| {
             this.inner_attributes(&file.attrs);
             for item in &file.items {
@@ -63,7 +76,10 @@ impl Lowering {
         for conditional in &mut self.conditionals {
             conditional.node = owner_of(tree.node(conditional.node)).id;
         }
+        self.conditionals.append(&mut self.conditional_branches);
+        self.conditionals.sort_by_key(|it| it.node);
         tree.tables.conditionals = self.conditionals;
+        tree.tables.macros = self.macros;
         tree.tables.type_shadows = self.type_shadows;
         tree
     }
@@ -72,7 +88,26 @@ impl Lowering {
     pub(super) fn node(&mut self, kind: Kind, role: Role, fill: impl FnOnce(&mut Self)) {
         self.builder.open(kind, role);
         fill(self);
+        if !self.seams.is_empty() {
+            self.take_in_repetitions();
+        }
         self.builder.close();
+    }
+
+    fn take_in_repetitions(&mut self) {
+        let Span { start, end } = self.builder.open_span();
+        let skipped = self.skipped_bytes;
+        if start < end {
+            let widened = self.seams.widened(start - skipped..end - skipped);
+            self.builder
+                .include(Span::new(widened.start + skipped, widened.end + skipped));
+        }
+    }
+
+    /// Puts the open node under a condition.
+    pub(super) fn compile_only_if(&mut self, cfg: Cfg) {
+        let node = self.builder.open_id();
+        self.conditional_branches.push(Conditional { node, cfg });
     }
 
     /// Widens the open node over some tokens. A token that is missing has an empty span.
@@ -137,7 +172,7 @@ fn owner_of(attribute: Node<'_>) -> Node<'_> {
     let holder = attribute.parent().unwrap_or(attribute);
     holder
         .lineage()
-        .take_while(|outer| outer.span().start == holder.span().start && !outer.is(Kind::File))
+        .take_while(|outer| outer.span().start == holder.span().start && !outer.is(Kind::File) && !outer.is_bare_list())
         .last()
         .unwrap_or(holder)
 }

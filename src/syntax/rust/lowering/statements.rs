@@ -5,10 +5,16 @@ use syn::{Attribute, Expr, Pat, Stmt};
 
 use super::state::Lowering;
 use crate::syntax::kinds::{Kind, Role};
+use crate::syntax::rust::macro_rules::StandIn;
 
 impl Lowering {
     /// syn keeps a block's inner attributes among those of its owner.
     pub(super) fn block(&mut self, block: &syn::Block, role: Role, of_owner: &[Attribute]) {
+        if let [Stmt::Expr(Expr::Path(name), None)] = &block.stmts[..]
+            && StandIn::of(&name.path) == Some(StandIn::Block)
+        {
+            return self.leaf(Kind::Metavariable, role, name.span());
+        }
         self.node(Kind::Block, role, |this| {
             this.include(block.brace_token.span.join());
             this.inner_attributes(of_owner);
@@ -18,7 +24,7 @@ impl Lowering {
         });
     }
 
-    fn statement(&mut self, statement: &Stmt) {
+    pub(super) fn statement(&mut self, statement: &Stmt) {
         match statement {
             Stmt::Local(local) => self.local(local),
             Stmt::Item(item) => self.item(item),
@@ -35,9 +41,9 @@ impl Lowering {
             Stmt::Macro(call) => {
                 self.note_macro(&call.mac);
                 match call.semi_token {
-                    None => self.macro_call(&call.attrs, &call.mac),
+                    None => self.macro_call(&call.attrs, &call.mac, Role::None),
                     Some(semicolon) => self.node(Kind::Statement, Role::None, |this| {
-                        this.macro_call(&call.attrs, &call.mac);
+                        this.macro_call(&call.attrs, &call.mac, Role::None);
                         this.include(semicolon.span());
                     }),
                 }
@@ -56,12 +62,6 @@ impl Lowering {
                 }
             }
             this.include(local.semi_token.span());
-        });
-    }
-
-    pub(super) fn macro_call(&mut self, attributes: &[Attribute], call: &syn::Macro) {
-        self.node(Kind::Macro, Role::None, |this| {
-            this.macro_parts(attributes, call)
         });
     }
 
