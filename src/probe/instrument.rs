@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::assertions::keep_messages;
-use super::macro_marks::put_marks;
 use super::case_probes::probe_cases;
 use super::guards::probe_guard;
 use super::insertions::Order;
 use super::inventory::Inventory;
+use super::macro_marks::put_marks;
 use super::observations::{Chooser, Observations};
 use super::points::{labels_with_cases, probe_arm, probe_statement, put_first_in_arm};
 use super::prober::Prober;

@@ -112,7 +112,9 @@ struct Taker<'t> {
 
 impl Taker<'_> {
     fn add(&mut self, node: Node<'_>) {
-        if let Some(reason) = node.why_closed() && !node.is_in_constant() {
+        if let Some(reason) = node.why_closed()
+            && !node.is_in_constant()
+        {
             self.cannot_probe(node, reason);
         }
         if self.is_counted_statement(node) {
@@ -192,7 +194,9 @@ fn stands_as_statement(node: Node<'_>) -> bool {
         Kind::Block | Kind::Group | Kind::Statements => node.is_listed(),
         Kind::If => node.role() != Role::Guard && !node.is(Kind::Attribute),
         Kind::Labelled | Kind::Arm => node.next_sibling().is_none(),
-        Kind::Closure | Kind::Deferred | Kind::Rule | Kind::Macro | Kind::Members => node.role() == Role::Body,
+        Kind::Closure | Kind::Deferred | Kind::Rule | Kind::Macro | Kind::Members => {
+            node.role() == Role::Body
+        }
         _ => parent.is_loop() && node.role() == Role::Body,
     }
 }

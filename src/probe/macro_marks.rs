@@ -26,7 +26,10 @@ fn mark(prober: &Prober<'_>, node: Node<'_>) -> String {
 }
 
 fn is_marked(site: CaseSite) -> bool {
-    matches!(site.subject, Subject::Operand { .. } | Subject::Exit | Subject::Entry)
+    matches!(
+        site.subject,
+        Subject::Operand { .. } | Subject::Exit | Subject::Entry
+    )
 }
 
 /// The expression for the first slot of an operand or an exit, which has no room for a statement.
@@ -50,7 +53,9 @@ pub(super) fn put_marks(prober: &mut Prober<'_>, inventory: &Inventory) {
         let statement = tree.node(id);
         if statement.may_be_unexpanded() {
             let mark = under_cfgs(statement, mark(prober, statement));
-            prober.insertions.put_before(statement, Order::Statement, &mark);
+            prober
+                .insertions
+                .put_before(statement, Order::Statement, &mark);
         }
     }
     for site in prober.slots.probed_cases() {
@@ -97,5 +102,9 @@ pub(crate) fn unexpanded_code(
         node.may_be_unexpanded() && expanded.range(node.id..node.past()).next().is_none()
     };
     let widest = |id: NodeId| tree.node(id).lineage().take_while(is_unexpanded).last();
-    others.into_iter().filter_map(widest).map(Node::span).collect()
+    others
+        .into_iter()
+        .filter_map(widest)
+        .map(Node::span)
+        .collect()
 }

@@ -16,10 +16,20 @@ pub(super) fn probe_sides(prober: &mut Prober<'_>, site: CaseSite) {
     };
     let slot = prober.address_of(site);
     if let Some(literal) = integer_literal(right) {
-        return look_at_side(prober, left, "beside", &format!("{literal} as i128, {slot}"));
+        return look_at_side(
+            prober,
+            left,
+            "beside",
+            &format!("{literal} as i128, {slot}"),
+        );
     }
     if let Some(literal) = integer_literal(left) {
-        return look_at_side(prober, right, "beside", &format!("{literal} as i128, {slot}"));
+        return look_at_side(
+            prober,
+            right,
+            "beside",
+            &format!("{literal} as i128, {slot}"),
+        );
     }
     let key = declare_key(prober, comparison, comparison);
     look_at_side(prober, left, "left", &format!("&mut {key}, {slot}"));
@@ -261,8 +271,10 @@ fn expand_matches(
 /// only borrowed, as the `let` may not move it.
 fn look_at_value(prober: &mut Prober<'_>, value: Node<'_>, arms: &str) {
     let inner = value.without_parens();
-    let is_place = matches!(inner.kind(), Kind::Name | Kind::Member | Kind::Index | Kind::Metavariable)
-        || inner.is(Kind::Unary) && inner.text().starts_with('*');
+    let is_place = matches!(
+        inner.kind(),
+        Kind::Name | Kind::Member | Kind::Index | Kind::Metavariable
+    ) || inner.is(Kind::Unary) && inner.text().starts_with('*');
     let (open, seen) = if is_place {
         ("(*match &(", "*__fcp")
     } else {

@@ -7,7 +7,7 @@ use crate::engine::baseline::ProbedOriginal;
 use crate::engine::code::Code;
 use crate::error::Result;
 use crate::ids::SourceId;
-use crate::probe::{ElementSlots, Versions, unexpanded_code, list_cases};
+use crate::probe::{ElementSlots, Versions, list_cases, unexpanded_code};
 use crate::project::Compiled;
 use crate::rewrite::Rewritten;
 use crate::source::{named_functions, place, unbuilt_parts};
@@ -85,7 +85,12 @@ fn disabled_code(
         return Some(disabled);
     };
     let counted = original.counted(code, id);
-    let unexpanded = unexpanded_code(counted, &file.plan.slots, &file.addresses, &compiled.variables);
+    let unexpanded = unexpanded_code(
+        counted,
+        &file.plan.slots,
+        &file.addresses,
+        &compiled.variables,
+    );
     Some(Regions::new(disabled.spans().chain(unexpanded)))
 }
 

@@ -19,14 +19,22 @@ impl<'e> Suspect<'e> {
         let span = node.span();
         let offset = span.start;
         Self {
-            complaint: Complaint { source, offset, error },
+            complaint: Complaint {
+                source,
+                offset,
+                error,
+            },
             span,
         }
     }
 }
 
 /// For the errors that arise within the expansion of a rule.
-pub(super) fn withdraw_from_rules(code: &mut Code, build: &ProbedBuild, rejection: &Rejection) -> bool {
+pub(super) fn withdraw_from_rules(
+    code: &mut Code,
+    build: &ProbedBuild,
+    rejection: &Rejection,
+) -> bool {
     let mut suspects = Vec::new();
     for error in &rejection.errors {
         let mut places = error.in_macros.iter().chain([error]);
@@ -37,14 +45,30 @@ pub(super) fn withdraw_from_rules(code: &mut Code, build: &ProbedBuild, rejectio
 
 /// For the errors among the arguments of a call. Where those have no probes, the macro's own may
 /// be at fault.
-pub(super) fn withdraw_from_calls(code: &mut Code, build: &ProbedBuild, complaints: &[Complaint<'_>]) -> bool {
+pub(super) fn withdraw_from_calls(
+    code: &mut Code,
+    build: &ProbedBuild,
+    complaints: &[Complaint<'_>],
+) -> bool {
     let mut suspects = Vec::new();
-    for &Complaint { source, offset, error } in complaints {
+    for &Complaint {
+        source,
+        offset,
+        error,
+    } in complaints
+    {
         let place = code.sources.files[source].tree.node_at(offset);
         let within_function = place.lineage().take_while(|it| !it.is(Kind::Function));
         let calls: Vec<Node<'_>> = within_function.filter(|it| it.is(Kind::Macro)).collect();
-        if let Some(span) = calls.iter().find_map(|call| probed_arguments(build, source, *call)) {
-            let complaint = Complaint { source, offset, error };
+        if let Some(span) = calls
+            .iter()
+            .find_map(|call| probed_arguments(build, source, *call))
+        {
+            let complaint = Complaint {
+                source,
+                offset,
+                error,
+            };
             suspects.push(Suspect { complaint, span });
         } else if let Some(path) = calls.first().and_then(|call| call.name()) {
             let name = path.rsplit("::").next().map(str::trim);
@@ -55,7 +79,11 @@ pub(super) fn withdraw_from_calls(code: &mut Code, build: &ProbedBuild, complain
 }
 
 /// For an error in a test or another crate, with no place in any code that has probes.
-pub(super) fn withdraw_from_exported_macros(code: &mut Code, build: &ProbedBuild, rejection: &Rejection) -> bool {
+pub(super) fn withdraw_from_exported_macros(
+    code: &mut Code,
+    build: &ProbedBuild,
+    rejection: &Rejection,
+) -> bool {
     let Some(error) = rejection.errors.first() else {
         return false;
     };
@@ -84,10 +112,16 @@ fn rule_at<'e>(code: &Code, build: &ProbedBuild, error: &'e CompilerError) -> Op
     let (source, offset) = build.locate(code, error)?;
     let place = code.sources.files[source].tree.node_at(offset);
     let rule = place.lineage().find(|it| it.is(Kind::Rule))?;
-    let function = place.lineage().find(|it| it.is(Kind::Function) && rule.contains(*it));
+    let function = place
+        .lineage()
+        .find(|it| it.is(Kind::Function) && rule.contains(*it));
     let part = function.unwrap_or(rule);
     has_probes(build, source, part).then(|| Suspect {
-        complaint: Complaint { source, offset, error },
+        complaint: Complaint {
+            source,
+            offset,
+            error,
+        },
         span: part.span(),
     })
 }

@@ -1,6 +1,8 @@
 //! What to give up when the compiler rejects the probed original.
 
-use super::macro_withdrawal::{withdraw_from_calls, withdraw_from_exported_macros, withdraw_from_rules};
+use super::macro_withdrawal::{
+    withdraw_from_calls, withdraw_from_exported_macros, withdraw_from_rules,
+};
 use crate::cases::{Subject, span_of};
 use crate::coverage::{Engine, Unmeasured};
 use crate::engine::code::Code;
@@ -55,7 +57,8 @@ pub(super) fn refute_proofs(
         let tree = &code.sources.files[complaint.source].tree;
         let rejected = tree.node_at(complaint.offset);
         let (message, facts) = (&complaint.error.message, &mut code.sources.facts);
-        if learn_void_call(rejected, message, facts) || learn_packed_field(rejected, message, facts) {
+        if learn_void_call(rejected, message, facts) || learn_packed_field(rejected, message, facts)
+        {
             has_learnt = true;
             continue;
         }
@@ -140,7 +143,8 @@ pub(super) fn withdraw_probes(
 ) -> Result<()> {
     let complaints = complaints(code, build, rejection);
     if withdraw_from_rules(code, build, rejection)
-        || reject_cases(code, build, &complaints, Complaint::case) {
+        || reject_cases(code, build, &complaints, Complaint::case)
+    {
         return Ok(());
     }
     if stop_deriving(code, drafts, &complaints, progress) {

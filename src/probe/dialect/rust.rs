@@ -73,10 +73,18 @@ impl Dialect for Rust {
         // A rule can't name the locals of its caller, and a macro may put its argument into a
         // function of its own. So the locals stand just before the construct that needs them.
         let is_within = |outer: &Node<'_>| {
-            !matches!(outer.kind(), Kind::Macro | Kind::Rule | Kind::Function | Kind::Closure)
+            !matches!(
+                outer.kind(),
+                Kind::Macro | Kind::Rule | Kind::Function | Kind::Closure
+            )
         };
         let mut round_it = node.ancestors().take_while(is_within);
-        round_it.find(|it| matches!(it.kind(), Kind::If | Kind::While | Kind::Switch | Kind::Block))
+        round_it.find(|it| {
+            matches!(
+                it.kind(),
+                Kind::If | Kind::While | Kind::Switch | Kind::Block
+            )
+        })
     }
 
     fn put_before(&self, statement: Node<'_>, prelude: &str, _facts: &Facts) -> Edit {
@@ -130,8 +138,12 @@ impl Dialect for Rust {
 /// The branches of an `if` and the bodies of arms and closures drop theirs anyway.
 fn keeps_its_temporaries(code: Node<'_>) -> bool {
     let is_branch = code.parent().is_some_and(|owner| {
-        let has_branches = matches!(owner.kind(), Kind::If | Kind::Arm | Kind::Closure | Kind::Function | Kind::MarkedBlock | Kind::Let);
-        (has_branches || owner.is_loop()) && matches!(code.role(), Role::Then | Role::Else | Role::Body)
+        let has_branches = matches!(
+            owner.kind(),
+            Kind::If | Kind::Arm | Kind::Closure | Kind::Function | Kind::MarkedBlock | Kind::Let
+        );
+        (has_branches || owner.is_loop())
+            && matches!(code.role(), Role::Then | Role::Else | Role::Body)
     });
     code.tree.edition >= 2024 && code.is_in_macro() && !is_branch
 }

@@ -96,7 +96,10 @@ fn tidy(call: &syn::ExprMacro) -> Option<String> {
     ];
     let text = source_of(call)?;
     // A space between a mark and a bracket stays, as does one before `!=`.
-    let rest = text.replace(", (", ",(").replace("| (", "|(").replace(" != ", "!=");
+    let rest = text
+        .replace(", (", ",(")
+        .replace("| (", "|(")
+        .replace(" != ", "!=");
     let is_tidy = !UNTIDY.iter().any(|it| rest.contains(it)) && !rest.contains("! ");
     (is_tidy && plain(&call.mac.path).is_some()).then_some(text)
 }

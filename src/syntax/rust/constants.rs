@@ -78,7 +78,8 @@ fn is_constant(expression: Node<'_>, facts: &Facts) -> bool {
 fn is_constant_path(path: Node<'_>, facts: &Facts) -> bool {
     // A constant of a type parameter differs from one use of the function to the next.
     let first = path.tokens().next().unwrap_or_default();
-    if first.len() == 1 || first == "Self" || path.text().contains('$') || path.resolve().is_some() {
+    if first.len() == 1 || first == "Self" || path.text().contains('$') || path.resolve().is_some()
+    {
         return false;
     }
 

@@ -70,7 +70,10 @@ impl Flow for Rust {
             if self.is_compile_time(outer) {
                 return false;
             }
-            if matches!(outer.kind(), Kind::Function | Kind::Closure | Kind::Rule | Kind::Deferred) {
+            if matches!(
+                outer.kind(),
+                Kind::Function | Kind::Closure | Kind::Rule | Kind::Deferred
+            ) {
                 return true;
             }
         }

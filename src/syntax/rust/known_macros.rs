@@ -55,7 +55,10 @@ impl KnownMacro {
     }
 
     pub fn may_print(self) -> bool {
-        matches!(self, Self::Tokens | Self::Prints | Self::Ensure | Self::Assert)
+        matches!(
+            self,
+            Self::Tokens | Self::Prints | Self::Ensure | Self::Assert
+        )
     }
 
     /// Whether a project's macro of its name is taken for a copy of it.

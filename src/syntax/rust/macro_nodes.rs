@@ -70,9 +70,9 @@ impl Node<'_> {
     /// may drop an argument or put it under a `cfg`. An exported macro is there for other crates.
     pub fn may_be_unexpanded(self) -> bool {
         let own_calls = &self.tree.tables.macros.own_calls;
-        let is_in_own_macro = self.lineage().any(|outer| {
-            outer.is(Kind::Rule) || (outer != self && own_calls.contains(&outer.id))
-        });
+        let is_in_own_macro = self
+            .lineage()
+            .any(|outer| outer.is(Kind::Rule) || (outer != self && own_calls.contains(&outer.id)));
         is_in_own_macro && !self.lineage().any(Self::is_exported_macro)
     }
 

@@ -80,7 +80,9 @@ fn braced_item(input: ParseStream<'_>) -> syn::Result<BracedItem> {
     let body = loop {
         let token = WholeToken::parse(input)?;
         match &token.parts[0] {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => break group.clone(),
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                break group.clone();
+            }
             _ if token.text == ";" => return Err(input.error("a body is expected")),
             _ => head.push(token),
         }
@@ -91,7 +93,8 @@ fn braced_item(input: ParseStream<'_>) -> syn::Result<BracedItem> {
         keywords.contains(&token.text.as_str())
     };
     let index = head.iter().position(is_keyword);
-    let Some(index) = index.filter(|&it| matches!(&*head[it].text, "fn" | "impl" | "trait" | "mod"))
+    let Some(index) =
+        index.filter(|&it| matches!(&*head[it].text, "fn" | "impl" | "trait" | "mod"))
     else {
         return Err(input.error("an item with code is expected"));
     };
@@ -101,7 +104,10 @@ fn braced_item(input: ParseStream<'_>) -> syn::Result<BracedItem> {
         attributes,
         is_function,
         start,
-        constness: head[..index].iter().find(|it| it.text == "const").map(span_of),
+        constness: head[..index]
+            .iter()
+            .find(|it| it.text == "const")
+            .map(span_of),
         name: head.get(index + 1).filter(|_| is_function).map(span_of),
         body,
     })

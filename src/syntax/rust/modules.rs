@@ -94,7 +94,9 @@ fn unquoted(literal: &str) -> Option<&str> {
 
 /// The modules and calls in the arguments of any other have nodes of their own.
 fn is_unparsed_call(node: Node<'_>) -> bool {
-    let is_head = |child: Node<'_>| child.role() == Role::Name || matches!(child.kind(), Kind::Attribute | Kind::Tokens);
+    let is_head = |child: Node<'_>| {
+        child.role() == Role::Name || matches!(child.kind(), Kind::Attribute | Kind::Tokens)
+    };
     node.is(Kind::Macro) && node.children().all(is_head)
 }
 

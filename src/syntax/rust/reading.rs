@@ -80,7 +80,11 @@ impl Reading for Rust {
     }
 }
 
-pub(super) fn parse_items(text: String, edition: u16, macros: Arc<ProjectMacros>) -> Result<Tree, ParseError> {
+pub(super) fn parse_items(
+    text: String,
+    edition: u16,
+    macros: Arc<ProjectMacros>,
+) -> Result<Tree, ParseError> {
     let lowered = lower(&text, edition, macros);
     // proc-macro2 keeps a copy of every text that this thread has parsed.
     proc_macro2::extra::invalidate_current_thread_spans();

@@ -6,12 +6,15 @@ use std::path::Path;
 use std::process::Command;
 
 use super::programs::{Generator, JAVA_TRACE, RUST_TRACE};
+use super::programs_with_macros::RUST_MACROS;
 use crate::support::{MANIFEST, POM, finish, write};
 
 const PROGRAMS_A_FILE: usize = 25;
 
 const RUST_TRACES: &str = r#"
 fn traces(programs: &[fn(&trace::Trace, i32, i32) -> i32]) -> String {
+    // Assertions fail on purpose, and a backtrace of each would take long.
+    std::panic::set_hook(Box::new(|_| {}));
     let mut all = String::new();
     for program in programs {
         for a in 0..4 {
@@ -57,7 +60,7 @@ fn output_of(folder: &Path, program: &str, arguments: &[&str]) -> String {
 }
 
 pub fn rust_project(root: &Path, generator: &mut Generator, programs: usize, edition: &str) {
-    let mut library = String::from("#![allow(warnings)]\npub mod trace;\n");
+    let mut library = format!("#![allow(warnings)]\npub mod trace;\n{RUST_MACROS}");
     let mut calls = Vec::new();
     let mut prints = String::new();
     for file in 0..programs.div_ceil(PROGRAMS_A_FILE) {

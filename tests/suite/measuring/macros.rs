@@ -43,15 +43,26 @@ fn check(edition: &str) {
     let dependency = "[dependencies]\nforeign = { path = \"../foreign\" }\n[lib]\ntest = false\n";
     let top = folder(&[
         ("foreign/Cargo.toml", &manifest("foreign", "2021", "")),
-        ("foreign/src/lib.rs", include_str!("macro_samples/foreign.rs")),
-        ("sample/Cargo.toml", &manifest("sample", edition, dependency)),
+        (
+            "foreign/src/lib.rs",
+            include_str!("macro_samples/foreign.rs"),
+        ),
+        (
+            "sample/Cargo.toml",
+            &manifest("sample", edition, dependency),
+        ),
         ("sample/src/lib.rs", "pub mod calls;\npub mod rules;\n"),
         ("sample/src/calls.rs", SOURCES[0].1),
         ("sample/src/rules.rs", SOURCES[1].1),
-        ("sample/tests/suite.rs", include_str!("macro_samples/suite.rs")),
+        (
+            "sample/tests/suite.rs",
+            include_str!("macro_samples/suite.rs"),
+        ),
     ]);
     let root = top.path().join("sample");
-    let report = firmcov(&root, &["run", "--json", "--out=out"]).exits(0).json();
+    let report = firmcov(&root, &["run", "--json", "--out=out"])
+        .exits(0)
+        .json();
     let lcov = fs::read_to_string(root.join("out/lcov.info")).unwrap();
 
     let mut faults = Vec::new();

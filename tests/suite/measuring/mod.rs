@@ -8,5 +8,6 @@ mod generated_projects;
 mod macros;
 mod one_pass;
 mod programs;
+mod programs_with_macros;
 mod rules;
 mod traps;

@@ -32,7 +32,24 @@ impl PartialEq for Guard<'_> { fn eq(&self, other: &Self) -> bool { self.0.test(
 impl PartialOrd for Guard<'_> {
     fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> { self.find().map(|n| n.cmp(&other.0.step(other.1))) }
 }
+/// The trace of a `const fn`. In the end no test holds, so every loop ends.
+pub struct Tally { pub hash: i64, pub steps: u32 }
+impl Tally {
+    pub const fn step(&mut self, id: i32) -> i32 {
+        self.hash = (self.hash * 31 + id as i64) % 1000003;
+        self.steps += 1;
+        if self.steps > 200 { 4 } else { (self.hash % 5) as i32 }
+    }
+    pub const fn test(&mut self, id: i32) -> bool { self.step(id) < 3 }
+    pub const fn find(&mut self, id: i32) -> Option<i32> { if self.test(id) { Some(id % 4) } else { None } }
+}
 impl Trace {
+    pub fn read(&self, text: &str) { for byte in text.bytes() { self.note(byte.into()); } }
+    /// The message of a failed assertion becomes part of the trace.
+    pub fn catch(&self, run: impl FnOnce()) {
+        let failure = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).err();
+        self.read(failure.and_then(|it| it.downcast_ref::<&str>().copied()).unwrap_or_default());
+    }
     pub fn real(&self, id: i32) -> f64 { [f64::NAN, -0.0, 0.0, 1.0, 1.0][self.step(id) as usize] }
     pub fn note(&self, id: i32) -> i64 { self.0.set((self.0.get() * 31 + id as i64).rem_euclid(1000003)); self.0.get() }
     pub fn step(&self, id: i32) -> i32 {
@@ -47,9 +64,13 @@ impl Trace {
 
 /// What may be written at one place.
 #[derive(Clone, Default)]
-struct Scope {
-    depth: u32,
+pub struct Scope {
+    pub depth: u32,
     in_loop: bool,
+    /// In a `const fn`, which can have no closure, no `for` and nothing to drop.
+    pub is_const: bool,
+    /// That of the innermost `macro_rules!`, with its `$`.
+    pub metavariable: Option<String>,
     /// Locals that are read-only here, as in a Java lambda.
     in_closure: bool,
     flags: Vec<String>,
@@ -67,7 +88,10 @@ pub struct Generator {
 impl Generator {
     /// A function of the trace `t` and the integers `a` and `b`.
     pub fn function(&mut self, name: &str) -> String {
-        let body = self.statements(&Scope::default(), 4);
+        let mut body = self.statements(&Scope::default(), 4);
+        if self.is_rust && self.rng.u32(..3) == 0 {
+            body.insert_str(0, &self.const_function());
+        }
         match self.is_rust {
             true => format!(
                 "pub fn {name}(t: &Trace, a: i32, b: i32) -> i32 {{\nlet mut x: i32 = a;\n\
@@ -82,21 +106,26 @@ impl Generator {
         }
     }
 
-    fn id(&mut self) -> u32 {
+    pub fn id(&mut self) -> u32 {
         self.names += 1;
         self.names % 997
     }
 
-    fn name(&mut self, prefix: &str) -> String {
+    pub fn name(&mut self, prefix: &str) -> String {
         self.names += 1;
         format!("{prefix}{}", self.names)
     }
 
-    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
+    pub fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
         choices[self.rng.usize(..choices.len())]
     }
 
-    fn number(&mut self, scope: &Scope) -> String {
+    pub fn number(&mut self, scope: &Scope) -> String {
+        if let Some(metavariable) = &scope.metavariable
+            && self.rng.u32(..3) == 0
+        {
+            return metavariable.clone();
+        }
         match self.rng.u32(..6) {
             0 | 1 => format!("t.step({})", self.id()),
             2 => self.rng.i32(0..4).to_string(),
@@ -130,13 +159,16 @@ impl Generator {
         text
     }
 
-    fn condition(&mut self, scope: &Scope) -> String {
+    pub fn condition(&mut self, scope: &Scope) -> String {
+        if self.is_rust && self.rng.u32(..8) == 0 {
+            return self.condition_in_macro(scope);
+        }
         match self.rng.u32(..10) {
-            8 | 9 => self.case_shape(scope),
+            8 | 9 if !scope.is_const => self.case_shape(scope),
             0..=2 if !scope.flags.is_empty() => {
                 scope.flags[self.rng.usize(..scope.flags.len())].clone()
             }
-            3 if self.is_rust => format!("Guard(t, {}).test()", self.id()),
+            3 if self.is_rust && !scope.is_const => format!("Guard(t, {}).test()", self.id()),
             3 | 4 => format!("t.test({})", self.id()),
             _ => format!(
                 "{} {} {}",
@@ -147,7 +179,7 @@ impl Generator {
         }
     }
 
-    fn boolean(&mut self, scope: &Scope, depth: u32) -> String {
+    pub fn boolean(&mut self, scope: &Scope, depth: u32) -> String {
         match self.rng.u32(..8) {
             _ if depth == 0 => self.condition(scope),
             0 => format!("!({})", self.boolean(scope, depth - 1)),
@@ -177,6 +209,7 @@ impl Generator {
                 self.rng.i32(1..5),
                 self.rng.i32(0..3)
             ),
+            4 if scope.is_const => format!("let Some({bound}) = t.find({})", self.id()),
             4 if self.is_rust => format!("let Some({bound}) = Guard(t, {}).find()", self.id()),
             5 if self.has_let_chains => {
                 format!(
@@ -202,7 +235,7 @@ impl Generator {
         }
     }
 
-    fn statements(&mut self, scope: &Scope, most: u32) -> String {
+    pub fn statements(&mut self, scope: &Scope, most: u32) -> String {
         let mut scope = Scope {
             depth: scope.depth + 1,
             ..scope.clone()
@@ -213,7 +246,7 @@ impl Generator {
     }
 
     /// With `may_leave`, it may end in a jump.
-    fn branch(&mut self, scope: &Scope, may_leave: bool) -> String {
+    pub fn branch(&mut self, scope: &Scope, may_leave: bool) -> String {
         let jump = match self.rng.u32(..10) {
             0 if may_leave => format!("return {};", self.number(scope)),
             1 if may_leave && scope.in_loop => self.pick(&["break;", "continue;"]).into(),
@@ -250,6 +283,9 @@ impl Generator {
     }
 
     fn statement(&mut self, scope: &mut Scope) -> String {
+        if self.is_rust && scope.depth <= self.depth && self.rng.u32(..8) == 0 {
+            return self.statement_in_macro(scope);
+        }
         let (name, id, rust) = (self.name("w"), self.id(), self.is_rust);
         let declare = |kind: &str, value: String| {
             if rust {
@@ -268,13 +304,14 @@ impl Generator {
         {
             0 if !scope.in_closure => format!("x = {};", self.number(scope)),
             1 => declare("int", self.number(scope)),
-            2 if rust => declare("", format!("Guard(t, {id})")),
+            2 if rust && !scope.is_const => declare("", format!("Guard(t, {id})")),
             3 | 4 => {
                 let value = self.boolean(scope, 2);
                 scope.flags.push(name.clone());
                 declare("boolean", value)
             }
             6..=13 => self.conditional(scope),
+            14 | 16 if scope.is_const => self.conditional(scope),
             14 if rust => format!("for _ in 0..2 {}", self.branch(&looping, false)),
             14 => format!(
                 "for (int {name} = 0; {name} < 2; {name}++) {}",

@@ -35,7 +35,13 @@ impl Lowering {
         self.call_node(attributes, call, Role::None, true);
     }
 
-    fn call_node(&mut self, attributes: &[Attribute], call: &syn::Macro, role: Role, is_item: bool) {
+    fn call_node(
+        &mut self,
+        attributes: &[Attribute],
+        call: &syn::Macro,
+        role: Role,
+        is_item: bool,
+    ) {
         let kind = match StandIn::of(&call.path).filter(|_| call.tokens.is_empty()) {
             Some(StandIn::Item) => Kind::Item,
             Some(_) => Kind::Metavariable,
@@ -137,7 +143,12 @@ impl Lowering {
         }
     }
 
-    pub(super) fn node_round(&mut self, kind: Kind, tokens: &TokenStream, fill: impl FnOnce(&mut Self)) {
+    pub(super) fn node_round(
+        &mut self,
+        kind: Kind,
+        tokens: &TokenStream,
+        fill: impl FnOnce(&mut Self),
+    ) {
         if let Some(span) = span_of(tokens) {
             self.node(kind, Role::None, |this| {
                 this.include(span);

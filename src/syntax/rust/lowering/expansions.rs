@@ -39,7 +39,11 @@ impl Lowering {
     /// it, even with a semicolon, so its probe goes round it as round the body of a closure.
     fn lone_expression(&mut self, statement: &Stmt, counts_value: bool) -> bool {
         let role = |is_counted: bool| if is_counted { Role::Body } else { Role::None };
-        if statement.span().source_text().is_some_and(|it| it.starts_with('#')) {
+        if statement
+            .span()
+            .source_text()
+            .is_some_and(|it| it.starts_with('#'))
+        {
             return false;
         }
         match statement {

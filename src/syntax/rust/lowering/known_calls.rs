@@ -120,7 +120,11 @@ fn parse_all<T: Parse>(tokens: TokenStream) -> syn::Result<Vec<T>> {
 
 impl Lowering {
     /// If the tokens can't be parsed, nothing is lowered.
-    pub(super) fn known_arguments(&mut self, known: KnownMacro, tokens: TokenStream) -> syn::Result<()> {
+    pub(super) fn known_arguments(
+        &mut self,
+        known: KnownMacro,
+        tokens: TokenStream,
+    ) -> syn::Result<()> {
         match known {
             KnownMacro::Tokens => {}
             KnownMacro::Values => self.values(tokens),

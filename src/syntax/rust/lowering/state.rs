@@ -9,9 +9,9 @@ use syn::{AttrStyle, Attribute};
 use crate::ids::NodeId;
 use crate::language::Language;
 use crate::syntax::builder::TreeBuilder;
+use crate::syntax::cfg::Cfg;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::rust::attributes::cfg_of;
-use crate::syntax::cfg::Cfg;
 use crate::syntax::rust::macro_nodes::MacroTables;
 use crate::syntax::rust::macro_rules::{ProjectMacros, Seams};
 use crate::syntax::span::Span;
@@ -172,7 +172,11 @@ fn owner_of(attribute: Node<'_>) -> Node<'_> {
     let holder = attribute.parent().unwrap_or(attribute);
     holder
         .lineage()
-        .take_while(|outer| outer.span().start == holder.span().start && !outer.is(Kind::File) && !outer.is_bare_list())
+        .take_while(|outer| {
+            outer.span().start == holder.span().start
+                && !outer.is(Kind::File)
+                && !outer.is_bare_list()
+        })
         .last()
         .unwrap_or(holder)
 }

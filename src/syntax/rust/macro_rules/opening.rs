@@ -65,7 +65,10 @@ fn add_definitions(tree: &Tree, macros: &mut ProjectMacros) {
 /// The text is searched, since a call within a closed one has no node.
 fn note_constant_macros(trees: &[&Tree], macros: &mut ProjectMacros) {
     let mut is_constant: HashMap<&str, bool> = HashMap::new();
-    for tree in trees.iter().filter(|it| it.syntax().has_conditional_compilation()) {
+    for tree in trees
+        .iter()
+        .filter(|it| it.syntax().has_conditional_compilation())
+    {
         for definition in &tree.tables.macros.definitions {
             let node = tree.node(definition.node);
             if node.is_exported_macro() {

@@ -71,7 +71,12 @@ impl ProjectMacros {
 
         let mut arguments = Vec::new();
         for capture in captures {
-            let uses = || rules[index].uses.iter().filter(|it| it.name == capture.name);
+            let uses = || {
+                rules[index]
+                    .uses
+                    .iter()
+                    .filter(|it| it.name == capture.name)
+            };
             let position = uses().map(position_of).max().unwrap_or(Position::Nowhere);
             if position != Position::Nowhere {
                 arguments.push(Argument {
@@ -107,7 +112,11 @@ impl ProjectMacros {
                     return false;
                 }
                 followed.push(&call.name);
-                rules.any(|rule| rule.uses.iter().any(|it| self.looks_at_tokens(it, followed)))
+                rules.any(|rule| {
+                    rule.uses
+                        .iter()
+                        .any(|it| self.looks_at_tokens(it, followed))
+                })
             })
     }
 }
