@@ -106,7 +106,7 @@ fn recorded_cases<'a>(analysis: &'a Analysis, flag: &str) -> Result<&'a CaseCoun
 }
 
 /// How many of `total` it takes to reach the share `limit`.
-fn needed(limit: f64, total: usize) -> usize {
+pub(crate) fn needed(limit: f64, total: usize) -> usize {
     (limit * total as f64 - ROUNDING).ceil() as usize
 }
 

@@ -24,7 +24,7 @@ pub(crate) use figures::{
 };
 pub use finding::Finding;
 pub(crate) use findings::{CaseWording, Findings};
-pub(crate) use gates::{judge_gates, judge_new_findings};
+pub(crate) use gates::{judge_gates, judge_new_findings, needed};
 pub(crate) use indices::Indices;
 pub use indices::{FragilityIndex, Loss};
 pub(crate) use known_cases::KnownCases;

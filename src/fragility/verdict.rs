@@ -29,6 +29,11 @@ impl Gate {
         }
     }
 
+    /// Whether the repair of a flaky test can change what it judges.
+    pub fn leaves_out_flaky_tests(self) -> bool {
+        matches!(self, Self::MinFirm | Self::MinCases | Self::NoNewFindings)
+    }
+
     pub fn is_maximum(self) -> bool {
         self == Self::MaxFragility
     }

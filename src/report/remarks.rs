@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::entries::SetAside;
+use super::flaky::rank::advice_for_gates;
 use super::omissions::IgnoredEntry;
 use super::prose::{NAMED, Paragraph, place};
 use super::result::Report;
@@ -58,13 +59,7 @@ impl Report {
         if ranking.order.len() > NAMED {
             details.push(format!("and {} more", ranking.order.len() - NAMED));
         }
-        if let Some(first) = ranking.order.first().filter(|first| first.gain > 0) {
-            let gain = counted(first.gain as usize, "statement");
-            details.push(format!(
-                "Repair {} first: that makes {gain} robust.",
-                first.test
-            ));
-        }
+        details.extend(self.repair_advice());
 
         let tests = counted(ranking.order.len(), "flaky test");
         let mut covered = counted(ranking.flakily_covered as usize, "statement");
@@ -76,6 +71,28 @@ impl Report {
         }
         let head = format!("{tests}, with {covered} that no other test covers:");
         Some(Paragraph { head, details })
+    }
+
+    fn repair_advice(&self) -> Vec<String> {
+        let Some(ranking) = &self.repair else {
+            return Vec::new();
+        };
+        let mut advice = advice_for_gates(ranking);
+        let first = ranking.order.first().filter(|first| first.gain > 0);
+        if let Some(first) = first.filter(|_| advice.is_empty()) {
+            let gain = counted(first.gain as usize, "statement");
+            advice.push(format!(
+                "Repair {} first: that makes {gain} robust.",
+                first.test
+            ));
+            if self.gates.iter().any(|verdict| verdict.mend.is_some()) {
+                advice.push("No repair mends a failing gate that counts flaky tests too.".into());
+            }
+        }
+        if ranking.for_gates > 0 {
+            advice.push("After a repair, `firmcov flaky clear ID` forgets the evidence.".into());
+        }
+        advice
     }
 
     fn failing_remark(&self) -> Option<Paragraph> {

@@ -17,7 +17,7 @@ use crate::coverage::{
     CaseId, ChangedLines, Criterion, Line, MeasuredTest, Measurement, RunSummary, Unbuilt,
 };
 use crate::error::Result;
-use crate::flaky::rank::{Costs, Ranking, rank};
+use crate::flaky::rank::{Costs, JudgedGates, Ranking, rank_for_gates};
 use crate::fragility::{
     Analysis, CaseState, Extensions, Figures, Finding, Findings, Gate, KnownCases, Policy, Verdict,
     Witnesses,
@@ -149,6 +149,12 @@ impl Report {
             unstable.append(&mut listing.unstable);
         }
         let any_flaky = measurement.tests.iter().any(MeasuredTest::is_flaky);
+        let judged = JudgedGates {
+            verdicts: &gates,
+            witnesses: &witnesses,
+            changed,
+        };
+        let repair = any_flaky.then(|| rank_for_gates(measurement, judged, &Costs::Equal));
 
         let mut warnings = measurement.warnings.clone();
         warnings.extend(policy.gates.warnings());
@@ -173,7 +179,7 @@ impl Report {
                 .collect(),
             findings,
             gates,
-            repair: any_flaky.then(|| rank(measurement, Criterion::Statement, &Costs::Equal)),
+            repair,
             unstable,
             set_aside: SetAside::all(measurement),
             unmeasured,
@@ -262,6 +268,10 @@ impl Report {
     /// Whether every gate holds. True when there is none.
     pub fn gates_hold(&self) -> bool {
         self.gates.iter().all(|verdict| verdict.holds)
+    }
+
+    pub(crate) fn verdicts(&self) -> &[Verdict] {
+        &self.gates
     }
 
     /// The few figures that the store keeps of each run, for the trend.

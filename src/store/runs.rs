@@ -101,7 +101,19 @@ impl Store {
         Ok(Some(run))
     }
 
-    /// The same for the last run that had neither `--diff` nor `--shard`.
+    /// The same if `is_wanted` holds for it. A whole run that isn't wanted isn't decoded.
+    pub fn last_run_if(&self, is_wanted: fn(&RunContext) -> bool) -> Result<Option<StoredRun>> {
+        let context = match self.document::<StoredRun>(LATER_PART)? {
+            Some(run) => Some(run.context),
+            None => self.document(CONTEXT_OF_LATEST)?,
+        };
+        match context {
+            Some(context) if is_wanted(&context) => self.last_run(),
+            _ => Ok(None),
+        }
+    }
+
+    /// The last run that had neither `--diff` nor `--shard`.
     pub fn last_whole_run(&self) -> Result<Option<StoredRun>> {
         let Some(measurement) = self.latest()? else {
             return Ok(None);

@@ -16,9 +16,10 @@ use crate::error::Result;
 pub(in crate::cli) struct Arguments {
     #[command(flatten)]
     project: StoreArgs,
-    /// Whose elements to count: statement, decision, condition or mcdc.
-    #[arg(long, default_value = "statement")]
-    criterion: Criterion,
+    /// Rank by the elements of statement, decision, condition or mcdc, whatever the gates. Without
+    /// it, the repairs that mend the last run's failing gates come first, and gains are statements.
+    #[arg(long)]
+    criterion: Option<Criterion>,
     /// Rank by gain for each second that a test takes.
     #[arg(long)]
     by_time: bool,

@@ -5,12 +5,15 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::stored::StoredProject;
-use crate::coverage::{Criterion, Measurement};
+use crate::coverage::{Criterion, Measurement, Scope};
 use crate::engine::Progress;
 use crate::error::{Error, Result};
 use crate::files::read_text;
-use crate::flaky::rank::{self, Costs, Ranking};
+use crate::flaky::rank::{self, Costs, JudgedGates, Ranking};
+use crate::fragility::{Verdict, Witnesses};
 use crate::report::flaky::rank as words;
+use crate::report::{Report, ReportSettings};
+use crate::store::{RunContext, StoredRun};
 
 /// Costs stay within these, so that their sums and ratios are finite.
 const VALID_COSTS: RangeInclusive<f64> = 1e-9..=1e15;
@@ -23,24 +26,86 @@ pub(crate) enum CostSource<'a> {
     File(&'a Path),
 }
 
+/// Without a `criterion`, the order follows the gates that the last run fails.
 pub(crate) fn rank(
     project: &StoredProject,
-    criterion: Criterion,
+    criterion: Option<Criterion>,
     costs: CostSource,
     progress: &dyn Progress,
 ) -> Result<Ranking> {
-    let measurement = project.latest_measurement()?;
-    let costs = match costs {
-        CostSource::Equal => Costs::Equal,
-        CostSource::Times => Costs::Times,
-        CostSource::File(file) => Costs::Given(read_costs(file, &measurement, progress)?),
+    let costs_in = |measurement: &Measurement| -> Result<Costs> {
+        Ok(match costs {
+            CostSource::Equal => Costs::Equal,
+            CostSource::Times => Costs::Times,
+            CostSource::File(file) => Costs::Given(read_costs(file, measurement, progress)?),
+        })
+    };
+    let failed = match criterion {
+        Some(_) => None,
+        None => FailedRun::last_of(project, progress)?,
+    };
+    let ranking = if let Some(failed) = failed {
+        failed.rank(&costs_in(&failed.run.measurement)?)
+    } else {
+        let measurement = project.latest_measurement()?;
+        let criterion = criterion.unwrap_or(Criterion::Statement);
+        rank::rank(&measurement, criterion, &costs_in(&measurement)?)
     };
 
-    let ranking = rank::rank(&measurement, criterion, &costs);
     if let Some(note) = words::unknown_costs(&ranking) {
         progress.note(&note);
     }
     Ok(ranking)
+}
+
+/// A run that fails a gate which leaves out flaky tests, by the evidence as it stands now.
+struct FailedRun {
+    run: StoredRun,
+    verdicts: Vec<Verdict>,
+}
+
+impl FailedRun {
+    fn last_of(project: &StoredProject, progress: &dyn Progress) -> Result<Option<Self>> {
+        let store = project.store()?;
+        let Some(run) = store.last_run_if(has_gate_without_flaky_tests)? else {
+            return Ok(None);
+        };
+        let settings = ReportSettings {
+            policy: run.context.policy.clone().unwrap_or_default(),
+            changed: run.context.changed.clone(),
+            ..ReportSettings::default()
+        };
+        let mut verdicts = match Report::new(&run.measurement, &settings) {
+            Ok(report) => report.verdicts().to_vec(),
+            Err(cause) => {
+                progress.note(&words::gates_not_followed(&cause.to_string()));
+                return Ok(None);
+            }
+        };
+        verdicts.retain(|it| it.mend.is_some() && it.gate.leaves_out_flaky_tests());
+        Ok((!verdicts.is_empty()).then_some(Self { run, verdicts }))
+    }
+
+    fn rank(&self, costs: &Costs) -> Ranking {
+        let measurement = &self.run.measurement;
+        let scopes: Vec<Scope> = measurement.tests.iter().map(|test| test.scope).collect();
+        let gates = JudgedGates {
+            verdicts: &self.verdicts,
+            witnesses: &Witnesses::new(measurement, &scopes),
+            changed: self.run.context.changed.as_ref(),
+        };
+        rank::rank_for_gates(measurement, gates, costs)
+    }
+}
+
+/// A shard judges no gate.
+fn has_gate_without_flaky_tests(context: &RunContext) -> bool {
+    let Some(policy) = context.policy.as_ref().filter(|_| context.shard.is_none()) else {
+        return false;
+    };
+    let gates = &policy.gates;
+    let gates_new_findings = gates.no_new_findings.is_some() || policy.known_cases.is_some();
+    gates_new_findings || gates.min_cases.is_some() || !gates.min_firm.is_empty()
 }
 
 fn read_costs(

@@ -1,11 +1,15 @@
 //! Orders the repairs by GreedyFlake, and measures that order against the baselines.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::costs::Costs;
 use super::curves::{RepairStrategy, gains, judge, median_random};
 use super::index::ElementIndex;
+use super::mending::{GateOutlook, mend};
 use super::orders::{RepairCandidate, by_total_gain, greedily};
+use super::shortfalls::{JudgedGates, Shortfalls};
 use super::tally::RepairTally;
 use crate::coverage::{Criterion, Hits, MeasuredTest, Measurement};
 
@@ -14,8 +18,12 @@ pub(crate) struct Ranking {
     pub criterion: Criterion,
     /// How many elements it takes a flaky test to cover. The gains add up to it.
     pub flakily_covered: u64,
-    /// Every flaky test, in GreedyFlake's order.
+    /// Every flaky test: those chosen for the gates, then the others in GreedyFlake's order.
     pub order: Vec<Repair>,
+    /// How many at the head of `order` were chosen for the gates.
+    pub for_gates: usize,
+    /// The failing gates that leave out flaky tests.
+    pub gates: Vec<GateOutlook>,
     /// GreedyFlake, then the baselines. Empty if nothing is flakily covered.
     pub strategies: Vec<RepairStrategy>,
     /// The flaky tests without a known cost, which were given the median of the others.
@@ -31,6 +39,25 @@ pub(crate) struct Repair {
 }
 
 pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Costs) -> Ranking {
+    rank_after(&Shortfalls::default(), measurement, criterion, costs)
+}
+
+/// The repairs that mend the failing gates come first. Each gain is still one of statements.
+pub(crate) fn rank_for_gates(
+    measurement: &Measurement,
+    gates: JudgedGates,
+    costs: &Costs,
+) -> Ranking {
+    let shortfalls = Shortfalls::of(measurement, gates);
+    rank_after(&shortfalls, measurement, Criterion::Statement, costs)
+}
+
+fn rank_after(
+    shortfalls: &Shortfalls,
+    measurement: &Measurement,
+    criterion: Criterion,
+    costs: &Costs,
+) -> Ranking {
     let mut flaky: Vec<&MeasuredTest> = measurement
         .tests
         .iter()
@@ -56,14 +83,10 @@ pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Cost
         });
     }
 
+    let mending = mend(shortfalls, &candidates, &robust_hits);
     let index = ElementIndex::new(measurement, criterion);
     let robust = RepairTally::new(&index, robust_hits);
-    let greedy = greedily(
-        robust.clone(),
-        &candidates,
-        |test| &test.flaky_hits,
-        |test| test.cost,
-    );
+    let greedy = greedy_flake(robust.clone(), &candidates);
 
     let flakily_covered = robust.missing();
     let mut strategies = Vec::new();
@@ -72,8 +95,12 @@ pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Cost
         strategies.extend(baselines(&index, &robust, &candidates));
     }
 
+    let chosen = match mending.repairs.as_slice() {
+        [] => greedy,
+        first => beginning_with(first, &robust, &candidates),
+    };
     let mut order = Vec::new();
-    for (candidate, gain) in greedy.iter().zip(gains(&robust, &greedy)) {
+    for (candidate, gain) in chosen.iter().zip(gains(&robust, &chosen)) {
         order.push(Repair {
             test: candidate.id.to_owned(),
             gain,
@@ -84,9 +111,35 @@ pub(crate) fn rank(measurement: &Measurement, criterion: Criterion, costs: &Cost
         criterion,
         flakily_covered,
         order,
+        for_gates: mending.repairs.len(),
+        gates: mending.outlooks,
         strategies,
         without_cost,
     }
+}
+
+fn greedy_flake<'a>(
+    tally: RepairTally,
+    candidates: &'a [RepairCandidate<'a>],
+) -> Vec<&'a RepairCandidate<'a>> {
+    greedily(tally, candidates, |test| &test.flaky_hits, |test| test.cost)
+}
+
+/// The candidates at the positions `first`, and then the others by what they add to those.
+fn beginning_with<'a>(
+    first: &[usize],
+    robust: &RepairTally,
+    candidates: &'a [RepairCandidate<'a>],
+) -> Vec<&'a RepairCandidate<'a>> {
+    let mut order: Vec<&RepairCandidate> = first.iter().map(|&at| &candidates[at]).collect();
+    let mut tally = robust.clone();
+    for test in &order {
+        tally.add(&test.flaky_hits);
+    }
+    let placed: HashSet<&str> = order.iter().map(|test| test.id).collect();
+    let others = greedy_flake(tally, candidates).into_iter();
+    order.extend(others.filter(|test| !placed.contains(test.id)));
+    order
 }
 
 /// Only the first knows what is robustly covered already. None of them weighs costs.

@@ -7,7 +7,7 @@ use crate::coverage::{
     Vector,
 };
 
-fn test(id: &str, flaky: bool, slots: impl IntoIterator<Item = u32>) -> MeasuredTest {
+pub(super) fn test(id: &str, flaky: bool, slots: impl IntoIterator<Item = u32>) -> MeasuredTest {
     let evidence = if flaky {
         vec!["It is on the list.".into()]
     } else {
@@ -22,7 +22,7 @@ fn test(id: &str, flaky: bool, slots: impl IntoIterator<Item = u32>) -> Measured
 }
 
 /// Slots 0 to 19 are statements, 20 to 34 the vectors of five guards `a && b`, and 35 to 39 arms.
-fn measurement(tests: Vec<MeasuredTest>) -> Measurement {
+pub(super) fn measurement(tests: Vec<MeasuredTest>) -> Measurement {
     let point = |slot| Point {
         place: Place::default(),
         slots: Slots::one(slot),
@@ -59,7 +59,7 @@ fn measurement(tests: Vec<MeasuredTest>) -> Measurement {
     }
 }
 
-fn steps(ranking: &Ranking) -> Vec<(&str, u64)> {
+pub(super) fn steps(ranking: &Ranking) -> Vec<(&str, u64)> {
     ranking
         .order
         .iter()

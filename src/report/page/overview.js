@@ -78,11 +78,12 @@ function trendSection(criterion) {
 
 function repairSections() {
   if (!report.repair) return [];
-  const { order, strategies } = report.repair;
+  const { order, strategies, for_gates: forGates } = report.repair;
+  const lead = forGates > 0 ? `, with the ${forGates} that the failing gates need at the top` : "";
   const evidence = new Map(report.tests.map((test) => [test.id, test.evidence.join("; ")]));
   const curves = strategies.map(({ name, aucec, curve }) => ({ label: `${name} (AUCEC ${aucec.toFixed(2)})`, points: curve }));
   return [
-    wide(section("Flaky tests", "In the order to repair them. The gain is the statements that then turn robust.",
+    wide(section("Flaky tests", `In the order to repair them${lead}. The gain is the statements that then turn robust.`,
       table(["Test", "#Gain", "Evidence"], order, ({ test, gain }) => [html("code", {}, test), gain, evidence.get(test)]))),
     curves.length > 0 && section("Alberg curves", "How soon each order of repair makes the flakily covered statements robust. Higher is better.",
       lineChart(curves, shareAxis("flaky tests repaired"), shareAxis("turned robust"))),

@@ -25,7 +25,7 @@
  *   rules: {name: string, engine: string, sites: {found: number, rewritten: number}}[],
  *   findings: Finding[], flakilyTried: Finding[], gates: Gate[], remarks: Paragraph[],
  *   tests: {id: string, evidence: string[]}[],
- *   repair: null | {order: {test: string, gain: number}[], strategies: {name: string, aucec: number, curve: number[][]}[]},
+ *   repair: null | {for_gates: number, order: {test: string, gain: number}[], strategies: {name: string, aucec: number, curve: number[][]}[]},
  *   unbuilt: LeftOut[], unbuiltFiles: string[], generated: LeftOut[],
  *   ignored: (Omission & {kind: string, statements: number, cases: number})[],
  *   setAside: (Omission & {rule: string, fate: string})[], unmeasured: (Omission & {lines: number})[],

@@ -1,5 +1,6 @@
 //! Flaky tests: history, orders, prediction, repair and triage.
 
+mod gates;
 mod history;
 mod orders;
 mod predict;

@@ -59,7 +59,7 @@ fn hostile_text_stays_text_in_every_file() {
     let ran = firmcov(root, &arguments)
         .exits(1)
         .says("sample::suite::wrong")
-        .says("Repair sample::suite::rare first");
+        .says("No repair of a flaky test changes firm coverage (decision)");
     assert!(
         !ran.stdout.contains('\u{1b}') && ran.stdout.lines().count() <= 40,
         "{}",
