@@ -1,20 +1,24 @@
 //! Measures two commits, each in a copy, for an audit.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::coverage::Measurement;
+use crate::coverage::{Engine, Measurement};
+use crate::digest::short_digest;
 use crate::engine::{Progress, measure};
 use crate::error::{Error, IoContext, Result};
 use crate::fragility::Policy;
-use crate::fragility::audit::{self, Audit};
+use crate::fragility::audit::{self, Audit, Revision};
 use crate::git::Git;
 use crate::layout::RESULTS_FOLDER;
-use crate::report::cases::newly_tried;
+use crate::project::TestSources;
+use crate::report::audit::trial_in_words;
 use crate::settings::Settings;
+use crate::syntax::tokens;
 
-/// The rules that show cases which the original's own conditions don't.
-const RULES: [&str; 2] = ["inline-flag", "extract-boundary"];
+/// An audit reads no variant. A run has at least one, and this one adds the fewest probes.
+const RULE: &str = "flatten-and";
 
 /// `range` is `BASE..HEAD`, or `BASE...HEAD` to begin at their merge base.
 pub(crate) fn audit(
@@ -46,14 +50,15 @@ pub(crate) fn audit(
         &base,
         &head,
         &settings.policy.chosen_criteria(),
-        newly_tried,
+        trial_in_words,
     ))
 }
 
 /// An audit has its own rules, judges all lines, and knows no history.
 fn for_measuring(settings: &Settings) -> Settings {
     let mut own = settings.clone();
-    own.rules = RULES.map(String::from).into();
+    own.rules = vec![RULE.into()];
+    own.engine = Engine::OnePass;
     own.policy = Policy::default();
     own.diff = None;
     own.store = None;
@@ -72,7 +77,7 @@ struct Auditor<'p> {
 impl Auditor<'_> {
     /// The commits take turns at one path and hand on its sandboxes, so that dependencies are
     /// built once.
-    fn measure(&self, side: &str, commit: &str) -> Result<Measurement> {
+    fn measure(&self, side: &str, commit: &str) -> Result<Revision> {
         self.progress
             .note(&format!("Measuring the {side}, {}", &commit[..12]));
         let copy = self.scratch.join("copy");
@@ -85,11 +90,52 @@ impl Auditor<'_> {
 
         let measured = measure(&project, &self.settings, self.progress)
             .map_err(|error| error.within(&format!("commit {commit}")))?;
+        let test_digests = test_digests(&project, &measured.measurement);
         // If they can't be moved, the next commit only takes longer to build.
         let _ = fs::rename(&results, &handed_on);
         fs::remove_dir_all(&copy).on("remove", &copy)?;
-        Ok(measured.measurement)
+        Ok(Revision {
+            measurement: measured.measurement,
+            test_digests,
+        })
     }
+}
+
+/// By test id. A test whose source can't be found counts as unedited for as long as it has its id.
+fn test_digests(project: &Path, measurement: &Measurement) -> HashMap<String, String> {
+    let Ok(sources) = TestSources::find(project) else {
+        return HashMap::new();
+    };
+    let lines_by_path: HashMap<&str, Vec<&str>> = (sources.texts())
+        .map(|(path, text)| (path, text.lines().collect()))
+        .collect();
+
+    let mut digests = HashMap::new();
+    for test in &measurement.tests {
+        let Some(source) = sources.of(&test.id) else {
+            continue;
+        };
+        let lines = lines_by_path.get(source.path.as_str());
+        let above = lines.and_then(|it| it.get(..source.body.line as usize - 1));
+        let annotations = annotations_ending(above.unwrap_or_default());
+        // The text begins with the test's name.
+        let body = tokens(&source.body.text, sources.language).skip(1);
+        let words: Vec<&str> = tokens(&annotations, sources.language).chain(body).collect();
+        digests.insert(test.id.clone(), short_digest(words.join(" ").as_bytes()));
+    }
+    digests
+}
+
+/// The annotations with which these lines end. They hold the rows of a parameterised test.
+fn annotations_ending(lines: &[&str]) -> String {
+    let ends_other_code = |line: &&str| line.trim().is_empty() || line.trim().ends_with(['}', ';']);
+    let start = lines
+        .iter()
+        .rposition(ends_other_code)
+        .map_or(0, |at| at + 1);
+    let is_annotation = |line: &&str| line.trim().starts_with(['@', '#']);
+    let own = &lines[start..];
+    own[own.iter().position(is_annotation).unwrap_or(own.len())..].join("\n")
 }
 
 /// The ids of two commits.

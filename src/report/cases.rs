@@ -44,14 +44,6 @@ fn flakily_tried(case: &Case) -> String {
     format!("without flaky tests, {}", never_tried(case))
 }
 
-/// For an audit: tests try the case now, and didn't before.
-pub(crate) fn newly_tried(case: &Case) -> String {
-    match &case.sentence {
-        Some(sentence) => format!("it is no longer so that {}", sentence.filled()),
-        None => format!("a test now {}", input(&case.kind).as_done()),
-    }
-}
-
 /// What a tester must do to try the case, as in "make `bits == 128`".
 pub(crate) fn action(case: &Case) -> String {
     if let Some(sentence) = &case.sentence
@@ -268,8 +260,8 @@ mod tests {
             "make `a.b()` equal to `f(c, d)`"
         );
         assert_eq!(
-            newly_tried(&bound("0", "<", "order.compare(x, y)")),
-            "a test now has `x` equal to `y`"
+            action(&bound("0", "<", "order.compare(x, y)")),
+            "make `x` equal to `y`"
         );
     }
 

@@ -99,8 +99,11 @@ impl<'a> Search<'a> {
 
         // Of the tests that take one way through a guard, the most promising stands for all.
         let promise = |position: usize| touched[position].len() as f64 / candidates[position].cost;
-        let by_promise =
-            |&one: &usize, &other: &usize| promise(one).total_cmp(&promise(other)).then(other.cmp(&one));
+        let by_promise = |&one: &usize, &other: &usize| {
+            promise(one)
+                .total_cmp(&promise(other))
+                .then(other.cmp(&one))
+        };
         let mut pairs = BTreeSet::new();
         for prospect in shortfalls.prospects.iter().filter(|it| it.counts_pairs()) {
             let ways = prospect.ways().into_iter();

@@ -3,18 +3,22 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::shape::Parts;
-use crate::coverage::{Case, CaseKind, Elements, Guard, MeasuredFile, Measurement, Place, Variant};
+use super::macros::macro_definitions;
+use super::trials::language_of;
+use crate::coverage::{Case, Elements, MeasuredFile, Measurement, Place};
+use crate::syntax::tokens;
 
 /// Stands for what a file has outside any function, such as initialisers.
 const OUTSIDE: &str = "(outside functions)";
 
-/// A function, or all of a file's code outside functions.
+/// A function, a `macro_rules!` macro, or all of a file's code outside those.
 pub(super) struct Unit<'a> {
     pub file: &'a MeasuredFile,
     pub name: &'a str,
     pub place: Place,
-    pub parts: Parts<'a>,
+    /// Its statements are in the order of the source, an outer one before those inside it.
+    pub elements: Elements,
+    pub cases: Vec<&'a Case>,
 }
 
 impl<'a> Unit<'a> {
@@ -23,105 +27,104 @@ impl<'a> Unit<'a> {
             file,
             name,
             place,
-            parts: Parts::default(),
+            elements: Elements::default(),
+            cases: Vec::new(),
         }
     }
 
-    /// Such a unit spans its whole file, so a change of its text says nothing of its own code.
     pub fn is_outside_functions(&self) -> bool {
         self.name == OUTSIDE
+    }
+
+    /// As a call names it.
+    pub fn bare_name(&self) -> &'a str {
+        let qualified = self.name_without_parameters();
+        qualified.rsplit([':', '.']).next().unwrap_or(qualified)
+    }
+
+    fn name_without_parameters(&self) -> &'a str {
+        match self.name.rsplit_once('(') {
+            Some((name, _)) if self.name.ends_with(')') => name,
+            _ => self.name,
+        }
+    }
+
+    /// The stretches of the file that are its own code. The unit outside functions spans its whole
+    /// file, of which only the counted parts are its own.
+    pub fn own_places(&self) -> Vec<Place> {
+        if !self.is_outside_functions() {
+            return vec![self.place];
+        }
+        let statements = self.elements.statements.iter().map(|it| it.place);
+        let cases = self.cases.iter().map(|it| it.within.unwrap_or(it.place));
+        let mut places: Vec<Place> = statements.chain(cases).collect();
+        places.sort_by_key(|place| (place.start, Reverse(place.end)));
+        places.dedup_by(|later, earlier| later.end <= earlier.end);
+        places
+    }
+
+    /// The tokens of its code without its own name, so that a renamed function has the same.
+    pub fn code(&self) -> Vec<&'a str> {
+        let mut words = Vec::new();
+        for place in self.own_places() {
+            words.extend(tokens(place.of(&self.file.text), language_of(self.file)));
+        }
+        if let Some(name) = words.iter().position(|&word| word == self.bare_name()) {
+            words.remove(name);
+        }
+        words
     }
 }
 
 /// The units that have anything to count.
 pub(super) fn units(measurement: &Measurement) -> Vec<Unit<'_>> {
-    let mut units = Vec::new();
-    for (file_index, file) in measurement.files.iter().enumerate() {
-        let mut of_file = FileUnits::new(file);
-        of_file.add_elements();
-        for guard in inlined_guards_in(measurement, file_index) {
-            of_file.parts_at(guard.place).inlined.push(guard);
-        }
-        for case in cases_in(measurement, file_index) {
-            of_file.parts_at(case.place).cases.push(case);
-        }
-        units.append(&mut of_file.units);
-    }
-
-    units.retain(|unit| unit.parts.elements != Elements::default());
+    let mut units: Vec<Unit> = measurement.files.iter().flat_map(units_of).collect();
+    units.retain(|unit| unit.elements != Elements::default() || !unit.cases.is_empty());
     for unit in &mut units {
-        let statements = &mut unit.parts.elements.statements;
+        let statements = &mut unit.elements.statements;
         statements.sort_by_key(|point| (point.place.start, Reverse(point.place.end)));
     }
     units
 }
 
-fn inlined_guards_in(measurement: &Measurement, file_index: usize) -> impl Iterator<Item = &Guard> {
-    measurement
-        .variants
-        .iter()
-        .filter(|variant| inlines_flags(variant))
-        .filter_map(move |variant| variant.files.get(&file_index))
-        .flat_map(|elements| &elements.guards)
-}
-
-fn inlines_flags(variant: &Variant) -> bool {
-    let mut cases = variant.sites.iter().flat_map(|site| &site.cases);
-    cases.any(|case| matches!(case.kind, CaseKind::FlagOperand { .. }))
-}
-
-fn cases_in(measurement: &Measurement, file_index: usize) -> impl Iterator<Item = &Case> {
-    measurement
-        .variants
-        .iter()
-        .flat_map(|variant| &variant.sites)
-        .filter(move |site| site.file == file_index)
-        .flat_map(|site| &site.cases)
-}
-
-struct FileUnits<'a> {
-    file: &'a MeasuredFile,
-    /// One for each of the file's functions, and then one for the code outside them.
-    units: Vec<Unit<'a>>,
-}
-
-impl<'a> FileUnits<'a> {
-    fn new(file: &'a MeasuredFile) -> Self {
-        let mut units = Vec::new();
-        for function in &file.functions {
-            units.push(Unit::new(file, &function.name, function.place));
-        }
-        let whole_file = Place {
-            start: 0,
-            end: file.text.len() as u32,
-            line: 1,
-            last_line: 1,
-        };
-        units.push(Unit::new(file, OUTSIDE, whole_file));
-        Self { file, units }
+/// One for the code outside functions, and then one for each function and each macro.
+fn units_of(file: &MeasuredFile) -> Vec<Unit<'_>> {
+    let whole_file = Place {
+        start: 0,
+        end: file.text.len() as u32,
+        line: 1,
+        last_line: 1,
+    };
+    let mut units = vec![Unit::new(file, OUTSIDE, whole_file)];
+    for function in &file.functions {
+        units.push(Unit::new(file, &function.name, function.place));
     }
-
-    fn parts_at(&mut self, place: Place) -> &mut Parts<'a> {
-        let outside = self.file.functions.len();
-        let owner = self.file.function_at(place).unwrap_or(outside);
-        &mut self.units[owner].parts
+    for (name, place) in macro_definitions(&file.text) {
+        units.push(Unit::new(file, name, place));
     }
+    units[1..].sort_by_key(|unit| unit.place.start);
 
-    fn add_elements(&mut self) {
-        let elements = &self.file.elements;
-        for statement in &elements.statements {
-            let parts = self.parts_at(statement.place);
-            parts.elements.statements.push(statement.clone());
-        }
-        for guard in &elements.guards {
-            let parts = self.parts_at(guard.place);
-            parts.elements.guards.push(guard.clone());
-        }
-        for arm in &elements.arms {
-            let parts = self.parts_at(arm.place);
-            parts.elements.arms.push(arm.clone());
-        }
+    let places: Vec<Place> = units.iter().map(|unit| unit.place).collect();
+    let owner = |place: Place| {
+        let begun = &places[..places.partition_point(|it| it.start <= place.start)];
+        let innermost = begun.iter().rposition(|it| it.holds_start_of(place));
+        innermost.unwrap_or(0)
+    };
+    for statement in &file.elements.statements {
+        let elements = &mut units[owner(statement.place)].elements;
+        elements.statements.push(statement.clone());
     }
+    for guard in &file.elements.guards {
+        let elements = &mut units[owner(guard.place)].elements;
+        elements.guards.push(guard.clone());
+    }
+    for arm in &file.elements.arms {
+        units[owner(arm.place)].elements.arms.push(arm.clone());
+    }
+    for case in file.cases.iter().flatten() {
+        units[owner(case.place)].cases.push(case);
+    }
+    units
 }
 
 /// How alike two units must be to count as one.
@@ -133,114 +136,111 @@ enum Likeness {
     Moved,
     /// Its parameters have changed.
     OtherParameters,
-}
-
-/// As much of a unit's path and name as must agree.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Key<'a> {
-    path: &'a str,
-    name: &'a str,
+    /// Nothing but its name has changed.
+    Renamed,
 }
 
 impl Likeness {
-    fn key_of<'a>(self, unit: &Unit<'a>) -> Key<'a> {
+    const ALL: [Self; 4] = [
+        Self::Exact,
+        Self::Moved,
+        Self::OtherParameters,
+        Self::Renamed,
+    ];
+
+    /// All that must agree.
+    fn key_of<'a>(self, unit: &Unit<'a>) -> Vec<&'a str> {
         let path = unit.file.path.as_str();
-        let name = unit.name;
         match self {
-            Self::Exact => Key { path, name },
+            Self::Exact => vec![path, unit.name],
             Self::Moved if unit.is_outside_functions() => {
-                let file_name = path.rsplit('/').next().unwrap_or(path);
-                Key {
-                    path: file_name,
-                    name,
-                }
+                vec![path.rsplit('/').next().unwrap_or(path), unit.name]
             }
-            Self::Moved => Key { path: "", name },
-            Self::OtherParameters => {
-                let bare_name = name.split('(').next().unwrap_or(name);
-                Key {
-                    path,
-                    name: bare_name,
-                }
-            }
+            Self::Moved => vec![unit.name],
+            Self::OtherParameters => vec![path, unit.name_without_parameters()],
+            Self::Renamed => unit.code(),
         }
     }
 }
 
-#[derive(Default)]
-struct Namesakes<'a> {
-    old: Vec<Unit<'a>>,
-    new: Vec<Unit<'a>>,
+/// Each number is an index into the units of its revision.
+pub(super) struct Pairing {
+    /// The base's unit, and the head's.
+    pub pairs: Vec<[usize; 2]>,
+    /// The base's units that have no pair, and the head's.
+    pub unpaired: [Vec<usize>; 2],
 }
 
-/// Takes out the units that both revisions have, as pairs of the old and the new.
-pub(super) fn pair<'a>(
-    base: &mut Vec<Unit<'a>>,
-    head: &mut Vec<Unit<'a>>,
-) -> Vec<(Unit<'a>, Unit<'a>)> {
+pub(super) fn pair(base: &[Unit], head: &[Unit]) -> Pairing {
     let mut pairs = Vec::new();
-    for likeness in [Likeness::Exact, Likeness::Moved, Likeness::OtherParameters] {
-        let mut groups: BTreeMap<Key, Namesakes> = BTreeMap::new();
-        for unit in base.drain(..) {
-            let group = groups.entry(likeness.key_of(&unit)).or_default();
-            group.old.push(unit);
-        }
-        for unit in head.drain(..) {
-            let group = groups.entry(likeness.key_of(&unit)).or_default();
-            group.new.push(unit);
+    let mut unpaired = [base, head].map(|units| Vec::from_iter(0..units.len()));
+    for likeness in Likeness::ALL {
+        let mut groups: BTreeMap<Vec<&str>, [Vec<usize>; 2]> = BTreeMap::new();
+        for (side, units) in [base, head].into_iter().enumerate() {
+            for index in unpaired[side].drain(..) {
+                let group = groups.entry(likeness.key_of(&units[index])).or_default();
+                group[side].push(index);
+            }
         }
 
-        for Namesakes { old, new } in groups.into_values() {
+        for [old, new] in groups.into_values() {
             // Namesakes in one file, as in two `impl` blocks, are paired in their order.
             let is_unambiguous = old.len() == 1 || likeness == Likeness::Exact;
             if old.len() == new.len() && is_unambiguous {
-                pairs.extend(old.into_iter().zip(new));
+                pairs.extend(old.into_iter().zip(new).map(<[usize; 2]>::from));
             } else {
-                base.extend(old);
-                head.extend(new);
+                unpaired[0].extend(old);
+                unpaired[1].extend(new);
             }
         }
     }
-    pairs
+    for indices in &mut unpaired {
+        indices.sort_unstable();
+    }
+    Pairing { pairs, unpaired }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn file(path: &str) -> MeasuredFile {
+    fn file(path: &str, text: &str) -> MeasuredFile {
         MeasuredFile {
             path: path.into(),
+            text: text.into(),
             ..MeasuredFile::default()
         }
     }
 
+    fn unit<'a>(file: &'a MeasuredFile, name: &'a str) -> Unit<'a> {
+        let place = Place {
+            end: file.text.len() as u32,
+            ..Place::default()
+        };
+        Unit::new(file, name, place)
+    }
+
     #[test]
-    fn a_function_is_followed_to_another_file_and_to_other_parameters() {
-        let first = file("A.java");
-        let second = file("B.java");
-        let place = Place::default();
-        let mut base = vec![
-            Unit::new(&first, "moved()", place),
-            Unit::new(&first, "grown(int)", place),
-            Unit::new(&first, "gone()", place),
+    fn a_function_is_followed_to_another_file_other_parameters_and_another_name() {
+        let first = file("A.java", "");
+        let second = file("B.java", "");
+        let old = file("C.java", "int old() { return 1; }");
+        let new = file("C.java", "int fresh() { return 1; }");
+        let base = [
+            unit(&first, "gone()"),
+            unit(&first, "moved()"),
+            unit(&first, "grown(int)"),
+            unit(&old, "C.old()"),
         ];
-        let mut head = vec![
-            Unit::new(&second, "moved()", place),
-            Unit::new(&first, "grown(int, int)", place),
+        let head = [
+            unit(&second, "moved()"),
+            unit(&first, "grown(int, int)"),
+            unit(&new, "C.fresh()"),
         ];
 
-        let pairs = pair(&mut base, &mut head);
+        let pairing = pair(&base, &head);
 
-        let names: Vec<_> = pairs
-            .iter()
-            .map(|(old, new)| [old.name, new.name])
-            .collect();
-        assert_eq!(
-            names,
-            [["moved()", "moved()"], ["grown(int)", "grown(int, int)"]]
-        );
-        assert_eq!(base[0].name, "gone()");
-        assert!(head.is_empty());
+        assert_eq!(pairing.pairs, [[1, 0], [2, 1], [3, 2]]);
+        assert_eq!(pairing.unpaired, [vec![0], vec![]]);
     }
 }
