@@ -120,7 +120,7 @@ fn step_line(step: &Step) -> String {
 /// Tells of the steps past the first `shown`, if there are any.
 pub(super) fn more_steps(steps: &[Step], shown: usize) -> Option<String> {
     let more = steps.len().saturating_sub(shown);
-    (more > 0).then(|| format!("and {more} more, which report.html and report.json list"))
+    (more > 0).then(|| format!("and {more} more, which --out writes to report.html and report.json"))
 }
 
 fn state_of_new_findings(verdict: &Verdict) -> String {
@@ -140,7 +140,7 @@ fn state(verdict: &Verdict) -> String {
     }
     let figure = match verdict.value {
         Some(_) => format!("is {}", percent(verdict.value)),
-        None if verdict.criterion.is_none() => "has no cases".into(),
+        None if verdict.criterion.is_none() => return "there is no case to count".into(),
         None => "has no elements".into(),
     };
     let bound = if verdict.gate.is_maximum() {

@@ -46,6 +46,10 @@ impl Report {
                 details: findings.flat_map(|it| self.pointed(it)).collect(),
             }]));
         }
+        if self.findings().len() > FINDINGS_SHOWN {
+            let advice = "--out writes them all, and `firmcov explain FILE` shows those of a file.";
+            blocks.push(vec![advice.into()]);
+        }
         blocks
     }
 
