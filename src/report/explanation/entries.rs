@@ -39,6 +39,9 @@ pub(super) struct Entry {
     pub place: Place,
     #[serde(skip)]
     pub tried: Slots,
+    /// For an outcome of a guard that has one condition: that condition.
+    #[serde(skip)]
+    pub lone_condition: Option<Place>,
     /// For the entry of a function that no test calls: all of that function.
     #[serde(skip)]
     pub uncalled_function: Option<Place>,
@@ -64,6 +67,7 @@ impl Entry {
             is_own_case: false,
             place,
             tried: tried.clone(),
+            lone_condition: None,
             uncalled_function: None,
             nearest_test: None,
         }
@@ -166,7 +170,7 @@ fn of_case(case: &Case, state: CaseState, is_own_case: bool) -> Entry {
 
 fn elements(file: &MeasuredFile, witnesses: &Witnesses) -> Vec<Entry> {
     let mut entries = Vec::new();
-    let mut add = |kind, place: Place, slots: &Slots, [verb, verb_of_none, rest]: [&str; 3]| {
+    let element = |kind, place: Place, slots: &Slots, [verb, verb_of_none, rest]: [&str; 3]| {
         let state = state_of(slots, witnesses);
         let mut entry = Entry::new(kind, place, slots, state);
         let code = quoted(file, place);
@@ -174,26 +178,27 @@ fn elements(file: &MeasuredFile, witnesses: &Witnesses) -> Vec<Entry> {
             CaseState::Untried => format!("no test {verb_of_none} {code}{rest}"),
             _ => format!("{verb} {code}{rest}"),
         };
-        entries.push(entry);
+        entry
     };
 
     for point in &file.elements.statements {
-        add(
-            Entry::STATEMENT,
-            point.place,
-            &point.slots,
-            ["run", "runs", ""],
-        );
+        let words = ["run", "runs", ""];
+        entries.push(element(Entry::STATEMENT, point.place, &point.slots, words));
     }
     for guard in &file.elements.guards {
         for (outcome, word) in [(true, " true"), (false, " false")] {
             let slots = guard.slots_of_outcome(outcome);
             let words = ["make the guard", "makes the guard", word];
-            add(Entry::OUTCOME, guard.place, &slots, words);
+            let mut entry = element(Entry::OUTCOME, guard.place, &slots, words);
+            if let [condition] = guard.conditions[..] {
+                entry.lone_condition = Some(condition);
+            }
+            entries.push(entry);
         }
     }
     for arm in &file.elements.arms {
-        add(Entry::OUTCOME, arm.place, &arm.slots, ["take", "takes", ""]);
+        let words = ["take", "takes", ""];
+        entries.push(element(Entry::OUTCOME, arm.place, &arm.slots, words));
     }
     entries
 }

@@ -94,7 +94,7 @@ impl Explanation {
     /// The outcome of a lone condition or of an arm is a case as well.
     fn is_told_by_a_case(&self, entry: &Entry) -> bool {
         let tells_it = |case: &Entry| match case.kind {
-            "operand" => case.place == entry.place && case.state == entry.state,
+            "operand" => Some(case.place) == entry.lone_condition && case.state == entry.state,
             "arm" => case.place.start == entry.place.start && case.state == entry.state,
             _ => false,
         };

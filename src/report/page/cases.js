@@ -30,8 +30,8 @@ function casesCard() {
     html("span", { class: "meter" }, html("span", { class: "firm", style: `width:${(coverage ?? 0) * 100}%` }))), { class: "cases" }, []);
 }
 
-/** @param {string | null | undefined} test */
-const testName = (test) => test && html("code", { class: "test" }, test);
+/** A Java test shows without its module and package. @param {string | null | undefined} test */
+const testName = (test) => test && html("code", { class: "test", title: test }, test.replace(/^[^#]*[.:](?=[^.:#]*#)/, ""));
 
 /** @param {Gate} gate */
 function gateCard({ holds, head, details, steps }) {
