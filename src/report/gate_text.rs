@@ -120,7 +120,8 @@ fn step_line(step: &Step) -> String {
 /// Tells of the steps past the first `shown`, if there are any.
 pub(super) fn more_steps(steps: &[Step], shown: usize) -> Option<String> {
     let more = steps.len().saturating_sub(shown);
-    (more > 0).then(|| format!("and {more} more, which --out writes to report.html and report.json"))
+    (more > 0)
+        .then(|| format!("and {more} more, which --out writes to report.html and report.json"))
 }
 
 fn state_of_new_findings(verdict: &Verdict) -> String {
