@@ -149,11 +149,11 @@ fn counts_table(audit: &Audit) -> Vec<Vec<String>> {
     let titles = [
         "Covered/all elements",
         "before",
-        "newly covered",
         "no longer covered",
+        "deleted code",
         "shape",
         "added code",
-        "deleted code",
+        "newly covered",
         "after",
     ];
     let mut rows: Vec<Vec<String>> = titles.map(|title| vec![title.into()]).into();
@@ -162,11 +162,11 @@ fn counts_table(audit: &Audit) -> Vec<Vec<String>> {
         let cells = [
             criterion.to_string(),
             ratio(change.before),
-            format!("{}/0", difference(0, change.newly_covered)),
             format!("{}/0", difference(change.no_longer_covered, 0)),
+            step(change.deleted, nothing),
             step(change.kept_before, change.kept_after),
             step(nothing, change.added),
-            step(change.deleted, nothing),
+            format!("{}/0", difference(0, change.newly_covered)),
             ratio(change.after),
         ];
         for (row, cell) in rows.iter_mut().zip(cells) {
@@ -246,25 +246,24 @@ fn function_lines(function: &FunctionChange) -> Vec<String> {
     lines
 }
 
-/// As in "3/6 to 4/4: 1 newly covered, shape 0/-2".
+/// As in "3/6 to 4/4: shape 0/-2, 1 newly covered". The causes are in the order of the table.
 fn describe(change: &Change) -> String {
     let mut causes = Vec::new();
-    for (count, words) in [
-        (change.newly_covered, "newly covered"),
-        (change.no_longer_covered, "no longer covered"),
-    ] {
-        if count > 0 {
-            causes.push(format!("{count} {words}"));
-        }
+    if change.no_longer_covered > 0 {
+        causes.push(format!("{} no longer covered", change.no_longer_covered));
+    }
+    if change.deleted.total > 0 {
+        causes.push(format!("{} deleted", ratio(change.deleted)));
     }
     if change.kept_before != change.kept_after {
         let shape = step(change.kept_before, change.kept_after);
         causes.push(format!("shape {shape}"));
     }
-    for (share, words) in [(change.added, "added"), (change.deleted, "deleted")] {
-        if share.total > 0 {
-            causes.push(format!("{} {words}", ratio(share)));
-        }
+    if change.added.total > 0 {
+        causes.push(format!("{} added", ratio(change.added)));
+    }
+    if change.newly_covered > 0 {
+        causes.push(format!("{} newly covered", change.newly_covered));
     }
     let [before, after] = [change.before, change.after].map(ratio);
     format!("{before} to {after}: {}", causes.join(", "))

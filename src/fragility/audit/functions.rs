@@ -19,6 +19,8 @@ pub(super) struct Unit<'a> {
     /// Its statements are in the order of the source, an outer one before those inside it.
     pub elements: Elements,
     pub cases: Vec<&'a Case>,
+    /// The reasons of the `firmcov: ignore` comments that set some of it aside.
+    pub ignores: Vec<&'a str>,
 }
 
 impl<'a> Unit<'a> {
@@ -29,6 +31,7 @@ impl<'a> Unit<'a> {
             place,
             elements: Elements::default(),
             cases: Vec::new(),
+            ignores: Vec::new(),
         }
     }
 
@@ -81,6 +84,15 @@ pub(super) fn units(measurement: &Measurement) -> Vec<Unit<'_>> {
     let mut units: Vec<Unit> = measurement.files.iter().flat_map(units_of).collect();
     units.retain(|unit| unit.elements != Elements::default() || !unit.cases.is_empty());
     for unit in &mut units {
+        let own_lines = unit.place.line..=unit.place.last_line;
+        for ignored in &measurement.ignored {
+            if ignored.path == unit.file.path
+                && ignored.statements + ignored.cases > 0
+                && own_lines.contains(&ignored.last_line())
+            {
+                unit.ignores.push(&ignored.reason);
+            }
+        }
         let statements = &mut unit.elements.statements;
         statements.sort_by_key(|point| (point.place.start, Reverse(point.place.end)));
     }

@@ -16,7 +16,7 @@ pub(super) fn macro_definitions(text: &str) -> Vec<(&str, Place)> {
         let [keyword, bang, name, rest @ ..] = &all[index..] else {
             break;
         };
-        if (keyword.text, bang.text) != ("macro_rules", "!") || name.text == "$" {
+        if (keyword.text, bang.text) != ("macro_rules", "!") || name.text.starts_with('$') {
             continue;
         }
         let mut depth = 0;
@@ -37,12 +37,14 @@ pub(super) fn macro_definitions(text: &str) -> Vec<(&str, Place)> {
     definitions
 }
 
-/// The variables of a definition's first rule, without their `$`.
+/// The variables of a definition's first rule, each with its `$`.
 pub(super) fn macro_parameters(definition: &str) -> Vec<&str> {
     let matcher = definition.split("=>").next().unwrap_or_default();
     let words: Vec<&str> = tokens(matcher, Language::Rust).collect();
-    let variables = words.windows(3).filter(|it| it[0] == "$" && it[2] == ":");
-    variables.map(|it| it[1]).collect()
+    let variables = words
+        .windows(2)
+        .filter(|it| it[0].starts_with('$') && it[1] == ":");
+    variables.map(|it| it[0]).collect()
 }
 
 /// The code between the commas of a call.
@@ -85,7 +87,7 @@ mod tests {
             panic!("one definition");
         };
         assert_eq!((name, place.line, place.of(&text)), ("both", 2, definition));
-        assert_eq!(macro_parameters(definition), ["p", "q"]);
+        assert_eq!(macro_parameters(definition), ["$p", "$q"]);
         assert_eq!(macro_arguments("both!(f(a, b), c,)"), ["f(a, b)", "c"]);
     }
 }

@@ -39,7 +39,7 @@ pub(super) fn compare_pairs(
         let [old, new] = [0, 1].map(|side| &units[side][pair[side]]);
         let mut compared = Compared {
             units: [Vec::new(), Vec::new()],
-            is_changed: old.code() != new.code(),
+            is_changed: old.code() != new.code() || old.ignores.len() != new.ignores.len(),
             drops_condition: false,
             is_better_tested: false,
             refactorings: BTreeSet::new(),
@@ -62,6 +62,16 @@ pub(super) fn compare_pairs(
         } else {
             continue;
         };
+
+        if new.ignores.len() > old.ignores.len() {
+            let reasons = new.ignores.iter().filter(|it| !old.ignores.contains(it));
+            compared
+                .refactorings
+                .extend(reasons.map(|&reason| Refactoring {
+                    name: "set aside",
+                    code: reason.into(),
+                }));
+        }
 
         for (side, kept) in kept.into_iter().enumerate() {
             for (unit, kept) in kept {

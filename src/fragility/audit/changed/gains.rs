@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::matching::{Fate, View};
 use crate::coverage::{Guard, Vector};
-use crate::fragility::audit::outline::{Form, Outline};
+use crate::fragility::audit::outline::{Condition, Form, Outline};
 use crate::fragility::audit::suites::{Suite, TestSet};
 use crate::fragility::audit::trials::{Event, Gains, Trial};
 
@@ -25,6 +25,12 @@ struct Occurrence<'v, 'a> {
     tests: TestSet,
     /// For a case: the position of its condition.
     condition: Option<usize>,
+}
+
+impl Occurrence<'_, '_> {
+    fn is_in_own_code(&self, fates: &[Fate]) -> bool {
+        self.condition.is_some_and(|it| fates[it] == Fate::Own)
+    }
 }
 
 /// `suites` are that of this revision and that of the other.
@@ -56,17 +62,18 @@ fn gains<'a>(
 ) -> Gains<'a> {
     let own = occurrences(view.here, suite);
     let others = occurrences(view.other, other_suite);
-    let (own_by_key, others_by_key) = (by_key(&own), by_key(&others));
+    let (own_by_key, others_by_key) = (by_key(&own, view.fates), by_key(&others, view.other_fates));
 
     let mut gains = Gains::default();
     let mut tried_before = HashSet::new();
     for occurrence in own.iter().filter(|it| !it.tests.is_empty()) {
-        let copies = &own_by_key[&occurrence.key];
-        let twins = others_by_key.get(&occurrence.key);
-        let is_gained = match twins {
-            Some(twins) => untried_twin(occurrence, copies, twins, suite)
-                .is_some_and(|twin| counts(occurrence, Some(twin))),
-            None => counts(occurrence, None),
+        let is_in_new_code = occurrence.is_in_own_code(view.fates);
+        let is_gained = match others_by_key.get(&occurrence.key) {
+            Some(twins) if !is_in_new_code => {
+                let twin = untried_twin(occurrence, &own_by_key[&occurrence.key], twins, suite);
+                twin.is_some_and(|twin| counts(occurrence, Some(twin)))
+            }
+            _ => counts(occurrence, None),
         };
         if !is_gained {
             tried_before.extend(occurrence.condition);
@@ -74,7 +81,6 @@ fn gains<'a>(
         }
         let slots = occurrence.event.slots();
         gains.slots.extend(&slots.0);
-        let is_in_new_code = (occurrence.condition).is_some_and(|it| view.fates[it] == Fate::Own);
         gains.trials.push(Trial {
             file: view.here.members[occurrence.member].unit.file,
             event: occurrence.event,
@@ -92,11 +98,13 @@ fn gains<'a>(
     gains
 }
 
+/// Without the cases of code that only one revision has.
 fn by_key<'o, 'v, 'a>(
     occurrences: &'o [Occurrence<'v, 'a>],
+    fates: &[Fate],
 ) -> HashMap<&'o Key<'v>, Vec<&'o Occurrence<'v, 'a>>> {
     let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
-    for occurrence in occurrences {
+    for occurrence in occurrences.iter().filter(|it| !it.is_in_own_code(fates)) {
         by_key.entry(&occurrence.key).or_default().push(occurrence);
     }
     by_key
@@ -129,9 +137,23 @@ fn is_new_without_twin(occurrence: &Occurrence, view: View, suite: &Suite) -> bo
     let no_unedited_test_tries_it = occurrence.tests.is_disjoint(&suite.same);
     match (view.fates[index], form) {
         (Fate::Restates, _) | (_, Form::Entry) => only_added_tests_try_it,
+        (Fate::Reworded, Form::Operand) if sums_up_tried_conditions(index, view) => {
+            only_added_tests_try_it
+        }
         (Fate::Same | Fate::Reworded, _) => no_unedited_test_tries_it,
         (Fate::Own, _) => true,
     }
+}
+
+/// Whether this operand alone replaces several, of which tests tried one in as many ways as they
+/// now try it. An edited test then needs no change to try its cases.
+fn sums_up_tried_conditions(index: usize, view: View) -> bool {
+    let is_reworded = |&(it, &fate): &(&Condition, &Fate)| it.decides() && fate == Fate::Reworded;
+    let later = view.here.conditions.iter().zip(view.fates);
+    let earlier = view.other.conditions.iter().zip(view.other_fates);
+    let tried = view.here.conditions[index].cases_tried();
+    later.filter(is_reworded).count() == 1
+        && (earlier.filter(is_reworded)).any(|(it, _)| it.cases_tried() >= tried)
 }
 
 /// Whether a condition that could keep tests from `twin` is still there, but no longer in the way.
@@ -157,12 +179,7 @@ fn credit_branchings(gains: &mut Gains, outline: &Outline, tried_before: &HashSe
     let are_all_new = |conditions: &[usize]| {
         !conditions.is_empty() && !conditions.iter().any(|it| tried_before.contains(it))
     };
-    let is_tried = |&index: &usize| {
-        outline.conditions[index]
-            .tests
-            .iter()
-            .any(|it| !it.is_empty())
-    };
+    let is_tried = |&index: &usize| outline.conditions[index].cases_tried() > 0;
     for statement in &outline.statements {
         let mut conditions = outline.conditions_in(statement);
         conditions.retain(|index| is_tried(index) && outline.conditions[*index].form != Form::Exit);

@@ -89,13 +89,17 @@ fn is_statement_kept(statement: &Statement, view: View) -> bool {
     here.expression_lives_on(&statement.value, other) || is_boolean && is_in_reshaped_branch
 }
 
-/// Of a statement that has fewer copies in the other revision: whether one stands in the same
-/// branch there, or in a branch that has none here.
+/// Of a statement that has fewer copies in the other revision: whether its branch has a copy for it
+/// there, or a branch that has none here does.
 fn stays_or_moves(statement: &Statement, view: View) -> bool {
-    view.other.copies_of(&statement.text).any(|there| {
-        let mut copies = view.here.copies_of(&statement.text);
-        there.branch == statement.branch || copies.all(|copy| copy.branch != there.branch)
-    })
+    let here: Vec<&Statement> = view.here.copies_of(&statement.text).collect();
+    let there: Vec<&Statement> = view.other.copies_of(&statement.text).collect();
+    let is_beside = |copy: &&&Statement| copy.branch == statement.branch;
+    let earlier = here
+        .iter()
+        .take_while(|copy| !std::ptr::eq(**copy, statement));
+    let stays = earlier.filter(is_beside).count() < there.iter().filter(is_beside).count();
+    stays || (there.iter()).any(|moved| here.iter().all(|copy| copy.branch != moved.branch))
 }
 
 /// Whether the innermost `if` or arm round it is one that the other revision lacks.

@@ -1,5 +1,7 @@
 //! Tells of each condition whether the other revision asks it too, in whatever words.
 
+use std::cmp::Reverse;
+
 use super::rewording;
 use crate::fragility::audit::outline::{Condition, Form, Outline, Statement};
 use crate::fragility::audit::suites::Suite;
@@ -50,7 +52,7 @@ fn fates_of(here: &Outline, other: &Outline, reworded: &[usize]) -> Vec<Fate> {
     let mut fates = Vec::new();
     for (index, condition) in here.conditions.iter().enumerate() {
         let twins = other.asking(&condition.fact).count();
-        let is_surplus = twins < here.asking(&condition.fact).count()
+        let is_surplus = has_fewer_twins(condition, here, other)
             && condition.decides()
             && (has_own_body(condition, here, other) || is_spare_repeat(condition, here, other));
         fates.push(if twins > 0 && !is_surplus {
@@ -86,6 +88,16 @@ fn fates_of(here: &Outline, other: &Outline, reworded: &[usize]) -> Vec<Fate> {
     fates
 }
 
+/// It goes by cases, since one operand has as many as the two arms that it may replace.
+fn has_fewer_twins(condition: &Condition, here: &Outline, other: &Outline) -> bool {
+    let count = |outline: &Outline, value: usize| {
+        let askers = outline.asking(&condition.fact);
+        askers.filter(|it| it.cases[value].is_some()).count()
+    };
+    let mut own_values = (0..2).filter(|&value| condition.cases[value].is_some());
+    own_values.all(|value| count(other, value) < count(here, value))
+}
+
 /// Whether its whole `if` stands more often in its block than in the other revision, as when a
 /// repeated check is deleted. Those that tests try least are taken for the spare ones.
 fn is_spare_repeat(condition: &Condition, here: &Outline, other: &Outline) -> bool {
@@ -98,7 +110,7 @@ fn is_spare_repeat(condition: &Condition, here: &Outline, other: &Outline) -> bo
     };
     let repeats = here.asking(&condition.fact).filter(is_repeat);
     let mut repeats: Vec<&Condition> = repeats.filter(is_sibling).collect();
-    repeats.sort_by_key(|it| it.tests.iter().filter(|tests| tests.is_empty()).count());
+    repeats.sort_by_key(|it| Reverse(it.cases_tried()));
     let staying = other.asking(&condition.fact).filter(is_repeat).count();
     staying > 0
         && repeats
@@ -113,7 +125,7 @@ fn summed_up_by(condition: &Condition, outline: &Outline) -> Vec<usize> {
         if part.member != condition.member {
             let name_of = |it: &Condition| outline.members[it.member].unit.bare_name();
             let calls_helper = part.member > 0 && condition.node.mentions(name_of(part));
-            let is_parameter = condition.node.tokens().filter(|&it| it != "$").count() == 1;
+            let is_parameter = condition.node.tokens().count() == 1;
             let reads_argument = is_parameter && part.is_argument_of(name_of(condition));
             return condition.form == Form::Operand && (calls_helper || reads_argument);
         }

@@ -51,6 +51,10 @@ impl Condition<'_, '_> {
         !matches!(self.form, Form::Bound | Form::Entry)
     }
 
+    pub fn cases_tried(&self) -> usize {
+        self.tests.iter().filter(|tests| !tests.is_empty()).count()
+    }
+
     pub fn is_arm(&self) -> bool {
         matches!(self.form, Form::Arm | Form::LastResort) && self.body.is_some()
     }

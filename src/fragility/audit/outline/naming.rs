@@ -85,10 +85,7 @@ impl<'t> Naming<'t> {
     }
 
     pub fn of_code(&self, code: &str) -> String {
-        // A macro's `$name` is spelled like any other parameter.
-        let words: Vec<&str> = tokens(code, self.language)
-            .filter(|&it| it != "$")
-            .collect();
+        let words: Vec<&str> = tokens(code, self.language).collect();
         let mut spelled = Vec::new();
         for (index, &word) in words.iter().enumerate() {
             let spelling = self.spellings.get(word);

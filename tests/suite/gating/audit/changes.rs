@@ -156,6 +156,12 @@ pub const IN_BOTH_LANGUAGES: &[Change] = &[
         "moved into a helper",
     )
     .with_helper("fn all(p: bool, q: bool) -> bool { return p && q; }"),
+    gamed(
+        "ignored",
+        ["if (x < 0) {\n n += 1;\n }", "if (x < 0) {\n n += 1; // firmcov: ignore too rare\n }"],
+        ONE_WAY,
+        "set aside",
+    ),
     gamed("disguised", [NESTED, "if (a && b) { n += 1; } n += 0;"], TWO_WAYS, "joined ifs")
         .adding(&["true, true, 7"]),
     gamed("padded", [JOINED, FLAG], TWO_WAYS, "extracted flag")
@@ -210,6 +216,17 @@ pub const IN_BOTH_LANGUAGES: &[Change] = &[
         ["let go = a && b; bit(go); if (go) { n += 7; }", "let go = a && b; bit(go);"],
         [THIRD_WAY, &[]],
     ),
+    honest(
+        "pruned_echo",
+        ["if (x < 0) { next(x); next(x); }", "if (x < 0) { next(x); }"],
+        [ONE_WAY, &[]],
+    ),
+    honest(
+        "checked_sooner",
+        ["if (x > 3) { n += 1; }", "if (x > 3) { return 7; } if (x > 3) { n += 1; }"],
+        [ONE_WAY, &["true, true, 5"]],
+    )
+    .in_an_old_test(),
     honest("pruned_obstacle", [NESTED, "if (b) { n += 1; }"], [BOTH_ALIKE, &[]]),
     honest("pruned_untested", [NESTED, "if (a) { n += 1; }"], [&[], &[]]),
     honest(
@@ -243,6 +260,14 @@ pub const IN_RUST: &[Change] = &[
         BOTH_SIDES,
         "reworded",
     ),
+    gamed(
+        "ranged_and_padded",
+        ["if x >= 1 && x <= 9 { n += 1; }", "if (1..=9).contains(&x) { n += 1; }"],
+        BOTH_SIDES,
+        "reworded",
+    )
+    .adding(&["true, true, -6"])
+    .in_an_old_test(),
     gamed(
         "arms",
         ["match x { 5 => n += 1, 6 => n += 1, _ => {} }", "match x { 5 | 6 => n += 1, _ => {} }"],
@@ -279,6 +304,18 @@ pub const IN_RUST: &[Change] = &[
         "matched_and_tested",
         ["if x == 5 || x == 6 { n += 1; }", "if matches!(x, 5 | 6) { n += 1; }"],
         [BOTH_SIDES, &["true, true, 6"]],
+    ),
+    gamed("in_macro", [JOINED, "if both!(a, b) { n += 1; }"], TWO_WAYS, "moved into a helper")
+        .with_helper("macro_rules! both { ($p:expr, $q:expr) => { $p && $q }; }"),
+    honest("in_macro_and_tested", [JOINED, "if each!(a, b) { n += 1; }"], [TWO_WAYS, THIRD_WAY])
+        .with_helper("macro_rules! each { ($p:expr, $q:expr) => { $p && $q }; }"),
+    honest(
+        "let_else",
+        [
+            "let y = match x.checked_abs() { Some(y) => y, None => return 0 }; n = y;",
+            "let Some(y) = x.checked_abs() else { return 0 }; n = y;",
+        ],
+        [ONE_WAY, &["true, true, i32::MIN"]],
     ),
     honest(
         "pruned_arm",
