@@ -52,12 +52,13 @@ impl TargetCode {
 
 /// `None` for a node that no comment sets aside as a whole.
 fn kind_of(node: Node<'_>) -> Option<IgnoredKind> {
-    let is_branch_without_braces = is_branch(node) && !node.is(Kind::Block);
+    let is_body = is_branch(node) || node.is_in(Kind::Closure) && node.role() == Role::Body;
+    let is_body_without_braces = is_body && !node.is(Kind::Block);
     match node.kind() {
-        Kind::Function | Kind::Initialiser | Kind::Closure => Some(IgnoredKind::Function),
+        Kind::Function | Kind::Initialiser | Kind::Closure | Kind::MacroRules => Some(IgnoredKind::Function),
         Kind::Arm | Kind::Group | Kind::Catch | Kind::Finally => Some(IgnoredKind::Arm),
         Kind::Block if node.role() == Role::Else => Some(IgnoredKind::Arm),
-        _ if node.is_listed() || is_branch_without_braces => Some(IgnoredKind::Statement),
+        _ if node.is_listed() || is_body_without_braces => Some(IgnoredKind::Statement),
         _ => None,
     }
 }
@@ -168,7 +169,14 @@ mod tests {
                         .map(|x| { //!
                             x + 1
                         })
+                        .filter(|x|
+                            a(x) //!
+                                && b(x))
                 }
+            }
+            //!
+            macro_rules! twice {
+                () => { 2 };
             }";
         assert_eq!(
             targets(rust, source),
@@ -182,6 +190,8 @@ mod tests {
                 "arm: 1 | 2 => one(), | one()",
                 "arm: _ => { unreachable!() }",
                 "function: |x| { x + 1 }",
+                "statement: a(x) && b(x)",
+                "function: macro_rules! twice { () => { 2 }; }",
             ]
         );
     }
