@@ -175,7 +175,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::report::tests::{json_of, settings, two_ways};
+    use crate::coverage::{IgnoreComment, MeasuredTest, Place};
+    use crate::report::tests::{BOTH, NOT_A, flaky, json_of, sample, settings, test, two_ways};
     use crate::report::{Report, ReportSettings, html, markdown};
 
     /// A gate that the sample passes, on all lines or on one changed range of `a.rs`.
@@ -283,6 +284,37 @@ mod tests {
         ] {
             assert!(form.contains("1 of 4 code lines (25.0%)"), "{form}");
         }
+    }
+
+    #[test]
+    fn a_comment_on_an_if_takes_each_branch_that_tests_do_not_firmly_enter() {
+        let statements_set_aside = |tests: Vec<MeasuredTest>| {
+            let mut measurement = sample(tests);
+            let statements = &measurement.files[0].elements.statements;
+            let [head, then, _, other] = [0, 1, 2, 3].map(|index| statements[index].place);
+            measurement.ignore_comments.push(IgnoreComment {
+                path: "a.rs".into(),
+                line: 1,
+                reason: "why".into(),
+                kind: IgnoredKind::Statement,
+                target_line: 1,
+                code: vec![Place {
+                    end: other.end,
+                    ..head
+                }],
+                branches: vec![then, other],
+                has_site: true,
+            });
+            measurement.set_ignored_code_aside();
+            measurement.ignored[0].statements
+        };
+        let yes = || test("yes", &[BOTH]);
+        assert_eq!(statements_set_aside(vec![yes(), test("no", &[NOT_A])]), 1);
+        assert_eq!(statements_set_aside(vec![yes()]), 2);
+        let by_a_flaky_test = vec![yes(), flaky(test("no", &[NOT_A]))];
+        assert_eq!(statements_set_aside(by_a_flaky_test), 2);
+        let in_one_round = vec![yes(), test("either", &[BOTH, NOT_A])];
+        assert_eq!(statements_set_aside(in_one_round), 2);
     }
 
     #[test]

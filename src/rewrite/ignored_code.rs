@@ -55,7 +55,9 @@ fn kind_of(node: Node<'_>) -> Option<IgnoredKind> {
     let is_body = is_branch(node) || node.is_in(Kind::Closure) && node.role() == Role::Body;
     let is_body_without_braces = is_body && !node.is(Kind::Block);
     match node.kind() {
-        Kind::Function | Kind::Initialiser | Kind::Closure | Kind::MacroRules => Some(IgnoredKind::Function),
+        Kind::Function | Kind::Initialiser | Kind::Closure | Kind::MacroRules => {
+            Some(IgnoredKind::Function)
+        }
         Kind::Arm | Kind::Group | Kind::Catch | Kind::Finally => Some(IgnoredKind::Arm),
         Kind::Block if node.role() == Role::Else => Some(IgnoredKind::Arm),
         _ if node.is_listed() || is_body_without_braces => Some(IgnoredKind::Statement),

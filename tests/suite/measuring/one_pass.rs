@@ -1,5 +1,6 @@
 //! `one-pass` serves a rule for what it declares, whatever its name.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -86,8 +87,13 @@ fn a_built_in_rule_under_another_name_counts_and_finds_the_same() {
 
     assert_eq!(fs::read_to_string(marks.path()).unwrap(), "xx");
     assert!(built_in["findings"].as_array().unwrap().len() > 3);
+    // A finding's `rule` may differ: a case of the original goes by the rule for its kind.
+    let ids = |report: &Value| -> BTreeSet<String> {
+        let findings = report["findings"].as_array().unwrap().iter();
+        findings.map(|it| it["id"].to_string()).collect()
+    };
+    assert_eq!(ids(&built_in), ids(&own));
     for (name, own_name) in names.iter().zip(&own_names) {
-        assert_eq!(messages(&built_in, name), messages(&own, own_name));
         for criterion in ["statement", "decision", "condition", "mcdc"] {
             assert_eq!(
                 built_in["criteria"][criterion]["variants"][name],

@@ -191,6 +191,20 @@ fn a_users_replacement_gets_the_brackets_and_commas_that_it_needs() {
 }
 
 #[test]
+fn a_statement_moves_once_and_only_a_fixpoint_cascades() {
+    let java = "class A { void f() { if (a) p(); if (b) q(); if (c) r(); s(); } }";
+    let rust = "fn f() { if a { p(); } if b { q(); } if c { r(); } s(); }";
+    for (file, code) in [("A.java", java), ("a.rs", rust)] {
+        let copies = |rule: &str| {
+            let text = rewritten(file, code, rule);
+            ["p()", "q()", "r()", "s()"].map(|call| text.matches(call).count())
+        };
+        assert_eq!(copies("duplicate-fragment"), [1, 2, 1, 2], "{file}");
+        assert_eq!(copies("fix(duplicate-fragment)"), [1, 2, 4, 8], "{file}");
+    }
+}
+
+#[test]
 fn growth_is_capped_and_each_skipped_site_has_its_reason() {
     let chain = "if (a && b) go(); else ".repeat(7);
     let code = format!(
@@ -304,7 +318,7 @@ fn a_site_that_the_compiler_or_a_test_objects_to_is_reverted_alone() {
     );
     assert_eq!(
         report["findings"][0]["message"],
-        "`x != y` is never tried with `x > y` true"
+        "no test has `x > y` true at `x != y`"
     );
 }
 
