@@ -17,6 +17,8 @@ pub(super) enum KnownMacro {
     Matches,
     /// Passes items or statements through.
     Wrapper,
+    /// Makes a block of its statements.
+    Body,
     /// Declares statics that get their values on first use.
     Statics,
     Select,
@@ -33,7 +35,6 @@ const VALUES: &str = "addr_of addr_of_mut anyhow assert_eq assert_ne bail btreem
     format_args format_err hashmap hashset indexmap indexset info info_span join json log panic \
     pin print println ready smallvec span todo trace trace_span try try_join unimplemented \
     unreachable vec warn warn_span write writeln";
-const WRAPPERS: &str = "defer paste pin_project stream try_stream";
 
 impl KnownMacro {
     /// `name` is the last part of the macro's path.
@@ -45,20 +46,23 @@ impl KnownMacro {
             "matches" => Self::Matches,
             "lazy_static" | "thread_local" => Self::Statics,
             "select" | "select_biased" => Self::Select,
+            "paste" | "pin_project" => Self::Wrapper,
+            "defer" | "stream" | "try_stream" => Self::Body,
             "cfg_if" => Self::CfgIf,
             "cfg_select" => Self::CfgSelect,
             name if is_among(name, TOKENS) => Self::Tokens,
             name if is_among(name, VALUES) => Self::Values,
-            name if is_among(name, WRAPPERS) => Self::Wrapper,
             _ => return None,
         })
     }
 
-    pub fn may_print(self) -> bool {
-        matches!(
-            self,
-            Self::Tokens | Self::Prints | Self::Ensure | Self::Assert
-        )
+    /// `has_message` tells whether the call has a second argument.
+    pub fn may_print(self, has_message: bool) -> bool {
+        match self {
+            Self::Tokens | Self::Prints => true,
+            Self::Ensure | Self::Assert => !has_message,
+            _ => false,
+        }
     }
 
     /// Whether a project's macro of its name is taken for a copy of it.

@@ -100,6 +100,19 @@ pub(super) fn span_of(tokens: &TokenStream) -> Option<Span> {
     first.join(spans.last().unwrap_or(first))
 }
 
+/// Whether these arguments of an assertion surely go on after the condition. A comma may also stand
+/// between generic arguments, and a repetition may be empty.
+pub(super) fn has_message(arguments: &TokenStream) -> bool {
+    let tokens = WholeToken::all(arguments.clone());
+    let texts: Vec<&str> = tokens.iter().map(|token| token.text.as_str()).collect();
+    let has_generics = texts.windows(2).any(|pair| pair == ["::", "<"]);
+    (0..texts.len()).any(|index| match texts[index..] {
+        [",", message, ..] if message.ends_with('"') => true,
+        [",", "$", name, ..] | [",", name, ..] => !has_generics && !matches!(name, "" | "$"),
+        _ => false,
+    })
+}
+
 /// Whether tokens that can't be lowered seem to hold a statement, a decision or a case.
 pub(super) fn seems_to_hold_code(tokens: TokenStream) -> bool {
     let tokens = WholeToken::all(tokens);
@@ -152,6 +165,13 @@ fn ends_with_call(tokens: &[WholeToken]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_sure_second_argument_is_a_message() {
+        let has = |text: &str| has_message(&text.parse().unwrap());
+        assert!(has("f::<A, B>(), \"why\"") && has("$test, $why") && has("a, Error::Late"));
+        assert!(!has("a,") && !has("f::<A, $b>($c)") && !has("$test, $($why)*"));
+    }
 
     #[test]
     fn code_is_told_from_declarations_and_data() {

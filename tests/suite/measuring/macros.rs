@@ -60,7 +60,7 @@ fn check(edition: &str) {
         ),
     ]);
     let root = top.path().join("sample");
-    let report = firmcov(&root, &["run", "--json", "--out=out"])
+    let report = firmcov(&root, &["run", "--json", "--out=out", "--doctests"])
         .exits(0)
         .json();
     let lcov = fs::read_to_string(root.join("out/lcov.info")).unwrap();

@@ -13,7 +13,7 @@ use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::rust::known_macros::KnownMacro;
 use crate::syntax::rust::macro_nodes::Obstacle;
 use crate::syntax::rust::macro_rules::{Argument, Fragment, Position, StandIn};
-use crate::syntax::rust::macro_tokens::{attempt, seems_to_hold_code, span_of, take_until};
+use crate::syntax::rust::macro_tokens::{has_message, attempt, seems_to_hold_code, span_of, take_until};
 
 /// What stands between the values of `vec!`, `json!`, a log macro and their like.
 const SEPARATORS: [&str; 5] = [",", ";", ":", "=", "=>"];
@@ -68,7 +68,7 @@ impl Lowering {
         let project = Arc::clone(&self.macros.project);
         match project.arguments(&name, &tokens) {
             // The project's macro of this name may not be the one in scope.
-            Some(_) if known.is_some_and(KnownMacro::may_print) => {
+            Some(_) if known.is_some_and(|it| it.may_print(has_message(&tokens))) => {
                 self.closed(tokens, Obstacle::TokensMatter);
             }
             Some(arguments) => {
@@ -139,6 +139,7 @@ impl Lowering {
                     }
                 }
             }
+            Fragment::Statement => self.values(without_let(tokens)),
             _ => self.values(tokens),
         }
     }
@@ -218,6 +219,16 @@ fn value_prefix(input: ParseStream<'_>) -> syn::Result<()> {
         return Err(input.error("a prefix is expected"));
     }
     whole_value(&input.fork()).map(drop)
+}
+
+/// The value of a `let`, and any other statement as it is.
+fn without_let(statement: TokenStream) -> TokenStream {
+    let value = |input: ParseStream<'_>| {
+        input.parse::<Token![let]>()?;
+        take_until(input, &["="]);
+        input.parse::<TokenStream>()
+    };
+    value.parse2(statement.clone()).unwrap_or(statement)
 }
 
 /// Whether they are expressions with a comma among them.

@@ -31,6 +31,11 @@ impl Lowering {
         }
     }
 
+    pub(super) fn body(&mut self, tokens: TokenStream) {
+        let pieces = pieces_of(tokens.clone());
+        self.node_round(Kind::Statements, &tokens, |this| this.statements(pieces));
+    }
+
     pub(super) fn members(&mut self, tokens: TokenStream) {
         self.item_pieces(pieces_of(tokens));
     }

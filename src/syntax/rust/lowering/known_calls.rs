@@ -129,6 +129,7 @@ impl Lowering {
             KnownMacro::Tokens => {}
             KnownMacro::Values => self.values(tokens),
             KnownMacro::Prints => self.closed(tokens, Obstacle::TokensMatter),
+            KnownMacro::Body => self.body(tokens),
             KnownMacro::Wrapper => self.expansion(tokens, true),
             KnownMacro::Assert | KnownMacro::Ensure => self.assertion(known, tokens)?,
             KnownMacro::Matches => self.matches_parts(&syn::parse2(tokens)?),

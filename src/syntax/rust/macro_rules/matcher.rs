@@ -80,16 +80,15 @@ impl Matcher {
         fragment_among(&self.0, name)
     }
 
-    /// The metavariable, if the matcher is just `$($all:tt)*`.
-    pub(super) fn sole_variable(&self) -> Option<&str> {
+    /// Whether it takes any items or expressions, or any tokens at all, whatever is in them.
+    pub(super) fn takes_code_whole(&self) -> bool {
+        use Fragment::{Expression, Item, Tokens};
+
         let parts = match &self.0[..] {
             [Part::Repetition { parts, .. }] => parts,
             _ => &self.0,
         };
-        match &parts[..] {
-            [Part::Variable(name, Fragment::Tokens)] => Some(name),
-            _ => None,
-        }
+        matches!(parts[..], [Part::Variable(_, Expression | Item | Tokens)])
     }
 }
 

@@ -77,7 +77,7 @@ impl ProjectMacros {
                     .iter()
                     .filter(|it| it.name == capture.name)
             };
-            let position = uses().map(position_of).max().unwrap_or(Position::Nowhere);
+            let position = uses().map(|it| self.position_of(it)).max().unwrap_or(Position::Nowhere);
             if position != Position::Nowhere {
                 arguments.push(Argument {
                     fragment: capture.fragment,
@@ -96,46 +96,52 @@ impl ProjectMacros {
         Some(arguments)
     }
 
+    fn position_of(&self, it: &Use) -> Position {
+        let limits = it.calls.iter().map(|call| self.furthest_position(call));
+        limits.fold(it.position, Position::min)
+    }
+
+    /// A macro that a rule hands its argument to may drop it, or put it into a constant.
+    fn furthest_position(&self, call: &Call) -> Position {
+        if KnownMacro::named(&call.name) == Some(KnownMacro::Tokens) {
+            return Position::Nowhere;
+        }
+        let Some(definitions) = self.by_name.get(&call.name) else {
+            return Position::Syntax;
+        };
+        let uses = definitions.iter().flatten().flat_map(|rule| &rule.uses);
+        match uses.map(|it| it.position).max() {
+            None => Position::Nowhere,
+            Some(position) if position <= Position::Constant => position,
+            Some(_) => Position::Syntax,
+        }
+    }
+
     /// `followed` names the macros whose rules have been searched.
     fn looks_at_tokens<'m>(&'m self, it: &'m Use, followed: &mut Vec<&'m str>) -> bool {
-        it.is_taken_apart
-            || it.calls.iter().any(|call| {
-                let Some(definitions) = self.by_name.get(&call.name) else {
-                    return shows_tokens(call);
-                };
-                let mut rules = definitions.iter().flatten();
-                let may_match = |rule: &RuleUses| rule.matcher.sole_variable().is_none();
-                if it.fragment.is_raw() && rules.clone().any(may_match) {
-                    return true;
-                }
-                if followed.contains(&call.name.as_str()) {
-                    return false;
-                }
-                followed.push(&call.name);
-                rules.any(|rule| {
-                    rule.uses
-                        .iter()
-                        .any(|it| self.looks_at_tokens(it, followed))
-                })
-            })
+        let mut calls = it.calls.iter();
+        it.is_taken_apart || calls.any(|call| self.call_looks_at(call, it.fragment, followed))
     }
-}
 
-fn position_of(it: &Use) -> Position {
-    let takes_tokens = |call: &Call| KnownMacro::named(&call.name) == Some(KnownMacro::Tokens);
-    if it.calls.iter().any(takes_tokens) {
-        Position::Nowhere
-    } else {
-        it.position
-    }
-}
-
-/// Of a macro that isn't the project's. An unknown one may do anything.
-fn shows_tokens(call: &Call) -> bool {
-    match KnownMacro::named(&call.name) {
-        None | Some(KnownMacro::Tokens | KnownMacro::Prints) => true,
-        Some(KnownMacro::Assert | KnownMacro::Ensure) => !call.has_second_argument,
-        Some(_) => false,
+    fn call_looks_at<'m>(&'m self, call: &'m Call, fragment: Fragment, followed: &mut Vec<&'m str>) -> bool {
+        let known = KnownMacro::named(&call.name);
+        if known.is_some_and(|it| it.may_print(call.has_message)) {
+            return true;
+        }
+        let Some(definitions) = self.by_name.get(&call.name) else {
+            // An unknown macro may do anything.
+            return known.is_none();
+        };
+        let rules = || definitions.iter().flatten();
+        if fragment.is_raw() && !rules().all(|rule| rule.matcher.takes_code_whole()) {
+            return true;
+        }
+        if followed.contains(&call.name.as_str()) {
+            return false;
+        }
+        followed.push(&call.name);
+        let mut uses = rules().flat_map(|rule| &rule.uses);
+        uses.any(|it| self.looks_at_tokens(it, followed))
     }
 }
 

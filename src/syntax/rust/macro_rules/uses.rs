@@ -5,7 +5,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use super::matcher::{Fragment, Matcher, Repeated, Rule, variable_at_start_of};
 use crate::ids::NodeId;
 use crate::syntax::kinds::Kind;
-use crate::syntax::rust::macro_tokens::text_of;
+use crate::syntax::rust::macro_tokens::{has_message, text_of};
 use crate::syntax::tree::Node;
 
 /// One `macro_rules!`, as its file's lowering met it.
@@ -38,8 +38,8 @@ pub(super) struct Use {
 #[derive(Clone)]
 pub(super) struct Call {
     pub name: String,
-    /// Whether a comma with something after it stands between its brackets.
-    pub has_second_argument: bool,
+    /// Whether it surely has a second argument.
+    pub has_message: bool,
 }
 
 /// What a metavariable's code is where it ends up. Of several, the last one decides.
@@ -117,7 +117,7 @@ impl RuleUses {
             let depth = calls.len();
             calls.extend(called_name(&tokens[..index]).map(|name| Call {
                 name,
-                has_second_argument: has_second_argument(group.stream()),
+                has_message: has_message(&group.stream()),
             }));
             self.search(group.stream(), calls, is_spliced);
             calls.truncate(depth);
@@ -140,14 +140,4 @@ fn called_name(before: &[TokenTree]) -> Option<String> {
         Some("$") => Some(format!("${name}")),
         _ => Some(name),
     }
-}
-
-/// A comma may also stand between generic arguments, so the second argument must be a literal or
-/// a metavariable.
-fn has_second_argument(tokens: TokenStream) -> bool {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    tokens.windows(2).any(|pair| {
-        let is_message = matches!(pair[1], TokenTree::Literal(_)) || text_of(&pair[1]) == "$";
-        text_of(&pair[0]) == "," && is_message
-    })
 }

@@ -3,9 +3,14 @@ use foreign::{cfg_if, hashset, lazy_static, select, unknown};
 
 macro_rules! cfg_unix { ($($item:item)*) => { $( #[cfg(unix)] $item )* } }
 macro_rules! cfg_windows { ($($item:item)*) => { $( #[cfg(windows)] $item )* } }
+macro_rules! by_system {
+    ({ $($unix:tt)* } { $($windows:tt)* }) => { cfg_unix! { $($unix)* } cfg_windows! { $($windows)* } };
+}
+macro_rules! in_turn { ($($statement:stmt);*) => { $($statement)* } }
 macro_rules! guarded { ($($code:tt)*) => { $($code)* } }
 macro_rules! dropped { ($value:expr) => {}; }
 macro_rules! constant { ($name:ident = $value:expr) => { pub const $name: bool = $value; } }
+macro_rules! is_true { ($value:expr) => { constant!(IS_TRUE = $value); } }
 macro_rules! predicate { ($name:ident($n:ident) = $value:expr) => { pub fn $name($n: u8) -> bool { $value } } }
 macro_rules! traced { ($value:expr) => { (stringify!($value), $value) } }
 macro_rules! traced_too { ($value:expr) => { traced!($value) } }
@@ -32,6 +37,19 @@ cfg_unix! {
 cfg_windows! {
     pub fn on_windows() -> u32 { // uncounted
         1 // uncounted
+    }
+}
+
+by_system! {
+    {
+        pub fn separator() -> char {
+            '/' // missed
+        }
+    }
+    {
+        pub fn separator() -> char {
+            '\\' // uncounted
+        }
     }
 }
 
@@ -65,6 +83,7 @@ thread_local! {
 }
 
 constant!(IS_WIDE = size_of::<usize>() > 2); // cases 0/0
+is_true!(size_of::<u8>() < 2); // cases 0/0
 predicate!(is_big(n) = n > 9); // cases 1/3
 
 pub fn statics() -> u8 {
@@ -80,7 +99,7 @@ pub fn passed_through(n: u32, list: &mut Vec<u32>) {
             list.clear(); // missed
         }
     }
-    list.push(next);
+    in_turn!(let is_odd: bool = n == 1 || n == 3; list.push(next * u32::from(is_odd))); // cases 1/4
     dropped!(n > 1 && n < 9); // cases 0/0
 }
 

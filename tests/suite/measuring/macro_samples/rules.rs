@@ -42,6 +42,16 @@ macro_rules! for_other_crates {
     };
 }
 
+/// ```
+/// assert_eq!(sample::in_examples!(2), 4);
+/// ```
+#[macro_export]
+macro_rules! in_examples {
+    ($n:expr) => {
+        $n * 2 // hit
+    };
+}
+
 macro_rules! halves {
     ($($(#[$meta:meta])* $vis:vis $name:ident[$($generic:tt)*]: $type:ty),* $(,)?) => { $(
         $(#[$meta])*
