@@ -13,7 +13,9 @@ use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::rust::known_macros::KnownMacro;
 use crate::syntax::rust::macro_nodes::Obstacle;
 use crate::syntax::rust::macro_rules::{Argument, Fragment, Position, StandIn};
-use crate::syntax::rust::macro_tokens::{has_message, attempt, seems_to_hold_code, span_of, take_until};
+use crate::syntax::rust::macro_tokens::{
+    attempt, has_message, seems_to_hold_code, span_of, take_until,
+};
 
 /// What stands between the values of `vec!`, `json!`, a log macro and their like.
 const SEPARATORS: [&str; 5] = [",", ";", ":", "=", "=>"];

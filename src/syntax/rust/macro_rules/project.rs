@@ -77,7 +77,10 @@ impl ProjectMacros {
                     .iter()
                     .filter(|it| it.name == capture.name)
             };
-            let position = uses().map(|it| self.position_of(it)).max().unwrap_or(Position::Nowhere);
+            let position = uses()
+                .map(|it| self.position_of(it))
+                .max()
+                .unwrap_or(Position::Nowhere);
             if position != Position::Nowhere {
                 arguments.push(Argument {
                     fragment: capture.fragment,
@@ -123,7 +126,12 @@ impl ProjectMacros {
         it.is_taken_apart || calls.any(|call| self.call_looks_at(call, it.fragment, followed))
     }
 
-    fn call_looks_at<'m>(&'m self, call: &'m Call, fragment: Fragment, followed: &mut Vec<&'m str>) -> bool {
+    fn call_looks_at<'m>(
+        &'m self,
+        call: &'m Call,
+        fragment: Fragment,
+        followed: &mut Vec<&'m str>,
+    ) -> bool {
         let known = KnownMacro::named(&call.name);
         if known.is_some_and(|it| it.may_print(call.has_message)) {
             return true;
