@@ -8,6 +8,7 @@ use crate::syntax::{Facts, Kind, Node, NumberKind, Role, is_among};
 
 /// Of a larger operand, only the start is read.
 const MOST_NODES: usize = 200;
+const MOST_NODES_OF_FUNCTION: usize = 1_000;
 const MOST_ANCESTORS: usize = 60;
 /// Past this, a test needs a large input to come to a bound.
 const GREATEST_HANDY_NUMBER: i128 = 300;
@@ -84,6 +85,8 @@ fn of_depth(node: Node<'_>) -> u32 {
     let round_it = node.ancestors().take_while(|it| !it.is(Kind::Function));
     let cost = |outer: Node<'_>| match outer.kind() {
         Kind::Catch | Kind::Finally | Kind::Synchronized => 20,
+        // Mostly an invariant, unless it is of what a caller passes.
+        Kind::Macro if outer.called_name().starts_with("assert") => 14,
         Kind::If | Kind::Ternary | Kind::Switch | Kind::Closure => 2,
         _ if outer.is_loop() => 3,
         _ => 0,
@@ -113,13 +116,16 @@ fn distance_of(name: Node<'_>) -> Option<u32> {
     if !function.contains(binding) {
         return Some(STATE);
     }
+    let assigns_it = |it: Node<'_>| {
+        it.is(Kind::Assign) && it.child(Role::Left).map(Node::text) == Some(name.text())
+    };
+    let is_assigned = function
+        .subtree()
+        .take(MOST_NODES_OF_FUNCTION)
+        .any(assigns_it);
     if declaration.is(Kind::Parameter) && !declaration.is_in(Kind::Closure) {
-        return Some(0);
+        return Some(points(is_assigned, 10));
     }
-    let is_assigned = binding
-        .assignments_among(function.id..function.past())
-        .next()
-        .is_some();
     let source = binding.initial_value().or(declaration.child(Role::Value));
     let is_parameter =
         |it: Node<'_>| binding_of(it).is_some_and(|it| it.declaration().is(Kind::Parameter));
@@ -167,10 +173,16 @@ fn of_kind(kind: &CaseKind, node: Node<'_>, facts: &Facts) -> u32 {
             let is_check = calls.any(|it| is_among(it.called_name(), CHECKING_CALLS));
             if is_check { 8 } else { 30 }
         }
-        CaseKind::Arm { .. } => points(!is_literal(node), 6),
+        CaseKind::Arm { .. } => points(!is_literal(node), 6) + points(does_nothing(node), 10),
         CaseKind::RangeEnd { .. } => 0,
         _ => 40,
     }
+}
+
+fn does_nothing(alternative: Node<'_>) -> bool {
+    let arm = alternative.lineage().find(|it| it.is(Kind::Arm));
+    let body = arm.and_then(|it| it.child(Role::Body));
+    body.is_some_and(|it| matches!(it.text(), "{}" | "()"))
 }
 
 fn is_literal(alternative: Node<'_>) -> bool {

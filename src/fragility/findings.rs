@@ -217,7 +217,7 @@ impl<'m> Finder<'m> {
             }
             Gap::Untried => self
                 .untried
-                .push(UnrankedFinding::new(case, drawbacks, finding)),
+                .push(UnrankedFinding::new(file, case, drawbacks, finding)),
             Gap::FlakilyTried => {
                 let is_tried = |hits| cases.iter().any(|case| case.tried.are_hit(hits));
                 for test in self.measurement.tests.iter().filter(|it| it.is_flaky()) {
@@ -226,7 +226,7 @@ impl<'m> Finder<'m> {
                     }
                 }
                 self.flakily_tried
-                    .push(UnrankedFinding::new(case, drawbacks, finding));
+                    .push(UnrankedFinding::new(file, case, drawbacks, finding));
             }
         }
     }

@@ -3,29 +3,40 @@
 use std::collections::HashMap;
 
 use super::finding::Finding;
-use crate::coverage::{Case, CaseKind};
+use crate::coverage::{Case, CaseKind, MeasuredFile};
 
-/// How far a finding falls for each one before it: in its function, about the same code, in its
-/// file, and of its kind. The unit is that of `worth::drawbacks`.
+/// How far a finding falls for each one before it: in its function, about the same code, in an argument
+/// of the same function, in its file, and of its kind. The unit is that of `worth::drawbacks`.
 const SAME_FUNCTION: u32 = 30;
 const SAME_CODE: u32 = 30;
+const SAME_CALLEE: u32 = 6;
 const SAME_FILE: u32 = 8;
 const SAME_KIND: u32 = 1;
 
 pub(super) struct UnrankedFinding<'m> {
     case: &'m Case,
+    /// As `Validate.isTrue`, if its line begins with such a call.
+    callee: Option<&'m str>,
     drawbacks: u32,
     finding: Finding,
 }
 
 impl<'m> UnrankedFinding<'m> {
-    pub fn new(case: &'m Case, drawbacks: u32, finding: Finding) -> Self {
+    pub fn new(file: &'m MeasuredFile, case: &'m Case, drawbacks: u32, finding: Finding) -> Self {
         Self {
             case,
+            callee: callee_of(file, case),
             drawbacks,
             finding,
         }
     }
+}
+
+fn callee_of<'m>(file: &'m MeasuredFile, case: &Case) -> Option<&'m str> {
+    let before = file.text.get(..case.place.start as usize)?;
+    let (callee, _) = before.rsplit('\n').next()?.trim_start().split_once('(')?;
+    let is_keyword = matches!(callee, "" | "if" | "while" | "for");
+    (!is_keyword && !callee.contains(' ')).then_some(callee)
 }
 
 /// What two findings may have in common.
@@ -33,6 +44,7 @@ impl<'m> UnrankedFinding<'m> {
 enum Likeness<'m> {
     Function(String, Option<String>),
     Code(&'m CaseKind),
+    Callee(&'m str),
     File(String),
     Kind(&'static str),
 }
@@ -52,7 +64,10 @@ pub(super) fn rank(mut candidates: Vec<UnrankedFinding<'_>>) -> Vec<Finding> {
             (Likeness::Kind(candidate.finding.kind), SAME_KIND),
         ];
         let mut rank = candidate.drawbacks;
-        for (likeness, fall) in likenesses {
+        let of_callee = candidate
+            .callee
+            .map(|it| (Likeness::Callee(it), SAME_CALLEE));
+        for (likeness, fall) in likenesses.into_iter().chain(of_callee) {
             let earlier = seen.entry(likeness).or_insert(0);
             rank += *earlier * fall;
             *earlier += 1;

@@ -129,7 +129,7 @@ fn equality(left: &str, right: &str) -> String {
     }
 }
 
-/// The operand's value, and those that the others need for it to decide the expression.
+/// The operand's value, and those that the earlier ones need for it to be evaluated.
 fn operand_in_setting(expression: &str, operand: &str, value: bool) -> String {
     let own = format!("`{operand}` {value}");
     let Some(setting) = setting(expression, operand) else {
@@ -146,20 +146,20 @@ fn operand_in_setting(expression: &str, operand: &str, value: bool) -> String {
 fn needs_of(chain: &Chain<'_>) -> Vec<String> {
     let Chain {
         connective,
-        others,
+        earlier,
         value,
     } = chain;
-    if others.len() > MOST_NAMED_OPERANDS {
-        let count = others.len();
+    if earlier.len() > MOST_NAMED_OPERANDS {
+        let count = earlier.len();
         return vec![format!(
-            "the other {count} operands of `{connective}` are {value}"
+            "the {count} operands of `{connective}` before it are {value}"
         )];
     }
     let need = |other: &&str| {
         let (code, value) = stripped(other, *value);
         format!("`{code}` is {value}")
     };
-    others.iter().map(need).collect()
+    earlier.iter().map(need).collect()
 }
 
 /// The change to the code that no test would notice.
@@ -222,7 +222,7 @@ mod tests {
     }
 
     #[test]
-    fn an_operand_comes_with_what_the_others_must_be() {
+    fn an_operand_comes_with_what_the_earlier_ones_must_be() {
         let access = "admin || (age >= 18 && !blocked)";
         assert_eq!(
             operand(access, "blocked", true),
@@ -231,20 +231,19 @@ mod tests {
         );
         assert_eq!(
             operand(access, "admin", false),
-            "no test has `admin` false while `age >= 18 && !blocked` is false, \
-             so it could be replaced by `true`"
+            "no test has `admin` false, so it could be replaced by `true`"
         );
         assert_eq!(
             operand("!(f(a || b, '&') & !c)", "f(a || b, '&')", false),
-            "no test has `f(a || b, '&')` false while `c` is false, so this check could be dropped"
+            "no test has `f(a || b, '&')` false, so this check could be dropped"
         );
     }
 
     #[test]
     fn a_long_chain_is_summed_up_and_a_repeated_operand_is_not_guessed_at() {
         assert!(
-            operand("a || b || c || d || e", "c", true)
-                .contains("`c` true while the other 4 operands of `||` are false")
+            operand("a || b || c || d || e", "e", true)
+                .contains("`e` true while the 4 operands of `||` before it are false")
         );
         assert!(operand("a && b || a && c", "a", true).contains("`a` true in `a && b || a && c`"));
     }

@@ -274,10 +274,7 @@ fn old_debt_passes_though_it_turns_into_a_finding() {
     // It has replaced the earlier report, so what was mended is no longer let off.
     report.write_to(folder.path()).unwrap();
     let lost_a_test = with_tests(vec![test("yes", &[BOTH])]);
-    assert_eq!(
-        steps(&lost_a_test, &gate),
-        ["1: make `a` false while `b` is true"]
-    );
+    assert_eq!(steps(&lost_a_test, &gate), ["1: make `a` false"]);
 }
 
 #[test]

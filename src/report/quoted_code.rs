@@ -6,10 +6,11 @@ use crate::syntax::{Token, code_tokens};
 /// From the loosest to the tightest.
 const CONNECTIVES: [&str; 4] = ["||", "&&", "|", "&"];
 
-/// What the rest of an expression must be, for one operand to decide it.
+/// What the earlier operands of an expression must be, for one operand to be evaluated. The later
+/// ones are left open: they often depend on it, as in `a != null && a.isEmpty()`.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Setting<'c> {
-    /// The other operands, from the outermost chain to the innermost.
+    /// From the outermost chain to the innermost.
     pub chains: Vec<Chain<'c>>,
     /// Whether it stands negated in the innermost chain.
     is_negated: bool,
@@ -23,11 +24,11 @@ impl Setting<'_> {
     }
 }
 
-/// The other operands of one chain of `&&` or of `||`.
+/// The operands before it in one chain of `&&` or of `||`. With `&` and `|` none matters.
 #[derive(Debug, PartialEq)]
 pub(super) struct Chain<'c> {
     pub connective: &'static str,
-    pub others: Vec<&'c str>,
+    pub earlier: Vec<&'c str>,
     /// What each of them must be.
     pub value: bool,
 }
@@ -65,11 +66,12 @@ fn setting_in_chain<'c>(
         }
     }
     let (index, mut inner) = found.pop().filter(|_| found.is_empty())?;
-    parts.remove(index);
+    let is_lazy = connective.len() == 2;
+    parts.truncate(if is_lazy { index } else { 0 });
 
     let chain = Chain {
         connective,
-        others: parts,
+        earlier: parts,
         value: connective.starts_with('&'),
     };
     inner.chains.insert(0, chain);

@@ -2,6 +2,8 @@
 
 mod case_shapes;
 mod disturbances;
+mod doubted_programs;
+mod doubts;
 mod extensions;
 mod generated;
 mod generated_projects;

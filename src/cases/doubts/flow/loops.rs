@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 
 use super::names::number_of;
 use super::statements::lone_binding;
-use super::types::INT;
 use super::values::{Ground, Limits, Sort};
 use super::walk::{Path, Walk};
 use crate::ids::NodeId;
 use crate::syntax::{Kind, Node, Role};
 
-/// A counter of 32 bits or more that moves by at most so much is taken not to wrap round.
+/// A counter is taken not to wrap round if it moves by at most so much, and has so much room.
 const GREATEST_STEP: i128 = 16;
+const LEAST_ROOM: i128 = 1 << 30;
 
 /// How the assignments of some code change one variable.
 struct Change<'t> {
@@ -112,10 +112,17 @@ impl<'t> Walk<'t> {
             let old = self.read(change.binding, path);
             let new = self.fresh(old.sort);
             path.hold(change.binding.id, new.value);
-            if let Some(direction) = change.direction
-                && matches!(old.sort, Sort::Integer(limits) if limits.greatest >= INT.greatest)
-            {
-                let [new, old] = [new, old].map(|it| path.ranged(it, change.binding));
+            let (Some(direction), Sort::Integer(limits)) = (change.direction, old.sort) else {
+                continue;
+            };
+            let [new, old] = [new, old].map(|it| path.ranged(it, change.binding));
+            let room = match direction {
+                Greater => limits.greatest.saturating_sub(old.range.high.at),
+                // An inferred type may be unsigned.
+                _ if limits == Limits::UNKNOWN => 0,
+                _ => old.range.low.at.saturating_sub(limits.least),
+            };
+            if room >= LEAST_ROOM {
                 let ground = Ground::Code(change.first.id);
                 path.known.order(new, &[direction, Equal], old, ground);
             }

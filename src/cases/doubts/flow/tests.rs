@@ -138,6 +138,7 @@ fn java_numbers_overflow_round_and_may_be_no_number() {
         ("long wide = n; g(wide + 1 == 2147483648L);", ""),
         ("if (big > 0) g((int) big == 0);", ""),
         ("int k = 1; while (b) { k += 1000000000; g(k == -5); }", ""),
+        ("if (n > 0) while (b) { n++; g(n == -2147483648); }", ""),
         ("byte k = 1; while (b) { k++; g(k == -5); }", ""),
         (
             "Integer other = n; if (other != box) g(other <= box && other >= box);",
