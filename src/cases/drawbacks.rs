@@ -1,7 +1,7 @@
 //! Signs in the source that a case is hard to try, or that trying it would show little. They only
 //! lower its finding's rank: none is sure enough to make it doubtful.
 
-use super::doubts::binding_of;
+use super::doubts::{binding_of, branch_after, unwrapped};
 use crate::coverage::CaseKind;
 use crate::language::Language;
 use crate::syntax::{Facts, Kind, Node, NumberKind, Role, is_among};
@@ -131,7 +131,7 @@ fn distance_of(name: Node<'_>) -> Option<u32> {
         |it: Node<'_>| binding_of(it).is_some_and(|it| it.declaration().is(Kind::Parameter));
     let is_direct = source.is_some_and(|it| it.subtree().take(MOST_NODES).any(is_parameter));
     Some(match (is_assigned, is_direct) {
-        (true, _) => 14,
+        (true, _) => 18,
         (false, true) => 4,
         (false, false) => 10,
     })
@@ -163,7 +163,7 @@ fn words_of(name: &str) -> Vec<String> {
 
 fn of_kind(kind: &CaseKind, node: Node<'_>, facts: &Facts) -> u32 {
     match kind {
-        CaseKind::Operand { .. } => of_operand(node),
+        CaseKind::Operand { value, .. } => of_operand(node, *value),
         CaseKind::AtBound { .. } => of_bound(node, facts),
         CaseKind::Exit { .. } => {
             let mut calls = node
@@ -193,14 +193,21 @@ fn is_literal(alternative: Node<'_>) -> bool {
 }
 
 /// A test for null is mostly defensive, unless it is of what a caller passes.
-fn of_operand(operand: Node<'_>) -> u32 {
+fn of_operand(operand: Node<'_>, value: bool) -> u32 {
     let is_null_test = operand.is_comparison() && operand.children().any(|it| it.text() == "null");
+    if !is_null_test {
+        return points(operand.is(Kind::InstanceOf), 8);
+    }
     let is_passed = |it: Node<'_>| it.is(Kind::Name) && distance_of(it) == Some(0);
+    let is_refused = branch_after(operand, value).is_some_and(|it| unwrapped(it).is(Kind::Throw));
+    if is_refused {
+        return 4;
+    }
     let is_public = operand.member().has_modifier("public");
-    match (is_null_test, is_public && operand.children().any(is_passed)) {
-        (true, true) => 6,
-        (true, false) => 24,
-        (false, _) => points(operand.is(Kind::InstanceOf), 8),
+    if is_public && operand.children().any(is_passed) {
+        6
+    } else {
+        24
     }
 }
 
@@ -214,7 +221,7 @@ fn of_bound(comparison: Node<'_>, facts: &Facts) -> u32 {
                 .integer_value()
                 .is_some_and(|it| it > GREATEST_HANDY_NUMBER)
     };
-    points(comparison.children().any(is_float), 12)
+    points(comparison.children().any(is_float), 26)
         + points(comparison.children().any(is_large), 12)
 }
 

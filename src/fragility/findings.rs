@@ -16,8 +16,8 @@ use crate::coverage::{Case, CaseKind, ChangedLines, Doubt, Hits, MeasuredFile, M
 pub(crate) struct Findings {
     /// One for each missing test.
     pub untried: Vec<Finding>,
-    /// Those of another kind that the same tests would try. The JSON lists them after the others,
-    /// so that a script which asks for one kind misses none.
+    /// Other cases that the same tests would try. The JSON lists them after the others, so that a
+    /// script which asks for one kind or one line misses none.
     companions: Vec<Finding>,
     /// The cases that only flaky tests try.
     pub flakily_tried: Vec<Finding>,
@@ -140,12 +140,16 @@ impl<'m> Finder<'m> {
         for &case in &missing.companions {
             let mut companion = self.own_finding(file, case, Gap::Untried, exposing);
             companion.same_test_as = Some(finding.id.clone());
+            companion.nearest_test = self.nearest.to(case).map(str::to_owned);
             self.findings.companions.push(companion);
         }
         for &case in missing.companions.iter().chain(&missing.followers) {
             finding.folded.push(case.id.clone());
-            let about = exposing.iter().filter(|it| it.is_about(case, file));
-            credit(&mut finding, about);
+            // A copy elsewhere has a rewrite of its own.
+            if case.within == missing.case.within {
+                let about = exposing.iter().filter(|it| it.is_about(case, file));
+                credit(&mut finding, about);
+            }
         }
         self.add(file, &[missing.case], Gap::Untried, finding);
     }

@@ -9,9 +9,9 @@ use crate::coverage::{Case, CaseKind, Hits, MeasuredFile, Place};
 pub(super) struct MissingTest<'m> {
     /// The case that the finding speaks of.
     pub case: &'m Case,
-    /// A case of another kind at the same place, which the same input tries.
+    /// Other cases that the same input tries: one of another kind at the same place, and copies.
     pub companions: Vec<&'m Case>,
-    /// The cases that no test reaches until this one is tried, and the copies of this one.
+    /// The cases that no test reaches until this one is tried.
     pub followers: Vec<&'m Case>,
 }
 
@@ -29,8 +29,8 @@ pub(super) fn fold<'m>(
 
 impl<'m> MissingTest<'m> {
     fn absorb(&mut self, other: Self) {
-        self.followers.push(other.case);
-        self.followers.extend(other.companions);
+        self.companions.push(other.case);
+        self.companions.extend(other.companions);
         self.followers.extend(other.followers);
     }
 }

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use super::finding::Finding;
 use crate::coverage::{Case, CaseKind, MeasuredFile};
 
-/// How far a finding falls for each one before it: in its function, about the same code, in an argument
-/// of the same function, in its file, and of its kind. The unit is that of `worth::drawbacks`.
-const SAME_FUNCTION: u32 = 30;
+/// How far a finding falls for each better one with the same [`Likeness`]. The unit is that of
+/// `worth::drawbacks`.
+const SAME_FUNCTION: u32 = 14;
+const SAME_LINE: u32 = 16;
 const SAME_CODE: u32 = 30;
 const SAME_CALLEE: u32 = 6;
-const SAME_FILE: u32 = 8;
+const SAME_FILE: u32 = 4;
 const SAME_KIND: u32 = 1;
 
 pub(super) struct UnrankedFinding<'m> {
@@ -43,6 +44,7 @@ fn callee_of<'m>(file: &'m MeasuredFile, case: &Case) -> Option<&'m str> {
 #[derive(PartialEq, Eq, Hash)]
 enum Likeness<'m> {
     Function(String, Option<String>),
+    Line(String, u32),
     Code(&'m CaseKind),
     Callee(&'m str),
     File(String),
@@ -55,10 +57,16 @@ pub(super) fn rank(mut candidates: Vec<UnrankedFinding<'_>>) -> Vec<Finding> {
     let mut seen = HashMap::new();
     let mut ranked = Vec::new();
     for candidate in candidates {
-        let Finding { path, function, .. } = &candidate.finding;
+        let Finding {
+            path,
+            function,
+            line,
+            ..
+        } = &candidate.finding;
         let in_function = Likeness::Function(path.clone(), function.clone());
         let likenesses = [
             (in_function, SAME_FUNCTION),
+            (Likeness::Line(path.clone(), *line), SAME_LINE),
             (Likeness::Code(&candidate.case.kind), SAME_CODE),
             (Likeness::File(path.clone()), SAME_FILE),
             (Likeness::Kind(candidate.finding.kind), SAME_KIND),

@@ -101,6 +101,9 @@ fn input(kind: &CaseKind) -> Input {
         } => format!("`{test}` {value} at `{expression}`"),
         CaseKind::AtBound { left, right, .. } => equality(left, right),
         CaseKind::RangeEnd { subject, end, .. } => format!("`{subject}` equal to `{end}`"),
+        CaseKind::Arm { alternative } if matches!(alternative.as_str(), "default" | "_") => {
+            format!("a value fall to `{alternative}`")
+        }
         CaseKind::Arm { alternative } => format!("`{alternative}` match"),
         CaseKind::Exit { expression } => format!("`{expression}` fail"),
         CaseKind::Entry {

@@ -14,7 +14,7 @@ pub(super) fn only_reads(code: Node<'_>) -> bool {
         Kind::Assign | Kind::Macro | Kind::New | Kind::Closure | Kind::Question => false,
         Kind::Return | Kind::Throw | Kind::Break | Kind::Continue | Kind::Yield => false,
         // A macro's variable may stand for any code.
-        Kind::Name => !node.text().starts_with('$'),
+        Kind::Metavariable => false,
         _ => !node.is_loop(),
     })
 }
@@ -28,7 +28,7 @@ pub(super) fn expression_of(operand: Node<'_>) -> Node<'_> {
 }
 
 /// The branch that surely runs once `operand` has this value.
-pub(super) fn branch_after(operand: Node<'_>, mut value: bool) -> Option<Node<'_>> {
+pub(in crate::cases) fn branch_after(operand: Node<'_>, mut value: bool) -> Option<Node<'_>> {
     if operand.is(Kind::Let) {
         return operand.child(Role::Else).filter(|_| !value);
     }
@@ -61,7 +61,7 @@ pub(super) fn rest_after(choice: Node<'_>) -> Option<Node<'_>> {
 }
 
 /// What `code` comes to without its braces, its parentheses and its semicolon.
-pub(super) fn unwrapped(code: Node<'_>) -> Node<'_> {
+pub(in crate::cases) fn unwrapped(code: Node<'_>) -> Node<'_> {
     let mut node = code;
     loop {
         let mut parts = node.children();

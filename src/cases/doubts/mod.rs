@@ -20,6 +20,7 @@ mod tests;
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap};
 
+pub(super) use effects::{branch_after, unwrapped};
 pub(super) use flow::binding_of;
 use flow::{Claim, Proofs, prove};
 

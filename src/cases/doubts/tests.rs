@@ -234,3 +234,26 @@ fn a_question_mark_on_a_string_or_a_formatter_is_doubted() {
         ),
     ]);
 }
+
+#[test]
+fn only_an_assertion_for_debugging_is_doubted() {
+    check_rust(&[
+        ("fn f(a: bool) { debug_assert!(a); }", "a false; a true"),
+        ("fn f(a: bool) { assert!(a); }", ""),
+        ("fn f(n: u8) { assert!(n == 1); g(n != 1); }", "n != 1 true"),
+    ]);
+}
+
+#[test]
+fn a_macro_s_variable_may_be_any_code() {
+    check_rust(&[
+        (
+            "macro_rules! m { ($a:expr, $b:expr) => { if $a < $b { $a } else { $b } } }",
+            "",
+        ),
+        (
+            "macro_rules! m { ($a:expr) => { fn f() { if $a == 0 { g($a == 0) } } } }",
+            "",
+        ),
+    ]);
+}

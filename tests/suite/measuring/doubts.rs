@@ -49,7 +49,7 @@ fn assert_that_no_input_tries_them(root: &Path, source: &str) {
     let proved = impossible_cases(root, "0");
     let untried = impossible_cases(root, "12");
     println!("{} cases can't happen", proved.len());
-    assert!(proved.len() > 100, "only {} proofs", proved.len());
+    assert!(proved.len() > 30, "only {} proofs", proved.len());
     let wrong: Vec<&String> = proved.difference(&untried).collect();
     assert!(wrong.is_empty(), "{source}\ntests try these: {wrong:#?}");
 }

@@ -5,6 +5,7 @@ mod disturbances;
 mod doubted_programs;
 mod doubts;
 mod extensions;
+mod findings;
 mod generated;
 mod generated_projects;
 mod macros;
