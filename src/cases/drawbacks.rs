@@ -49,7 +49,8 @@ fn subject_of<'t>(kind: &CaseKind, node: Node<'t>) -> Node<'t> {
 
 fn of_function(function: Node<'_>) -> u32 {
     let is_deprecated = function.has_modifier("Deprecated");
-    let is_routine = function.has_name_among(ROUTINE_METHODS);
+    let is_routine =
+        function.has_name_among(ROUTINE_METHODS) && function.implemented_trait() != Some("Display");
     let hidden = match function.tree.language {
         Language::Java if function.has_modifier("private") => 14,
         Language::Java if !function.has_modifier("public") => 10,

@@ -67,7 +67,7 @@ impl Method {
     /// Whether `operand` is one that such a method always has. Any other is the author's own logic.
     fn is_routine(self, operand: Node<'_>, function: Node<'_>) -> bool {
         match self {
-            Self::Debug => true,
+            Self::Debug => !operand.is_comparison() && only_reads(operand),
             Self::ToString => is_null_test(operand),
             Self::HashCode => is_null_test(operand) || operand.is(Kind::Name),
             Self::Equals => {

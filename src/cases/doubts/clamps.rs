@@ -70,6 +70,8 @@ enum Effect<'t> {
     Returns(Node<'t>),
     /// To this place, this value.
     Assigns(Node<'t>, Node<'t>),
+    /// It adds this number to a place, or takes it away.
+    Shifts(Node<'t>),
 }
 
 impl<'t> Effect<'t> {
@@ -83,10 +85,14 @@ impl<'t> Effect<'t> {
             }
             Kind::Assign => {
                 let (place, operator, value) = code.operation()?;
-                if operator != "=" || !is_short_read(place) {
-                    return None;
+                let is_number = code.tree.language == Language::Rust
+                    || matches!(place.type_as_written(), Some("int" | "long"));
+                match operator.as_str() {
+                    _ if !is_short_read(place) => return None,
+                    "=" => (Self::Assigns(place, value), value),
+                    "+=" | "-=" if is_number => (Self::Shifts(value), value),
+                    _ => return None,
                 }
-                (Self::Assigns(place, value), value)
             }
             _ if is_result => (Self::Returns(code), code),
             Kind::Block | Kind::If | Kind::Let => return None,
@@ -98,7 +104,9 @@ impl<'t> Effect<'t> {
 
     /// Given that `zero` is 0.
     fn agrees_with(self, other: Self, zero: &Sum) -> bool {
+        let is_zero = |sum: Sum| (-2..=2).any(|factor| sum == zero.times(factor));
         let (one, other) = match (self, other) {
+            (Self::Shifts(amount), Self::Nothing) => return is_zero(Sum::of(amount)),
             (Self::Gives(one), Self::Gives(other)) | (Self::Returns(one), Self::Returns(other)) => {
                 (one, other)
             }
@@ -110,8 +118,7 @@ impl<'t> Effect<'t> {
             }
             _ => return false,
         };
-        let difference = Sum::of(one).minus(Sum::of(other));
-        (-2..=2).any(|factor| difference == zero.times(factor))
+        is_zero(Sum::of(one).minus(Sum::of(other)))
     }
 }
 

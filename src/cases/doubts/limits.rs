@@ -1,5 +1,6 @@
 //! Guards against overflow, which compare a value with the limit of a wide type.
 
+use super::flow::binding_of;
 use crate::coverage::Doubt;
 use crate::syntax::{Kind, Node, Role, is_among};
 
@@ -42,10 +43,8 @@ enum Limit {
 fn limit_near(side: Node<'_>) -> Option<Limit> {
     let mut node = side.without_parens();
     if let Some((left, operator, margin)) = node.operation() {
-        let is_variable = margin
-            .subtree()
-            .any(|it| it.text().contains(char::is_lowercase))
-            && margin.subtree().all(|it| !it.is(Kind::Literal));
+        let is_variable =
+            margin.text().contains(char::is_lowercase) && !margin.subtree().any(is_fixed);
         let is_small = margin
             .integer_value()
             .is_some_and(|it| it.abs() <= GREATEST_MARGIN);
@@ -59,6 +58,12 @@ fn limit_near(side: Node<'_>) -> Option<Limit> {
         node = node.child(Role::Value).filter(|_| is_wide(written))?;
     }
     limit_named(node.without_parens())
+}
+
+/// Whether it is a literal, or a variable that is declared with one.
+fn is_fixed(part: Node<'_>) -> bool {
+    let declared = binding_of(part).and_then(Node::initial_value);
+    declared.unwrap_or(part).is(Kind::Literal)
 }
 
 fn is_wide(written: &str) -> bool {

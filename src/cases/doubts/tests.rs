@@ -27,6 +27,8 @@ fn a_bound_shows_nothing_where_both_branches_agree() {
             "",
         ),
         ("void f(int n, int a) { if (n > a) n = a - 1; }", ""),
+        ("void f(int n, int a) { if (n > 0) a += n; }", "n at 0"),
+        ("void f(int n, String s) { if (n > 0) s += n; }", ""),
         ("void f(int n) { if (n > next()) n = next(); }", ""),
         ("void f(int n, int a) { if (n > a && grant()) n = a; }", ""),
         ("void f(int n, String s) { if (n > 0) s = s + n; }", ""),
@@ -62,6 +64,10 @@ fn only_a_guard_at_the_limit_of_a_wide_type_is_one_against_overflow() {
         (
             "boolean f(long a) { return a >= Integer.MIN_VALUE; }",
             "a >= Integer.MIN_VALUE false; a at Integer.MIN_VALUE",
+        ),
+        (
+            "boolean f(int a) { int k = 2147483629; return a >= Integer.MAX_VALUE - k; }",
+            "",
         ),
         (
             "boolean f(int a) { return a >= Integer.MAX_VALUE - 2147483629; }",
@@ -144,7 +150,7 @@ fn a_routine_method_keeps_its_own_logic() {
     ]);
     check_rust(&[
         (
-            "impl fmt::Debug for A { fn fmt(&self) { if self.a { g() } } }",
+            "impl fmt::Debug for A { fn fmt(&self) { if self.a && self.age > 17 { g() } } }",
             "entry; self.a false; self.a true",
         ),
         (
@@ -238,8 +244,11 @@ fn a_question_mark_on_a_string_or_a_formatter_is_doubted() {
 #[test]
 fn only_an_assertion_for_debugging_is_doubted() {
     check_rust(&[
-        ("fn f(a: bool) { debug_assert!(a); }", "a false; a true"),
-        ("fn f(a: bool) { assert!(a); }", ""),
+        (
+            "fn f(n: u8) { debug_assert!(n == 1); }",
+            "n == 1 false; n == 1 true",
+        ),
+        ("fn f(n: u8) { assert!(n == 1); }", ""),
         ("fn f(n: u8) { assert!(n == 1); g(n != 1); }", "n != 1 true"),
     ]);
 }

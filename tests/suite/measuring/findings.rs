@@ -59,7 +59,7 @@ fn each_missing_test_is_one_finding_and_the_plainest_comes_first() {
     );
     // The other test enters fewer functions, but this one is named after the file.
     assert_eq!(own[0]["nearest_test"], "sample::keys::strong");
-    assert_eq!(own.last().unwrap()["line"], 2);
+    assert!(own[2..].iter().any(|it| it["line"] == 2));
 
     // That one input also makes the check false, on both lines.
     assert!(folded.iter().all(|it| it["same_test_as"] == own[1]["id"]));

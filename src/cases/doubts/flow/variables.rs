@@ -73,6 +73,7 @@ impl<'t> Variables<'t> {
         let mut mutable: HashSet<&str> = self.assigned.clone();
         mutable.extend(function.subtree().filter(is_mutable).map(Node::text));
         let borrows_in_patterns = function.mentions("ref");
+        let is_lent = |name| is_captured(name) || !is_plain_use(name, borrows_in_patterns);
 
         for node in function.subtree().skip(1) {
             match node.kind() {
@@ -88,10 +89,8 @@ impl<'t> Variables<'t> {
                         |it: &Node<'_>| matches!(it.kind(), Kind::Other | Kind::Call | Kind::New);
                     self.unfollow(target.filter(destructures));
                 }
-                Kind::Name if mutable.contains(node.text()) => {
-                    if is_captured(node) || !is_plain_use(node, borrows_in_patterns) {
-                        self.unfollowed.insert(node.text());
-                    }
+                Kind::Name if mutable.contains(node.text()) && is_lent(node) => {
+                    self.unfollowed.insert(node.text());
                 }
                 _ => {}
             }
