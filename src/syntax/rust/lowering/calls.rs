@@ -128,7 +128,9 @@ impl Lowering {
         match fragment {
             Fragment::Item => self.members(tokens),
             Fragment::Tokens if position != Position::Value && !is_list(&tokens) => {
-                self.expansion(tokens, false);
+                if !self.passed_arms(&tokens) {
+                    self.expansion(tokens, false);
+                }
             }
             // The brackets may be those of a call's arguments, a pattern or an `impl`.
             Fragment::Token if position != Position::Value && !is_block(&tokens) => {

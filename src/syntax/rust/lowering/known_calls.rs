@@ -192,6 +192,28 @@ impl Lowering {
         });
     }
 
+    /// Tells whether the tokens are arms for a `match` in a macro's body. That `match` is out of
+    /// sight, so each arm counts whole, as one of `select!` does.
+    pub(super) fn passed_arms(&mut self, tokens: &TokenStream) -> bool {
+        let Ok(arms) = parse_all::<syn::Arm>(tokens.clone()) else {
+            return false;
+        };
+        for arm in arms {
+            self.node(Kind::Arm, Role::None, |this| {
+                this.outer_attributes(&arm.attrs);
+                this.node(Kind::Other, Role::Pattern, |this| match &arm.pat {
+                    Pat::Guard(guarded) => {
+                        this.pattern(&guarded.pat, Role::None);
+                        this.expression(&guarded.guard, Role::None);
+                    }
+                    pattern => this.pattern(pattern, Role::None),
+                });
+                this.expression(&arm.body, Role::Body);
+            });
+        }
+        true
+    }
+
     fn select_arm(&mut self, SelectArm { head, body }: SelectArm) {
         self.node(Kind::Arm, Role::None, |this| {
             this.node(Kind::Other, Role::Pattern, |this| {

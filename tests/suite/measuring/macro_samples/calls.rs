@@ -7,6 +7,7 @@ macro_rules! by_system {
     ({ $($unix:tt)* } { $($windows:tt)* }) => { cfg_unix! { $($unix)* } cfg_windows! { $($windows)* } };
 }
 macro_rules! in_turn { ($($statement:stmt);*) => { $($statement)* } }
+macro_rules! decide { ($value:expr; $($arms:tt)*) => { match $value { $($arms)* } } }
 macro_rules! guarded { ($($code:tt)*) => { $($code)* } }
 macro_rules! dropped { ($value:expr) => {}; }
 macro_rules! constant { ($name:ident = $value:expr) => { pub const $name: bool = $value; } }
@@ -100,6 +101,11 @@ pub fn passed_through(n: u32, list: &mut Vec<u32>) {
         }
     }
     in_turn!(let is_odd: bool = n == 1 || n == 3; list.push(next * u32::from(is_odd))); // cases 1/4
+    decide! { n;
+        0 | 2 => list.clear(), // missed
+        odd if odd < 5 => {} // cases 2/4
+        _ => list.clear(), // missed
+    }
     dropped!(n > 1 && n < 9); // cases 0/0
 }
 
