@@ -111,7 +111,7 @@ pub(crate) fn text(audit: &Audit) -> String {
 fn tests_line(audit: &Audit) -> String {
     let tests = &audit.tests;
     let mut line = format!(
-        "Tests: {} added, {} edited, {} removed.",
+        "Tests: {} added, {} edited, {} removed or no longer passing.",
         tests.added, tests.edited, tests.removed
     );
     let earns_nothing = audit.criteria.values().all(|it| it.newly_covered == 0);
