@@ -165,6 +165,16 @@ pub(super) fn values_of<'a>(arguments: &'a [String], flag: &str) -> Vec<&'a str>
     values
 }
 
+/// Takes each `--flag a` and `--flag=a` from a program's arguments.
+pub(super) fn remove_option(arguments: &mut Vec<String>, flag: &str) {
+    let mut is_value = false;
+    arguments.retain(|argument| {
+        let is_removed = is_value || argument.split('=').next() == Some(flag);
+        is_value = argument == flag;
+        !is_removed
+    });
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

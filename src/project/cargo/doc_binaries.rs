@@ -137,10 +137,11 @@ impl<'a> DocCompiler<'a> {
         let mut command = suite.launch.command_with_output_as_descriptor_9();
         command.arg("--test-runtool");
         command.arg(self.builder.toolkit.example_keeper());
-        command.arg(format!(
-            "--test-args={}",
-            suite.arguments_for(filters).join(" ")
-        ));
+        // Output that isn't captured would come between a test's name and its result.
+        let mut options = suite.arguments_for(filters);
+        options.retain(|option| !matches!(option.as_str(), "--nocapture" | "--no-capture"));
+        command.env_remove("RUST_TEST_NOCAPTURE");
+        command.arg(format!("--test-args={}", options.join(" ")));
         // The standard library's debug information is nine tenths of each binary.
         if env::var_os("CARGO_PROFILE_TEST_DEBUG").is_none() {
             command.arg("-Cstrip=debuginfo");

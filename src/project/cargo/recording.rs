@@ -9,7 +9,7 @@ use std::process::Command;
 
 use cargo_metadata::Target;
 
-use super::arguments::{value_of, values_of};
+use super::arguments::{remove_option, value_of, values_of};
 use super::builder::CargoBuilder;
 use super::configuration::variable_for;
 use super::hits::HitsFile;
@@ -79,7 +79,11 @@ pub(super) fn build_doc_tests<'w>(
             launch.program = builder.toolchain.rustdoc.clone();
             let arguments = &mut launch.arguments;
             let runtime = builder.toolkit.runtime(value_of(arguments, "--target"));
-            arguments.retain(|it| !it.starts_with("--error-format=") && !it.starts_with("--json="));
+            remove_option(arguments, "--error-format");
+            remove_option(arguments, "--json");
+            // rustdoc lints the probed library, though not the tests, by this.
+            remove_option(arguments, "--cap-lints");
+            arguments.push("--cap-lints=allow".to_owned());
             arguments.push(format!("--extern=__firmcov={}", runtime.display()));
         }
         Ok(build)

@@ -124,10 +124,8 @@ fn expand(builder: &CargoBuilder, sandbox: &Sandbox, built: &CompiledCrate) -> R
     command.args(&built.arguments).envs(&built.environment);
     command.arg(format!("--extern=__firmcov={}", runtime.display()));
     command.arg(format!("-Ldependency={}", runtime_folder.display()));
-    command.args(["--emit=dep-info", "-o"]).arg(&answer);
-    if value_of(&built.arguments, "--cap-lints").is_none() {
-        command.arg("--cap-lints=allow");
-    }
+    command.args(["--cap-lints=allow", "--emit=dep-info", "-o"]);
+    command.arg(&answer);
     let ended = Process::spawn(&mut command, &log)?.wait_at_most(builder.timeout)?;
 
     let mut marks = BTreeSet::new();

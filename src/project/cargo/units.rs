@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Artifact, Package};
 
-use super::arguments::value_of;
+use super::arguments::{remove_option, value_of};
 use super::freshness::NOTES;
 use super::hits::hits_in;
 use super::workspace::Workspace;
@@ -168,22 +168,22 @@ impl Unit<'_> {
     pub fn arguments_without_tests(&self) -> Vec<String> {
         // Before Cargo's first argument stand the compiler and the user's wrappers.
         let all = self.arguments().iter().filter(|it| !it.is_empty());
-        let mut rest = all.skip_while(|it| *it != "--crate-name").peekable();
-
-        let mut kept = Vec::new();
-        while let Some(argument) = rest.next() {
-            let is_dropped_with_value = match (argument.as_str(), rest.peek()) {
-                ("--out-dir", _) => true,
-                ("--cfg", Some(value)) => *value == "test",
-                ("-C", Some(value)) => value.starts_with("incremental="),
-                _ => false,
-            };
-            let flag = argument.split('=').next().unwrap_or(argument);
-            if is_dropped_with_value {
-                rest.next();
-            } else if !matches!(flag, "--test" | "--emit" | "--error-format" | "--json") {
-                kept.push(argument.clone());
-            }
+        let own = all.skip_while(|it| *it != "--crate-name");
+        let mut kept: Vec<String> = own.filter(|it| *it != "--test").cloned().collect();
+        for flag in [
+            "--out-dir",
+            "--emit",
+            "--error-format",
+            "--json",
+            "--cap-lints",
+        ] {
+            remove_option(&mut kept, flag);
+        }
+        let is_dropped = |pair: &[String]| {
+            (pair[0] == "--cfg" && pair[1] == "test") || pair[1].starts_with("incremental=")
+        };
+        while let Some(index) = kept.windows(2).position(is_dropped) {
+            kept.drain(index..index + 2);
         }
         if self.artifact.target.is_proc_macro() && value_of(&kept, "--crate-type").is_none() {
             kept.push("--crate-type=proc-macro".to_owned());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::fixtures::{package, statements};
 use crate::support::{firmcov, folder};
 
-const LIBRARY: &str = r#"
+const LIBRARY: &str = r#"#![deny(warnings)]
 /// ```
 /// assert!(std::path::Path::new("Cargo.toml").exists());
 /// sample::passes();
@@ -19,7 +19,7 @@ const LIBRARY: &str = r#"
 /// ```compile_fail
 /// sample::passes(1);
 /// ```
-pub fn passes() { drop(1) }
+pub fn passes() { let _ = std::process::id() > 1 && cfg!(unix); }
 
 /// ```should_panic
 /// sample::panics();
@@ -32,7 +32,7 @@ pub fn panics() { panic!() }
 /// ```should_panic
 /// sample::fails();
 /// ```
-pub fn fails() { drop(2) }
+pub fn fails() { let _ = 2; }
 "#;
 
 #[test]

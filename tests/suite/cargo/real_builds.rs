@@ -207,11 +207,16 @@ fn rust_1_70_measures_the_default_members() {
     if !programs.join("cargo").is_file() {
         return eprintln!("skipped: FIRMCOV_OLD_RUST names no folder with Rust 1.70's programs");
     }
+    let modules = "\nmacro_rules! m { ($name:ident) => { pub mod $name; } }\nm!(constant);";
+    let constant = "/// ```\n/// a::constant::most(1);\n/// ```
+        pub const fn most(n: u8) -> u8 { if n > 9 { 9 } else { n } }
+        pub const NINE: u8 = most(10);";
     let workspace = "[workspace]\nmembers = ['crates/a', 'b']\ndefault-members = ['crates/*']";
     let project = folder(&[
         ("Cargo.toml", workspace),
         ("crates/a/Cargo.toml", &package("a", 2021, "")),
-        ("crates/a/src/lib.rs", LIBRARY),
+        ("crates/a/src/lib.rs", &format!("{LIBRARY}{modules}")),
+        ("crates/a/src/constant.rs", constant),
         ("b/Cargo.toml", &package("b", 2021, "")),
         ("b/src/lib.rs", LIBRARY),
     ]);
@@ -219,12 +224,17 @@ fn rust_1_70_measures_the_default_members() {
     folders.extend(env::split_paths(&env::var_os("PATH").unwrap()));
     let mut run = command(project.path());
     run.env("PATH", env::join_paths(folders).unwrap());
-    run.env_remove("RUSTC").args(["run", "--json"]);
+    run.env_remove("RUSTC").env_remove("RUSTDOC");
+    run.args(["run", "--json", "--doctests"]);
 
     let report = finish(&mut run).exits(0).says("--workspace`: b").json();
     assert_eq!(
         statements(&report),
-        [("crates/a/src/lib.rs", [2, 3])].into()
+        [
+            ("crates/a/src/constant.rs", [2, 3]),
+            ("crates/a/src/lib.rs", [2, 3])
+        ]
+        .into()
     );
 }
 

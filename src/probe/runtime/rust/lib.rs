@@ -4,7 +4,7 @@
 //! kill, and threads and child processes share it. There is no lock and no allocation, and nothing
 //! of `std`, which a project may have to do without.
 #![no_std]
-#![cfg_attr(const_probes, feature(const_eval_select, core_intrinsics))]
+#![cfg_attr(const_probes, feature(const_eval_select, const_mut_refs, core_intrinsics))]
 
 #[macro_use]
 mod constant;
