@@ -8,6 +8,7 @@ use super::entries::UnstableElement;
 use crate::coverage::{ChangedLines, Criterion, Elements, Function, MeasuredFile, Measurement};
 use crate::fragility::{JudgedPart, Standing, Witnesses};
 use crate::language::Language;
+use crate::syntax::code_tokens;
 use crate::text::clip;
 use crate::workers::in_parallel;
 
@@ -200,7 +201,7 @@ fn list_functions(
             continue;
         };
 
-        let mut line = declaration_line(function, &file.text);
+        let mut line = declaration_line(function, file);
         if changed.is_some_and(|lines| !lines.touches(&file.path, line, line)) {
             line = first_judged.place.line;
         }
@@ -215,10 +216,26 @@ fn list_functions(
 }
 
 /// The first line of the function that isn't a comment or an attribute.
-fn declaration_line(function: &Function, text: &str) -> u32 {
-    let lines = function.place.of(text).lines().map(str::trim_start);
-    let preamble = lines.take_while(|line| {
-        line.starts_with(['/', '*']) || line.starts_with(['#', '@']) && !line.ends_with(['{', '}'])
-    });
-    function.place.line + preamble.count() as u32
+fn declaration_line(function: &Function, file: &MeasuredFile) -> u32 {
+    let text = function.place.of(&file.text);
+    let language = Language::of_file(&file.path).unwrap_or(Language::Rust);
+    let mut line_start = 0;
+    let mut previous_end = 0;
+    let mut depth = 0_usize;
+    for token in code_tokens(text, language) {
+        let begins_line = previous_end == 0 || text[previous_end..token.span.start].contains('\n');
+        previous_end = token.span.end;
+        if depth == 0 && begins_line {
+            line_start = token.span.start;
+        }
+        match token.text {
+            "{" if depth == 0 => break,
+            "(" | "[" => depth += 1,
+            ")" | "]" => depth = depth.saturating_sub(1),
+            "#" | "@" => {}
+            _ if depth == 0 && begins_line => break,
+            _ => {}
+        }
+    }
+    function.place.line + text[..line_start].matches('\n').count() as u32
 }

@@ -6,5 +6,6 @@ mod doc_tests;
 mod faults;
 mod fixtures;
 mod real_builds;
+mod regions;
 mod side_by_side;
 mod warm_runs;
