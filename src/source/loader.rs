@@ -38,7 +38,7 @@ pub(crate) struct Sources {
 
 enum Content {
     Parsed {
-        tree: Tree,
+        tree: Box<Tree>,
         encoding: SourceEncoding,
     },
     Unparsed(Unmeasured),
@@ -274,7 +274,7 @@ impl Loader<'_> {
         let mut trees: Vec<&mut Tree> = Vec::new();
         for found in self.found.values_mut() {
             if let Content::Parsed { tree, .. } = &mut found.content {
-                trees.push(tree);
+                trees.push(&mut **tree);
             }
         }
         syntax::open_project_macros(&mut trees);
@@ -284,7 +284,7 @@ impl Loader<'_> {
             .found
             .values()
             .filter_map(|found| match &found.content {
-                Content::Parsed { tree, .. } => Some(tree),
+                Content::Parsed { tree, .. } => Some(&**tree),
                 _ => None,
             });
         let mut sources = Sources {
@@ -321,7 +321,7 @@ impl Loader<'_> {
                     let left_out = Regions::new(test_code.spans().chain(generated.spans()));
                     sources.files.push(Source {
                         path,
-                        tree,
+                        tree: *tree,
                         left_out,
                         encoding,
                         routes,
@@ -346,7 +346,10 @@ fn read(root: &Path, visit: &Visit) -> Result<Content> {
         form => syntax::parse_included(text, entry.edition, form),
     };
     Ok(match parsed {
-        Ok(tree) => Content::Parsed { tree, encoding },
+        Ok(tree) => Content::Parsed {
+            tree: Box::new(tree),
+            encoding,
+        },
         Err(error) => Content::Unparsed(Unmeasured {
             path: path.clone(),
             line: 1,
