@@ -101,7 +101,9 @@ impl Knowledge {
     pub fn order(&mut self, left: Ranged, allowed: &[Ordering], right: Ranged, ground: Ground) {
         let before = self.exclusions(left, right, ground);
         if allowed.iter().all(|&it| before.of(it).is_some()) {
-            self.end(allowed.first().and_then(|&it| before.of(it)));
+            // Of several grounds, the reader can see a type's own, but must be shown a check.
+            let grounds = allowed.iter().filter_map(|&it| before.of(it));
+            self.end(grounds.min_by_key(|it| !matches!(it, Ground::Code(_))));
             return;
         }
         let newly = |ordering| (!allowed.contains(&ordering)).then_some(ground);
