@@ -17,7 +17,7 @@ pub(super) struct SideTables {
     pub escapes: Vec<usize>,
     /// By the file, module, block or generic item throughout which they hold.
     pub type_shadows: HashMap<NodeId, Vec<TypeShadow>>,
-    pub macros: MacroTables,
+    pub macros: Box<MacroTables>,
     /// By name. It is built when the first name is looked up.
     pub variables: OnceLock<HashMap<String, VariableNodes>>,
 }

@@ -12,7 +12,7 @@ use syn::{Expr, Token};
 const MARGIN: usize = 78;
 
 pub(super) fn message_of(condition: &Expr) -> Option<String> {
-    // A metavariable differs from one expansion to the next, and braces mean something in a message.
+    // A metavariable differs between expansions, and braces mean something in a message.
     if source_of(condition)?.contains(['$', '{', '}', '#']) {
         return None;
     }

@@ -79,7 +79,7 @@ impl Lowering {
         self.conditionals.append(&mut self.conditional_branches);
         self.conditionals.sort_by_key(|it| it.node);
         tree.tables.conditionals = self.conditionals;
-        tree.tables.macros = self.macros;
+        tree.tables.macros = Box::new(self.macros);
         tree.tables.type_shadows = self.type_shadows;
         tree
     }
