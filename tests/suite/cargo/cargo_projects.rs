@@ -132,7 +132,7 @@ fn a_workspace_with_every_oddity_is_measured_and_left_untouched() {
     let expected = [
         ("app/src/main.rs", [2, 3]),
         ("kernel/src/elsewhere/odd name.rs", [1, 1]),
-        ("kernel/src/lib.rs", [1, 1]),
+        ("kernel/src/lib.rs", [1, 2]),
         ("kernel/src/linked.rs", [1, 1]),
         ("old/src/lib.rs", [1, 1]),
     ];
