@@ -15,6 +15,8 @@ pub(crate) struct Facts {
     pub(super) constants: HashMap<String, bool>,
     /// The names of the types that the project declares.
     pub(super) own_types: HashSet<String>,
+    /// The simple names of what the Java types of each name extend and implement.
+    pub(super) supertypes: HashMap<String, Vec<String>>,
     /// The Java annotations that the project declares, and that no class file keeps.
     pub(super) source_annotations: HashSet<String>,
     /// The Java calls that the compiler has shown to have no value.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::Java;
 use super::generated::has_source_retention;
+use super::inheritance::{static_importers, supertypes_of};
 use crate::syntax::facts::Facts;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::questions::Constants;
@@ -27,7 +28,11 @@ impl Constants for Java {
                     if has_source_retention(node) {
                         facts.source_annotations.extend(name.clone());
                     }
-                    facts.own_types.extend(name);
+                    if let Some(name) = name {
+                        let supertypes = facts.supertypes.entry(name.clone()).or_default();
+                        supertypes.extend(supertypes_of(node));
+                        facts.own_types.insert(name);
+                    }
                 }
                 Kind::Function => facts.add_function(node),
                 Kind::Binding if node.is_field() => fields.push(node),
@@ -79,7 +84,7 @@ fn is_constant(expression: Node<'_>, facts: &Facts, depth: usize) -> bool {
         Kind::Type => true,
         Kind::Name => match expression.resolve() {
             Some(binding) => is_constant_variable(binding, facts, depth),
-            None => facts.is_constant_name(text),
+            None => is_constant_from_afar(expression, facts, depth),
         },
         Kind::Member => is_constant_member(expression, facts),
         Paren | Not | Unary | Binary | And | Or | Cast | Ternary => expression
@@ -87,6 +92,23 @@ fn is_constant(expression: Node<'_>, facts: &Facts, depth: usize) -> bool {
             .all(|part| is_constant(part, facts, depth)),
         _ => false,
     }
+}
+
+/// Judges a name that its own class doesn't declare. Many classes may have a field of that name, so
+/// the simple name decides only where the one that is meant can't be found.
+fn is_constant_from_afar(name: Node<'_>, facts: &Facts, depth: usize) -> bool {
+    let text = name.text();
+    let bodies = name.ancestors().filter(|outer| outer.is(Kind::Members));
+    for class in bodies.filter_map(Node::parent) {
+        if let Some(is_constant) = facts.is_constant_field(supertypes_of(class), text) {
+            return is_constant;
+        }
+        if let Some(binding) = class.look_up(text) {
+            return is_constant_variable(binding, facts, depth);
+        }
+    }
+    let imported = facts.is_constant_field(static_importers(name), text);
+    imported.unwrap_or_else(|| facts.is_constant_name(text))
 }
 
 /// Judges `Class.NAME`. A field that is reached through an object is never a constant.
@@ -104,10 +126,8 @@ fn is_constant_member(access: Node<'_>, facts: &Facts) -> bool {
     }
 
     let class = receiver.name().unwrap_or(receiver.text());
-    match facts.constants.get(&format!("{class}.{name}")) {
-        Some(&is_constant) => is_constant,
-        None => facts.is_constant_name(name),
-    }
+    let declared = facts.is_constant_field(vec![class.into()], name);
+    declared.unwrap_or_else(|| facts.is_constant_name(name))
 }
 
 fn is_constant_variable(binding: Node<'_>, facts: &Facts, depth: usize) -> bool {
@@ -149,5 +169,60 @@ mod tests {
 
         assert!(facts.is_constant(last_with_text(&user, "Limits.low + 1")));
         assert!(!facts.is_constant(last_with_text(&user, "Limits.HIGH + 1")));
+    }
+
+    #[test]
+    fn a_name_that_many_classes_have_is_judged_by_the_one_that_is_meant() {
+        let declared = java(
+            "interface Fixed<T> { int MAX = 1, size = 2; } class Middle implements p.Fixed<A> {}
+            class Free { static int MAX; }",
+        );
+        for (text, expression, expected) in [
+            (
+                "class A extends Middle { int a = MAX + 1; }",
+                "MAX + 1",
+                true,
+            ),
+            (
+                "class A extends Free { int a = MAX + 1; }",
+                "MAX + 1",
+                false,
+            ),
+            (
+                "class A { int a = Middle.MAX + 1; }",
+                "Middle.MAX + 1",
+                true,
+            ),
+            (
+                "import static p.Fixed.*; class A { int a = MAX + 1; }",
+                "MAX + 1",
+                true,
+            ),
+            (
+                "import static p.Fixed.*; import static p.Free.MAX; class A { int a = MAX + 1; }",
+                "MAX + 1",
+                false,
+            ),
+            (
+                "class A { final int MAX = 3; class B implements Runnable { int a = MAX + 1; } }",
+                "MAX + 1",
+                true,
+            ),
+            (
+                "class A { void f(int size) { new Thread() { int a = size + 1; }; } }",
+                "size + 1",
+                false,
+            ),
+            (
+                "class A { void f(int size) { new Middle() { int a = size + 1; }; } }",
+                "size + 1",
+                true,
+            ),
+        ] {
+            let user = java(text);
+            let facts = Facts::of([&declared, &user]);
+            let is_constant = facts.is_constant(last_with_text(&user, expression));
+            assert_eq!(is_constant, expected, "{text}");
+        }
     }
 }

@@ -5,6 +5,7 @@ mod escapes;
 mod flow;
 pub(super) mod generated;
 mod grammar;
+mod inheritance;
 mod lowering;
 mod operands;
 mod reading;
