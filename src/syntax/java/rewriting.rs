@@ -59,14 +59,14 @@ impl Rewriting for Java {
     }
 
     fn alternatives<'t>(&self, arm: Node<'t>) -> Vec<Node<'t>> {
-        let mut constants = Vec::new();
+        let mut alternatives = Vec::new();
         for label in arm.children().filter(|child| child.is(Kind::CaseLabel)) {
-            if label.mentions("default") || label.child_of_kind(Kind::Pattern).is_some() {
+            if label.mentions("default") || label.child(Role::Guard).is_some() {
                 return Vec::new();
             }
-            constants.extend(label.children());
+            alternatives.extend(label.children());
         }
-        constants
+        alternatives
     }
 
     fn dummy_read(&self, _name: &str) -> Option<String> {
@@ -81,5 +81,30 @@ impl Rewriting for Java {
             before: "((".into(),
             after: format!(") && ({name} = true))"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::testing::java;
+
+    #[test]
+    fn patterns_are_alternatives_unless_they_share_a_guard() {
+        let tree = java(
+            "class C { void f() {
+                switch (s) { case A _, B(_) -> {} case C _, D _ when on -> {} }
+                switch (s) { case A _: case B _: break; case null, default: }
+            } }",
+        );
+        let nodes = tree.root().subtree();
+        let arms = nodes.filter(|node| matches!(node.kind(), Kind::Arm | Kind::Group));
+        let found: Vec<Vec<&str>> = arms
+            .map(|arm| Java.alternatives(arm).into_iter().map(Node::text).collect())
+            .collect();
+        assert_eq!(
+            found,
+            [vec!["A _", "B(_)"], vec![], vec!["A _", "B _"], vec![]]
+        );
     }
 }
