@@ -2,7 +2,7 @@
 
 use super::inventory::{Inventory, Record, RecordedSite, Unprobed};
 use crate::cases::{CaseSite, Subject, Typing, find_case_sites, span_of};
-use crate::syntax::{Facts, Kind, Node, Regions, Role, Tree};
+use crate::syntax::{Facts, Kind, Node, Regions, Role, Span, Tree};
 
 /// Where a probe checks a type, the last slot says that it met one which has no such case.
 pub(super) const OTHER_TYPE_OF_OPERAND: u32 = 2;
@@ -25,13 +25,22 @@ impl Inventory {
             };
             let span = span_of(site, tree);
             if matches!(record, Record::Own { .. }) && rejected.hold(span.start) {
-                if self.unmeasured.last().is_none_or(|last| last.span != span) {
-                    let reason = "the compiler rejects the probe of a case here";
-                    self.unmeasured.push(Unprobed { span, reason });
-                }
+                self.list_rejected(span, tree);
             } else {
                 self.cases.push(RecordedSite { site, record });
             }
+        }
+    }
+
+    /// The cases that begin on one line are one place.
+    fn list_rejected(&mut self, span: Span, tree: &Tree) {
+        let reason = "the compiler rejects the probe of a case here";
+        let line = tree.line_of(span.start);
+        match self.unmeasured.last_mut() {
+            Some(last) if last.reason == reason && tree.line_of(last.span.start) == line => {
+                last.span = Span::new(last.span.start.min(span.start), last.span.end.max(span.end));
+            }
+            _ => self.unmeasured.push(Unprobed { span, reason }),
         }
     }
 }
