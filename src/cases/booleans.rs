@@ -2,7 +2,7 @@
 
 use super::patterns::is_pattern_test;
 use super::site::Typing;
-use crate::syntax::{Facts, Kind, Node, Role};
+use crate::syntax::{Facts, Kind, Node, Role, is_among};
 
 /// Whether an expression is a boolean, as far as the source shows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl<'t> Operand<'t> {
 pub(super) fn operands_of<'t>(node: Node<'t>, facts: &Facts) -> Vec<Operand<'t>> {
     let typing = if node.role() == Role::Guard || is_test(node) {
         Typing::Boolean
-    } else if node.is(Kind::Not) || is_eager(node) {
+    } else if node.is(Kind::Not) || is_eager(node) || accumulator_of(node).is_some() {
         match answer_in_place(node, facts) {
             Answer::Yes => Typing::Likely,
             Answer::Maybe => Typing::Unknown,
@@ -97,10 +97,22 @@ fn is_eager(node: Node<'_>) -> bool {
     node.is(Kind::Binary) && matches!(node.operator().as_deref(), Some("&" | "|"))
 }
 
+/// The `ok` of `ok &= node` or `ok |= node`. It has no cases itself, as it mostly starts from a
+/// constant.
+fn accumulator_of(node: Node<'_>) -> Option<Node<'_>> {
+    let user = node.ancestors().find(|outer| !outer.is(Kind::Paren))?;
+    if !user.is(Kind::Assign) {
+        return None;
+    }
+    let (place, operator, value) = user.operation()?;
+    (matches!(operator.as_str(), "&=" | "|=") && value.without_parens() == node).then_some(place)
+}
+
 fn answer_in_place(node: Node<'_>, facts: &Facts) -> Answer {
-    match answer(node, facts) {
-        Answer::Maybe => wanted_type(node).map_or(Answer::Maybe, answer_for_type),
-        known => known,
+    match (answer(node, facts), accumulator_of(node)) {
+        (Answer::Maybe, Some(place)) => answer_for_operand(place, facts),
+        (Answer::Maybe, None) => wanted_type(node).map_or(Answer::Maybe, answer_for_type),
+        (known, _) => known,
     }
 }
 
@@ -148,13 +160,11 @@ fn answer_for_operand(node: Node<'_>, facts: &Facts) -> Answer {
 
 /// An alias or a type parameter may stand for a boolean too.
 fn answer_for_type(written: &str) -> Answer {
-    const INTEGERS: [&str; 17] = [
-        "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
-        "byte", "char", "short", "int", "long",
-    ];
+    const INTEGERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize \
+        byte char short int long Byte Character Short Integer Long";
     match written.trim_start_matches('&') {
         "bool" | "boolean" | "Boolean" => Answer::Yes,
-        name if INTEGERS.contains(&name) => Answer::No,
+        name if is_among(name, INTEGERS) => Answer::No,
         _ => Answer::Maybe,
     }
 }

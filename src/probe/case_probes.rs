@@ -62,9 +62,11 @@ fn probe_operand(prober: &mut Prober<'_>, site: CaseSite, typing: Typing) {
         return prober.insertions.edit(node, edit);
     }
 
-    // After a call, Java would forget what the operand assigns or binds.
+    // After a call, Java would forget what the operand assigns or binds, and that the branches of a
+    // `?:` rule out one value.
     let has_effect_on_names = |part: Node<'_>| matches!(part.kind(), Kind::Assign | Kind::Binding);
-    if prober.tree.language == Language::Java && node.subtree().any(has_effect_on_names) {
+    let is_followed_by_javac = node.is(Kind::Ternary) || node.subtree().any(has_effect_on_names);
+    if prober.tree.language == Language::Java && is_followed_by_javac {
         let (if_true, if_false) = (hit(prober, site, 1), hit(prober, site, 0));
         let edit = prober.dialect.probe_condition(node, &if_true, &if_false);
         return prober.insertions.edit(node, edit);
