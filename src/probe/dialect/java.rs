@@ -187,6 +187,7 @@ impl Dialect for Java {
     fn alternative_index(&self, split: &SplitArm<'_>) -> String {
         match split.arm.kind() {
             Kind::Group => format!("{} - {}", split.alternatives.len() - 1, split.variable),
+            _ if split.arm.parent().is_some_and(has_patterns) => split.variable.clone(),
             _ => format!("{RUNTIME}selected()"),
         }
     }
@@ -213,7 +214,8 @@ fn count_labels_passed(split: &SplitArm<'_>) -> Vec<Edit> {
 
 /// Arms with arrows don't fall through, so a switch of our own sees the selector first.
 fn look_at_selector(arms: &[SplitArm<'_>]) -> Option<Edit> {
-    let selector = arms.first()?.arm.parent()?.child(Role::Value)?;
+    let switch = arms.first()?.arm.parent()?;
+    let selector = switch.child(Role::Value)?;
     let mut cases = String::new();
     for split in arms {
         for (index, label) in split.alternatives.iter().enumerate() {
@@ -221,11 +223,25 @@ fn look_at_selector(arms: &[SplitArm<'_>]) -> Option<Edit> {
         }
     }
     let lambda = format!("__fcp -> {{ switch (__fcp) {{ {cases}default: return 0; }} }}");
-    Some(Edit::around(
-        selector.span(),
-        format!("{RUNTIME}select("),
-        format!(", {lambda})"),
-    ))
+    let mut open = format!("{RUNTIME}select(");
+    let mut close = format!(", {lambda})");
+    if has_patterns(switch) {
+        for SplitArm { variable, .. } in arms {
+            open = format!("{RUNTIME}first({open}");
+            close += &format!(", {RUNTIME}y({variable} = {RUNTIME}selected()))");
+        }
+    }
+    Some(Edit::around(selector.span(), open, close))
+}
+
+/// Guards and accessors then run between the selector and the arm. They may run another switch, which
+/// overwrites the runtime's note of the alternative.
+fn has_patterns(switch: Node<'_>) -> bool {
+    let arms = switch.children().filter(|part| part.is(Kind::Arm));
+    let mut labels = arms
+        .flat_map(Node::children)
+        .filter(|part| part.is(Kind::CaseLabel));
+    labels.any(|label| label.child_of_kind(Kind::Pattern).is_some())
 }
 
 /// Whether a member runs code as its class is initialised, and `static { }` may stand round it.
@@ -237,13 +253,8 @@ fn initialises_class(member: Node<'_>) -> bool {
         return false;
     }
     let class = member.parent().and_then(Node::parent);
-    let Some(name) = class.and_then(|class| class.child(Role::Name)) else {
-        return false;
-    };
-    let is_interface = member.tree.text[..name.span().start]
-        .trim_end()
-        .ends_with("interface");
-    !is_interface
+    class.is_some_and(|class| class.child(Role::Name).is_some())
+        && !member.is_interface_field()
         && member
             .subtree()
             .any(|part| matches!(part.kind(), Kind::Call | Kind::New))

@@ -132,7 +132,7 @@ fn is_constant_member(access: Node<'_>, facts: &Facts) -> bool {
 
 fn is_constant_variable(binding: Node<'_>, facts: &Facts, depth: usize) -> bool {
     let declaration = binding.declaration();
-    let is_final = declaration.has_modifier("final") || is_interface_field(declaration);
+    let is_final = declaration.has_modifier("final") || declaration.is_interface_field();
     if !is_final || depth >= MOST_DEPTH {
         return false;
     }
@@ -144,16 +144,19 @@ fn is_constant_variable(binding: Node<'_>, facts: &Facts, depth: usize) -> bool 
             .is_some_and(|value| is_constant(value, facts, depth + 1))
 }
 
-fn is_interface_field(declaration: Node<'_>) -> bool {
-    if !declaration.is(Kind::Field) {
-        return false;
+impl Node<'_> {
+    /// Such a field is static and final without saying so.
+    pub fn is_interface_field(self) -> bool {
+        if !self.is(Kind::Field) {
+            return false;
+        }
+        let class = self.parent().and_then(Node::parent);
+        let Some(name) = class.and_then(|class| class.child(Role::Name)) else {
+            return false;
+        };
+        let before_name = &name.tree.text[..name.span().start];
+        before_name.trim_end().ends_with("interface")
     }
-    let class = declaration.parent().and_then(Node::parent);
-    let Some(name) = class.and_then(|class| class.child(Role::Name)) else {
-        return false;
-    };
-    let before_name = &name.tree.text[..name.span().start];
-    before_name.trim_end().ends_with("interface")
 }
 
 #[cfg(test)]

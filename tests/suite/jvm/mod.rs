@@ -2,6 +2,7 @@
 
 mod gradle_projects;
 mod maven_projects;
+mod patterns;
 mod poms;
 mod retries;
 mod same_tests;
