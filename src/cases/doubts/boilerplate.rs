@@ -125,8 +125,11 @@ fn are_alike(one: Node<'_>, other: Node<'_>, function: Node<'_>) -> bool {
 
 /// Whether `node` stands in a static initialiser itself, and not in a lambda that this makes.
 fn runs_at_class_loading(node: Node<'_>, member: Node<'_>) -> bool {
-    let is_static =
-        member.is(Kind::Initialiser) || member.is(Kind::Field) && member.has_modifier("static");
+    let is_enum_constant = member.is(Kind::Other) && member.is_in(Kind::Members);
+    let is_static = member.is(Kind::Initialiser)
+        || member.is(Kind::Field) && member.has_modifier("static")
+        || member.is_interface_field()
+        || is_enum_constant;
     is_static && !node.frame().is(Kind::Closure)
 }
 

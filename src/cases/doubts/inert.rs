@@ -111,7 +111,23 @@ fn takes_one_integer(call: Node<'_>, facts: &Facts) -> bool {
     let argument = argument.without_parens();
     let is_integer =
         |it: Node<'_>| it.syntax().shown_number(it, facts) == Some(NumberKind::Integer);
-    argument.is(Kind::Ternary) && argument.children().skip(1).any(is_integer)
+    argument.is(Kind::Ternary)
+        && argument.children().skip(1).any(is_integer)
+        && !checks_own_value(argument)
+}
+
+/// As in `n < 0 ? 0 : n`, which keeps a capacity from being refused with an exception.
+fn checks_own_value(choice: Node<'_>) -> bool {
+    let mut parts = choice.children();
+    let Some(guard) = parts.next() else {
+        return false;
+    };
+    let comparisons = guard.subtree().filter(|it| it.is_comparison());
+    let sides: Vec<&str> = comparisons
+        .flat_map(Node::children)
+        .map(Node::text)
+        .collect();
+    parts.any(|branch| !branch.is(Kind::Literal) && sides.contains(&branch.text()))
 }
 
 /// Whether the receiver is declared with the type that the Java logging libraries use.

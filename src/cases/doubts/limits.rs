@@ -25,12 +25,22 @@ fn overflowing_value(comparison: Node<'_>) -> Option<bool> {
         ">" | ">=" => (right, left),
         _ => return None,
     };
+    if is_narrowing_check(left, right) || is_narrowing_check(right, left) {
+        return None;
+    }
     let names_limit = |side: Node<'_>| side.subtree().any(|it| limit_named(it).is_some());
     match (limit_near(lesser), limit_near(greater)) {
         (Some(limit), None) if !names_limit(greater) => Some(limit == Limit::Greatest),
         (None, Some(limit)) if !names_limit(lesser) => Some(limit == Limit::Least),
         _ => None,
     }
+}
+
+/// Whether a parameter is held against the limit itself. A caller can simply pass that.
+fn is_narrowing_check(value: Node<'_>, limit: Node<'_>) -> bool {
+    let binding = binding_of(value.without_parens());
+    let is_parameter = binding.is_some_and(|it| it.declaration().is(Kind::Parameter));
+    is_parameter && !limit.without_parens().is(Kind::Binary)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

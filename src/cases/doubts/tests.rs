@@ -62,11 +62,15 @@ fn only_a_guard_at_the_limit_of_a_wide_type_is_one_against_overflow() {
             "a > Integer.MAX_VALUE - b true; a at Integer.MAX_VALUE - b",
         ),
         (
-            "boolean f(long a) { return a >= Integer.MIN_VALUE; }",
+            "boolean f() { long a = g(); return a >= Integer.MIN_VALUE; }",
             "a >= Integer.MIN_VALUE false; a at Integer.MIN_VALUE",
         ),
         (
             "boolean f(int a) { int k = 2147483629; return a >= Integer.MAX_VALUE - k; }",
+            "",
+        ),
+        (
+            "boolean f(long a) { return a > Integer.MAX_VALUE || Integer.MIN_VALUE > a; }",
             "",
         ),
         (
@@ -80,9 +84,10 @@ fn only_a_guard_at_the_limit_of_a_wide_type_is_one_against_overflow() {
     ]);
     check_rust(&[
         (
-            "fn f(n: u64) -> bool { n > u32::MAX as u64 }",
+            "fn f() -> bool { let n = g(); n > u32::MAX as u64 }",
             "n > u32::MAX as u64 true; n at u32::MAX as u64",
         ),
+        ("fn f(n: u64) -> bool { n > u32::MAX as u64 }", ""),
         (
             "fn f(n: u64) -> bool { n > u8::MAX as u64 || n > Limits::MAX }",
             "",
@@ -184,6 +189,7 @@ fn logging_and_hints_hide_nothing_that_has_an_effect() {
             "void f(boolean a) { g(new ArrayList<>(a ? 4 : n)); }",
             "a false; a true",
         ),
+        ("void f(int n) { g(new ArrayList<>(n < 0 ? 16 : n)); }", ""),
         (
             "void f(boolean a) { g(new ArrayList<>(a ? one : other)); }",
             "",
@@ -220,6 +226,11 @@ fn a_class_has_code_that_no_test_can_steer() {
         ("private A() {} static A f() { return new A(); }", ""),
         ("private A() {} void f() {}", ""),
         ("static { if (g()) h(() -> !b); }", "g() false; g() true"),
+        ("interface I { boolean ON = !g(); }", "g() false; g() true"),
+        (
+            "enum E { X(!g(), () -> !b) { boolean c = !h(); }; boolean d = !h(); }",
+            "g() false; g() true",
+        ),
     ]);
 }
 
