@@ -69,7 +69,7 @@ impl Method {
         match self {
             Self::Debug => !operand.is_comparison() && only_reads(operand),
             Self::ToString => is_null_test(operand),
-            Self::HashCode => is_null_test(operand) || operand.is(Kind::Name),
+            Self::HashCode => is_null_test(operand) || is_field(operand),
             Self::Equals => {
                 operand.is(Kind::InstanceOf)
                     && operand
@@ -86,6 +86,11 @@ fn is_null_test(operand: Node<'_>) -> bool {
     operand.is_comparison()
         && operand.children().any(|it| it.text() == "null")
         && only_reads(operand)
+}
+
+/// A name that the file doesn't declare is an inherited one.
+fn is_field(name: Node<'_>) -> bool {
+    name.is(Kind::Name) && name.resolve().is_none_or(Node::is_field)
 }
 
 fn is_parameter(name: Node<'_>, function: Node<'_>) -> bool {

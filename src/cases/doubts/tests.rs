@@ -225,6 +225,10 @@ fn a_class_has_code_that_no_test_can_steer() {
         ("private A() {} static void f() {}", "entry"),
         ("private A() {} static A f() { return new A(); }", ""),
         ("private A() {} void f() {}", ""),
+        (
+            "int hashCode() { boolean own = g(); return own && on ? 1 : 0; }",
+            "entry; on false; on true",
+        ),
         ("static { if (g()) h(() -> !b); }", "g() false; g() true"),
         ("interface I { boolean ON = !g(); }", "g() false; g() true"),
         (
