@@ -15,6 +15,7 @@ mod macro_rules;
 mod macro_tokens;
 mod macros;
 pub(super) mod modules;
+mod old_editions;
 mod operands;
 mod reading;
 mod rewriting;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Rust;
 use super::lowering::Lowering;
 use super::macro_rules::ProjectMacros;
+use super::old_editions::modernised;
 use crate::syntax::kinds::{Kind, Precedence};
 use crate::syntax::lexeme::{Lexeme, TokenKind};
 use crate::syntax::lines::line_starts;
@@ -106,10 +107,12 @@ fn lower(text: &str, edition: u16, macros: Arc<ProjectMacros>) -> Result<Lowerin
 
 fn parse_file(text: &str, edition: u16) -> syn::Result<syn::File> {
     let parsed = syn::parse_file(text);
-    if parsed.is_err() && edition == 2015 {
-        // In 2015 some of today's keywords are names. Another first letter keeps every offset.
-        let renamed = text.replace("async", "Async").replace("await", "Await");
-        return syn::parse_file(&renamed).or(parsed);
+    let code = text.trim_start_matches(BYTE_ORDER_MARK);
+    if parsed.is_err()
+        && edition <= 2018
+        && let Ok(tokens) = code.parse()
+    {
+        return syn::parse2(modernised(tokens, edition));
     }
     parsed
 }
