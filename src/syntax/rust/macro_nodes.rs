@@ -27,6 +27,7 @@ pub(super) enum Obstacle {
     UnknownMacro,
     TokensMatter,
     Assertion,
+    Attribute,
     Unreadable,
 }
 
@@ -54,6 +55,9 @@ impl Node<'_> {
             Obstacle::TokensMatter => "this macro may print or match the tokens of its argument",
             Obstacle::Assertion => {
                 "a probe might change the message of this assertion; give it one of its own"
+            }
+            Obstacle::Attribute => {
+                "this code is the argument of an attribute; move it into a function"
             }
             Obstacle::Unreadable => "this part of a macro is no Rust code until it is expanded",
         })

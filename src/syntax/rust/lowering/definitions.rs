@@ -41,7 +41,7 @@ impl Lowering {
                 this.include(rule.body.span());
                 if is_constant {
                     this.node_round(Kind::Const, &body, |it| it.expansion(body.clone(), false));
-                } else if !may_be_alternatives(&body) {
+                } else if rule.matcher.takes_expression() || !may_be_alternatives(&body) {
                     this.expansion(body, true);
                 }
             });
@@ -49,7 +49,8 @@ impl Lowering {
     }
 }
 
-/// A macro may expand to a pattern, in which `A | B` is no operation.
+/// A macro may expand to a pattern, in which `A | B` is no operation. Such a macro takes
+/// patterns or literals rather than expressions.
 fn may_be_alternatives(body: &TokenStream) -> bool {
     let text = body.to_string();
     text.contains('|')

@@ -28,7 +28,7 @@ impl Lowering {
                 Some(name) => self.macro_definition(item, name),
                 None => self.item_macro_call(&item.attrs, &item.mac),
             },
-            other => self.leaf(Kind::Item, Role::None, other.span()),
+            other => self.plain_item(other),
         }
     }
 
@@ -100,6 +100,14 @@ impl Lowering {
                 TraitItem::Fn(item) => {
                     if let Some(body) = &item.default {
                         self.function(&item.attrs, &item.sig, body);
+                    }
+                }
+                TraitItem::Const(item) => {
+                    if let Some((_, value)) = &item.default {
+                        self.node(Kind::Item, Role::None, |this| {
+                            this.outer_attributes(&item.attrs);
+                            this.constant_parts(&item.ident, &item.ty, value);
+                        });
                     }
                 }
                 TraitItem::Macro(item) => self.item_macro_call(&item.attrs, &item.mac),

@@ -3,6 +3,7 @@
 //! A node's range is put together from its children and its outermost tokens, since asking syn for
 //! the span of each expression would take time quadratic in the nesting.
 
+mod attribute_code;
 mod calls;
 mod definitions;
 mod expansions;

@@ -163,6 +163,7 @@ impl Lowering {
         self.node(Kind::Attribute, Role::None, |this| {
             this.include(attribute.pound_token.span());
             this.include(attribute.bracket_token.span.join());
+            this.attribute_code(attribute);
         });
     }
 }

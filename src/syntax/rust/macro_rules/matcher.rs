@@ -80,6 +80,10 @@ impl Matcher {
         fragment_among(&self.0, name)
     }
 
+    pub(in crate::syntax::rust) fn takes_expression(&self) -> bool {
+        has_expression(&self.0)
+    }
+
     /// Whether it takes any items or expressions, or any tokens at all, whatever is in them.
     pub(super) fn takes_code_whole(&self) -> bool {
         use Fragment::{Expression, Item, Tokens};
@@ -90,6 +94,14 @@ impl Matcher {
         };
         matches!(parts[..], [Part::Variable(_, Expression | Item | Tokens)])
     }
+}
+
+fn has_expression(parts: &[Part]) -> bool {
+    parts.iter().any(|part| match part {
+        Part::Token(_) => false,
+        Part::Variable(_, fragment) => *fragment == Fragment::Expression,
+        Part::Group(_, parts) | Part::Repetition { parts, .. } => has_expression(parts),
+    })
 }
 
 fn fragment_among(parts: &[Part], wanted: &str) -> Option<Fragment> {
