@@ -1,6 +1,7 @@
 //! Tells boolean expressions from arithmetic on bits, and splits them into their operands.
 
 use super::patterns::is_pattern_test;
+use super::ranges::{NamedRange, sought_range};
 use super::site::Typing;
 use crate::syntax::{Facts, Kind, Node, Role, is_among};
 
@@ -75,13 +76,13 @@ pub(super) fn operands_of<'t>(node: Node<'t>, facts: &Facts) -> Vec<Operand<'t>>
     operands
 }
 
-/// The range in `(low..high).contains(&value)`.
-pub(super) fn sought_range(call: Node<'_>) -> Option<Node<'_>> {
-    if !call.is(Kind::Call) || call.name() != Some("contains") {
-        return None;
+/// `None` if the source shows that it is no boolean.
+pub(super) fn typing_of(expression: Node<'_>, facts: &Facts) -> Option<Typing> {
+    match answer(expression, facts) {
+        Answer::Yes => Some(Typing::Likely),
+        Answer::Maybe => Some(Typing::Unknown),
+        Answer::No => None,
     }
-    let receiver = call.child(Role::Receiver)?.without_parens();
-    receiver.is(Kind::Range).then_some(receiver)
 }
 
 /// Whether its very form makes it a boolean.
@@ -90,6 +91,7 @@ fn is_test(node: Node<'_>) -> bool {
         || node.is_comparison()
         || is_pattern_test(node)
         || sought_range(node).is_some()
+        || NamedRange::asked_by(node).is_some()
 }
 
 /// `&` or `|`, which evaluate both sides.

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::booleans::{Operand, operands_of, sought_range};
+use super::booleans::{Operand, operands_of};
+use super::lone_operands::lone_operand;
 use super::patterns::Matcher;
+use super::ranges::{NamedRange, sought_range};
 use super::site::{CaseSite, Subject};
 use crate::ids::NodeId;
 use crate::syntax::{Facts, Kind, Node, Role, Tree};
@@ -71,7 +73,10 @@ impl Finder<'_> {
     }
 
     fn add_expression(&mut self, expression: Node<'_>) {
-        let operands = operands_of(expression, self.facts);
+        let mut operands = operands_of(expression, self.facts);
+        if operands.is_empty() {
+            operands.extend(lone_operand(expression, self.facts));
+        }
         for operand in &operands {
             for part in operand.node.lineage() {
                 if !self.split.insert(part.id) || part == expression {
@@ -79,7 +84,7 @@ impl Finder<'_> {
                 }
             }
         }
-        if operands.is_empty() || !expression.is_run_time() {
+        if operands.is_empty() || !expression.is_run_time() || is_promoted(expression) {
             return;
         }
         for operand in &operands {
@@ -103,6 +108,14 @@ impl Finder<'_> {
         }
         for end in sought_range(node).into_iter().flat_map(ends_of) {
             self.push(end, Subject::SoughtEnd { call: node.id });
+        }
+        if let Some(named) = NamedRange::asked_by(node) {
+            for is_upper in [false, true] {
+                if named.end(is_upper).is_some() {
+                    let call = node.id;
+                    self.push(named.name, Subject::NamedEnd { call, is_upper });
+                }
+            }
         }
         if let Some(matcher) = Matcher::of(node) {
             self.add_matched_ends(node, matcher);
@@ -150,6 +163,28 @@ impl Finder<'_> {
             self.push(function, Subject::Entry);
         }
     }
+}
+
+/// Whether rustc makes a constant of it, as of `&[Self::READ | Self::WRITE]`.
+fn is_promoted(expression: Node<'_>) -> bool {
+    use Kind::{Binary, Cast, Literal, New, Not, Other, Paren, Type, Unary};
+
+    let only_computes = |part: &Node<'_>| {
+        matches!(
+            part.kind(),
+            Binary | Cast | New | Not | Other | Paren | Unary
+        )
+    };
+    let is_fixed = |part: Node<'_>| match part.kind() {
+        Kind::Name => part
+            .tokens()
+            .last()
+            .is_some_and(|it| it.starts_with(char::is_uppercase)),
+        Literal | Type => true,
+        _ => only_computes(&part),
+    };
+    let user = expression.ancestors().find(|outer| !only_computes(outer));
+    user.is_some_and(|it| it.is(Kind::Borrow)) && expression.subtree().all(is_fixed)
 }
 
 fn ends_of(range: Node<'_>) -> impl Iterator<Item = Node<'_>> {

@@ -1,6 +1,7 @@
 //! What the cases of a site are, in the user's own code.
 
-use super::patterns::Matcher;
+use super::patterns::{Matcher, pattern_with};
+use super::ranges::NamedRange;
 use super::site::{CaseSite, Subject};
 use crate::coverage::CaseKind;
 use crate::syntax::{Kind, Node, Role, Span, Tree, one_line};
@@ -24,15 +25,14 @@ pub(crate) fn kinds_at(site: CaseSite, tree: &Tree) -> Vec<CaseKind> {
                 operator,
                 right: right.one_line(),
             }),
-        Subject::SoughtEnd { call } => {
-            let argument = tree
-                .node(call)
-                .child(Role::Arguments)
-                .and_then(Node::first_child);
-            argument.and_then(|argument| range_end(node, argument))
+        Subject::SoughtEnd { call } => sought_end(node, tree.node(call)),
+        Subject::NamedEnd { call, is_upper } => {
+            let call = tree.node(call);
+            let end = NamedRange::asked_by(call).and_then(|named| named.end(is_upper));
+            end.and_then(|end| sought_end(end, call))
         }
         Subject::MatchedEnd { owner } => {
-            Matcher::of(tree.node(owner)).and_then(|matcher| range_end(node, matcher.value))
+            Matcher::of(tree.node(owner)).and_then(|matcher| matched_end(node, matcher))
         }
         Subject::Alternative { .. } => Some(CaseKind::Arm {
             alternative: node.one_line(),
@@ -101,7 +101,19 @@ fn label_of(arm: Node<'_>) -> String {
         .map_or(label.clone(), String::from)
 }
 
-fn range_end(end: Node<'_>, value: Node<'_>) -> Option<CaseKind> {
+fn sought_end(end: Node<'_>, call: Node<'_>) -> Option<CaseKind> {
+    range_end(end, end.one_line(), call.arguments().next()?)
+}
+
+/// Where the range is only a part of the value, as in `Some(1..=9)`, the end is `Some(1)`.
+fn matched_end(end: Node<'_>, matcher: Matcher<'_>) -> Option<CaseKind> {
+    let narrowed = pattern_with(matcher.pattern, end);
+    let is_whole = narrowed.ends_with(end.text());
+    let text = if is_whole { end.one_line() } else { narrowed };
+    range_end(end, text, matcher.value)
+}
+
+fn range_end(end: Node<'_>, text: String, value: Node<'_>) -> Option<CaseKind> {
     let range = end.parent()?;
     let is_upper = end.role() == Role::Right;
     let before_end = range.tree.text[range.span().start..end.span().start].trim_end();
@@ -109,8 +121,28 @@ fn range_end(end: Node<'_>, value: Node<'_>) -> Option<CaseKind> {
     Some(CaseKind::RangeEnd {
         subject: borrowed.unwrap_or(value).one_line(),
         range: range.one_line(),
-        end: end.one_line(),
+        end: text,
         is_upper,
         is_inclusive: !is_upper || before_end.ends_with("..=") || before_end.ends_with("..."),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cases::find_case_sites;
+    use crate::syntax::Facts;
+    use crate::syntax::testing::rust;
+
+    #[test]
+    fn the_end_of_a_range_within_a_pattern_is_a_whole_value() {
+        let tree = rust("fn f() { match v { n @ 1.. => {} Some(2..) | None => {} } }");
+        let sites = find_case_sites(&tree, &Facts::of([&tree]), &|_| false);
+        let kinds = sites.into_iter().flat_map(|site| kinds_at(site, &tree));
+        let ends = kinds.filter_map(|kind| match kind {
+            CaseKind::RangeEnd { end, .. } => Some(end),
+            _ => None,
+        });
+        assert_eq!(ends.collect::<Vec<_>>(), ["1", "Some(2)"]);
+    }
 }

@@ -23,7 +23,7 @@ impl CaseSite {
     /// The operand or the arm that it is a part of; else its own node.
     pub fn owner(self) -> NodeId {
         match self.subject {
-            Subject::SoughtEnd { call } => call,
+            Subject::SoughtEnd { call } | Subject::NamedEnd { call, .. } => call,
             Subject::MatchedEnd { owner } | Subject::Alternative { owner } => owner,
             _ => self.node,
         }
@@ -38,6 +38,8 @@ pub(crate) enum Subject {
     Comparison,
     /// An end of a range that `call` asks whether it contains a value.
     SoughtEnd { call: NodeId },
+    /// The same, where the range has a name. The node is that name in `call`.
+    NamedEnd { call: NodeId, is_upper: bool },
     /// An end of a range in the pattern of an arm, a `let` or a `matches!`.
     MatchedEnd { owner: NodeId },
     /// One of several alternatives in the pattern of an arm or a `matches!`.

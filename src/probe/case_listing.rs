@@ -144,10 +144,12 @@ impl<'l> Lister<'l> {
                     Typing::Unknown => Presence::If(self.evaluated(site.node)),
                 },
             },
-            (_, Subject::Comparison | Subject::SoughtEnd { .. }) => Evidence {
-                presence: Presence::Unless(own(OTHER_TYPE_AT_BOUND)),
-                ..Evidence::hidden(own(0), self.evaluated(site.owner()))
-            },
+            (_, Subject::Comparison | Subject::SoughtEnd { .. } | Subject::NamedEnd { .. }) => {
+                Evidence {
+                    presence: Presence::Unless(own(OTHER_TYPE_AT_BOUND)),
+                    ..Evidence::hidden(own(0), self.evaluated(site.owner()))
+                }
+            }
             (_, Subject::MatchedEnd { owner } | Subject::Alternative { owner }) => {
                 Evidence::hidden(own(0), self.evaluated(owner))
             }

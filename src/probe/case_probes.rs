@@ -7,7 +7,9 @@ use super::dialect::Action;
 use super::insertions::Order;
 use super::macro_marks::marked_slot;
 use super::prober::{Prober, State, hits};
-use super::rust_cases::{probe_exit, probe_patterns, probe_sides, probe_sought_range};
+use super::rust_cases::{
+    probe_exit, probe_named_end, probe_patterns, probe_sides, probe_sought_range,
+};
 use crate::cases::{CaseSite, Subject, Typing};
 use crate::edit::Edit;
 use crate::ids::NodeId;
@@ -26,6 +28,7 @@ pub(super) fn probe_cases(prober: &mut Prober<'_>) {
             Subject::Comparison if is_rust => probe_sides(prober, site),
             Subject::Comparison => probe_java_comparison(prober, site),
             Subject::Exit => probe_exit(prober, site),
+            Subject::NamedEnd { is_upper, .. } => probe_named_end(prober, site, is_upper),
             Subject::Entry => probe_entry(prober, site, node),
             Subject::SoughtEnd { call: owner }
             | Subject::MatchedEnd { owner }

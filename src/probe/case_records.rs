@@ -82,7 +82,8 @@ fn record_of(site: CaseSite, tree: &Tree, inventory: &Inventory) -> Option<Recor
             }
             1
         }
-        Subject::Comparison | Subject::SoughtEnd { .. } | Subject::Exit => 2,
+        Subject::Comparison | Subject::Exit => 2,
+        Subject::SoughtEnd { .. } | Subject::NamedEnd { .. } => 2,
         Subject::MatchedEnd { .. } | Subject::Alternative { .. } => 1,
     };
     Some(Record::Own { slots })

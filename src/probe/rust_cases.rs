@@ -1,9 +1,9 @@
 //! The probes of the cases that are Rust's own: bounds on any type, ranges, patterns and `?`.
 
-use super::insertions::{Order, cfgs_of};
+use super::insertions::{Order, cfgs_of, under_cfgs};
 use super::macro_marks::marked_slot;
 use super::prober::{Prober, number_in_function};
-use crate::cases::{CaseSite, Matcher, Subject, may_overlap, pattern_with};
+use crate::cases::{CaseSite, Matcher, NamedRange, Subject, may_overlap, pattern_with};
 use crate::edit::Edit;
 use crate::syntax::{Facts, Kind, Node, Role, Span};
 
@@ -93,6 +93,27 @@ pub(super) fn probe_sought_range(prober: &mut Prober<'_>, call: Node<'_>, ends: 
     }
 }
 
+/// The end is read from the range itself, once the sought value is known.
+pub(super) fn probe_named_end(prober: &mut Prober<'_>, site: CaseSite, is_upper: bool) {
+    let call = prober.tree.node(site.owner());
+    let (Some(named), Some(argument)) = (NamedRange::asked_by(call), call.arguments().next())
+    else {
+        return;
+    };
+    let has_private_fields = named.range.holds_its_end() && named.end(false).is_some();
+    let end = format!(
+        "{}.{}{}",
+        named.name.one_line(),
+        if is_upper { "end" } else { "start" },
+        if has_private_fields { "()" } else { "" }
+    );
+    let (runtime, slot) = (prober.dialect.runtime(), prober.address_of(site));
+    let key = format!("{{ let mut __fcp = 0; {runtime}left(&{end}, &mut __fcp, {slot}); __fcp }}");
+    let close = format!(", {key}, {slot})");
+    let edit = Edit::around(argument.span(), format!("{runtime}right("), close);
+    prober.insertions.edit_round_operand(argument, edit);
+}
+
 /// Declares the local that holds the value of `side` while the rest of `test` is evaluated.
 fn declare_key(prober: &mut Prober<'_>, test: Node<'_>, side: Node<'_>) -> String {
     let name = format!("__fcp_k{}", number_in_function(side));
@@ -149,7 +170,10 @@ pub(super) fn probe_patterns(prober: &mut Prober<'_>, owner: Node<'_>, sites: &[
     match owner.kind() {
         Kind::Arm => put_into_match(prober, owner, &lookouts),
         Kind::Macro => expand_matches(prober, owner, matcher, &lookouts),
-        _ => look_at_value(prober, matcher.value, &lookouts.of_ends),
+        _ => match starting_with(owner).filter(|_| may_take_from_variable(matcher)) {
+            Some(statement) => look_ahead(prober, statement, matcher.value, &lookouts.of_ends),
+            None => look_at_value(prober, matcher.value, &lookouts.of_ends),
+        },
     }
 }
 
@@ -265,6 +289,31 @@ fn expand_matches(
         let edit = Edit::instead_of(span, &call.tree.text, &text);
         prober.insertions.edit(call, edit);
     }
+}
+
+/// Whether the pattern may move or change a part of a variable, which no shared borrow allows.
+fn may_take_from_variable(matcher: Matcher<'_>) -> bool {
+    let binds = matcher.pattern.subtree().any(|it| it.is(Kind::Binding));
+    binds && matcher.value.is(Kind::Name)
+}
+
+/// The `let ... else` or the `if` that evaluates `test` before all else.
+fn starting_with(test: Node<'_>) -> Option<Node<'_>> {
+    if test.is(Kind::Let) {
+        return Some(test);
+    }
+    let is_first_in_chain = |part: &Node<'_>| part.is_in(Kind::And) && part.role() == Role::Left;
+    let guard = test.lineage().find(|part| !is_first_in_chain(part))?;
+    guard.parent().filter(|owner| owner.is(Kind::If))
+}
+
+/// Matches the variable once more, in a statement of its own.
+fn look_ahead(prober: &mut Prober<'_>, statement: Node<'_>, variable: Node<'_>, arms: &str) {
+    let probe = format!("match {} {{ {arms}_ => {{}} }} ", variable.one_line());
+    let probe = under_cfgs(statement, probe);
+    prober
+        .insertions
+        .put_before(statement, Order::Statement, &probe);
 }
 
 /// A `let` has no room for arms, so a `match` sees its value first and hands it on. A place is

@@ -38,8 +38,13 @@ fn case_in_words(kind: &CaseKind, code: &str) -> String {
     match kind {
         CaseKind::Operand { value, .. } => format!("`{code}` is {value}"),
         CaseKind::AtBound { .. } => format!("`{code}` is at its bound"),
-        CaseKind::RangeEnd { subject, range, .. } => {
-            format!("`{subject}` is at the end `{code}` of `{range}`")
+        CaseKind::RangeEnd {
+            subject,
+            range,
+            end,
+            ..
+        } => {
+            format!("`{subject}` is at the end `{end}` of `{range}`")
         }
         CaseKind::Arm { .. } => format!("`{code}` matches"),
         CaseKind::Exit { .. } => format!("`{code}` returns early"),

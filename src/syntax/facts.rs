@@ -63,6 +63,15 @@ impl Facts {
         self.own_types.contains(name)
     }
 
+    /// The text after the name, in each of the project's macros of this name.
+    pub fn macro_definitions(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.macros
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+    }
+
     pub fn declares_macro(&self, name: &str) -> bool {
         self.macros.contains_key(name)
     }
