@@ -70,12 +70,29 @@ pub(super) fn withdraw_from_calls(
                 error,
             };
             suspects.push(Suspect { complaint, span });
-        } else if let Some(path) = calls.first().and_then(|call| call.name()) {
-            let name = path.rsplit("::").next().map(str::trim);
-            suspects.extend(definitions(code, build, error, |it| it.name() == name));
+        } else {
+            let called = calls
+                .first()
+                .copied()
+                .into_iter()
+                .chain(borrowed_calls(place));
+            for name in called.map(Node::called_name) {
+                suspects.extend(definitions(code, build, error, |it| {
+                    it.name() == Some(name)
+                }));
+            }
         }
     }
     withdraw(code, build, suspects)
+}
+
+/// The calls in a borrowed value such as `&[mask!(1, 2)]`. A probe in their macros keeps rustc from
+/// making a constant of it, and the error then points at the value.
+fn borrowed_calls(place: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let mut within_statement = place.lineage().take_while(|it| !it.is(Kind::Block));
+    let borrow = within_statement.find(|it| it.is(Kind::Borrow));
+    let parts = borrow.into_iter().flat_map(Node::subtree);
+    parts.filter(|it| it.is(Kind::Macro))
 }
 
 /// For an error in a test or another crate, with no place in any code that has probes.

@@ -134,3 +134,11 @@ pub fn order_of_drops() -> Vec<u8> {
     note(first!(&Noisy(&log, [7]).1[..]));
     log.take()
 }
+
+macro_rules! mask { // listed
+    ($one:expr, $other:expr) => { $one | $other };
+}
+
+pub fn promoted() -> &'static [u8] {
+    &[mask!(1, 2), 4] // hit
+}

@@ -35,4 +35,5 @@ fn rules() {
     assert_eq!(repetitions(true, false), [0, 1, 1, 0]);
     assert_eq!(places(None), (5, true, false));
     assert_eq!(order_of_drops(), [7, 0]);
+    assert_eq!(promoted(), [3, 4]);
 }
