@@ -78,7 +78,9 @@ fn of_function(function: Node<'_>) -> u32 {
             }
         }
     };
-    hidden + points(is_routine, 40) + points(is_deprecated, 20)
+    // Such a doc test may try the case, and runs only under `--doctests`.
+    let has_example = function.attributes().any(|it| it.text().contains("```"));
+    hidden + points(is_routine, 40) + points(is_deprecated, 20) + points(has_example, 8)
 }
 
 /// Each check on the way to a case may be what rules it out.
@@ -175,9 +177,15 @@ fn of_kind(kind: &CaseKind, node: Node<'_>, facts: &Facts) -> u32 {
             if is_check { 8 } else { 30 }
         }
         CaseKind::Arm { .. } => points(!is_literal(node), 6) + points(does_nothing(node), 10),
-        CaseKind::RangeEnd { .. } => 0,
+        CaseKind::RangeEnd { end, .. } => points(is_open_end(end, node), 40),
         _ => 40,
     }
+}
+
+/// In a pattern, `i32::MIN..=-1` only spells `..=-1`.
+fn is_open_end(end: &str, range: Node<'_>) -> bool {
+    let is_sought = range.ancestors().take(2).any(|it| it.is(Kind::Call));
+    !is_sought && (end.ends_with("::MIN") || end.ends_with("::MAX"))
 }
 
 fn does_nothing(alternative: Node<'_>) -> bool {
@@ -228,4 +236,37 @@ fn of_bound(comparison: Node<'_>, facts: &Facts) -> u32 {
 
 fn points(applies: bool, points: u32) -> u32 {
     if applies { points } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cases::{find_case_sites, kinds_at};
+    use crate::syntax::testing::rust;
+
+    /// Of each bound, in source order.
+    fn of_bounds(source: &str) -> Vec<u8> {
+        let tree = rust(source);
+        let facts = Facts::of([&tree]);
+        let mut all = Vec::new();
+        for site in find_case_sites(&tree, &facts, &|_| false) {
+            let kinds = kinds_at(site, &tree);
+            let bounds = kinds.iter().filter(|kind| kind.name() == "bound");
+            all.extend(bounds.map(|kind| drawbacks(kind, site.about(&tree), &facts)));
+        }
+        all
+    }
+
+    #[test]
+    fn the_open_end_of_a_pattern_ranks_below_its_other_end() {
+        let ends = of_bounds("pub fn f(n: i32) -> bool { matches!(n, i32::MIN..=-1) }");
+        assert!(ends[0] > ends[1], "{ends:?}");
+    }
+
+    #[test]
+    fn a_function_with_a_doc_test_ranks_lower() {
+        let function = "pub fn f(n: u8) -> bool { n < 9 }";
+        let with_example = format!("/// ```\n/// f(9);\n/// ```\n{function}");
+        assert!(of_bounds(&with_example) > of_bounds(function));
+    }
 }

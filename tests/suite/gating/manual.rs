@@ -8,19 +8,18 @@ use serde_json::Value;
 use crate::support::{MANIFEST, commit, firmcov, folder, write};
 
 /// In the order of reading: later pages use what the commands of earlier ones have left.
-const PAGES: [&str; 12] = [
+const PAGES: [&str; 11] = [
     "guide.md",
     "last-run.md",
     "rules.md",
     "ci.md",
     "audit.md",
-    "cargo.md",
-    "comparison-rust.md",
     "repair.md",
     "orders.md",
     "predict.md",
     "triage.md",
     "flaky.md",
+    "cargo.md",
 ];
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
