@@ -8,7 +8,7 @@ use core::ops::ControlFlow;
 use core::task::Poll;
 use core::time::Duration;
 
-use crate::hit;
+use crate::{hit, is_marked};
 
 probe! {
     /// Records `slot` for false, and the next for true.
@@ -101,6 +101,10 @@ fn note_truth(name: &str, value: *const u8, slot: u32) {
 
 #[inline(never)]
 fn note_left(name: &str, value: *const u8, slot: u32) -> u128 {
+    // Once a loop has been at the bound, there is nothing more to learn.
+    if is_marked(slot) {
+        return NO_NUMBER;
+    }
     key_of(name, value).unwrap_or_else(|| {
         hit(slot + 1);
         NO_NUMBER
@@ -109,6 +113,9 @@ fn note_left(name: &str, value: *const u8, slot: u32) -> u128 {
 
 #[inline(never)]
 fn note_right(name: &str, value: *const u8, left: u128, slot: u32) {
+    if is_marked(slot) {
+        return;
+    }
     match key_of(name, value) {
         Some(right) if right == left && right != NO_NUMBER => hit(slot),
         Some(_) => {}

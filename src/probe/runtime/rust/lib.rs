@@ -118,6 +118,13 @@ fn mark(slot: u32) -> bool {
     is_mapped
 }
 
+#[inline(always)]
+fn is_marked(slot: u32) -> bool {
+    // SAFETY: as in `mark`.
+    (slot as usize) < MAP.slots.load(Acquire)
+        && unsafe { &*MAP.cells.load(Relaxed).add(slot as usize) }.load(Relaxed) != 0
+}
+
 /// For a probe in a constructor that runs before ours, or in a binary that runs none.
 #[cold]
 #[inline(never)]
