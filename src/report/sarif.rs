@@ -33,6 +33,7 @@ const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/');
 
 /// One result, before it is put into SARIF's terms.
+#[derive(Default)]
 struct Alert<'r> {
     rule: &'r str,
     level: &'static str,
@@ -109,10 +110,7 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
             message: &code.reason,
             path: &code.path,
             line: code.line,
-            place: None,
-            function: "",
-            case: None,
-            nearest_test: None,
+            ..Alert::default()
         });
     }
     alerts.extend(alerts_of_steps(report));
@@ -138,10 +136,7 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
             message: &comment.reason,
             path: &comment.path,
             line: comment.line,
-            place: None,
-            function: "",
-            case: None,
-            nearest_test: None,
+            ..Alert::default()
         });
     }
     for comment in &report.stale_ignores {
@@ -151,10 +146,7 @@ fn alerts(report: &Report) -> Vec<Alert<'_>> {
             message: "this comment sets nothing aside",
             path: &comment.path,
             line: comment.line,
-            place: None,
-            function: "",
-            case: None,
-            nearest_test: None,
+            ..Alert::default()
         });
     }
     alerts
