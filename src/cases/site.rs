@@ -11,6 +11,15 @@ pub(crate) struct CaseSite {
 }
 
 impl CaseSite {
+    /// No site of `node` sorts before this one.
+    pub fn before_all_at(node: NodeId) -> Self {
+        let subject = Subject::Operand {
+            expression: NodeId::ROOT,
+            typing: Typing::Boolean,
+        };
+        Self { node, subject }
+    }
+
     /// Its node, or for an end of a range that range.
     pub fn about(self, tree: &Tree) -> Node<'_> {
         let node = tree.node(self.node);

@@ -26,6 +26,30 @@ pub(super) enum Record {
     },
 }
 
+impl Record {
+    /// The same record in each of the contexts that stand for its own.
+    fn in_each(self, contexts_of: &impl Fn(NodeId, u32) -> Vec<u32>) -> Vec<Self> {
+        match self {
+            Self::Point { node, context } => contexts_of(node, context)
+                .into_iter()
+                .map(|context| Self::Point { node, context })
+                .collect(),
+            Self::State {
+                guard,
+                state,
+                context,
+            } => contexts_of(guard, context)
+                .into_iter()
+                .map(|context| Self::State {
+                    guard,
+                    state,
+                    context,
+                })
+                .collect(),
+        }
+    }
+}
+
 struct DerivedPoint {
     node: NodeId,
     record: Record,
@@ -51,6 +75,22 @@ impl Derivation {
 
     pub(super) fn add_vector(&mut self, guard: NodeId, end: Step, record: Record) {
         self.vectors.push(DerivedVector { guard, end, record });
+    }
+
+    /// For another layer. `contexts_of` gives its contexts that stand for one of a node's.
+    pub(super) fn with_contexts(&self, contexts_of: impl Fn(NodeId, u32) -> Vec<u32>) -> Self {
+        let mut derivation = Self::default();
+        for point in &self.points {
+            for record in point.record.in_each(&contexts_of) {
+                derivation.add_point(point.node, record);
+            }
+        }
+        for vector in &self.vectors {
+            for record in vector.record.in_each(&contexts_of) {
+                derivation.add_vector(vector.guard, vector.end, record);
+            }
+        }
+        derivation
     }
 
     /// The slots of the probed `original` that stand for each element of the variant.

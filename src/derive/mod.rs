@@ -5,6 +5,7 @@
 mod alternatives;
 mod derivation;
 mod expressions;
+mod fewer_sites;
 mod flags;
 mod knowledge;
 mod plan;
@@ -14,4 +15,5 @@ mod tests;
 mod written_site;
 
 pub(crate) use derivation::{Derivation, Underivable};
+pub(crate) use fewer_sites::plan_from_records;
 pub(crate) use plan::{ask_for, plan};

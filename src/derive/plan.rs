@@ -36,10 +36,28 @@ pub(crate) fn plan(
     versions: Versions<'_>,
     observations: &mut Observations,
 ) -> Result<Derivation, Underivable> {
+    let planned = plan_alone(versions, observations)?;
+    observations.stepwise.extend(planned.stepwise);
+    observations.layers.insert(variant, planned.layer);
+    Ok(planned.derivation)
+}
+
+/// A derivation, and what the original must record for it beyond what [`ask_for`] adds.
+pub(super) struct Planned {
+    pub derivation: Derivation,
+    pub layer: Layer,
+    pub stepwise: Vec<NodeId>,
+}
+
+pub(super) fn plan_alone(
+    versions: Versions<'_>,
+    observations: &Observations,
+) -> Result<Planned, Underivable> {
     let mut planner = DerivationPlanner {
         versions,
         observations,
         layer: Layer::default(),
+        stepwise: Vec::new(),
         flag_reads: BTreeMap::new(),
         planned_sites: HashSet::new(),
         derived: HashSet::new(),
@@ -51,6 +69,7 @@ pub(crate) fn plan(
 
     let DerivationPlanner {
         mut layer,
+        stepwise,
         flag_reads,
         derivation,
         ..
@@ -58,14 +77,18 @@ pub(crate) fn plan(
     for (guard, reads) in flag_reads {
         layer.flags.insert(guard, reads.into_keys().collect());
     }
-    observations.layers.insert(variant, layer);
-    Ok(derivation)
+    Ok(Planned {
+        derivation,
+        layer,
+        stepwise,
+    })
 }
 
 struct DerivationPlanner<'p> {
     versions: Versions<'p>,
-    observations: &'p mut Observations,
+    observations: &'p Observations,
     layer: Layer,
+    stepwise: Vec<NodeId>,
     /// By the original's guard.
     flag_reads: BTreeMap<NodeId, FlagReads>,
     /// A site within copied code is written several times, but enters the layer once.
@@ -106,7 +129,7 @@ impl DerivationPlanner<'_> {
                     self.layer.copied.extend(replays.copied_code()?);
                 }
                 if replays.needs_each_step() {
-                    self.observations.stepwise.insert(observed.node);
+                    self.stepwise.push(observed.node);
                 }
             }
             Some(Observed::Alternatives { arm, alternatives }) if is_new => {

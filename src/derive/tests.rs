@@ -30,7 +30,7 @@ fn copies(observes: &str, replace: &str) -> Result<Vec<u32>, &'static str> {
         left_out: &Regions::default(),
         rulings: &Rulings::default(),
         has_compiler: true,
-        wants: &|_, _| true,
+        wants: &|_| true,
     };
     let rewritten = rewrite(&subject, &recipe).unwrap();
     let variant = parse_rewritten("a.rs", &tree, &rewritten).unwrap().unwrap();

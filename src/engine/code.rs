@@ -2,7 +2,7 @@
 
 use crate::coverage::ChangedLines;
 use crate::error::Result;
-use crate::ids::SourceId;
+use crate::ids::{SourceId, VariantId};
 use crate::probe::{CountedTree, Inventory};
 use crate::rewrite::{FileToRewrite, Recipe, Rewritten, Rulings, parse_rewritten, rewrite};
 use crate::source::Sources;
@@ -15,9 +15,21 @@ pub(crate) struct Code {
     pub rulings: Vec<Rulings>,
     /// By source, where the compiler rejected the probes of cases.
     pub rejected_cases: Vec<Vec<Span>>,
+    /// By source, where the compiler rejected the probes of `one-pass`.
+    pub rejected_observations: Vec<Vec<Unobserved>>,
     /// Under `--diff`.
     pub changed: Option<ChangedLines>,
     has_compiler: bool,
+}
+
+/// Code in which the original records nothing for one variant.
+#[derive(Clone)]
+pub(crate) struct Unobserved {
+    pub variant: VariantId,
+    pub span: Span,
+    /// Where the obstacle is.
+    pub offset: usize,
+    pub reason: String,
 }
 
 /// A rewritten file, parsed again.
@@ -40,6 +52,7 @@ impl Code {
         Self {
             rulings: vec![Rulings::default(); sources.files.len()],
             rejected_cases: vec![Vec::new(); sources.files.len()],
+            rejected_observations: vec![Vec::new(); sources.files.len()],
             sources,
             changed,
             has_compiler,
@@ -58,26 +71,46 @@ impl Code {
     /// Each source as `recipe` rewrites it. `rulings` are by source.
     pub fn rewrite(&self, recipe: &Recipe, rulings: &[Rulings]) -> Result<Vec<Rewritten>> {
         self.each_source(|id| {
-            let path = &self.sources.files[id].path;
-            let is_changed = |first, last| {
-                self.changed
-                    .as_ref()
-                    .is_none_or(|changed| changed.touches(path, first, last))
-            };
-            rewrite(&self.subject(id, &rulings[id], &is_changed), recipe)
+            let changed = self.changed.as_ref();
+            if changed.is_some_and(|it| !it.touches_file(&self.sources.files[id].path)) {
+                return Ok(Rewritten::default());
+            }
+            let is_judged = |span| self.is_judged(id, span);
+            rewrite(&self.subject(id, &rulings[id], &is_judged), recipe)
         })
+    }
+
+    /// Under `--diff`, only what touches a changed line is.
+    pub fn is_judged(&self, id: SourceId, span: Span) -> bool {
+        let Some(changed) = &self.changed else {
+            return true;
+        };
+        let source = &self.sources.files[id];
+        let first = source.tree.line_of(span.start);
+        let last = source.tree.line_of(span.end - 1);
+        changed.touches(&source.path, first, last)
+    }
+
+    /// One source, with the sites that the caller `wants`, whatever changed.
+    pub fn rewrite_where(
+        &self,
+        id: SourceId,
+        recipe: &Recipe,
+        wants: &(dyn Fn(Span) -> bool + Sync),
+    ) -> Result<Rewritten> {
+        rewrite(&self.subject(id, &self.rulings[id], wants), recipe)
     }
 
     /// One source, with all of its sites, whatever changed and whatever was reverted.
     pub fn rewrite_everywhere(&self, id: SourceId, recipe: &Recipe) -> Result<Rewritten> {
-        rewrite(&self.subject(id, &Rulings::default(), &|_, _| true), recipe)
+        rewrite(&self.subject(id, &Rulings::default(), &|_| true), recipe)
     }
 
     fn subject<'s>(
         &'s self,
         id: SourceId,
         rulings: &'s Rulings,
-        wants: &'s (dyn Fn(u32, u32) -> bool + Sync),
+        wants: &'s (dyn Fn(Span) -> bool + Sync),
     ) -> FileToRewrite<'s> {
         let source = &self.sources.files[id];
         FileToRewrite {

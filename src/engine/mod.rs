@@ -17,6 +17,7 @@ mod progress;
 mod project_tests;
 mod rerun;
 mod session;
+mod source_plan;
 mod surveying;
 #[cfg(test)]
 mod tests;

@@ -6,11 +6,12 @@ use std::ops::Range;
 use super::code::Code;
 use super::probed_sandbox::ProbedSandbox;
 use crate::coverage::SlotOwner;
-use crate::digest::digest_of;
 use crate::edit::Edited;
 use crate::error::Result;
 use crate::ids::SourceId;
-use crate::probe::{AddressMap, CountedTree, Observations, ProbePlan, Request, instrument};
+use crate::probe::{
+    AddressMap, CountedTree, Observations, ProbePlan, Request, digests_of_functions, instrument,
+};
 use crate::project::CompilerError;
 use crate::source::{function_key, offset_at};
 use crate::workers::in_parallel;
@@ -145,7 +146,8 @@ pub(super) fn slot_owners(
 ) -> Vec<SlotOwner> {
     let mut namesakes: HashMap<String, usize> = HashMap::new();
     let mut owners = Vec::new();
-    for function in &plan.slots.functions {
+    let digests = digests_of_functions(version.tree, plan);
+    for (function, digest) in plan.slots.functions.iter().zip(digests) {
         let node = version.tree.node(function.node);
         let mut key = format!("{path} {}", function_key(node));
         let count = namesakes.entry(key.clone()).or_default();
@@ -156,7 +158,7 @@ pub(super) fn slot_owners(
         owners.push(SlotOwner {
             variant: None,
             key,
-            digest: digest_of(&(node.text(), &function.layout)),
+            digest,
             first: function.first,
             count: function.count,
         });

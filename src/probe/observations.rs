@@ -1,6 +1,6 @@
 //! What a probed original records beyond its own coverage, so that that of variants can be derived.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::paths::Paths;
 use crate::ids::{NodeId, VariantId};
@@ -15,7 +15,7 @@ pub(crate) struct Observations {
     /// Those of which each step is recorded, and not only the last.
     pub stepwise: HashSet<NodeId>,
     /// The conditions of which more than the truth is recorded.
-    pub comparisons: HashMap<NodeId, Resolution>,
+    pub comparisons: BTreeMap<NodeId, Resolution>,
     pub layers: BTreeMap<VariantId, Layer>,
     /// What the compiler is asked to confirm for the preconditions.
     pub proofs: BTreeMap<Span, Vec<Proof>>,
@@ -39,6 +39,7 @@ pub(crate) struct Layer {
 }
 
 /// Code that a variant has several copies of.
+#[derive(PartialEq)]
 pub(crate) struct CopiedCode {
     pub span: Span,
     pub copies: u32,
@@ -46,6 +47,7 @@ pub(crate) struct CopiedCode {
 }
 
 /// What decides which copy would run.
+#[derive(PartialEq)]
 pub(crate) enum Chooser {
     Guard {
         guard: NodeId,

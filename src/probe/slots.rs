@@ -22,7 +22,7 @@ pub(super) struct Table {
     pub variant: Option<VariantId>,
     /// Within the function.
     pub first: u32,
-    contexts: u32,
+    pub contexts: u32,
 }
 
 impl Table {
@@ -52,8 +52,6 @@ pub(crate) struct FunctionSlots {
     /// Where they begin among the slots of the whole measurement.
     pub first: u32,
     pub count: u32,
-    /// For each table in turn: its element, its layer and its size. Equal layouts mean equal slots.
-    pub layout: Vec<u32>,
 }
 
 /// The slots of one file.
@@ -147,6 +145,15 @@ impl SlotMap {
     /// The cases that have probes of their own.
     pub fn probed_cases(&self) -> impl Iterator<Item = CaseSite> {
         self.cases.keys().copied()
+    }
+
+    /// The same within one function, with their slots.
+    pub(super) fn cases_in(
+        &self,
+        function: Node<'_>,
+    ) -> impl Iterator<Item = (CaseSite, &SlotTables)> {
+        let sites = CaseSite::before_all_at(function.id)..CaseSite::before_all_at(function.past());
+        self.cases.range(sites).map(|(&site, it)| (site, it))
     }
 
     /// One of the slots of a case's own probe.
@@ -247,13 +254,6 @@ impl SlotPlanner<'_> {
         for table in &mut tables {
             table.first = slots.count;
             slots.count += table.contexts * states + margin;
-            let layer = table.variant.map_or(0, |variant| variant.0 + 1);
-            slots.layout.extend([
-                element.number_within(element.tree.node(slots.node)) as u32,
-                layer as u32,
-                table.contexts,
-                states,
-            ]);
         }
         SlotTables {
             function,
@@ -285,7 +285,6 @@ impl SlotPlanner<'_> {
                 node,
                 first: 0,
                 count: 0,
-                layout: Vec::new(),
             });
             FunctionId(self.map.functions.len() - 1)
         })

@@ -83,7 +83,7 @@ fn rewritten_file(rule: &Arc<Rule>, tree: &Tree) -> Result<Option<String>, Strin
         left_out: &Regions::default(),
         rulings: &Rulings::default(),
         has_compiler: true,
-        wants: &|_, _| true,
+        wants: &|_| true,
     };
     match rewrite(&subject, &Recipe::Rule(rule.clone())) {
         Ok(rewritten) => Ok(rewritten.text),

@@ -53,8 +53,8 @@ pub(crate) struct FileToRewrite<'s> {
     pub rulings: &'s Rulings,
     /// Whether a compiler will check what preconditions take on trust.
     pub has_compiler: bool,
-    /// Whether sites on these lines, the first and the last, are wanted.
-    pub wants: &'s (dyn Fn(u32, u32) -> bool + Sync),
+    /// Whether a site in this part of the user's file is wanted.
+    pub wants: &'s (dyn Fn(Span) -> bool + Sync),
 }
 
 /// Applies `recipe` at all of its sites.
@@ -220,11 +220,8 @@ impl Surroundings for Rewriter<'_> {
     }
 
     fn is_wanted(&self, spans: &[Span]) -> bool {
-        let tree = self.subject.tree;
-        spans.iter().any(|&span| {
-            let origin = self.origin_of(span);
-            (self.subject.wants)(tree.line_of(origin.start), tree.line_of(origin.end - 1))
-        })
+        let mut origins = spans.iter().map(|&span| self.origin_of(span));
+        origins.any(self.subject.wants)
     }
 
     fn prove(&self, span: Span, proof: Proof) -> std::result::Result<Span, String> {

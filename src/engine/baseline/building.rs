@@ -27,7 +27,7 @@ pub(crate) fn run_original(
             Built::Done(_) => continue,
             Built::Rejected(rejection) => rejection,
         };
-        if refute_proofs(&mut session.code, drafts, &original.build, &rejection) {
+        if refute_proofs(&mut session.code, &original, &rejection) {
             continue;
         }
         if rejection.is_of_tests || !builds_without_probes {
@@ -42,13 +42,7 @@ pub(crate) fn run_original(
             require_accepted(session.try_original(tests)?.rejection())?;
             builds_without_probes = true;
         }
-        withdraw_probes(
-            &mut session.code,
-            drafts,
-            &original.build,
-            &rejection,
-            session.progress,
-        )?;
+        withdraw_probes(&mut session.code, &original, &rejection)?;
     }
 }
 
@@ -62,18 +56,12 @@ pub(crate) fn check_original(session: &mut Session<'_>, drafts: &mut [Draft]) ->
             Built::Done(_) => continue,
             Built::Rejected(rejection) => rejection,
         };
-        if refute_proofs(&mut session.code, drafts, &original.build, &rejection) {
+        if refute_proofs(&mut session.code, &original, &rejection) {
             continue;
         }
         session.original().fill_without_probes()?;
         require_accepted(session.original().check(&*session.tool)?.rejection())?;
-        withdraw_probes(
-            &mut session.code,
-            drafts,
-            &original.build,
-            &rejection,
-            session.progress,
-        )?;
+        withdraw_probes(&mut session.code, &original, &rejection)?;
     }
 }
 

@@ -1,9 +1,10 @@
 //! The original with its probes.
 
 use crate::engine::code::Code;
-use crate::engine::drafts::{DerivedFile, Draft, plan_sources};
+use crate::engine::drafts::{Draft, plan_sources};
 use crate::engine::probing::{FileToProbe, ProbedBuild};
 use crate::engine::session::Session;
+use crate::engine::source_plan::{DerivedFile, ObservedSite};
 use crate::error::Result;
 use crate::ids::SourceId;
 use crate::probe::{CountedTree, Inventory};
@@ -13,6 +14,10 @@ pub(crate) struct ProbedOriginal {
     inventories: Vec<Inventory>,
     /// By source, its variants that `one-pass` serves.
     pub derived: Vec<Vec<DerivedFile>>,
+    /// By source.
+    pub(super) observed_sites: Vec<Vec<ObservedSite>>,
+    /// Whether some function has other probes than in a full run.
+    pub(super) depends_on_diff: bool,
     pub build: ProbedBuild,
 }
 
@@ -32,6 +37,8 @@ impl ProbedOriginal {
 
         let mut files = Vec::new();
         let mut derived = Vec::new();
+        let mut observed_sites = Vec::new();
+        let depends_on_diff = plans.iter().any(|plan| plan.depends_on_diff);
         for (source, plan) in code.sources.ids().zip(plans) {
             let version = CountedTree {
                 tree: &code.sources.files[source].tree,
@@ -43,11 +50,14 @@ impl ProbedOriginal {
                 observations: plan.observations,
             });
             derived.push(plan.derived);
+            observed_sites.push(plan.sites);
         }
         let build = ProbedBuild::fill(&mut session.original(), code, files)?;
         Ok(Self {
             inventories,
             derived,
+            observed_sites,
+            depends_on_diff,
             build,
         })
     }

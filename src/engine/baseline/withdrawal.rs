@@ -1,16 +1,17 @@
 //! What to give up when the compiler rejects the probed original.
 
+use std::collections::BTreeSet;
+
 use super::macro_withdrawal::{
     withdraw_from_calls, withdraw_from_exported_macros, withdraw_from_rules,
 };
+use super::original::ProbedOriginal;
 use crate::cases::{Subject, span_of};
-use crate::coverage::{Engine, Unmeasured};
-use crate::engine::code::Code;
-use crate::engine::drafts::Draft;
+use crate::coverage::Unmeasured;
+use crate::engine::code::{Code, Unobserved};
 use crate::engine::probing::ProbedBuild;
-use crate::engine::progress::Progress;
 use crate::error::{Error, Result};
-use crate::ids::SourceId;
+use crate::ids::{SourceId, VariantId};
 use crate::probe::{SlotMap, learn_packed_field, learn_void_call};
 use crate::project::{CompilerError, Rejection};
 use crate::rewrite::Proof;
@@ -45,10 +46,10 @@ fn complaints<'e>(
 /// whether anything was learnt.
 pub(super) fn refute_proofs(
     code: &mut Code,
-    drafts: &[Draft],
-    build: &ProbedBuild,
+    original: &ProbedOriginal,
     rejection: &Rejection,
 ) -> bool {
+    let build = &original.build;
     let mut has_learnt = false;
     for complaint in complaints(code, build, rejection) {
         let Some(file) = &build.files[complaint.source] else {
@@ -72,7 +73,7 @@ pub(super) fn refute_proofs(
         // A number that is no integer draws only the one complaint. An error that names no proof
         // may come from the probes of `one-pass`, so those must go first.
         let is_named = |(_, proof): &(Span, Proof)| proof.is_named_in(&complaint.error.message);
-        let is_derived_here = drafts.iter().any(|draft| complaint.hinders(draft, code));
+        let is_derived_here = !complaint.observed_variants(code, original).is_empty();
         if is_derived_here || meant.iter().any(is_named) {
             meant.retain(is_named);
         }
@@ -99,11 +100,12 @@ impl Complaint<'_> {
         guard.map_or(operand, Node::span).holds(self.offset)
     }
 
-    /// Whether `one-pass` serves `draft`, which has a site in the function that is rejected.
-    fn hinders(&self, draft: &Draft, code: &Code) -> bool {
+    /// Those for which the rejected function has probes of `one-pass`.
+    fn observed_variants(&self, code: &Code, original: &ProbedOriginal) -> BTreeSet<VariantId> {
         let function = self.function(code);
-        let mut sites = draft.files[self.source].rewritten_sites();
-        draft.engine == Engine::OnePass && sites.any(|site| function.covers(site.origin))
+        let sites = original.observed_sites[self.source].iter();
+        let within = sites.filter(|site| function.covers(site.origin));
+        within.map(|site| site.variant).collect()
     }
 
     /// The smallest code round the error that a case's own probe has changed.
@@ -131,30 +133,23 @@ impl Complaint<'_> {
     }
 }
 
-/// Gives up as little as may help: the probe of the case that the compiler rejects, then `one-pass`
-/// for the variants with a site in that function, then the probes of all its cases. After that the
-/// function goes without probes, and at last its whole file.
+/// Gives up as little as may help: the probe of the case that the compiler rejects, then the probes
+/// of `one-pass` in that function, then the probes of all its cases. After that the function goes
+/// without probes, and at last its whole file.
 pub(super) fn withdraw_probes(
     code: &mut Code,
-    drafts: &mut [Draft],
-    build: &ProbedBuild,
+    original: &ProbedOriginal,
     rejection: &Rejection,
-    progress: &dyn Progress,
 ) -> Result<()> {
+    let build = &original.build;
     let complaints = complaints(code, build, rejection);
     if withdraw_from_rules(code, build, rejection)
         || reject_cases(code, build, &complaints, Complaint::case)
     {
         return Ok(());
     }
-    if stop_deriving(code, drafts, &complaints, progress) {
-        // The probes of `one-pass` may be all that the compiler minded.
-        for complaint in &complaints {
-            code.rejected_cases[complaint.source].clear();
-        }
-        return Ok(());
-    }
-    if withdraw_from_calls(code, build, &complaints) {
+    if stop_observing(code, original, &complaints) || withdraw_from_calls(code, build, &complaints)
+    {
         return Ok(());
     }
     if reject_cases(code, build, &complaints, |it, code, _| {
@@ -207,28 +202,30 @@ pub(super) fn reject_cases<'e>(
     has_rejected
 }
 
-fn stop_deriving(
-    code: &Code,
-    drafts: &mut [Draft],
+/// Tells whether any of the rejected functions had probes of `one-pass`.
+fn stop_observing(
+    code: &mut Code,
+    original: &ProbedOriginal,
     complaints: &[Complaint<'_>],
-    progress: &dyn Progress,
 ) -> bool {
     let mut has_stopped = false;
     for complaint in complaints {
-        for draft in drafts.iter_mut() {
-            if complaint.hinders(draft, code) {
-                draft.engine = Engine::Rerun;
-                has_stopped = true;
-                let source = &code.sources.files[complaint.source];
-                progress.note(&format!(
-                    "{}:{}: the variant {} is built and tested, since here the compiler rejects \
-                     the probes of `one-pass`: {}",
-                    source.path,
-                    source.tree.line_of(complaint.offset),
-                    draft.name,
-                    complaint.cause()
-                ));
+        let function = complaint.function(code);
+        let cause = complaint.cause();
+        for variant in complaint.observed_variants(code, original) {
+            let mut known = code.rejected_observations[complaint.source].iter();
+            if known.any(|part| part.variant == variant && part.span == function) {
+                continue;
             }
+            code.rejected_observations[complaint.source].push(Unobserved {
+                variant,
+                span: function,
+                offset: complaint.offset,
+                reason: format!("the compiler rejects the probes of `one-pass`: {cause}"),
+            });
+            // These probes may be all that the compiler minded.
+            code.rejected_cases[complaint.source].retain(|case| !function.covers(*case));
+            has_stopped = true;
         }
     }
     has_stopped

@@ -3,7 +3,7 @@
 //! After a deliberate change, run with `INSTA_UPDATE=always` and read the difference.
 
 use super::files::write;
-use crate::coverage::{Engine, SlotOwner};
+use crate::coverage::{ChangedLines, Engine, SlotOwner};
 use crate::engine::code::Code;
 use crate::engine::drafts::{Draft, plan_sources};
 use crate::engine::probing::{requests_of, slot_owners};
@@ -24,6 +24,15 @@ struct Probed {
 }
 
 fn probe(path: &str, text: &str, addresses: &mut AddressBook) -> Probed {
+    probe_for(&["all"], None, (path, text), addresses)
+}
+
+fn probe_for(
+    rules: &[&str],
+    changed_line: Option<u32>,
+    (path, text): (&str, &str),
+    addresses: &mut AddressBook,
+) -> Probed {
     let folder = tempfile::tempdir().unwrap();
     write(folder.path(), path, text);
     let entry = SourceEntry {
@@ -32,12 +41,14 @@ fn probe(path: &str, text: &str, addresses: &mut AddressBook) -> Probed {
         encoding: None,
     };
     let sources = Sources::read(folder.path(), &[entry], None, &Settings::default()).unwrap();
-    let code = Code::new(sources, None, true);
+    let only = |line| ChangedLines([(path.into(), vec![[line, line].into()])].into());
+    let code = Code::new(sources, changed_line.map(only), true);
 
     let language = Language::of_file(path).unwrap();
     let book = RuleBook::load(&Settings::default().rule_folders, &[]).unwrap();
     let mut drafts = Vec::new();
-    for recipe in book.recipes(&["all".into()]).unwrap() {
+    let rules: Vec<String> = rules.iter().map(|&rule| rule.into()).collect();
+    for recipe in book.recipes(&rules).unwrap() {
         drafts.push(Draft::new(recipe, Engine::OnePass, language));
     }
     let inventories = [code.inventory(SourceId(0))];
@@ -103,4 +114,31 @@ fn an_edit_leaves_the_probes_and_digests_of_other_functions_as_they_were() {
             assert_eq!(one.digest != other.digest, one.key.contains("fee"));
         }
     }
+}
+
+#[test]
+fn a_diff_changes_no_probe_and_no_digest() {
+    for file in [("sample.rs", RUST), ("Sample.java", JAVA)] {
+        let full = probe_for(&["all"], None, file, &mut AddressBook::default());
+        for line in 1..=file.1.lines().count() as u32 {
+            let narrow = probe_for(&["all"], Some(line), file, &mut AddressBook::default());
+            assert_eq!(narrow.text, full.text, "line {line}");
+            assert_eq!(narrow.owners, full.owners, "line {line}");
+        }
+    }
+}
+
+#[test]
+fn a_digest_changes_with_what_the_slots_record_and_with_nothing_else() {
+    let text = "pub fn f(a: bool, b: bool, c: bool, d: bool) {
+        if (a || b) && (c || d) { yes(); } else { no(); }
+    }
+    pub fn g(n: u8) { if n >= 3 { yes(); } }";
+    let owners = |rule| {
+        let probed = probe_for(&[rule], None, ("a.rs", text), &mut AddressBook::default());
+        probed.owners
+    };
+    let (one, other) = (owners("extract-boundary"), owners("strict-bound"));
+    assert_eq!(one[0], other[0]);
+    assert_ne!(one[1].digest, other[1].digest);
 }

@@ -1,9 +1,10 @@
 //! A warm run sees what a cold one would, even where Cargo itself would keep an old build.
 
 use std::fs;
+use std::path::Path;
 
 use super::fixtures::{package, statements};
-use crate::support::{command, finish, firmcov, folder, write};
+use crate::support::{command, commit, finish, firmcov, folder, write};
 
 /// It doesn't tell Cargo what it reads, and leaves old output where it is.
 const SCRIPT: &str = r#"use std::{env, fs, path::Path};
@@ -90,5 +91,69 @@ fn a_run_without_changes_compiles_nothing() {
         assert_eq!(statements(&report)["src/lib.rs"], [1, 1]);
         let said = fs::read_to_string(&log).unwrap();
         assert_eq!(said.contains("Compiling"), compiles, "{said}");
+    }
+}
+
+/// The marked lines change. Their sites lie in code that unchanged sites copy, and round such code.
+const NESTED_SITES: &str = "pub fn f(a: bool, b: bool, c: bool, d: bool) -> u8 {
+    let both = a && b;
+    let either = c || d; // new
+    if both || either {
+        note();
+    }
+    if a || b {
+        note();
+    } else {
+        if c && d { return 1; } else { note(); } // new
+    }
+    if a && c {
+        note();
+    } else {
+        if b && d { return 2; } else { note(); } // new
+    }
+    if c && b { // new
+        note();
+    } else {
+        if a && d { return 3; } else { note(); }
+    }
+    0
+}
+fn note() {}
+#[test] fn some() {
+    for n in [0, 3, 6, 9, 10, 12] { f(n & 1 != 0, n & 2 != 0, n & 4 != 0, n & 8 != 0); }
+}
+";
+
+fn has_compiled(root: &Path) -> bool {
+    let log = root.join(".firmcov/sandboxes/original/scratch/cargo.log");
+    fs::read_to_string(log).unwrap().contains("Compiling")
+}
+
+#[test]
+fn a_diff_run_shares_the_build_of_a_full_run_and_counts_as_its_own_variants_would() {
+    let project = folder(&[
+        ("Cargo.toml", &package("sample", 2021, "[workspace]")),
+        ("src/lib.rs", &NESTED_SITES.replace("// new", "")),
+    ]);
+    let root = project.path();
+    commit(root, "base");
+    write(root, &[("src/lib.rs", NESTED_SITES)]);
+    let run = |more: &[&str]| {
+        let always = ["run", "--json", "--rule=flatten-and", "--rule=inline-flag"];
+        firmcov(root, &[&always, more].concat()).exits(0).json()
+    };
+
+    let full = run(&[]);
+    let derived = run(&["--diff=base"]);
+    assert!(!has_compiled(root));
+    let built = run(&["--diff=base", "--engine=rerun"]);
+    for (index, sites) in [3, 1].into_iter().enumerate() {
+        let rule = &derived["rules"][index];
+        assert_eq!(rule["engine"], "one-pass");
+        assert_eq!(rule["sites"]["rewritten"], sites);
+        assert_ne!(rule["sites"], full["rules"][index]["sites"]);
+    }
+    for part in ["criteria", "files", "findings"] {
+        assert_eq!(derived[part], built[part]);
     }
 }
