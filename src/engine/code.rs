@@ -1,5 +1,6 @@
 //! The sources, and all that decides where their sites are.
 
+use super::lessons::Lesson;
 use crate::coverage::ChangedLines;
 use crate::error::Result;
 use crate::ids::{SourceId, VariantId};
@@ -17,6 +18,8 @@ pub(crate) struct Code {
     pub rejected_cases: Vec<Vec<Span>>,
     /// By source, where the compiler rejected the probes of `one-pass`.
     pub rejected_observations: Vec<Vec<Unobserved>>,
+    /// All that led to the three above, in order.
+    pub lessons: Vec<Lesson>,
     /// Under `--diff`.
     pub changed: Option<ChangedLines>,
     has_compiler: bool,
@@ -53,6 +56,7 @@ impl Code {
             rulings: vec![Rulings::default(); sources.files.len()],
             rejected_cases: vec![Vec::new(); sources.files.len()],
             rejected_observations: vec![Vec::new(); sources.files.len()],
+            lessons: Vec::new(),
             sources,
             changed,
             has_compiler,

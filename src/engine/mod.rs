@@ -8,6 +8,7 @@ mod baseline;
 mod code;
 mod drafts;
 pub(crate) mod flaky_list;
+mod lessons;
 mod measure;
 pub(crate) mod model_file;
 mod outcomes;

@@ -33,6 +33,14 @@ pub(crate) struct SourceEntry {
     pub encoding: Option<String>,
 }
 
+/// What decides whether the compiler accepts some code, beside the project's files.
+pub(crate) struct Compilation {
+    /// Stands for the compiler, its options and its environment.
+    pub setup: String,
+    /// Whether the build may run or read the project's functions, and make code of that.
+    pub may_read_bodies: bool,
+}
+
 /// Cargo, Maven or Gradle, opened on one project. Sources in a sandbox may call the probe runtime.
 pub(crate) trait BuildTool: Send + Sync {
     fn language(&self) -> Language;
@@ -42,6 +50,11 @@ pub(crate) trait BuildTool: Send + Sync {
     /// What the compiler said, if the runtime's probes can't be called in a `const fn`.
     fn refusal_of_const_probes(&self) -> Option<String> {
         None
+    }
+
+    /// `None` if the tool can't tell.
+    fn compilation(&self, _: &Sandbox) -> Result<Option<Compilation>> {
+        Ok(None)
     }
 
     /// Compiles the production code in the cheapest way, and runs no test.

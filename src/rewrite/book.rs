@@ -48,6 +48,18 @@ pub(crate) enum Recipe {
     Fixpoint(Vec<Recipe>),
 }
 
+impl Recipe {
+    /// The files of its rules, in order.
+    pub fn rule_texts(&self) -> Vec<&str> {
+        match self {
+            Self::Rule(rule) => vec![&rule.text],
+            Self::Sequence(steps) | Self::Fixpoint(steps) => {
+                steps.iter().flat_map(Self::rule_texts).collect()
+            }
+        }
+    }
+}
+
 /// A recipe, under its name as it was typed.
 pub(crate) struct NamedRecipe {
     pub name: String,

@@ -64,6 +64,11 @@ impl Sandbox {
         &self.snapshot.top
     }
 
+    /// The user's own folder, for which [`Self::root`] stands.
+    pub fn project(&self) -> &Path {
+        &self.snapshot.originals.project
+    }
+
     /// A number that changes from one run to the next if the user has added, changed or removed a
     /// file that `matters`. That is given the user's own paths.
     pub fn snapshot_version(&self, matters: impl Fn(&Path) -> bool) -> u64 {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::memory::{keep_lessons, recall_lessons};
 use super::original::ProbedOriginal;
 use super::withdrawal::{refute_proofs, withdraw_probes};
 use crate::engine::drafts::Draft;
@@ -18,15 +19,22 @@ pub(crate) fn run_original(
 ) -> Result<(ProbedOriginal, TestRun)> {
     session.progress.advance(ORIGINAL, 0, None);
     let mut builds_without_probes = false;
+    let mut lessons_hold_for_any_run = true;
+    recall_lessons(session, drafts)?;
     loop {
         let original = ProbedOriginal::fill(session, drafts, true)?;
         let rejection = match session.try_original(selection.clone())? {
             Built::Done(run) if session.confirm_sources(&run.compiled)? => {
+                if lessons_hold_for_any_run {
+                    keep_lessons(session, drafts)?;
+                }
                 return Ok((original, run));
             }
             Built::Done(_) => continue,
             Built::Rejected(rejection) => rejection,
         };
+        // Tests that end their process, or a diff's own probes, say nothing of the next run.
+        lessons_hold_for_any_run &= !rejection.is_of_tests && !original.depends_on_diff;
         if refute_proofs(&mut session.code, &original, &rejection) {
             continue;
         }

@@ -3,6 +3,7 @@
 mod building;
 mod failures;
 mod macro_withdrawal;
+mod memory;
 mod original;
 mod suspects;
 mod testing;

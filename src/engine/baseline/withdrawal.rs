@@ -7,12 +7,12 @@ use super::macro_withdrawal::{
 };
 use super::original::ProbedOriginal;
 use crate::cases::{Subject, span_of};
-use crate::coverage::Unmeasured;
-use crate::engine::code::{Code, Unobserved};
+use crate::engine::code::Code;
+use crate::engine::lessons::{Lesson, LessonKind};
 use crate::engine::probing::ProbedBuild;
 use crate::error::{Error, Result};
 use crate::ids::{SourceId, VariantId};
-use crate::probe::{SlotMap, learn_packed_field, learn_void_call};
+use crate::probe::SlotMap;
 use crate::project::{CompilerError, Rejection};
 use crate::rewrite::Proof;
 use crate::syntax::{Node, Role, Span, Tree};
@@ -55,14 +55,13 @@ pub(super) fn refute_proofs(
         let Some(file) = &build.files[complaint.source] else {
             continue;
         };
-        let tree = &code.sources.files[complaint.source].tree;
-        let rejected = tree.node_at(complaint.offset);
-        let (message, facts) = (&complaint.error.message, &mut code.sources.facts);
-        if learn_void_call(rejected, message, facts) || learn_packed_field(rejected, message, facts)
-        {
+        let message = complaint.error.message.clone();
+        let place = Span::at(complaint.offset);
+        if code.learn(complaint.lesson(place, LessonKind::Fact { message })) {
             has_learnt = true;
             continue;
         }
+        let tree = &code.sources.files[complaint.source].tree;
         let mut meant: Vec<(Span, Proof)> = Vec::new();
         for (&operand, proofs) in &file.plan.observations.proofs {
             if complaint.is_about(operand, tree) {
@@ -77,14 +76,22 @@ pub(super) fn refute_proofs(
         if is_derived_here || meant.iter().any(is_named) {
             meant.retain(is_named);
         }
-        for refuted in meant {
-            has_learnt |= code.rulings[complaint.source].refuted.insert(refuted);
+        for (operand, proof) in meant {
+            has_learnt |= code.learn(complaint.lesson(operand, LessonKind::Refuted(proof)));
         }
     }
     has_learnt
 }
 
 impl Complaint<'_> {
+    fn lesson(&self, span: Span, kind: LessonKind) -> Lesson {
+        Lesson {
+            source: self.source,
+            span,
+            kind,
+        }
+    }
+
     fn cause(&self) -> &str {
         self.error.message.lines().next().unwrap_or_default()
     }
@@ -195,8 +202,7 @@ pub(super) fn reject_cases<'e>(
                 .probed_cases()
                 .any(|site| span.holds(span_of(site, tree).start))
         {
-            code.rejected_cases[complaint.source].push(span);
-            has_rejected = true;
+            has_rejected |= code.learn(complaint.lesson(span, LessonKind::NoCaseProbes));
         }
     }
     has_rejected
@@ -211,21 +217,13 @@ fn stop_observing(
     let mut has_stopped = false;
     for complaint in complaints {
         let function = complaint.function(code);
-        let cause = complaint.cause();
         for variant in complaint.observed_variants(code, original) {
-            let mut known = code.rejected_observations[complaint.source].iter();
-            if known.any(|part| part.variant == variant && part.span == function) {
-                continue;
-            }
-            code.rejected_observations[complaint.source].push(Unobserved {
-                variant,
-                span: function,
-                offset: complaint.offset,
-                reason: format!("the compiler rejects the probes of `one-pass`: {cause}"),
-            });
-            // These probes may be all that the compiler minded.
-            code.rejected_cases[complaint.source].retain(|case| !function.covers(*case));
-            has_stopped = true;
+            let kind = LessonKind::NoObservations {
+                variant: variant.0,
+                offset: complaint.offset.saturating_sub(function.start),
+                cause: complaint.cause().into(),
+            };
+            has_stopped |= code.learn(complaint.lesson(function, kind));
         }
     }
     has_stopped
@@ -238,27 +236,10 @@ pub(super) fn stop_measuring(
     complaint: &Complaint<'_>,
     span: Span,
 ) -> bool {
-    let source = &mut code.sources.files[complaint.source];
+    let source = &code.sources.files[complaint.source];
     let has_probes = build.files[complaint.source]
         .as_ref()
         .is_some_and(|file| file.edited.text != source.tree.text);
-    if !has_probes
-        || source
-            .left_out
-            .spans()
-            .any(|left_out| left_out.covers(span))
-    {
-        return false;
-    }
-    source.leave_out([span]);
-    let line = source.tree.line_of(span.start);
-    let cause = complaint.cause();
-    code.sources.unmeasured.push(Unmeasured {
-        path: source.path.clone(),
-        line,
-        lines: source.tree.line_of(span.end) - line + 1,
-        reason: format!("the compiler rejects firmcov's probes here: {cause}"),
-        unparsed: false,
-    });
-    true
+    let cause = complaint.cause().into();
+    has_probes && code.learn(complaint.lesson(span, LessonKind::NoProbes { cause }))
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use cargo_metadata::Artifact;
 
 use super::arguments::{Arguments, values_of};
+use super::build_scripts::BuildScript;
 use super::configuration::Configuration;
 use super::freshness::{BuildHistory, NOTES, prepare_target_folder};
 use super::large_suites::large_packages;
@@ -198,8 +199,8 @@ impl CargoBuilder {
         let root = self.workspace.root_in(sandbox);
         let target = self.workspace.target_folder(sandbox);
         prepare_target_folder(&target, &self.tools_in_use())?;
-        let build_scripts = self.workspace.build_scripts_in(sandbox);
-        let history = BuildHistory::before_build(sandbox, &target, build_scripts)?;
+        let build_scripts = BuildScript::all_of(&self.workspace, sandbox)?;
+        let history = BuildHistory::before_build(sandbox, &target, &build_scripts)?;
 
         let began = SystemTime::now();
         let answer = sandbox.scratch.join("cargo.json");
@@ -224,7 +225,7 @@ impl CargoBuilder {
         noted.map(|()| Built::Rejected(rejection))
     }
 
-    fn tools_in_use(&self) -> String {
+    pub fn tools_in_use(&self) -> String {
         let mut tools = self.toolkit.folder.display().to_string();
         for setting in ["rustc-wrapper", "rustc-workspace-wrapper"] {
             let wrapper = unless_a_cache(self.configuration.program(setting));

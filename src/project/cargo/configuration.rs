@@ -104,6 +104,12 @@ impl Configuration {
         Ok(included)
     }
 
+    /// Of all files of settings that Cargo and rustup may read.
+    pub fn contents(&self) -> Vec<Option<&[u8]>> {
+        let files = self.live_files.iter();
+        files.map(|file| file.content.as_deref()).collect()
+    }
+
     fn watch(&mut self, path: PathBuf) -> Result<()> {
         let content = content_of(&path)?;
         self.live_files.push(LiveFile { path, content });

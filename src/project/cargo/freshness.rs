@@ -1,8 +1,8 @@
 //! Making a warm build equal a cold one.
 //!
 //! Cargo notices a changed source. It doesn't know what a procedural macro reads, and knows of a
-//! build script's files only what the script tells it. So when any file has changed, these are run
-//! again: Cargo takes a source with a new time stamp for changed.
+//! build script's files only what the script tells it. So when a file that they may read has
+//! changed, these are run again: Cargo takes a source with a new time stamp for changed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
@@ -12,6 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::build_scripts::BuildScript;
 use super::messages::Messages;
 use crate::error::{IoContext, Result};
 use crate::files::{entries_of, remove, write_if_different};
@@ -41,14 +42,11 @@ pub(super) fn prepare_target_folder(target: &Path, tools: &str) -> Result<()> {
 /// What the builds in one target folder have read and written without Cargo's knowledge.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct BuildHistory {
-    /// Of all the user's files, at the last build.
-    version: u64,
-    /// The same, but for the Rust sources, which macros leave to the compiler.
+    /// Of the user's files at the last build, but for the Rust sources, which macros leave to the
+    /// compiler.
     version_of_data: u64,
-    /// The root files of the build scripts in the copy.
-    build_scripts: BTreeSet<PathBuf>,
-    /// Their `OUT_DIR`s.
-    out_folders: BTreeSet<PathBuf>,
+    /// The build scripts in the copy, by their root files.
+    scripts: BTreeMap<PathBuf, ScriptHistory>,
     /// The root files of the crates in the copy that may use a procedural macro.
     macro_users: BTreeSet<PathBuf>,
     /// What build scripts wrote among the sources. A fill undoes that.
@@ -57,34 +55,29 @@ pub(super) struct BuildHistory {
     built: BTreeSet<PathBuf>,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+struct ScriptHistory {
+    /// Of the user's files that it may read, at the last build.
+    version: u64,
+    /// Its `OUT_DIR`s.
+    out_folders: BTreeSet<PathBuf>,
+}
+
 impl BuildHistory {
     /// Marks as changed all that Cargo would wrongly keep, and clears what tests have left.
     pub fn before_build(
         sandbox: &Sandbox,
         target: &Path,
-        build_scripts: Vec<PathBuf>,
+        members_scripts: &[BuildScript],
     ) -> Result<Self> {
         let mut history = Self::load(target)?;
-        history.build_scripts.extend(build_scripts);
         history.clear_leftovers(target)?;
-
-        let version = sandbox.snapshot_version(is_input);
-        let is_undone = history
-            .written
-            .iter()
-            .any(|(it, old)| stamp_of(it) != Some(*old));
-        if version != history.version || is_undone {
-            touch(&mut history.build_scripts)?;
-            for folder in std::mem::take(&mut history.out_folders) {
-                remove(&folder)?;
-            }
-            history.written.clear();
-        }
-        history.version = version;
+        history.outdate_scripts(sandbox, members_scripts)?;
 
         let version_of_data = sandbox.snapshot_version(is_data);
         if version_of_data != history.version_of_data {
-            touch(&mut history.macro_users)?;
+            history.macro_users.retain(|file| file.is_file());
+            history.macro_users.iter().try_for_each(|it| touch(it))?;
         }
         history.version_of_data = version_of_data;
 
@@ -92,6 +85,34 @@ impl BuildHistory {
         history.built.clear();
         history.save(target)?;
         Ok(history)
+    }
+
+    fn outdate_scripts(&mut self, sandbox: &Sandbox, members: &[BuildScript]) -> Result<()> {
+        for script in members {
+            self.scripts.entry(script.root_file.clone()).or_default();
+        }
+        let mut written = self.written.iter();
+        let is_undone = written.any(|(path, old)| stamp_of(path) != Some(*old));
+        if is_undone {
+            self.written.clear();
+        }
+
+        for (root_file, script) in &mut self.scripts {
+            let member = members.iter().find(|it| it.root_file == *root_file);
+            let folder = member.and_then(|it| it.confined_to.as_deref());
+            let version = version_for_script(sandbox, folder);
+            if version != script.version || is_undone {
+                if root_file.is_file() {
+                    touch(root_file)?;
+                }
+                for folder in std::mem::take(&mut script.out_folders) {
+                    remove(&folder)?;
+                }
+            }
+            script.version = version;
+        }
+        self.scripts.retain(|root_file, _| root_file.is_file());
+        Ok(())
     }
 
     pub fn after_build(
@@ -114,15 +135,20 @@ impl BuildHistory {
                 self.macro_users.insert(root_file.to_owned());
             }
             if artifact.target.is_custom_build() {
-                self.build_scripts.insert(root_file.to_owned());
+                let first_seen = || ScriptHistory {
+                    version: version_for_script(sandbox, None),
+                    out_folders: BTreeSet::new(),
+                };
+                let entry = self.scripts.entry(root_file.to_owned());
+                let script = entry.or_insert_with(first_seen);
                 let runs = messages.build_scripts.iter();
                 for run in runs.filter(|run| run.package_id == artifact.package_id) {
-                    self.out_folders.insert(run.out_dir.clone().into());
+                    script.out_folders.insert(run.out_dir.clone().into());
                 }
             }
         }
 
-        if !self.build_scripts.is_empty() {
+        if !self.scripts.is_empty() {
             self.note_files_written_since(began, &sandbox.top);
         }
         self.built = paths_in(target)?;
@@ -185,6 +211,14 @@ impl BuildHistory {
     }
 }
 
+/// A script that is confined to a `folder` reads no Rust source outside it.
+fn version_for_script(sandbox: &Sandbox, folder: Option<&Path>) -> u64 {
+    sandbox.snapshot_version(|path| match folder {
+        Some(folder) => path.starts_with(folder) && is_input(path) || is_data(path),
+        None => is_input(path),
+    })
+}
+
 /// git rewrites its index even when it is only asked.
 fn is_input(path: &Path) -> bool {
     !path.ends_with(".git/index")
@@ -194,15 +228,10 @@ fn is_data(path: &Path) -> bool {
     path.extension() != Some(OsStr::new("rs")) && !path.iter().any(|name| name == ".git")
 }
 
-/// Gives the files a new time stamp, and forgets those that are gone.
-fn touch(files: &mut BTreeSet<PathBuf>) -> Result<()> {
-    files.retain(|file| file.is_file());
-    for path in files.iter() {
-        File::open(path)
-            .and_then(|file| file.set_modified(SystemTime::now()))
-            .on("write", path)?;
-    }
-    Ok(())
+fn touch(path: &Path) -> Result<()> {
+    File::open(path)
+        .and_then(|file| file.set_modified(SystemTime::now()))
+        .on("write", path)
 }
 
 fn stamp_of(path: &Path) -> Option<FileStamp> {

@@ -5,7 +5,9 @@
 //! lists the tests, and `execute` runs them as `scheduler` allows.
 
 mod arguments;
+mod build_scripts;
 mod builder;
+mod compilation;
 mod compiled;
 mod configuration;
 mod doc_binaries;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::builder::CargoBuilder;
+use super::compilation::compilation;
 use super::compiled::compiled;
 use super::doc_binaries::DocCompiler;
 use super::doc_tests;
@@ -22,7 +23,7 @@ use crate::language::Language;
 use crate::project::runs::{
     Built, Compiled, DoubtfulFile, Selection, Survey, TestPlan, TestRun, shard_unit,
 };
-use crate::project::tool::{BuildOptions, BuildTool, SourceEntry};
+use crate::project::tool::{BuildOptions, BuildTool, Compilation, SourceEntry};
 use crate::sandbox::Sandbox;
 
 pub(in crate::project) struct Cargo {
@@ -102,6 +103,10 @@ impl BuildTool for Cargo {
 
     fn refusal_of_const_probes(&self) -> Option<String> {
         self.builder.toolkit.refusal_of_const_probes()
+    }
+
+    fn compilation(&self, sandbox: &Sandbox) -> Result<Option<Compilation>> {
+        compilation(&self.builder, sandbox)
     }
 
     fn check(&self, sandbox: &Sandbox) -> Result<Built<Compiled>> {

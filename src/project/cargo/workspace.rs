@@ -225,12 +225,6 @@ impl Workspace {
         targets.filter(|target| target.is_custom_build())
     }
 
-    pub fn build_scripts_in(&self, sandbox: &Sandbox) -> Vec<PathBuf> {
-        self.build_script_targets()
-            .map(|script| self.moved_to(&sandbox.root, script.src_path.as_ref()))
-            .collect()
-    }
-
     /// Where a path of this workspace lies around another copy of the project's folder.
     pub fn moved_to(&self, project: &Path, path: &Path) -> PathBuf {
         normalized(&project.join(path_between(&self.asked_in, path)))

@@ -1,6 +1,8 @@
 //! What the compiler is asked to confirm of an operand, where the source doesn't show it.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Proof {
     /// Its `==` and its `<` are the built-in ones.
     Number,

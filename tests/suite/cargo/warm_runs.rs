@@ -1,6 +1,7 @@
 //! A warm run sees what a cold one would, even where Cargo itself would keep an old build.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use super::fixtures::{package, statements};
@@ -156,4 +157,65 @@ fn a_diff_run_shares_the_build_of_a_full_run_and_counts_as_its_own_variants_woul
     for part in ["criteria", "files", "findings"] {
         assert_eq!(derived[part], built[part]);
     }
+}
+
+/// The compiler refutes that `at_least` compares numbers, and rejects a probe in `step`.
+const REJECTED_PROBES: &str = "pub fn other() -> u8 { base::one() }
+pub type Size = String;
+pub fn size() -> Size { Size::default() }
+pub fn at_least() -> u8 {
+    let (one, other) = (size(), size());
+    if one >= other { 1 } else { 0 }
+}
+pub fn step(a: bool, b: bool) {
+    if a || b { apply(|n| n + 1); }
+}
+fn apply(function: fn(u8) -> u8) { function(1); }
+#[test] fn all() { other(); at_least(); }
+";
+/// Notes each crate that it is asked to compile.
+const NOTING_WRAPPER: &str = "#!/bin/sh\necho \"$CARGO_CRATE_NAME\" >>\"$COMPILED\"\nexec \"$@\"\n";
+
+#[test]
+fn an_edit_compiles_its_own_crate_once_and_what_the_compiler_rejected_is_not_tried_again() {
+    let manifest = "[dependencies]\nbase.path = 'base'\n[workspace]";
+    let project = folder(&[
+        ("Cargo.toml", &package("sample", 2021, manifest)),
+        ("src/lib.rs", REJECTED_PROBES),
+        ("base/Cargo.toml", &package("base", 2021, "")),
+        ("base/build.rs", "fn main() {}"),
+        ("base/src/lib.rs", "pub fn one() -> u8 { 1 }"),
+    ]);
+    let root = project.path();
+    let tools = folder(&[("wrapper", NOTING_WRAPPER)]);
+    let (wrapper, compiled) = (tools.path().join("wrapper"), tools.path().join("compiled"));
+    fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
+    let run = |library: &str| {
+        write(root, &[("src/lib.rs", library)]);
+        fs::write(&compiled, "").unwrap();
+        let mut run = command(root);
+        run.args([
+            "run",
+            "--json",
+            "--rule=extract-boundary",
+            "--rule=flatten-or",
+        ]);
+        run.env("RUSTC_WORKSPACE_WRAPPER", &wrapper);
+        let report = finish(run.env("COMPILED", &compiled)).exits(0).json();
+        let crates = fs::read_to_string(&compiled).unwrap();
+        (report, crates)
+    };
+    let (cold, _) = run(REJECTED_PROBES);
+    assert_eq!(cold["rules"][0]["sites"]["skipped"], 1);
+    assert_eq!(cold["rules"][1]["engine"], "rerun");
+
+    let (warm, crates) = run(&REJECTED_PROBES.replace("base::one()", "1 + base::one()"));
+    // Once for the original, and once for the variant.
+    assert_eq!(crates.split_whitespace().collect::<Vec<_>>(), ["sample"; 2]);
+    for part in ["rules", "criteria", "unmeasured"] {
+        assert_eq!(warm[part], cold[part]);
+    }
+
+    let (retyped, _) = run(&REJECTED_PROBES.replace("= String", "= u32"));
+    assert_eq!(retyped["rules"][0]["sites"]["rewritten"], 1);
 }
