@@ -73,7 +73,7 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| bad_usage::exit(&error));
-    let output = Output { json: cli.json };
+    let output = Output::new(cli.json);
     let exit = run_interruptibly(cli.command, output).unwrap_or_else(|error| {
         output.note(format_args!("error: {error}"));
         Exit::of_error(error.kind())

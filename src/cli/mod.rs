@@ -22,5 +22,6 @@ mod run;
 mod store_args;
 mod transform;
 mod triage;
+mod watch;
 
 pub use dispatch::main;

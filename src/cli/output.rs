@@ -12,9 +12,23 @@ use crate::text::printable_lines;
 #[derive(Clone, Copy)]
 pub(super) struct Output {
     pub json: bool,
+    is_json_on_one_line: bool,
 }
 
 impl Output {
+    pub fn new(json: bool) -> Self {
+        Self {
+            json,
+            is_json_on_one_line: false,
+        }
+    }
+
+    /// For a command that gives one answer after another.
+    pub fn with_json_on_one_line(mut self) -> Self {
+        self.is_json_on_one_line = true;
+        self
+    }
+
     /// Prints `value` under `--json`, else what `text` makes for people.
     pub fn answer(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         self.answer_verbatim(value, || printable_lines(&text()))
@@ -26,7 +40,13 @@ impl Output {
         value: &impl Serialize,
         text: impl FnOnce() -> String,
     ) -> Result<()> {
-        let answer = if self.json { versioned(value)? } else { text() };
+        let answer = if !self.json {
+            text()
+        } else if self.is_json_on_one_line {
+            versioned(value)?.to_string()
+        } else {
+            format!("{:#}", versioned(value)?)
+        };
         match writeln!(io::stdout().lock(), "{}", answer.trim_end_matches('\n')) {
             // A reader such as `head` may stop early.
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -50,7 +70,7 @@ impl Output {
     }
 }
 
-fn versioned(value: &impl Serialize) -> Result<String> {
+fn versioned(value: &impl Serialize) -> Result<serde_json::Value> {
     let mut object =
         serde_json::to_value(value).map_err(|cause| Error::internal(cause.to_string()))?;
     if let Some(fields) = object.as_object_mut() {
@@ -58,5 +78,5 @@ fn versioned(value: &impl Serialize) -> Result<String> {
             .entry("format_version")
             .or_insert(FORMAT_VERSION.into());
     }
-    Ok(format!("{object:#}"))
+    Ok(object)
 }

@@ -87,7 +87,7 @@ pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
         let content = file.content(&report, None)?;
         output.answer_verbatim(&report, || content)?;
         // As under `--json`, standard output is for a program, so alerts go to the log.
-        return judging.act_on(&report, &Output { json: true });
+        return judging.act_on(&report, &Output::new(true));
     }
     if *format == Format::Terminal {
         return judging.conclude(&report, output);

@@ -8,7 +8,8 @@ use super::output::Output;
 use super::progress::Bars;
 use super::project_args::{BuildArgs, RuleArgs, TestArgs};
 use super::store_args::StoreFlags;
-use crate::commands;
+use super::watch::on_each_save;
+use crate::commands::{self, WatchedFiles};
 use crate::error::Result;
 use crate::settings::{Settings, ShardNumber};
 
@@ -37,6 +38,9 @@ pub(super) struct Arguments {
     /// Judge only the lines that changed since REV
     #[arg(long, value_name = "REV")]
     diff: Option<String>,
+    /// Measure again whenever a file is saved, until Ctrl-C. Implies --reuse
+    #[arg(long, conflicts_with = "shard")]
+    watch: bool,
     /// Run only part K, from 0, of N parts of the tests; `firmcov merge` unites their --out folders
     #[arg(long, value_name = "K/N")]
     shard: Option<ShardNumber>,
@@ -56,6 +60,32 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, output: &Output) -> Result<Exit> {
+    if !arguments.watch {
+        return run_once(arguments, output);
+    }
+    let files = || watched_files(arguments);
+    let run = |output: &Output| run_once(arguments, output);
+    on_each_save(&arguments.path, files, run, output)
+}
+
+/// A faulty `firmcov.toml` is for the run to report.
+fn watched_files(arguments: &Arguments) -> WatchedFiles {
+    let mut settings = Settings::of(&arguments.path).unwrap_or_default();
+    arguments.rules.apply(&mut settings);
+    arguments.store.apply(&mut settings);
+    let out = arguments.judging.clone().or_out_key(&arguments.path).out;
+
+    let mut files = WatchedFiles::default();
+    files.outputs.push(settings.store_folder(&arguments.path));
+    files.outputs.extend(out);
+    files.inputs = settings.rule_folders;
+    files
+        .inputs
+        .extend(arguments.flaky.clone().or(settings.flaky));
+    files
+}
+
+fn run_once(arguments: &Arguments, output: &Output) -> Result<Exit> {
     let judging = arguments.judging.clone().or_out_key(&arguments.path);
     let inputs: Vec<PathBuf> = arguments
         .flaky

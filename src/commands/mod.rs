@@ -13,6 +13,7 @@ mod report;
 mod rules;
 mod run;
 mod staleness;
+mod watch;
 
 pub(crate) use audit::audit;
 pub(crate) use copies::{require_room, write_copies};
@@ -26,3 +27,4 @@ pub(crate) use out_folder::{clear_out_folder, write_out_folder};
 pub(crate) use report::report_again;
 pub(crate) use rules::summarise_rules;
 pub(crate) use run::{judge_merged, run};
+pub(crate) use watch::{Watch, WatchedFiles};

@@ -27,7 +27,7 @@ pub(crate) fn watch_for_interrupts(give_up: impl Fn() + Send + 'static) -> Resul
 }
 
 /// For long work to call now and then.
-pub(super) fn stop_if_interrupted() -> Result<()> {
+pub(crate) fn stop_if_interrupted() -> Result<()> {
     if INTERRUPTED.load(Ordering::SeqCst) {
         return Err(Error::interrupted());
     }

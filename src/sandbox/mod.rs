@@ -20,7 +20,7 @@ mod workshop;
 
 pub(crate) use copy::Sandbox;
 pub(crate) use export::copy_project;
-pub(crate) use interrupts::watch_for_interrupts;
+pub(crate) use interrupts::{stop_if_interrupted, watch_for_interrupts};
 pub(crate) use logs::{last_lines, read_log, stop_if_disk_is_full};
 pub(crate) use process::{Ended, Process};
 pub(crate) use pruning::{note_use, prune};

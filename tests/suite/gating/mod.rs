@@ -14,3 +14,4 @@ mod outputs;
 mod recipes;
 mod reports;
 mod settings;
+mod watch;
