@@ -100,7 +100,8 @@ fn declare_contexts(prober: &mut Prober<'_>) {
     let tree = prober.tree;
     for (&variant, regions) in prober.regions {
         for region in regions.all() {
-            let call = prober.context_call(variant, region);
+            let lookup = prober.context_lookup(variant, region);
+            let call = lookup.unwrap_or_else(|| prober.context_call(variant, region));
             let declaration = prober
                 .dialect
                 .declare_context(&prober.context_name(variant, region), &call);

@@ -18,6 +18,9 @@ use crate::syntax::{Facts, Kind, Node, Role, Tree};
 /// The length of the array that Java's `P.states` gives.
 const THREAD_STATES: usize = 1024;
 
+/// A longer table would swell the probed text.
+const MOST_TABLE_ENTRIES: usize = 64;
+
 /// What an integer variable of a probe holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Purpose {
@@ -266,6 +269,33 @@ impl<'p> Prober<'p> {
         )
     }
 
+    /// What [`Self::context_call`] gives, from a table. That is worth its text only in a loop.
+    pub fn context_lookup(&mut self, variant: VariantId, region: &Region<'_>) -> Option<String> {
+        let Chooser::Guard {
+            guard,
+            first,
+            copy_by_state,
+        } = &region.code.chooser
+        else {
+            return None;
+        };
+        let copies = region.code.copies;
+        let mut table = Vec::new();
+        for outer in 0..region.contexts / copies {
+            table.extend(copy_by_state.iter().map(|copy| outer * copies + copy));
+        }
+        if !is_in_loop(self.tree.node(*first)) || table.len() > MOST_TABLE_ENTRIES {
+            return None;
+        }
+
+        let mut index = self.variable(Purpose::State, self.tree.node(*guard));
+        if let Some(round_it) = self.regions[&variant].round(region) {
+            let outer = self.context_in(variant, Some(round_it), region.code.span.start);
+            index = format!("{outer} * {} + {index}", copy_by_state.len());
+        }
+        self.dialect.context_from_table(&table, &index)
+    }
+
     /// The call of the runtime that tells which copy of the region would run.
     pub fn context_call(&mut self, variant: VariantId, region: &Region<'_>) -> String {
         let code = region.code;
@@ -316,7 +346,7 @@ pub(super) fn number_in_function(node: Node<'_>) -> usize {
     node.number_within(owning_function(node))
 }
 
-fn is_in_loop(node: Node<'_>) -> bool {
+pub(super) fn is_in_loop(node: Node<'_>) -> bool {
     let mut round_it = node
         .lineage()
         .skip(1)

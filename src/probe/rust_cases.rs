@@ -2,7 +2,7 @@
 
 use super::insertions::{Order, cfgs_of, under_cfgs};
 use super::macro_marks::marked_slot;
-use super::prober::{Prober, number_in_function};
+use super::prober::{Prober, is_in_loop, number_in_function};
 use crate::cases::{CaseSite, Matcher, NamedRange, Subject, may_overlap, pattern_with};
 use crate::edit::Edit;
 use crate::syntax::{Facts, Kind, Node, Role, Span};
@@ -50,7 +50,8 @@ fn look_at_side(prober: &mut Prober<'_>, side: Node<'_>, function: &str, argumen
     // A block makes a copy, which may be borrowed.
     let is_packed = field_of(side).is_some_and(|it| prober.facts.packed_fields.contains(it));
     let (opening, closing) = if is_packed { ('{', '}') } else { ('(', ')') };
-    let open = format!("*{}{function}(&{opening}", prober.dialect.runtime());
+    let often = if is_in_loop(side) { "_often" } else { "" };
+    let open = format!("*{}{function}{often}(&{opening}", prober.dialect.runtime());
     let close = format!("{closing}, {arguments})");
     let edit = Edit::around(side.span_without_attributes(), open, close);
     prober.insertions.edit_round_operand(side, edit);

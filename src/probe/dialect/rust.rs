@@ -41,6 +41,12 @@ impl Dialect for Rust {
         format!("let {name} = {call}; ")
     }
 
+    /// The table is a constant, so a closure that reads the context borrows nothing of its function.
+    fn context_from_table(&self, table: &[u32], index: &str) -> Option<String> {
+        let entries: Vec<String> = table.iter().map(|it| format!("{it}u32")).collect();
+        Some(format!("&(&[{}])[({index}) as usize]", entries.join(", ")))
+    }
+
     fn context_value(&self, context: &str) -> String {
         format!("(*{context})")
     }

@@ -62,6 +62,11 @@ pub(crate) trait Dialect {
     /// Declares a constant for the result of a `call` of the runtime's `context`.
     fn declare_context(&self, name: &str, call: &str) -> String;
 
+    /// Takes the place of that call, in a language where no compiler would inline it.
+    fn context_from_table(&self, _table: &[u32], _index: &str) -> Option<String> {
+        None
+    }
+
     /// The integer in such a constant, or call.
     fn context_value(&self, context: &str) -> String;
 

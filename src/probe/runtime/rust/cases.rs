@@ -8,7 +8,7 @@ use core::ops::ControlFlow;
 use core::task::Poll;
 use core::time::Duration;
 
-use crate::{hit, is_marked};
+use crate::{hit, is_marked, is_marked_inline};
 
 probe! {
     /// Records `slot` for false, and the next for true.
@@ -57,6 +57,33 @@ probe! {
     pub fn beside<T>(value: T, literal: i128, slot: u32) -> T {
         note_right(type_name::<T>(), &value as *const T as *const u8, literal as u128, slot);
         value
+    } const { value }
+}
+
+probe! {
+    /// [`left`] for loops. This and the next two call nothing once the bound has been met.
+    #[inline(always)]
+    pub fn left_often<T>(value: T, key: &mut u128, slot: u32) -> T {
+        if is_marked_inline(slot) {
+            *key = NO_NUMBER;
+            value
+        } else {
+            left(value, key, slot)
+        }
+    } const { value }
+}
+
+probe! {
+    #[inline(always)]
+    pub fn right_often<T>(value: T, key: u128, slot: u32) -> T {
+        if is_marked_inline(slot) { value } else { right(value, key, slot) }
+    } const { value }
+}
+
+probe! {
+    #[inline(always)]
+    pub fn beside_often<T>(value: T, literal: i128, slot: u32) -> T {
+        if is_marked_inline(slot) { value } else { beside(value, literal, slot) }
     } const { value }
 }
 

@@ -125,6 +125,32 @@ fn is_marked(slot: u32) -> bool {
         && unsafe { &*MAP.cells.load(Relaxed).add(slot as usize) }.load(Relaxed) != 0
 }
 
+/// [`is_marked`] for the project's unoptimised code, as [`hit_often`] is [`mark`].
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+#[inline(always)]
+fn is_marked_inline(slot: u32) -> bool {
+    let cell: u32;
+    // SAFETY: as in `hit_often`.
+    unsafe {
+        core::arch::asm!(
+            "xor {cell:e}, {cell:e}",
+            "cmp {slot}, [{map} + 8]",
+            "jae 2f",
+            "mov {map}, [{map}]",
+            "movzx {cell:e}, byte ptr [{map} + {slot}]",
+            "2:",
+            slot = in(reg) slot as usize,
+            map = inout(reg) &MAP => _,
+            cell = out(reg) cell,
+            options(nostack),
+        );
+    }
+    cell != 0
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64")))]
+use is_marked as is_marked_inline;
+
 /// For a probe in a constructor that runs before ours, or in a binary that runs none.
 #[cold]
 #[inline(never)]
