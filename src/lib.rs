@@ -24,6 +24,7 @@ mod os;
 mod probe;
 mod project;
 mod report;
+mod reuse;
 mod rewrite;
 mod sandbox;
 mod settings;

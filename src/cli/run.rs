@@ -38,6 +38,12 @@ pub(super) struct Arguments {
     /// Judge only the lines that changed since REV
     #[arg(long, value_name = "REV")]
     diff: Option<String>,
+    /// Take from the store the results of the tests that no change can reach, and run the rest
+    #[arg(long, overrides_with = "no_reuse")]
+    reuse: bool,
+    /// Run every test, even if firmcov.toml says `reuse = true`
+    #[arg(long, overrides_with = "reuse")]
+    no_reuse: bool,
     /// Measure again whenever a file is saved, until Ctrl-C. Implies --reuse
     #[arg(long, conflicts_with = "shard")]
     watch: bool,
@@ -105,6 +111,7 @@ fn run_once(arguments: &Arguments, output: &Output) -> Result<Exit> {
     settings.suspects = arguments.suspects.clone().or(settings.suspects);
     settings.flaky = arguments.flaky.clone().or(settings.flaky);
     settings.diff = arguments.diff.clone().or(settings.diff);
+    settings.reuse = (settings.reuse || arguments.reuse) && !arguments.no_reuse;
     settings.shard = arguments.shard;
     settings.build_name = arguments.build_name.clone();
     settings.out = judging.out.clone();

@@ -90,6 +90,12 @@ impl Run {
         self
     }
 
+    /// Takes from the store the results of the tests that no change can reach, as `--reuse` does.
+    pub fn reuse(mut self, reuse: bool) -> Self {
+        self.settings.reuse = reuse;
+        self
+    }
+
     /// Lets [`Report::gates_hold`] only if case coverage reaches `percent`, from 0 to 100.
     pub fn min_cases(mut self, percent: f64) -> Self {
         self.min_cases = Some(percent);

@@ -1,5 +1,6 @@
 //! The main job from end to end: measure, judge and store.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -42,11 +43,12 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         setup: measured.setup.clone(),
         sources: sources.clone(),
         configured: configured_policy(root),
+        basis: measured.basis,
         ..RunContext::default()
     };
     let whole_run = ShardNumber { index: 0, count: 1 };
     let ShardNumber { index, count } = settings.shard.unwrap_or(whole_run);
-    let mut shard = Shard {
+    let shard = Shard {
         index,
         count,
         build: Some(Build {
@@ -69,7 +71,6 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         judging.policy.gates = without_limits(judging.policy.gates);
         judging.shard = settings.shard;
     }
-    shard.measurement.set_ignored_code_aside();
     judge_and_keep(&shard.measurement, judging, &store, context)
 }
 
@@ -133,7 +134,6 @@ pub(crate) fn judge_merged(whole: Shard, store_folder: Option<&Path>) -> Result<
         store.adopt_evidence(&measurement)?;
         store.refresh_evidence(&mut measurement)?;
     }
-    measurement.set_ignored_code_aside();
     let context = RunContext {
         commit: whole.commit,
         setup: whole.setup,
@@ -156,7 +156,7 @@ pub(super) fn report_settings(
 }
 
 /// Reports on `measurement` beside the store's history, and adds it to that. What `judging` says
-/// is added to the `context`.
+/// is added to the `context`. The code that comments set aside is still in `measurement`.
 pub(super) fn judge_and_keep(
     measurement: &Measurement,
     mut judging: ReportSettings,
@@ -164,7 +164,11 @@ pub(super) fn judge_and_keep(
     mut context: RunContext,
 ) -> Result<Report> {
     add_history(&mut judging, store, &context.setup)?;
-    let report = Report::new(measurement, &judging)?;
+    let mut judged = Cow::Borrowed(measurement);
+    if !measurement.ignore_comments.is_empty() {
+        judged.to_mut().set_ignored_code_aside();
+    }
+    let report = Report::new(&judged, &judging)?;
 
     context.earlier_report = report.earlier_file().map(Path::to_owned);
     context.policy = Some(judging.policy);

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::cases::Case;
 use super::elements::{Elements, Hits, Place};
 use super::ignoring::{IgnoreComment, IgnoredCode};
+use super::provenance::Provenance;
 use crate::error::Error;
 use crate::language::Language;
 
@@ -233,6 +234,9 @@ pub(crate) struct MeasuredTest {
     pub is_listed: bool,
     /// Why it counts as flaky, as sentences. Empty for a test that doesn't.
     pub evidence: Vec<String>,
+    /// `None` without `--reuse`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provenance: Option<Provenance>,
 }
 
 impl MeasuredTest {

@@ -9,6 +9,7 @@ mod ignoring;
 mod judging;
 mod measurement;
 mod own_criteria;
+mod provenance;
 
 pub(crate) use cases::{Case, CaseId, CaseKind, Presence, RuleSentence};
 pub(crate) use changed_lines::{ChangedLines, LineRange};
@@ -24,3 +25,4 @@ pub(crate) use measurement::{
     SlotOwner, Unbuilt, Unmeasured, Variant,
 };
 pub use own_criteria::{ConditionVector, CoverageCriterion};
+pub(crate) use provenance::{Cause, Provenance, Reason};

@@ -4,21 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::assemble::{add_ignore_comments, add_original, add_variants};
-use super::baseline::{repeat_suspects, require_passing, run_original, take_baseline};
+use super::baseline::{Baseline, repeat_suspects, require_passing, run_original, take_baseline};
 use super::drafts::Draft;
+use super::inputs::{ReadInputs, read_inputs};
 use super::progress::Progress;
 use super::rerun::test_variants;
-use super::session::Session;
+use super::reusing::{Reuser, seen_from};
+use super::session::{Frozen, Session};
 use super::{flaky_list, model_file};
-use crate::coverage::{ChangedLines, Measurement, Variant};
+use crate::coverage::{ChangedLines, MeasuredTest, Measurement, Provenance, Variant};
 use crate::digest::digest_of;
 use crate::error::{Error, Result};
-use crate::flaky::predict::Model;
-use crate::project::{Compiled, Selection, TestRun};
+use crate::project::{Compiled, Reused, Selection, TestRun};
 use crate::rewrite::RuleBook;
 use crate::settings::Settings;
 use crate::source::{SourceFilter, changed_strangers, digest_of_project};
-use crate::store::Store;
+use crate::store::{Basis, Store};
 
 /// A measurement, and the circumstances in which it was taken.
 pub(crate) struct Measured {
@@ -34,6 +35,8 @@ pub(crate) struct Measured {
     /// What the store holds against tests that didn't run here, by id. Another shard may have run
     /// them.
     pub evidence_of_others: BTreeMap<String, Vec<String>>,
+    /// For the store, if a run on the same inputs may take the measurement whole.
+    pub basis: Option<Basis>,
 }
 
 /// Measures the project at `root` and its variants. What its tests did goes into the store as
@@ -66,22 +69,35 @@ pub(crate) fn measure_for_merging(
         .as_deref()
         .map(model_file::load)
         .transpose()?;
-    let mut session = Session::open(root, settings, progress)?;
-    let store = settings.open_store(root)?;
+    let frozen = Frozen::take(root, settings, progress)?;
+    let mut measured = Measured {
+        measurement: Measurement::default(),
+        changed: frozen.changed.clone(),
+        setup: setup_of(&book, settings),
+        rules,
+        shard_units: BTreeSet::new(),
+        evidence_of_others: BTreeMap::new(),
+        basis: None,
+    };
+    let mut read = None;
+    if settings.reuse && model.is_none() {
+        let inputs = read_inputs(&frozen.root, &frozen.workshop, settings)?;
+        let store = settings.open_store(root)?;
+        let digest = measured.digest_on(&inputs, settings);
+        if measured.recall(&digest, &frozen.root, &store, &listed_as_flaky, settings)? {
+            return Ok(measured);
+        }
+        read = Some(inputs);
+    }
 
+    let mut session = Session::on(frozen, settings, progress)?;
+    let store = settings.open_store(root)?;
     let language = session.tool.language();
     let mut drafts: Vec<Draft> = recipes
         .into_iter()
         .map(|it| Draft::new(it, settings.engine, language))
         .collect();
-    let mut measured = Measured {
-        measurement: session.blank_measurement()?,
-        changed: session.code.changed.clone(),
-        setup: setup_of(&book, settings),
-        rules,
-        shard_units: BTreeSet::new(),
-        evidence_of_others: BTreeMap::new(),
-    };
+    measured.measurement = session.blank_measurement()?;
     if session.has_empty_diff() {
         let unchanged = |draft: Draft| Variant {
             name: draft.name,
@@ -92,71 +108,135 @@ pub(crate) fn measure_for_merging(
         measured.measurement.variants = drafts.into_iter().map(unchanged).collect();
         return Ok(measured);
     }
-    build_and_test(
-        &mut session,
+
+    let read = match read {
+        Some(read) => read,
+        None => read_inputs(&session.root, &session.workshop, settings)?,
+    };
+    let digest = measured.digest_on(&read, settings);
+    let repeats_of_all = if model.is_some() { 0 } else { settings.repeats };
+    let mut reuser = Reuser::new(&session, read, &store, &listed_as_flaky, repeats_of_all + 1)?;
+    let mut baseline = take_baseline(&mut session, &mut drafts, repeats_of_all, &mut reuser)?;
+    if let Some(model) = &model {
+        repeat_suspects(&session, model, &store, &mut baseline.outcomes)?;
+    }
+    measured.add_outcomes(&session, &store, &mut baseline)?;
+    add_code(
+        &session,
         &book,
         &mut drafts,
-        model.as_ref(),
-        &store,
-        &mut measured,
+        &baseline,
+        &mut measured.measurement,
     )?;
 
-    let measurement = &mut measured.measurement;
-    let has_all_tests = settings.shard.is_none();
-    flaky_list::mark(measurement, &listed_as_flaky, has_all_tests);
-    let evidence = store.refresh_evidence(measurement)?;
-    if has_all_tests && !evidence.unmatched.is_empty() {
-        let count = evidence.unmatched.len();
-        measurement.warnings.push(format!(
-            "tests in the imported history that match none of this run's: {count}"
-        ));
+    if settings.reuse {
+        for test in &mut measured.measurement.tests {
+            test.provenance = Some(reuser.provenance_of(&test.id, &baseline.outcomes));
+        }
     }
-    measured.evidence_of_others = evidence.others;
+    let basis = Basis {
+        digest,
+        libraries: seen_from(&session.root, &reuser.libraries),
+        warnings: measured.measurement.warnings.clone(),
+        shard_units: measured.shard_units.clone(),
+    };
+    let is_settled = reuser.save(&store, &baseline.original, &baseline.outcomes)?;
+    measured.basis = (is_settled && model.is_none()).then_some(basis);
+    measured.add_evidence(&store, &listed_as_flaky, settings)?;
     Ok(measured)
 }
 
-/// With a `model`, only the tests that it suspects are repeated.
-fn build_and_test(
-    session: &mut Session<'_>,
+impl Measured {
+    /// Stands for all that decides what is measured, as far as it is known without a build.
+    fn digest_on(&self, read: &ReadInputs, settings: &Settings) -> String {
+        digest_of(&(
+            (&read.inputs.setup, &read.inputs.files),
+            (&self.setup, &self.changed),
+            (settings.repeats, settings.timeout),
+            settings.shard.map(|shard| shard.to_string()),
+        ))
+    }
+
+    /// Takes a stored measurement whole, if nothing has changed and no test is flaky.
+    fn recall(
+        &mut self,
+        digest: &str,
+        root: &Path,
+        store: &Store,
+        listed_as_flaky: &str,
+        settings: &Settings,
+    ) -> Result<bool> {
+        let Some((measurement, basis)) = store.measurement_on(digest)? else {
+            return Ok(false);
+        };
+        if !basis.libraries.iter().all(|it| it.is_unchanged(root)) {
+            return Ok(false);
+        }
+        self.measurement = measurement;
+        self.measurement.warnings.clone_from(&basis.warnings);
+        for test in &mut self.measurement.tests {
+            test.is_listed = false;
+            test.provenance = Some(Provenance::Reused);
+        }
+        self.add_evidence(store, listed_as_flaky, settings)?;
+        if self.measurement.tests.iter().any(MeasuredTest::is_flaky) {
+            return Ok(false);
+        }
+        self.shard_units.clone_from(&basis.shard_units);
+        self.basis = Some(basis);
+        Ok(true)
+    }
+
+    fn add_outcomes(
+        &mut self,
+        session: &Session<'_>,
+        store: &Store,
+        baseline: &mut Baseline,
+    ) -> Result<()> {
+        let measurement = &mut self.measurement;
+        session.note_sources(measurement, &baseline.compiled)?;
+        // Among the outcomes' warnings, it also explains a run without any test.
+        let snapshot = session.workshop.snapshot();
+        let sources = &session.code.sources;
+        let left_out = sources.warning_of_doc_tests(snapshot, &baseline.compiled);
+        baseline.outcomes.warnings.extend(left_out);
+
+        let outcomes = &baseline.outcomes;
+        store.record_outcomes(&measurement.digest, outcomes.to_record())?;
+        let warnings = &mut measurement.warnings;
+        warnings.extend(require_passing(session, outcomes)?);
+        warnings.extend(outcomes.warnings.iter().cloned());
+        measurement.tests = outcomes.measured().collect();
+        measurement.outside_tests = outcomes.outside_tests.clone();
+        self.shard_units.clone_from(&outcomes.shard_units);
+        Ok(())
+    }
+
+    fn add_evidence(&mut self, store: &Store, listed: &str, settings: &Settings) -> Result<()> {
+        let measurement = &mut self.measurement;
+        let has_all_tests = settings.shard.is_none();
+        flaky_list::mark(measurement, listed, has_all_tests);
+        let evidence = store.refresh_evidence(measurement)?;
+        if has_all_tests && !evidence.unmatched.is_empty() {
+            let count = evidence.unmatched.len();
+            measurement.warnings.push(format!(
+                "tests in the imported history that match none of this run's: {count}"
+            ));
+        }
+        self.evidence_of_others = evidence.others;
+        Ok(())
+    }
+}
+
+/// Tests the variants that need it, and adds them and the original to `measurement`.
+fn add_code(
+    session: &Session<'_>,
     book: &RuleBook,
     drafts: &mut [Draft],
-    model: Option<&Model>,
-    store: &Store,
-    measured: &mut Measured,
+    baseline: &Baseline,
+    measurement: &mut Measurement,
 ) -> Result<()> {
-    let measurement = &mut measured.measurement;
-    let repeats_of_all = if model.is_some() {
-        0
-    } else {
-        session.settings.repeats
-    };
-    let mut baseline = take_baseline(session, drafts, repeats_of_all)?;
-    session.note_sources(measurement, &baseline.compiled)?;
-    // Among the outcomes' warnings, it also explains a run without any test.
-    let snapshot = session.workshop.snapshot();
-    let left_out = session
-        .code
-        .sources
-        .warning_of_doc_tests(snapshot, &baseline.compiled);
-    baseline.outcomes.warnings.extend(left_out);
-    if let Some(model) = model {
-        repeat_suspects(session, model, store, &mut baseline.outcomes)?;
-    }
-    let outcomes = &baseline.outcomes;
-    store.record_outcomes(&measurement.digest, outcomes.to_record())?;
-    measurement
-        .warnings
-        .extend(require_passing(session, outcomes)?);
-    measurement
-        .warnings
-        .extend(outcomes.warnings.iter().cloned());
-    measurement.tests = outcomes.measured().collect();
-    measurement
-        .outside_tests
-        .clone_from(&outcomes.outside_tests);
-    measured.shard_units.clone_from(&outcomes.shard_units);
-
-    let tested = test_variants(session, &baseline, drafts)?;
+    let tested = test_variants(session, baseline, drafts)?;
 
     let code = &session.code;
     let compiled = add_original(measurement, code, &baseline.original, &baseline.compiled)?;
@@ -233,7 +313,7 @@ impl Session<'_> {
     /// Runs these tests of the original once, whatever they do. Its sandbox stays built for
     /// [`Self::test_original`].
     pub fn run_once(&mut self, selection: &Selection) -> Result<(Measurement, TestRun)> {
-        let (original, run) = run_original(self, &mut [], selection)?;
+        let (original, run) = run_original(self, &mut [], selection, |_, _| Reused::default())?;
         let mut measurement = self.blank_measurement()?;
         add_original(&mut measurement, &self.code, &original, &run.compiled)?;
         Ok((measurement, run))

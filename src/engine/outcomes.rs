@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::coverage::{Hits, MeasuredTest, Scope};
 use crate::project::{Execution, Outcome, TestRun};
+use crate::reuse::{StoredInvocation, TestResult};
 use crate::store::TestOutcome;
 
 /// How often a test that fails is tried again.
@@ -15,6 +16,7 @@ struct Invocation {
     passes: Vec<Hits>,
     /// Of all passes together.
     seconds: f64,
+    skips: u32,
     failures: u32,
     last_failure: Option<String>,
     timed_out: bool,
@@ -39,6 +41,10 @@ impl Invocation {
 struct Executions {
     scope: Scope,
     invocations: BTreeMap<String, Invocation>,
+    skipped_hits: Hits,
+    initialised: Hits,
+    /// For a result that is taken from the store, how many rounds stand behind it.
+    reused_rounds: Option<u32>,
 }
 
 pub(crate) struct Outcomes {
@@ -83,9 +89,14 @@ impl Outcomes {
     fn add_execution(&mut self, execution: Execution) {
         let test = self.tests.entry(execution.test).or_default();
         test.scope = execution.scope;
+        test.initialised |= execution.initialised;
+        test.reused_rounds = None;
         let invocation = test.invocations.entry(execution.invocation).or_default();
         match execution.outcome {
-            Outcome::Skipped => {}
+            Outcome::Skipped => {
+                invocation.skips += 1;
+                test.skipped_hits |= execution.hits;
+            }
             Outcome::Passed => {
                 invocation.passes.push(execution.hits);
                 invocation.seconds += execution.seconds;
@@ -99,6 +110,47 @@ impl Outcomes {
                 ));
             }
         }
+    }
+
+    /// Takes a stored result as if the test had just run `rounds` times. A test that has run all
+    /// the same, as another's dependency, keeps its fresh result.
+    pub fn add_reused(&mut self, id: &str, result: TestResult, rounds: u32) {
+        if self.tests.contains_key(id) {
+            return;
+        }
+        let mut hits = result.hits;
+        let mut invocations = BTreeMap::new();
+        for stored in result.invocations {
+            let mut invocation = Invocation::default();
+            if let Some(seconds) = stored.seconds {
+                // Only the hits of the whole test are kept, so the first invocation gets them all.
+                invocation.passes = vec![std::mem::take(&mut hits); rounds as usize];
+                invocation.seconds = seconds * f64::from(rounds);
+            }
+            invocations.insert(stored.name, invocation);
+        }
+        self.outside_tests |= &result.initialised;
+        let executions = Executions {
+            scope: result.scope,
+            invocations,
+            skipped_hits: result.skipped_hits,
+            initialised: result.initialised,
+            reused_rounds: Some(result.rounds),
+        };
+        self.tests.insert(id.to_owned(), executions);
+    }
+
+    pub fn is_reused(&self, test: &str) -> bool {
+        let test = self.tests.get(test);
+        test.is_some_and(|test| test.reused_rounds.is_some())
+    }
+
+    /// For later runs to reuse, by id.
+    pub fn results(&self) -> BTreeMap<String, TestResult> {
+        let tests = self.tests.iter();
+        tests
+            .map(|(id, test)| (id.clone(), test.result()))
+            .collect()
     }
 
     fn has_passed(&self, test: &str, invocation: &str) -> bool {
@@ -170,10 +222,10 @@ impl Outcomes {
     }
 
     /// For the store. What never passed is left out, since its cause may lie outside the code: a
-    /// server that was down, or too short a time-out.
+    /// server that was down, or too short a time-out. So is what didn't run.
     pub fn to_record(&self) -> Vec<TestOutcome<'_>> {
         let mut outcomes = Vec::new();
-        for (test, executions) in &self.tests {
+        for (test, executions) in self.tests.iter().filter(|(id, _)| !self.is_reused(id)) {
             for (invocation, results) in executions
                 .invocations
                 .iter()
@@ -222,6 +274,30 @@ impl Executions {
         means.reduce(|sum, mean| sum + mean)
     }
 
+    fn result(&self) -> TestResult {
+        let measured = self.measured("");
+        let mut invocations = Vec::new();
+        let mut rounds = 0;
+        for (name, invocation) in &self.invocations {
+            let passes = invocation.passes.len() as u32;
+            rounds = rounds.max(passes + invocation.skips);
+            invocations.push(StoredInvocation {
+                name: name.clone(),
+                seconds: (passes > 0).then(|| invocation.seconds / f64::from(passes)),
+            });
+        }
+        TestResult {
+            scope: self.scope,
+            invocations,
+            hits: measured.hits(),
+            skipped_hits: self.skipped_hits.clone(),
+            initialised: self.initialised.clone(),
+            rounds: self.reused_rounds.unwrap_or(rounds),
+            has_failed: measured.failures > 0,
+            is_unstable: measured.passes.windows(2).any(|pair| pair[0] != pair[1]),
+        }
+    }
+
     fn measured(&self, id: &str) -> MeasuredTest {
         let rounds = self
             .passing()
@@ -268,6 +344,7 @@ mod tests {
             outcome: outcome.clone(),
             seconds: 1.0,
             hits: Hits::from([*slot]),
+            initialised: Hits::new(),
         };
         TestRun {
             executions: executions.iter().map(execution).collect(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::error::{Error, Result};
 use crate::files::write_if_different;
 use crate::probe::{AddressBook, AddressMap, Request};
-use crate::project::{BuildTool, Built, Compiled, Selection, TestPlan, TestRun};
+use crate::project::{BuildTool, Built, Compiled, Reused, Selection, TestPlan, TestRun};
 use crate::sandbox::Sandbox;
 
 pub(crate) struct ProbedSandbox {
@@ -23,6 +23,7 @@ pub(crate) struct TestOptions<'o> {
     /// For one test.
     pub timeout: Duration,
     pub jobs: usize,
+    pub reused: &'o Reused,
     pub progress: &'o (dyn Fn(u64, Option<u64>) + Sync),
 }
 
@@ -90,6 +91,7 @@ impl ProbedSandbox {
         self.is_used = true;
         let plan = TestPlan {
             selection,
+            reused: options.reused,
             slots: self.addresses.size(),
             timeout: options.timeout,
             jobs: options.jobs,
@@ -99,6 +101,7 @@ impl ProbedSandbox {
             self.addresses.translate(&mut run.outside_tests);
             for execution in &mut run.executions {
                 self.addresses.translate(&mut execution.hits);
+                self.addresses.translate(&mut execution.initialised);
             }
             Ok(run)
         })

@@ -8,10 +8,11 @@ use super::code::Code;
 use super::probed_sandbox::{ProbedSandbox, TestOptions};
 use super::progress::{ORIGINAL, Progress};
 use super::surveying::{last_survey, read_sources};
+use crate::coverage::ChangedLines;
 use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
 use crate::layout::holds_manifest;
-use crate::project::{self, BuildOptions, BuildTool, Built, Selection, Survey, TestRun};
+use crate::project::{self, BuildOptions, BuildTool, Built, Reused, Selection, Survey, TestRun};
 use crate::sandbox::Workshop;
 use crate::settings::Settings;
 
@@ -23,13 +24,23 @@ pub(crate) struct Session<'s> {
     pub code: Code,
     /// What the compiler had answered when the sources were read.
     pub(super) survey: Survey,
+    /// The tests that runs of the original leave out.
+    pub(super) reused: Reused,
     original: Mutex<ProbedSandbox>,
     /// It is dropped last, since it holds the lock on all sandboxes.
     pub workshop: Workshop,
 }
 
-impl<'s> Session<'s> {
-    pub fn open(root: &Path, settings: &'s Settings, progress: &'s dyn Progress) -> Result<Self> {
+/// The user's files as they were when the run began. No build tool has been asked about them.
+pub(super) struct Frozen {
+    pub root: PathBuf,
+    pub workshop: Workshop,
+    /// Under `--diff`.
+    pub changed: Option<ChangedLines>,
+}
+
+impl Frozen {
+    pub fn take(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Self> {
         if !holds_manifest(root) {
             return Err(project::no_project(root));
         }
@@ -41,7 +52,29 @@ impl<'s> Session<'s> {
             Some(revision) => Some(Git::open(&root)?.changed_since(revision, workshop.snapshot())?),
             None => None,
         };
+        Ok(Self {
+            root,
+            workshop,
+            changed,
+        })
+    }
+}
 
+impl<'s> Session<'s> {
+    pub fn open(root: &Path, settings: &'s Settings, progress: &'s dyn Progress) -> Result<Self> {
+        Self::on(Frozen::take(root, settings, progress)?, settings, progress)
+    }
+
+    pub(super) fn on(
+        frozen: Frozen,
+        settings: &'s Settings,
+        progress: &'s dyn Progress,
+    ) -> Result<Self> {
+        let Frozen {
+            root,
+            workshop,
+            changed,
+        } = frozen;
         let original = workshop.original()?;
         original.fill_around_probes()?;
         let tool = project::open(&root, &build_options(settings), &original)?;
@@ -67,6 +100,7 @@ impl<'s> Session<'s> {
             tool,
             code: Code::new(sources, changed, true),
             survey,
+            reused: Reused::default(),
             original: Mutex::new(ProbedSandbox::new(original)),
             workshop,
         })
@@ -82,6 +116,7 @@ impl<'s> Session<'s> {
         let options = TestOptions {
             timeout: Duration::from_secs(self.settings.timeout),
             jobs: self.settings.jobs,
+            reused: &self.reused,
             progress: &|done, total| self.progress.advance(ORIGINAL, done, total),
         };
         self.original().test(&*self.tool, selection, &options)
@@ -99,7 +134,7 @@ impl<'s> Session<'s> {
     }
 }
 
-fn build_options(settings: &Settings) -> BuildOptions {
+pub(super) fn build_options(settings: &Settings) -> BuildOptions {
     BuildOptions {
         arguments: settings.arguments.clone(),
         packages: settings.packages.clone(),

@@ -6,10 +6,13 @@ mod jvm;
 mod maven;
 mod open;
 mod runs;
+mod surroundings;
 mod test_sources;
 mod tool;
 
+pub(crate) use jvm::FileStates;
 pub(crate) use open::{no_project, open};
 pub(crate) use runs::*;
+pub(crate) use surroundings::{Library, tools};
 pub(crate) use test_sources::TestSources;
 pub(crate) use tool::{BuildOptions, BuildTool, SourceEntry};

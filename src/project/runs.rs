@@ -24,8 +24,18 @@ pub(crate) enum Selection {
     Orders(Vec<Vec<String>>),
 }
 
+/// The tests that needn't run, since their results are known.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Reused {
+    pub tests: BTreeSet<String>,
+    /// The [`shard_unit`]s that have no other tests, so that a Java class needn't even be loaded.
+    pub units: BTreeSet<String>,
+}
+
 pub(crate) struct TestPlan<'a> {
     pub selection: Selection,
+    /// Left out of [`Selection::All`] and [`Selection::Shard`].
+    pub reused: &'a Reused,
     /// The probes use the slots below this number; 0 if the sources hold no probe.
     pub slots: u32,
     /// For one test.
@@ -140,6 +150,8 @@ pub(crate) struct TestRun {
     /// Under [`Selection::Shard`], the [`shard_unit`] of every test of the build, whichever shard
     /// it belongs to.
     pub shard_units: BTreeSet<String>,
+    /// Those of [`TestPlan::reused`] that would have run otherwise.
+    pub passed_over: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
 
@@ -158,6 +170,8 @@ pub(crate) struct Execution {
     pub seconds: f64,
     /// With those of its class's fixtures.
     pub hits: Hits,
+    /// Those of [`TestRun::outside_tests`] that it set off, by being the first to use a class.
+    pub initialised: Hits,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -207,6 +221,11 @@ pub(crate) fn shard_of(test: &str, count: u32) -> u32 {
 }
 
 impl Selection {
+    /// Whether it takes tests without naming them.
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::All | Self::Shard { .. })
+    }
+
     pub fn includes(&self, test: &str) -> bool {
         match self {
             Self::All => true,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::runs::{Built, Compiled, DoubtfulFile, Survey, TestPlan, TestRun};
+use super::surroundings::Library;
 use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::sandbox::Sandbox;
@@ -69,6 +70,14 @@ pub(crate) trait BuildTool: Send + Sync {
     /// [`super::Execution`], not an error, and the tests after it still run. Several sandboxes may
     /// be at work at once.
     fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>>;
+
+    /// What the sandbox's last build took from outside the project, beyond what a lock file pins.
+    fn libraries(&self, sandbox: &Sandbox) -> Result<Vec<Library>>;
+
+    /// The folders, relative to the project, whose code the build itself may run.
+    fn code_of_build(&self, _: &Sandbox) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     /// A shell command that runs these tests of the user's own project in this order, if the tool
     /// has one.

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use crate::coverage::{Criterion, Engine, Fate, MeasuredTest, Measurement, Scope, Variant};
+use crate::coverage::{
+    Criterion, Engine, Fate, MeasuredTest, Measurement, Provenance, Scope, Variant,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct RuleEntry {
@@ -107,6 +109,9 @@ pub(super) struct TestEntry {
     /// The message of its last failure.
     pub failure: Option<String>,
     pub seconds: Option<f64>,
+    /// Under `--reuse`, whether its result is from the store.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reused: Option<bool>,
 }
 
 impl TestEntry {
@@ -121,6 +126,7 @@ impl TestEntry {
             failing_invocations: test.failing_invocations,
             failure: test.failure.clone(),
             seconds: test.seconds,
+            reused: test.provenance.as_ref().map(|it| *it == Provenance::Reused),
         }
     }
 }

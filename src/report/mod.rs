@@ -30,6 +30,7 @@ mod prose;
 mod quoted_code;
 mod remarks;
 mod result;
+mod reuse;
 pub(crate) mod rules;
 mod sarif;
 mod steps;

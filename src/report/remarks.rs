@@ -7,6 +7,7 @@ use super::flaky::rank::advice_for_gates;
 use super::omissions::IgnoredEntry;
 use super::prose::{NAMED, Paragraph, place};
 use super::result::Report;
+use super::reuse::ReuseEntry;
 use crate::coverage::{IgnoredKind, Unbuilt};
 use crate::text::{clip, counted, line_range, some_of};
 
@@ -19,6 +20,7 @@ impl Report {
     pub(super) fn remarks(&self) -> Vec<Paragraph> {
         let remarks = [
             self.builds_remark(),
+            self.reuse.as_ref().map(ReuseEntry::paragraph),
             self.flaky_remark(),
             self.failing_remark(),
             self.unparsed_remark(),

@@ -12,6 +12,7 @@ use super::earlier::{FORMAT_VERSION, with_known_cases};
 use super::entries::{RuleEntry, SetAside, TestEntry, UnstableElement};
 use super::listing::{self, Listing};
 use super::omissions::{self, IgnoredEntry, LineCount, UnmeasuredEntry};
+use super::reuse::ReuseEntry;
 use super::verdicts::Evidence;
 use crate::coverage::{
     CaseId, ChangedLines, Criterion, Line, MeasuredTest, Measurement, RunSummary, Unbuilt,
@@ -60,6 +61,8 @@ pub struct Report {
     pub(super) rules: Vec<RuleEntry>,
     /// By id.
     pub(super) tests: Vec<TestEntry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) reuse: Option<ReuseEntry>,
     #[serde(flatten)]
     pub(super) findings: Findings,
     /// All that lower case coverage, findings or not. `None` where no cases were recorded.
@@ -177,6 +180,7 @@ impl Report {
                 .into_iter()
                 .map(|(test, scope)| TestEntry::of(test, scope))
                 .collect(),
+            reuse: ReuseEntry::of(&measurement.tests),
             findings,
             gates,
             repair,

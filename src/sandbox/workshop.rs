@@ -58,6 +58,18 @@ impl Workshop {
         &self.snapshot.root
     }
 
+    /// Holds the snapshot, and around it what the build needs from outside the project.
+    pub fn snapshot_top(&self) -> &Path {
+        &self.snapshot.top
+    }
+
+    /// The folder for what all sandboxes share.
+    pub fn shared(&self) -> Result<PathBuf> {
+        let folder = self.folder.join(SHARED);
+        fs::create_dir_all(&folder).on("create", &folder)?;
+        Ok(folder)
+    }
+
     /// The sandbox that every run builds, and whose compiled dependencies the others take.
     pub fn original(&self) -> Result<Sandbox> {
         let mut sandbox = self.sandbox(ORIGINAL)?;

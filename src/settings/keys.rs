@@ -47,6 +47,8 @@ pub(crate) struct Settings {
     /// A file with the id of a flaky test on each line.
     pub flaky: Option<PathBuf>,
     pub allow_failures: bool,
+    /// Take from the store the results of the tests that no change can reach.
+    pub reuse: bool,
     pub jobs: usize,
     /// In seconds, for one test.
     pub timeout: u64,
@@ -105,6 +107,7 @@ impl Default for Settings {
             suspects: None,
             flaky: None,
             allow_failures: false,
+            reuse: false,
             diff: None,
             out: None,
             store: None,

@@ -1,5 +1,6 @@
 //! The latest runs, kept whole, and a summary of each run.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rusqlite::{Connection, OptionalExtension};
@@ -13,12 +14,14 @@ use crate::coverage::{ChangedLines, Measurement, RunSummary};
 use crate::error::Result;
 use crate::fragility::Policy;
 use crate::git::RepositoryPaths;
+use crate::project::Library;
 
 /// Of the latest run that judged the whole project.
 const LATEST: &str = "latest measurement";
 const CONTEXT_OF_LATEST: &str = "context of the latest measurement";
 /// A run under `--diff` or `--shard`, while no whole run has followed it.
 const LATER_PART: &str = "latest partial run";
+const TEST_RESULTS: &str = "results of tests, for reuse";
 const RUNS_IN_TREND: u32 = 100;
 
 /// What it takes, beside a run's measurement, to report on that run again.
@@ -42,6 +45,20 @@ pub(crate) struct RunContext {
     /// As it was typed, such as `0/4`.
     pub shard: Option<String>,
     pub repository: RepositoryPaths,
+    /// `None` if another run on the same inputs might measure something else.
+    pub basis: Option<Basis>,
+}
+
+/// What a measurement rests on, so that a later run on the same can take it whole.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Basis {
+    /// Of the files, the tools and the settings.
+    pub digest: String,
+    pub libraries: Vec<Library>,
+    /// Those of the build and the tests, to which each run adds its own.
+    pub warnings: Vec<String>,
+    pub shard_units: BTreeSet<String>,
 }
 
 impl RunContext {
@@ -57,6 +74,26 @@ pub(crate) struct StoredRun<M = Measurement> {
 }
 
 impl Store {
+    /// Replaces what `--reuse` chooses from.
+    pub fn save_test_results(&self, results: &impl Serialize) -> Result<()> {
+        let content = encode(results)?;
+        self.write(|connection| put_document(connection, TEST_RESULTS, &content))
+    }
+
+    pub fn test_results<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+        self.document(TEST_RESULTS)
+    }
+
+    /// The measurement that rests on `digest`, with the code that comments set aside still in it.
+    pub fn measurement_on(&self, digest: &str) -> Result<Option<(Measurement, Basis)>> {
+        let basis_of = |context: RunContext| context.basis.filter(|it| it.digest == digest);
+        if let Some(basis) = self.document(CONTEXT_OF_LATEST)?.and_then(basis_of) {
+            return Ok(self.document(LATEST)?.map(|whole| (whole, basis)));
+        }
+        let part = self.document::<StoredRun>(LATER_PART)?;
+        Ok(part.and_then(|run| Some((run.measurement, basis_of(run.context)?))))
+    }
+
     /// Makes this the last run. Only a whole one becomes the latest measurement and adds its
     /// `summary` to the trend, where a few changed lines would pass for the project.
     pub fn save_run(
@@ -97,6 +134,7 @@ impl Store {
         let Some(mut run) = self.document::<StoredRun>(LATER_PART)? else {
             return self.last_whole_run();
         };
+        run.measurement.set_ignored_code_aside();
         self.refresh_evidence(&mut run.measurement)?;
         Ok(Some(run))
     }
@@ -154,7 +192,11 @@ impl Store {
     }
 
     pub fn latest_as_saved(&self) -> Result<Option<Measurement>> {
-        self.document(LATEST)
+        let mut latest: Option<Measurement> = self.document(LATEST)?;
+        if let Some(measurement) = &mut latest {
+            measurement.set_ignored_code_aside();
+        }
+        Ok(latest)
     }
 
     /// The latest runs of this `setup`, the oldest first.

@@ -15,6 +15,7 @@ mod lines;
 mod logic;
 mod numbers;
 mod operands;
+pub(crate) mod outline;
 mod parts;
 mod questions;
 mod rust;

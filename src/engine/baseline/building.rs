@@ -9,13 +9,15 @@ use crate::engine::drafts::Draft;
 use crate::engine::progress::ORIGINAL;
 use crate::engine::session::Session;
 use crate::error::{Error, Result};
-use crate::project::{Built, Compiled, Rejection, Selection, TestRun};
+use crate::project::{Built, Compiled, Rejection, Reused, Selection, TestRun};
 
-/// Drafts the variants, probes and builds the original, and runs these of its tests once.
+/// Drafts the variants, probes and builds the original, and runs these of its tests once, but for
+/// those that `choose_reused` gives.
 pub(crate) fn run_original(
     session: &mut Session<'_>,
     drafts: &mut [Draft],
     selection: &Selection,
+    mut choose_reused: impl FnMut(&Session<'_>, &ProbedOriginal) -> Reused,
 ) -> Result<(ProbedOriginal, TestRun)> {
     session.progress.advance(ORIGINAL, 0, None);
     let mut builds_without_probes = false;
@@ -23,6 +25,7 @@ pub(crate) fn run_original(
     recall_lessons(session, drafts)?;
     loop {
         let original = ProbedOriginal::fill(session, drafts, true)?;
+        session.reused = choose_reused(session, &original);
         let rejection = match session.try_original(selection.clone())? {
             Built::Done(run) if session.confirm_sources(&run.compiled)? => {
                 if lessons_hold_for_any_run {

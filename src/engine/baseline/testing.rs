@@ -5,6 +5,7 @@ use super::original::ProbedOriginal;
 use crate::engine::drafts::Draft;
 use crate::engine::outcomes::{Outcomes, RETRIES};
 use crate::engine::progress::ORIGINAL;
+use crate::engine::reusing::Reuser;
 use crate::engine::session::Session;
 use crate::error::Result;
 use crate::project::{Compiled, Selection};
@@ -21,12 +22,21 @@ pub(crate) fn take_baseline(
     session: &mut Session<'_>,
     drafts: &mut [Draft],
     repeats: u32,
+    reuser: &mut Reuser,
 ) -> Result<Baseline> {
     let selection = match session.settings.shard {
         Some(ShardNumber { index, count }) => Selection::Shard { index, count },
         None => Selection::All,
     };
-    let (original, mut first_run) = run_original(session, drafts, &selection)?;
+    let (original, mut first_run) =
+        run_original(session, drafts, &selection, |session, original| {
+            reuser.choose(session, original)
+        })?;
+    while let Some(fewer) = reuser.reconsider(session, &original, &first_run)? {
+        session.reused = fewer;
+        first_run = session.test_original(selection.clone())?;
+    }
+    let passed_over = std::mem::take(&mut first_run.passed_over);
     let compiled = std::mem::take(&mut first_run.compiled);
     let mut outcomes = Outcomes::new(session.settings.timeout);
     outcomes.add(first_run);
@@ -39,6 +49,7 @@ pub(crate) fn take_baseline(
             outcomes.add_retry(session.test_original(Selection::Only(failing))?);
         }
     }
+    reuser.fill_in(session, &original, &passed_over, &mut outcomes);
     session.progress.finish(ORIGINAL);
     Ok(Baseline {
         original,

@@ -14,7 +14,7 @@ use crate::engine::probing::{FileToProbe, ProbedBuild};
 use crate::engine::session::Session;
 use crate::error::Result;
 use crate::probe::Observations;
-use crate::project::{Built, Selection};
+use crate::project::{Built, Reused, Selection};
 use crate::rewrite::Rewritten;
 use crate::workers::side_by_side;
 
@@ -203,6 +203,7 @@ impl<'t> VariantTester<'t> {
         let options = TestOptions {
             timeout: Duration::from_secs(self.timeout_seconds),
             jobs: self.jobs,
+            reused: &Reused::default(),
             progress: &|done, total| progress.advance(name, done, total),
         };
         for _ in 0..=RETRIES {

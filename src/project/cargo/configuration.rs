@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use cargo_platform::{Cfg, CfgExpr};
 use toml::{Table, Value};
 
+use crate::digest::digest_of;
 use crate::error::{Error, IoContext, Result};
 use crate::files::{normalized, readable};
 use crate::sandbox::Sandbox;
@@ -114,6 +115,12 @@ impl Configuration {
         let content = content_of(&path)?;
         self.live_files.push(LiveFile { path, content });
         Ok(())
+    }
+
+    /// Of all its files, wherever they lie.
+    pub fn digest(&self) -> String {
+        let contents = self.live_files.iter().filter_map(|it| it.content.as_ref());
+        digest_of(&Vec::from_iter(contents))
     }
 
     /// A run must not mix the builds of two configurations.

@@ -279,6 +279,7 @@ impl<'a> Executor<'a> {
             outcome,
             seconds,
             hits,
+            initialised: Hits::new(),
         }
     }
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::workspace::Workspace;
 use crate::error::{IoContext, Result};
 use crate::files::{remove, write_whole};
+use crate::project::surroundings::Library;
 use crate::sandbox::Sandbox;
 
 const NAME: &str = "Cargo.lock";
@@ -38,6 +39,18 @@ impl GeneratedLockFile {
         }
         fs::copy(&self.kept, &self.in_sandbox).on("write", &self.in_sandbox)?;
         copy_time_stamp(&self.kept, &self.in_sandbox)
+    }
+
+    /// `None` if it pins nothing from outside the project.
+    pub fn as_library(&self) -> Result<Option<Library>> {
+        if !self.kept.is_file() {
+            return Ok(None);
+        }
+        let text = fs::read_to_string(&self.kept).on("read", &self.kept)?;
+        if !text.contains("\nsource = ") {
+            return Ok(None);
+        }
+        Library::changeable("the versions that Cargo has chosen", &self.kept).map(Some)
     }
 
     /// Only one sandbox may do this.

@@ -29,6 +29,7 @@ mod scheduler;
 mod seed;
 mod sharing;
 mod suites;
+mod surroundings;
 mod survey;
 mod targets;
 mod test_roots;
@@ -38,6 +39,7 @@ mod toolkit;
 mod units;
 mod workspace;
 
+pub(super) use surroundings::tools;
 pub(super) use test_roots::test_roots;
 pub(super) use tool::Cargo;
 

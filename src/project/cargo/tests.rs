@@ -87,6 +87,7 @@ fn run(cargo: &Cargo, sandbox: &Sandbox, selection: Selection) -> TestRun {
     let timeout = Duration::from_secs(2);
     let plan = TestPlan {
         selection,
+        reused: &Default::default(),
         slots: 5000,
         timeout,
         jobs: 2,

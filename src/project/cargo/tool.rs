@@ -9,12 +9,14 @@ use super::compiled::compiled;
 use super::doc_binaries::DocCompiler;
 use super::doc_tests;
 use super::execute::Executor;
+use super::lock_file::GeneratedLockFile;
 use super::nextest::NextestLimits;
 use super::orders::run_orders;
 use super::recording::{build_doc_tests, build_tests};
 use super::replay;
 use super::scheduler::Scheduler;
 use super::suites::{ListedTest, Suite, binary_suites};
+use super::surroundings::code_of_build_scripts;
 use super::survey::survey;
 use super::toolkit::TestOrder;
 use super::units::read_units;
@@ -23,6 +25,7 @@ use crate::language::Language;
 use crate::project::runs::{
     Built, Compiled, DoubtfulFile, Selection, Survey, TestPlan, TestRun, shard_unit,
 };
+use crate::project::surroundings::Library;
 use crate::project::tool::{BuildOptions, BuildTool, Compilation, SourceEntry};
 use crate::sandbox::Sandbox;
 
@@ -78,6 +81,10 @@ impl Cargo {
         } else {
             let mut chosen: Vec<&ListedTest> = listed.iter().collect();
             chosen.retain(|test| plan.selection.includes(&test.id));
+            if plan.selection.is_open() {
+                let reused = chosen.extract_if(.., |test| plan.reused.tests.contains(&test.id));
+                run.passed_over = reused.map(|test| test.id.clone()).collect();
+            }
             run.executions = executor.run_each(&chosen)?;
         }
 
@@ -156,6 +163,17 @@ impl BuildTool for Cargo {
         }
         run.outside_tests.remove_range(plan.slots..);
         Ok(Built::Done(run))
+    }
+
+    fn libraries(&self, sandbox: &Sandbox) -> Result<Vec<Library>> {
+        match GeneratedLockFile::of(&self.builder.workspace, sandbox) {
+            Some(lock_file) => Ok(lock_file.as_library()?.into_iter().collect()),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    fn code_of_build(&self, sandbox: &Sandbox) -> Result<Vec<String>> {
+        code_of_build_scripts(&self.builder.workspace, sandbox)
     }
 
     fn command_for_order(&self, tests: &[String]) -> Option<String> {

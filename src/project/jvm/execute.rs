@@ -71,11 +71,29 @@ impl JvmExecutor<'_> {
 
     fn run_all(&mut self) -> Result<()> {
         for launch in self.launches {
-            self.run_classes(launch, &launch.classes, &[Record::flag("survey")])?;
+            self.run_unless_reused(launch, &launch.classes, Record::flag("survey"))?;
         }
-        let tests = self.invocation_counts.keys().cloned().collect();
+        self.run.passed_over.clone_from(&self.plan.reused.tests);
+        let ran = self.invocation_counts.keys();
+        let tests = ran.chain(&self.run.passed_over).cloned().collect();
         self.warn_of_silent_classes(&tests);
         Ok(())
+    }
+
+    fn run_unless_reused(
+        &mut self,
+        launch: &JvmLaunch,
+        classes: &[String],
+        choice: Record,
+    ) -> Result<()> {
+        let reused = self.plan.reused;
+        let mut left = classes.to_vec();
+        left.retain(|class| !reused.units.contains(outermost_class_of(class)));
+        if left.is_empty() && !classes.is_empty() {
+            return Ok(());
+        }
+        let skipped = Record::new("skip", ids_in(launch, reused.tests.iter()));
+        self.run_classes(launch, &left, &[choice, skipped])
     }
 
     fn run_only(&mut self, tests: &BTreeSet<String>) -> Result<()> {
@@ -111,6 +129,9 @@ impl JvmExecutor<'_> {
         self.warn_of_silent_classes(&all_tests);
 
         let own_units = units_of_shard(listings.iter().flatten(), index, count);
+        let reused = self.plan.reused.tests.iter();
+        let own_reused = reused.filter(|test| own_units.contains(shard_unit(test)));
+        self.run.passed_over = own_reused.cloned().collect();
         for (launch, groups) in self.launches.iter().zip(&listings) {
             self.run_own_groups(launch, groups, &own_units)?;
         }
@@ -156,7 +177,7 @@ impl JvmExecutor<'_> {
 
         let mut classes = launch.classes.clone();
         classes.retain(|class| !other_classes.contains(class));
-        self.run_classes(launch, &classes, &[Record::new("skip", other_ids)])
+        self.run_unless_reused(launch, &classes, Record::new("skip", other_ids))
     }
 
     /// Makes sure that the units which have executions are exactly this shard's.
@@ -178,6 +199,9 @@ impl JvmExecutor<'_> {
             units_that_ran.insert(unit.to_owned());
         }
 
+        let passed_over = self.run.passed_over.iter();
+        units_that_ran.extend(passed_over.map(|test| shard_unit(test).to_owned()));
+
         // A test whose source of arguments is empty is listed, and then never heard of.
         for test in all_tests {
             let unit = shard_unit(test);
@@ -190,6 +214,7 @@ impl JvmExecutor<'_> {
                     outcome: Outcome::Skipped,
                     seconds: 0.0,
                     hits: Hits::new(),
+                    initialised: Hits::new(),
                 });
             }
         }
@@ -328,6 +353,7 @@ impl JvmExecutor<'_> {
                 outcome: attempt.outcome,
                 seconds: attempt.seconds,
                 hits: attempt.hits,
+                initialised: attempt.initialised,
             });
         }
         self.invocation_counts.extend(new_counts);

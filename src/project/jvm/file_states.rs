@@ -20,7 +20,7 @@ pub(super) struct FileState {
 
 /// Every file and link but build output.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct FileStates(BTreeMap<PathBuf, FileState>);
+pub(crate) struct FileStates(BTreeMap<PathBuf, FileState>);
 
 impl FileStates {
     /// Opens only the files whose stamps differ from those in `earlier`.
@@ -46,6 +46,11 @@ impl FileStates {
             states.insert(path.to_owned(), FileState { stamp, digest });
         }
         Ok(Self(states))
+    }
+
+    pub fn digests(&self) -> impl Iterator<Item = (&Path, &str)> {
+        let states = self.0.iter();
+        states.map(|(path, state)| (path.as_path(), state.digest.as_str()))
     }
 
     pub fn holds(&self, path: &Path) -> bool {

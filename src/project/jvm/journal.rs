@@ -27,6 +27,8 @@ pub(super) struct Attempt {
     pub outcome: Outcome,
     pub seconds: f64,
     pub hits: Hits,
+    /// The static initialisers that ran while it or one of its fixtures did.
+    pub initialised: Hits,
 }
 
 /// Code that serves several tests, such as a class's `@BeforeAll`.
@@ -35,6 +37,7 @@ struct Fixture {
     name: String,
     served: Vec<FoundTest>,
     hits: Hits,
+    initialised: Hits,
 }
 
 /// An attempt that has failed, and that the framework means to retry.
@@ -82,7 +85,7 @@ impl Journal {
         let record = Record::parse(line);
         match record.fields()[..] {
             ["hits", steps] => self.credit(&parse_hits(steps)?),
-            ["outside", steps] => self.outside |= parse_hits(steps)?,
+            ["outside", steps] => self.note_initialisers(&parse_hits(steps)?),
             ["group", starting_class] => self.groups.push(TestGroup {
                 starting_class: starting_class.into(),
                 ids: Vec::new(),
@@ -147,6 +150,16 @@ impl Journal {
         let mut attempts = mem::take(&mut self.go).into_attempts();
         attempts.retain(|new| !settled.contains(&(new.test.id.as_str(), new.invocation)));
         self.attempts.extend(attempts);
+    }
+
+    fn note_initialisers(&mut self, hits: &Hits) {
+        self.outside |= hits;
+        let go = &mut self.go;
+        if let Some(&attempt) = go.open_attempts.last() {
+            go.attempts[attempt].initialised |= hits;
+        } else if let Some(&fixture) = go.open_fixtures.last() {
+            go.fixtures[fixture].initialised |= hits;
+        }
     }
 
     fn credit(&mut self, hits: &Hits) {
@@ -223,6 +236,7 @@ impl Go {
             outcome,
             seconds: 0.0,
             hits: Hits::new(),
+            initialised: Hits::new(),
         });
         attempt
     }
@@ -281,6 +295,13 @@ impl Go {
         for attempt in &mut self.attempts {
             if let Some(hits) = hits_by_test.get(&attempt.test) {
                 attempt.hits |= hits;
+            }
+        }
+        for fixture in self.fixtures.iter().filter(|it| !it.initialised.is_empty()) {
+            let attempts = fixture.served.iter();
+            let mut attempts = attempts.filter_map(|test| self.attempts_by_test.get(test)?.first());
+            if let Some(&first) = attempts.next() {
+                self.attempts[first].initialised |= &fixture.initialised;
             }
         }
         self.attempts

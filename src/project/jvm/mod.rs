@@ -22,15 +22,18 @@ mod project;
 mod records;
 mod runtime_placement;
 mod shards;
+mod surroundings;
 mod test_jvm;
 mod tool;
 
 pub(super) use builder::{BuildAnswer, Goal, JvmBuilder};
 pub(super) use compiling::{cached, compile, runtime};
 pub(super) use embedded::{EmbeddedFile, RECORDS, digest_of_files};
+pub(crate) use file_states::FileStates;
 pub(super) use ids::class_of;
 pub(super) use launch::{Framework, JVM_OPTIONS, JvmLaunch};
 pub(super) use modules::Module;
 pub(super) use project::JvmProject;
 pub(super) use records::Record;
+pub(super) use surroundings::tools;
 pub(super) use tool::{BUILD_JVM_OPTIONS, Tool};

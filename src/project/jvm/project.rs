@@ -14,11 +14,12 @@ use super::last_build::{LastBuild, remove_outputs};
 use super::modules::Module;
 use super::places::top_of;
 use super::runtime_placement::place_runtime;
-use super::{execute, module_list};
+use super::{execute, module_list, surroundings};
 use crate::digest::digest_of;
 use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::project::runs::{Built, Compiled, Rejection, TestPlan, TestRun};
+use crate::project::surroundings::Library;
 use crate::project::tool::{BuildOptions, BuildTool, SourceEntry};
 use crate::sandbox::Sandbox;
 
@@ -229,6 +230,13 @@ impl<B: JvmBuilder> BuildTool for JvmProject<B> {
         };
         let _turn = self.testing.lock().unwrap_or_else(PoisonError::into_inner);
         execute::carry_out(sandbox, &description.launches, plan, run)
+    }
+
+    fn libraries(&self, sandbox: &Sandbox) -> Result<Vec<Library>> {
+        match self.descriptions().get(&sandbox.root) {
+            Some(description) => surroundings::libraries(sandbox, description),
+            None => Ok(Vec::new()),
+        }
     }
 
     fn command_for_order(&self, tests: &[String]) -> Option<String> {

@@ -12,5 +12,6 @@ mod macros;
 mod one_pass;
 mod programs;
 mod programs_with_macros;
+mod reuse;
 mod rules;
 mod traps;

@@ -1,0 +1,171 @@
+//! Reads all that the tests' results depend on and that is known before a build.
+
+use std::collections::{BTreeMap, HashSet};
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::session::build_options;
+use crate::digest::{digest_of, short_digest};
+use crate::error::{IoContext, Result};
+use crate::files::{path_between, write_if_different};
+use crate::language::Language;
+use crate::os::is_executable;
+use crate::project::{FileStates, tools};
+use crate::reuse::{Inputs, bears_on_tests, is_configuration};
+use crate::sandbox::Workshop;
+use crate::settings::Settings;
+use crate::syntax::MOST_BYTES;
+
+/// How the names of variables begin that tools and test libraries act on.
+const COMMON_VARIABLES: [&str; 21] = [
+    "RUSTFLAGS",
+    "RUSTDOCFLAGS",
+    "RUSTC",
+    "RUST_",
+    "CARGO_BUILD_",
+    "CARGO_ENCODED_",
+    "CARGO_PROFILE_",
+    "PROPTEST_",
+    "QUICKCHECK_",
+    "INSTA_",
+    "JAVA_OPTS",
+    "JAVA_TOOL_OPTIONS",
+    "JDK_JAVA_OPTIONS",
+    "MAVEN_ARGS",
+    "MAVEN_OPTS",
+    "GRADLE_OPTS",
+    "ORG_GRADLE_PROJECT_",
+    "SPRING_",
+    "TZ",
+    "LANG",
+    "LC_",
+];
+
+/// `"NAME"` in code, and `env.NAME` or `${NAME}` in configuration.
+static VARIABLE_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?-u)(?:["']|env\.|\$\{)([A-Za-z_][A-Za-z0-9_]*)["'}:<]"#;
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+pub(super) struct ReadInputs {
+    pub inputs: Inputs,
+    /// The texts of the files for which [`is_configuration`] holds.
+    pub configuration: Vec<String>,
+}
+
+pub(super) fn read_inputs(
+    root: &Path,
+    workshop: &Workshop,
+    settings: &Settings,
+) -> Result<ReadInputs> {
+    let is_cargo = root.join("Cargo.toml").is_file();
+    let language = if is_cargo {
+        Language::Rust
+    } else {
+        Language::Java
+    };
+    let mut inputs = Inputs::default();
+    let mut configuration = Vec::new();
+    for (file, digest) in file_states(workshop)?.digests() {
+        let path = path_between(workshop.snapshot(), file);
+        let path = path.to_string_lossy().into_owned();
+        let is_source = Language::of_file(&path) == Some(language);
+        let is_wanted = is_source || (!is_cargo && is_configuration(&path));
+        if is_wanted && let Some(text) = text_of(file)? {
+            if is_source {
+                inputs.texts.insert(path.clone(), text);
+            } else if bears_on_tests(&path, &[]) {
+                configuration.push(text);
+            }
+        }
+        let mode = if is_executable(file) { " x" } else { "" };
+        inputs.files.insert(path, format!("{digest}{mode}"));
+    }
+
+    let texts = inputs.texts.values().chain(&configuration);
+    let texts: Vec<&str> = texts.map(String::as_str).collect();
+    let ours = our_own_files(root, settings);
+    inputs.files.retain(|path, _| {
+        let is_ours = ours.iter().any(|own| Path::new(path) == own);
+        !is_ours && bears_on_tests(path, &texts)
+    });
+
+    inputs.setup = tools(root, &build_options(settings), &workshop.shared()?)?;
+    inputs.setup.extend(variables(&texts));
+    inputs.setup.extend(choices(settings));
+    Ok(ReadInputs {
+        inputs,
+        configuration,
+    })
+}
+
+/// Only what has changed since the last run is read. Without that record, all is.
+fn file_states(workshop: &Workshop) -> Result<FileStates> {
+    let record = workshop.shared()?.join("snapshot-digests");
+    let saved = fs::read(&record).unwrap_or_default();
+    let earlier = rmp_serde::from_slice(&saved).unwrap_or_default();
+    let states = FileStates::read(workshop.snapshot_top(), &earlier)?;
+    write_if_different(&record, &rmp_serde::to_vec(&states).unwrap_or_default())?;
+    Ok(states)
+}
+
+/// `None` for a broken link, and for a file that is too large to be a source.
+fn text_of(file: &Path) -> Result<Option<String>> {
+    if !fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() <= MOST_BYTES as u64) {
+        return Ok(None);
+    }
+    let bytes = fs::read(file).on("read", file)?;
+    Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+/// By their paths from the project.
+fn our_own_files(root: &Path, settings: &Settings) -> Vec<PathBuf> {
+    let earlier_report = &settings.policy.gates.no_new_findings;
+    let named = [&settings.flaky, &settings.suspects, earlier_report];
+    let files = named.into_iter().flatten();
+    let real = files.filter_map(|file| file.canonicalize().ok());
+    real.map(|file| path_between(root, &file)).collect()
+}
+
+/// Those that are set, and that are common or that one of `texts` names.
+fn variables(texts: &[&str]) -> BTreeMap<String, String> {
+    let mut named = HashSet::new();
+    for text in texts {
+        for found in VARIABLE_NAME.find_iter(text) {
+            let name = found.as_str().trim_start_matches("env.");
+            named.insert(name.trim_matches(|it: char| !it.is_ascii_alphanumeric() && it != '_'));
+        }
+    }
+    // The shell sets these anew for each command and folder.
+    for name in ["_", "PWD", "OLDPWD", "SHLVL"] {
+        named.remove(name);
+    }
+
+    let mut digests = BTreeMap::new();
+    for (name, value) in env::vars_os() {
+        let name = name.to_string_lossy();
+        let is_common = COMMON_VARIABLES.iter().any(|start| name.starts_with(start));
+        if is_common || named.contains(&*name) {
+            let digest = short_digest(value.as_encoded_bytes());
+            digests.insert(format!("the variable {name}"), digest);
+        }
+    }
+    digests
+}
+
+fn choices(settings: &Settings) -> BTreeMap<String, String> {
+    // Builds of one version may differ, and to read the whole program would take too long.
+    let program = env::current_exe().and_then(fs::metadata);
+    let firmcov = (env!("CARGO_PKG_VERSION"), program.map_or(0, |it| it.len()));
+    let sources = (&settings.include, &settings.exclude, &settings.packages);
+    let arguments = (&settings.arguments, &settings.features, settings.doctests);
+    BTreeMap::from([
+        ("firmcov itself".into(), digest_of(&firmcov)),
+        ("the choice of sources".into(), digest_of(&sources)),
+        ("the build's arguments".into(), digest_of(&arguments)),
+    ])
+}
