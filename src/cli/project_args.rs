@@ -51,6 +51,10 @@ pub(super) struct TestArgs {
     /// How many builds or tests may run at once [default: the number of processors]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     jobs: Option<u16>,
+    /// Run Java tests in up to N JVMs at once, whatever the build allows [default: as the project's
+    /// own settings allow]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    forks: Option<u16>,
     /// The time that one test may take [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     timeout: Option<u32>,
@@ -91,7 +95,9 @@ impl BuildArgs {
 impl TestArgs {
     pub fn apply(&self, settings: &mut Settings) {
         settings.engine = self.engine.unwrap_or(settings.engine);
-        settings.jobs = self.jobs.map_or(settings.jobs, usize::from);
+        settings.given_jobs = self.jobs.map(usize::from).or(settings.given_jobs);
+        settings.jobs = settings.given_jobs.unwrap_or(settings.jobs);
+        settings.forks = self.forks.map(usize::from).or(settings.forks);
         settings.timeout = self.timeout.map_or(settings.timeout, u64::from);
         settings.doctests |= self.doctests;
         settings.allow_failures |= self.allow_failures;

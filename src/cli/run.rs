@@ -1,6 +1,7 @@
 //! `firmcov run`: the main job.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::exit::Exit;
 use super::judging::Judging;
@@ -11,6 +12,8 @@ use super::store_args::StoreFlags;
 use super::watch::on_each_save;
 use crate::commands::{self, WatchedFiles};
 use crate::error::Result;
+use crate::project::ShardTimes;
+use crate::report::earlier_file;
 use crate::settings::{Settings, ShardNumber};
 
 /// Measure a project's coverage, and how much of it is firm.
@@ -50,6 +53,9 @@ pub(super) struct Arguments {
     /// Run only part K, from 0, of N parts of the tests; `firmcov merge` unites their --out folders
     #[arg(long, value_name = "K/N")]
     shard: Option<ShardNumber>,
+    /// Balance the shards by the tests' times in this report.json, or its folder; give all the same
+    #[arg(long, value_name = "REPORT", requires = "shard")]
+    shard_times: Option<PathBuf>,
     /// What `firmcov merge` calls this build of a matrix [default: its platform and features]
     #[arg(long, value_name = "NAME")]
     build_name: Option<String>,
@@ -93,10 +99,12 @@ fn watched_files(arguments: &Arguments) -> WatchedFiles {
 
 fn run_once(arguments: &Arguments, output: &Output) -> Result<Exit> {
     let judging = arguments.judging.clone().or_out_key(&arguments.path);
+    let timed_report = arguments.shard_times.as_deref().map(earlier_file);
     let inputs: Vec<PathBuf> = arguments
         .flaky
         .iter()
         .chain(&arguments.suspects)
+        .chain(&timed_report)
         .cloned()
         .collect();
     judging.clear_out(&inputs)?;
@@ -111,8 +119,12 @@ fn run_once(arguments: &Arguments, output: &Output) -> Result<Exit> {
     settings.suspects = arguments.suspects.clone().or(settings.suspects);
     settings.flaky = arguments.flaky.clone().or(settings.flaky);
     settings.diff = arguments.diff.clone().or(settings.diff);
-    settings.reuse = (settings.reuse || arguments.reuse) && !arguments.no_reuse;
+    let wants_reuse = settings.reuse || arguments.reuse || arguments.watch;
+    settings.reuse = wants_reuse && !arguments.no_reuse;
     settings.shard = arguments.shard;
+    if let (Some(report), Some(shard)) = (&timed_report, arguments.shard) {
+        settings.shard_times = Some(Arc::new(ShardTimes::read(report, shard.count)?));
+    }
     settings.build_name = arguments.build_name.clone();
     settings.out = judging.out.clone();
 

@@ -61,6 +61,7 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         policy,
         changed: measured.changed,
         evidence_of_others: measured.evidence_of_others,
+        times: settings.shard_times.as_ref().map(|times| times.digest()),
         units: Some(measured.shard_units),
         repository: judging.repository.clone(),
         measurement: measured.measurement,

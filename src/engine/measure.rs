@@ -15,6 +15,7 @@ use super::{flaky_list, model_file};
 use crate::coverage::{ChangedLines, MeasuredTest, Measurement, Provenance, Variant};
 use crate::digest::digest_of;
 use crate::error::{Error, Result};
+use crate::language::Language;
 use crate::project::{Compiled, Reused, Selection, TestRun};
 use crate::rewrite::RuleBook;
 use crate::settings::Settings;
@@ -93,6 +94,9 @@ pub(crate) fn measure_for_merging(
     let mut session = Session::on(frozen, settings, progress)?;
     let store = settings.open_store(root)?;
     let language = session.tool.language();
+    if language == Language::Java {
+        session.forking.recorded_seconds = store.recorded_seconds();
+    }
     let mut drafts: Vec<Draft> = recipes
         .into_iter()
         .map(|it| Draft::new(it, settings.engine, language))

@@ -6,8 +6,11 @@ use std::time::Duration;
 use crate::error::{Error, Result};
 use crate::files::write_if_different;
 use crate::probe::{AddressBook, AddressMap, Request};
-use crate::project::{BuildTool, Built, Compiled, Reused, Selection, TestPlan, TestRun};
+use crate::project::{BuildTool, Built, Compiled, Forking, Reused, Selection, TestPlan, TestRun};
 use crate::sandbox::Sandbox;
+use crate::text::some_of;
+
+const MOST_NAMED_TESTS: usize = 10;
 
 pub(crate) struct ProbedSandbox {
     sandbox: Sandbox,
@@ -24,6 +27,7 @@ pub(crate) struct TestOptions<'o> {
     pub timeout: Duration,
     pub jobs: usize,
     pub reused: &'o Reused,
+    pub forking: &'o Forking,
     pub progress: &'o (dyn Fn(u64, Option<u64>) + Sync),
 }
 
@@ -77,9 +81,40 @@ impl ProbedSandbox {
         tool.check(&self.sandbox)
     }
 
-    /// Builds, and runs the tests once. What an earlier test wrote is gone by then: it could make a
-    /// failing test pass, as when that test regenerates a source.
+    /// Builds, and runs the tests once.
+    ///
+    /// JVMs may meet at a port or a file that threads would have shared. That must not make a test
+    /// flaky, so after any failure among them the tests run again, in the build's own forks.
     pub fn test(
+        &mut self,
+        tool: &dyn BuildTool,
+        selection: Selection,
+        options: &TestOptions<'_>,
+    ) -> Result<Built<TestRun>> {
+        let mut clashes = match self.try_test(tool, selection.clone(), options)? {
+            Built::Done(run) if !run.possible_clashes.is_empty() => run.possible_clashes,
+            built => return Ok(built),
+        };
+        options.forking.keep_to_builds_forks();
+        self.try_test(tool, selection, options)?.try_map(|mut run| {
+            for execution in run.executions.iter().filter(|it| it.outcome.is_failure()) {
+                clashes.remove(&execution.test);
+            }
+            if !clashes.is_empty() {
+                run.warnings.push(format!(
+                    "the tests ran again in no more JVMs than the build has, since these failed \
+                     among more: {}; they are flaky or share a port or a file, and --forks 1 \
+                     saves the first try",
+                    some_of(clashes, MOST_NAMED_TESTS)
+                ));
+            }
+            Ok(run)
+        })
+    }
+
+    /// What an earlier test wrote is gone when the tests begin: it could make a failing test pass,
+    /// as when that test regenerates a source.
+    fn try_test(
         &mut self,
         tool: &dyn BuildTool,
         selection: Selection,
@@ -95,6 +130,7 @@ impl ProbedSandbox {
             slots: self.addresses.size(),
             timeout: options.timeout,
             jobs: options.jobs,
+            forking: options.forking,
             progress: options.progress,
         };
         tool.test(&self.sandbox, &plan)?.try_map(|mut run| {

@@ -12,7 +12,7 @@ use crate::coverage::ChangedLines;
 use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
 use crate::layout::holds_manifest;
-use crate::project::{self, BuildOptions, BuildTool, Built, Reused, Selection, Survey, TestRun};
+use crate::project::{self, BuildOptions, BuildTool, Built, Forking, Reused, Selection, Survey, TestRun};
 use crate::sandbox::Workshop;
 use crate::settings::Settings;
 
@@ -22,6 +22,7 @@ pub(crate) struct Session<'s> {
     pub progress: &'s dyn Progress,
     pub tool: Box<dyn BuildTool>,
     pub code: Code,
+    pub(super) forking: Forking,
     /// What the compiler had answered when the sources were read.
     pub(super) survey: Survey,
     /// The tests that runs of the original leave out.
@@ -99,6 +100,7 @@ impl<'s> Session<'s> {
             progress,
             tool,
             code: Code::new(sources, changed, true),
+            forking: Forking::new(settings.forks, settings.given_jobs),
             survey,
             reused: Reused::default(),
             original: Mutex::new(ProbedSandbox::new(original)),
@@ -117,6 +119,7 @@ impl<'s> Session<'s> {
             timeout: Duration::from_secs(self.settings.timeout),
             jobs: self.settings.jobs,
             reused: &self.reused,
+            forking: &self.forking,
             progress: &|done, total| self.progress.advance(ORIGINAL, done, total),
         };
         self.original().test(&*self.tool, selection, &options)

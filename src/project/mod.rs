@@ -1,18 +1,23 @@
 //! What a build tool knows: which sources are production code, and how to build and test a copy.
 
+mod balance;
 mod cargo;
+mod forking;
 mod gradle;
 mod jvm;
 mod maven;
 mod open;
 mod runs;
+mod shard_times;
 mod surroundings;
 mod test_sources;
 mod tool;
 
+pub(crate) use forking::Forking;
 pub(crate) use jvm::FileStates;
 pub(crate) use open::{no_project, open};
 pub(crate) use runs::*;
+pub(crate) use shard_times::ShardTimes;
 pub(crate) use surroundings::{Library, tools};
 pub(crate) use test_sources::TestSources;
 pub(crate) use tool::{BuildOptions, BuildTool, SourceEntry};

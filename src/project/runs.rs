@@ -1,10 +1,13 @@
 //! What is asked of a build tool, and what it answers.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::forking::Forking;
+use super::shard_times::ShardTimes;
 use crate::coverage::{Hits, Scope};
 use crate::error::Result;
 
@@ -12,11 +15,12 @@ use crate::error::Result;
 #[derive(Clone, Debug)]
 pub(crate) enum Selection {
     All,
-    /// A share of the tests, from 0, chosen by id alone, so that the shards of any machines fit
-    /// together.
+    /// A share of the tests, from 0, chosen by id or by `times` that all shards are given, so that
+    /// the shards of any machines fit together.
     Shard {
         index: u32,
         count: u32,
+        times: Option<Arc<ShardTimes>>,
     },
     Only(BTreeSet<String>),
     /// Each list runs in exactly that order, one test at a time, in a fresh process (one for each
@@ -42,6 +46,7 @@ pub(crate) struct TestPlan<'a> {
     pub timeout: Duration,
     /// How many processes may work at once.
     pub jobs: usize,
+    pub forking: &'a Forking,
     /// Told how many tests have ended, and of how many, where that is known.
     pub progress: &'a (dyn Fn(u64, Option<u64>) + Sync),
 }
@@ -143,7 +148,7 @@ pub(crate) struct Survey {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TestRun {
     pub compiled: Compiled,
-    /// In the order in which they began.
+    /// Those of one process are in the order in which they began.
     pub executions: Vec<Execution>,
     /// What ran outside any test, such as static initialisers.
     pub outside_tests: Hits,
@@ -152,6 +157,9 @@ pub(crate) struct TestRun {
     pub shard_units: BTreeSet<String>,
     /// Those of [`TestPlan::reused`] that would have run otherwise.
     pub passed_over: BTreeSet<String>,
+    /// What failed among JVMs that the build itself wouldn't run at once. If there is any, the run
+    /// was cut short and is void.
+    pub possible_clashes: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
 
@@ -181,6 +189,12 @@ pub(crate) enum Outcome {
     /// With the failure's message, or how the process ended.
     Failed(String),
     TimedOut,
+}
+
+impl Outcome {
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::Failed(_) | Self::TimedOut)
+    }
 }
 
 /// What a shard takes whole: a Rust test, or a Java test's outermost class. The module is no part
@@ -229,7 +243,14 @@ impl Selection {
     pub fn includes(&self, test: &str) -> bool {
         match self {
             Self::All => true,
-            Self::Shard { index, count } => shard_of(test, *count) == *index,
+            Self::Shard {
+                index,
+                count,
+                times,
+            } => match times {
+                Some(times) => times.shard_of(test) == *index,
+                None => shard_of(test, *count) == *index,
+            },
             Self::Only(tests) => tests.contains(test),
             Self::Orders(orders) => orders.iter().flatten().any(|listed| listed == test),
         }

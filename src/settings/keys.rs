@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::files::{parse_toml, read_text, require_no_detour};
 use crate::fragility::{Extensions, Gates, Policy, ScopeGlobs};
 use crate::layout::RESULTS_FOLDER;
+use crate::project::ShardTimes;
 use crate::rewrite::Precondition;
 use crate::store::{DEFAULT_LAPSE_DAYS, Store};
 
@@ -49,7 +50,14 @@ pub(crate) struct Settings {
     pub allow_failures: bool,
     /// Take from the store the results of the tests that no change can reach.
     pub reuse: bool,
+    /// The key `jobs`. Where it is given, it also overrides the project's own number of JVMs.
+    #[serde(rename = "jobs")]
+    pub given_jobs: Option<usize>,
+    /// That, or else the number of processors.
+    #[serde(skip, default = "processors")]
     pub jobs: usize,
+    /// How many JVMs may run Java tests at once, whatever the build allows.
+    pub forks: Option<usize>,
     /// In seconds, for one test.
     pub timeout: u64,
     /// In seconds, for one call of the build tool.
@@ -68,6 +76,9 @@ pub(crate) struct Settings {
     /// Its index and the number of shards.
     #[serde(skip)]
     pub shard: Option<ShardNumber>,
+    /// What `--shard-times` names.
+    #[serde(skip)]
+    pub shard_times: Option<Arc<ShardTimes>>,
     /// What `merge` is to call this build.
     #[serde(skip)]
     pub build_name: Option<String>,
@@ -86,11 +97,17 @@ pub(crate) struct Settings {
     typed_globs: Vec<String>,
 }
 
+fn processors() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
             format_version: FORMAT_VERSION,
-            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            given_jobs: None,
+            jobs: processors(),
+            forks: None,
             timeout: DEFAULT_TIMEOUT_SECONDS,
             build_timeout: DEFAULT_BUILD_TIMEOUT_SECONDS,
             lapse_days: DEFAULT_LAPSE_DAYS,
@@ -117,6 +134,7 @@ impl Default for Settings {
             scopes: ScopeGlobs::default(),
             policy: Policy::default(),
             shard: None,
+            shard_times: None,
             build_name: None,
             own_preconditions: Vec::new(),
             extensions: Extensions::default(),
@@ -200,6 +218,7 @@ impl Settings {
     fn read(file: &SettingsFile) -> Result<Self> {
         let name = file.path().display().to_string();
         let mut settings: Self = parse_toml(&name, &read_text(&file.path())?, FORMAT_VERSION)?;
+        settings.jobs = settings.given_jobs.unwrap_or(settings.jobs);
         settings
             .check_limits()
             .map_err(|error| error.within(&name))?;
@@ -234,6 +253,7 @@ impl Settings {
         let most = u64::from(u32::MAX);
         for (key, value) in [
             ("jobs", self.jobs as u64),
+            ("forks", self.forks.unwrap_or(1) as u64),
             ("timeout", self.timeout),
             ("build-timeout", self.build_timeout),
             ("lapse-days", self.lapse_days.into()),

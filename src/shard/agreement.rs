@@ -137,6 +137,8 @@ fn difference(first: &ShardFile, next: &ShardFile) -> Option<String> {
         "judge different changed lines; give all the same --diff".into()
     } else if one.setup != other.setup || one.policy != other.policy {
         "differ in their rules or configuration; give all the same flags and firmcov.toml".into()
+    } else if one.times != other.times {
+        "split the tests differently; give all the same --shard-times, or none".into()
     } else if one.units != other.units {
         let disputed = one
             .units

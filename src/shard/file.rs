@@ -37,6 +37,8 @@ pub(crate) struct Shard {
     /// The [`shard_unit`](crate::project::shard_unit) of every test of the build, whichever shard
     /// it belongs to. `None` from the first release, which also split the tests in another way.
     pub units: Option<BTreeSet<String>>,
+    /// The digest of the times that the tests were split by; `None` if they were split by id.
+    pub times: Option<String>,
     pub repository: RepositoryPaths,
     pub measurement: Measurement,
 }

@@ -13,6 +13,7 @@ mod invocations;
 mod orders;
 mod outcomes;
 mod runs;
+mod times;
 
 pub(crate) use database::{DEFAULT_LAPSE_DAYS, Store};
 pub(crate) use encoding::{decode, encode};

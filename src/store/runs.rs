@@ -17,10 +17,10 @@ use crate::git::RepositoryPaths;
 use crate::project::Library;
 
 /// Of the latest run that judged the whole project.
-const LATEST: &str = "latest measurement";
+pub(super) const LATEST: &str = "latest measurement";
 const CONTEXT_OF_LATEST: &str = "context of the latest measurement";
 /// A run under `--diff` or `--shard`, while no whole run has followed it.
-const LATER_PART: &str = "latest partial run";
+pub(super) const LATER_PART: &str = "latest partial run";
 const TEST_RESULTS: &str = "results of tests, for reuse";
 const RUNS_IN_TREND: u32 = 100;
 

@@ -25,7 +25,11 @@ pub(crate) fn take_baseline(
     reuser: &mut Reuser,
 ) -> Result<Baseline> {
     let selection = match session.settings.shard {
-        Some(ShardNumber { index, count }) => Selection::Shard { index, count },
+        Some(ShardNumber { index, count }) => Selection::Shard {
+            index,
+            count,
+            times: session.settings.shard_times.clone(),
+        },
         None => Selection::All,
     };
     let (original, mut first_run) =

@@ -204,6 +204,7 @@ impl<'t> VariantTester<'t> {
             timeout: Duration::from_secs(self.timeout_seconds),
             jobs: self.jobs,
             reused: &Reused::default(),
+            forking: &self.session.forking,
             progress: &|done, total| progress.advance(name, done, total),
         };
         for _ in 0..=RETRIES {

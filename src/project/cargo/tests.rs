@@ -91,6 +91,7 @@ fn run(cargo: &Cargo, sandbox: &Sandbox, selection: Selection) -> TestRun {
         slots: 5000,
         timeout,
         jobs: 2,
+        forking: &Default::default(),
         progress: &|_, _| {},
     };
     match cargo.test(sandbox, &plan).unwrap() {

@@ -26,17 +26,19 @@ pub(crate) const RECORDS: Files = java_files!("runner": "Records");
 
 /// The part of the runner that needs no test framework.
 const COMMON: Files = java_files!("runner":
-    "Classes", "Driver", "FoundTest", "Gradle", "Journal", "Main", "MixedDriver", "Orders",
-    "Outcome", "Plan", "ShutdownHooks", "Surefire", "Survey", "TestGroup"
+    "BuildThreads", "Classes", "Constraints", "Driver", "FoundTest", "Gradle", "Journal", "Main",
+    "MixedDriver", "Orders", "Outcome", "Plan", "ShutdownHooks", "SpringContexts", "Surefire",
+    "Survey", "TestGroup"
 );
 const JUNIT_3: Files = java_files!("runner": "JUnit3Driver");
 const JUNIT_4: Files = java_files!("runner":
     "AttemptRunner", "Descriptions", "JUnit4Choice", "JUnit4Driver", "JUnit4Listener"
 );
-const PLATFORM: Files =
-    java_files!("runner": "PlatformDiscovery", "PlatformDriver", "PlatformListener");
+const PLATFORM: Files = java_files!("runner":
+    "PlatformDiscovery", "PlatformDriver", "PlatformListener", "PlatformParallelism"
+);
 const TEST_NG: Files = java_files!("runner":
-    "TestNgDriver", "TestNgListener", "TestNgMethods", "TestNgSettings"
+    "TestNgDriver", "TestNgListener", "TestNgMethods", "TestNgParallelism", "TestNgSettings"
 );
 
 /// The runner as one launch needs it. A driver compiles only where its framework is present.

@@ -1,20 +1,25 @@
 //! Carries out a test plan, in as many JVMs as it takes.
 //!
-//! They run one after another, since the tests of one copy share its files.
+//! The launches run one after another, since the tests of one copy share its files. Within one,
+//! [`spreading`] may run several JVMs at once.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::atomic::AtomicU64;
 
+use super::fork::{Fork, ForkResult};
 use super::ids::{class_of, outermost_class_of, scope_of, with_module, without_module};
-use super::journal::{Attempt, Journal};
+use super::journal::Attempt;
 use super::launch::JvmLaunch;
+use super::listing::TestGroup;
 use super::records::Record;
-use super::shards::{TestGroup, unit_of, units_of_shard};
-use super::test_jvm::{self, FinishedJvm};
+use super::shards::{unit_of, units_of_shard};
+use super::spreading;
 use crate::coverage::Hits;
 use crate::error::{Error, Result};
 use crate::project::runs::{
     Built, Execution, Outcome, Rejection, Selection, TestPlan, TestRun, shard_unit,
 };
+use crate::project::shard_times::ShardTimes;
 use crate::sandbox::Sandbox;
 use crate::text::some_of;
 
@@ -28,6 +33,7 @@ pub(super) fn carry_out(
     run: TestRun,
 ) -> Result<Built<TestRun>> {
     let mut executor = JvmExecutor {
+        ended: &AtomicU64::new(0),
         sandbox,
         launches,
         plan,
@@ -40,16 +46,22 @@ pub(super) fn carry_out(
     match &plan.selection {
         Selection::All => executor.run_all()?,
         Selection::Only(tests) => executor.run_only(tests)?,
-        Selection::Shard { index, count } => executor.run_shard(*index, *count)?,
+        Selection::Shard {
+            index,
+            count,
+            times,
+        } => executor.run_shard(*index, *count, times.as_deref())?,
         Selection::Orders(orders) => executor.run_orders(orders)?,
     }
     Ok(match executor.rejection {
-        Some(rejection) => Built::Rejected(rejection),
-        None => Built::Done(executor.run),
+        Some(rejection) if executor.run.possible_clashes.is_empty() => Built::Rejected(rejection),
+        _ => Built::Done(executor.run),
     })
 }
 
 struct JvmExecutor<'a> {
+    /// How many attempts have ended.
+    ended: &'a AtomicU64,
     sandbox: &'a Sandbox,
     launches: &'a [JvmLaunch],
     plan: &'a TestPlan<'a>,
@@ -59,11 +71,10 @@ struct JvmExecutor<'a> {
     invocation_counts: HashMap<String, u32>,
     /// By module: the classes that look like test classes.
     expected_classes: BTreeMap<String, BTreeSet<String>>,
-    /// Once there is one, no further JVM starts.
     rejection: Option<Rejection>,
 }
 
-impl JvmExecutor<'_> {
+impl<'a> JvmExecutor<'a> {
     fn begin_order(&mut self, order: u32) {
         self.order = order;
         self.invocation_counts.clear();
@@ -115,12 +126,12 @@ impl JvmExecutor<'_> {
     }
 
     /// Lists the tests of all launches first, since one class may be in several.
-    fn run_shard(&mut self, index: u32, count: u32) -> Result<()> {
+    fn run_shard(&mut self, index: u32, count: u32, times: Option<&ShardTimes>) -> Result<()> {
         let mut listings = Vec::new();
         let mut all_tests = BTreeSet::new();
         for launch in self.launches {
             let groups = self.list_tests(launch)?;
-            for id in groups.iter().flat_map(|group| &group.ids) {
+            for id in groups.iter().flat_map(TestGroup::ids) {
                 all_tests.insert(with_module(&launch.module, id));
                 self.run.shard_units.insert(unit_of(id));
             }
@@ -128,30 +139,25 @@ impl JvmExecutor<'_> {
         }
         self.warn_of_silent_classes(&all_tests);
 
-        let own_units = units_of_shard(listings.iter().flatten(), index, count);
+        let own_units = units_of_shard(listings.iter().flatten(), index, count, times);
         let reused = self.plan.reused.tests.iter();
         let own_reused = reused.filter(|test| own_units.contains(shard_unit(test)));
         self.run.passed_over = own_reused.cloned().collect();
         for (launch, groups) in self.launches.iter().zip(&listings) {
             self.run_own_groups(launch, groups, &own_units)?;
         }
-        if self.rejection.is_none() {
+        if !self.has_stopped() {
             self.account_for_units(&own_units, &all_tests)?;
         }
         Ok(())
     }
 
     fn list_tests(&mut self, launch: &JvmLaunch) -> Result<Vec<TestGroup>> {
-        let choice = [
-            Record::flag("list"),
-            Record::flag("survey"),
-            Record::new("class", &launch.classes),
-        ];
-        let jvm = self.start_jvm(launch, &choice)?;
-        if let Some(end) = jvm.early_end {
-            self.reject(launch, &jvm.journal, &end.outcome);
-        }
-        Ok(jvm.journal.groups)
+        let choice = [Record::flag("list"), Record::flag("survey")];
+        let mut result = self.fork(launch).run_together(&launch.classes, &choice)?;
+        let groups = result.listing.take().unwrap_or_default();
+        self.take_in(launch, result);
+        Ok(groups)
     }
 
     fn run_own_groups(
@@ -167,7 +173,7 @@ impl JvmExecutor<'_> {
             if group.units().any(|unit| own_units.contains(&unit)) {
                 has_own_tests = true;
             } else {
-                other_ids.extend(&group.ids);
+                other_ids.extend(group.ids());
                 other_classes.insert(&group.starting_class);
             }
         }
@@ -244,7 +250,10 @@ impl JvmExecutor<'_> {
         });
         for ids in ids_by_jvm {
             let choice = [Record::flag("ordered"), Record::new("only", ids)];
-            self.run_to_end(launch, &launch.classes, &choice)?;
+            if !self.has_stopped() {
+                let result = self.fork(launch).run_together(&launch.classes, &choice)?;
+                self.take_in(launch, result);
+            }
         }
 
         let executions = self.run.executions[first_execution..].iter();
@@ -264,69 +273,58 @@ impl JvmExecutor<'_> {
         classes: &[String],
         choice: &[Record],
     ) -> Result<()> {
-        for classes in launch.classes_by_jvm(classes) {
-            self.run_to_end(launch, classes, choice)?;
+        if self.has_stopped() {
+            return Ok(());
+        }
+        let first_execution = self.run.executions.len();
+        let spread = spreading::run(&self.fork(launch), classes, choice)?;
+        for result in spread.forks {
+            self.take_in(launch, result);
+        }
+
+        if spread.is_untried {
+            let failed = self.run.executions[first_execution..].iter();
+            let failed = failed.filter(|execution| execution.outcome.is_failure());
+            let clashes = &mut self.run.possible_clashes;
+            clashes.extend(failed.map(|execution| execution.test.clone()));
+            if self.rejection.is_some() {
+                clashes.insert(format!("a JVM of {}", launch.module));
+            }
         }
         Ok(())
     }
 
-    /// After a test that hangs or ends its JVM, another JVM takes over the tests that haven't run.
-    fn run_to_end(
-        &mut self,
-        launch: &JvmLaunch,
-        classes: &[String],
-        choice: &[Record],
-    ) -> Result<()> {
-        let mut choice = choice.to_vec();
-        choice.push(Record::new("class", classes));
-        let mut fatal_ids = BTreeSet::new();
+    /// No further JVM starts.
+    fn has_stopped(&self) -> bool {
+        self.rejection.is_some() || !self.run.possible_clashes.is_empty()
+    }
 
-        while self.rejection.is_none() {
-            let mut jvm = self.start_jvm(launch, &choice)?;
-            let mut blamed = Vec::new();
-            if let Some(end) = &jvm.early_end {
-                blamed = jvm.journal.blame(&end.outcome, end.seconds);
-                if blamed.iter().all(|id| fatal_ids.contains(id)) {
-                    self.reject(launch, &jvm.journal, &end.outcome);
-                }
-            }
+    fn fork<'f>(&self, launch: &'f JvmLaunch) -> Fork<'f>
+    where
+        'a: 'f,
+    {
+        Fork {
+            sandbox: self.sandbox,
+            launch,
+            plan: self.plan,
+            number: 1,
+            ended: self.ended,
+        }
+    }
 
-            let attempts = jvm.journal.take_attempts();
-            let keys = attempts.iter().map(|attempt| &attempt.test.key);
-            choice.push(Record::new("skip", keys.chain(&blamed)));
-            choice.push(Record::new("fatal", &blamed));
-            fatal_ids.extend(blamed);
-
+    fn take_in(&mut self, launch: &JvmLaunch, result: ForkResult) {
+        for attempts in result.attempts_by_jvm {
             self.add_executions(launch, attempts);
-            self.run.outside_tests |= jvm.journal.outside;
-            if jvm.early_end.is_none() {
-                break;
-            }
         }
-        Ok(())
-    }
-
-    /// Runs one JVM, and takes note of its remarks.
-    fn start_jvm(&mut self, launch: &JvmLaunch, choice: &[Record]) -> Result<FinishedJvm> {
-        let earlier = self.run.executions.len();
-        let jvm = test_jvm::run(self.sandbox, launch, self.plan, choice, &|ended| {
-            (self.plan.progress)((earlier + ended) as u64, None);
-        })?;
-
-        let module = &launch.module;
-        if jvm.has_leaked {
-            self.warn(format!(
-                "a test of {module} left a process running, which was ended"
-            ));
-        }
-        for warning in &jvm.journal.warnings {
-            self.warn(warning.clone());
+        self.run.outside_tests |= result.outside;
+        for warning in result.warnings {
+            self.warn(warning);
         }
         if !launch.has_filter {
-            let expected = self.expected_classes.entry(module.clone()).or_default();
-            expected.extend(jvm.journal.expected_classes.iter().cloned());
+            let expected = self.expected_classes.entry(launch.module.clone());
+            expected.or_default().extend(result.expected_classes);
         }
-        Ok(jvm)
+        self.rejection = self.rejection.take().or(result.rejection);
     }
 
     /// A JVM numbers invocations from 0. Here they follow those of earlier JVMs.
@@ -379,22 +377,6 @@ impl JvmExecutor<'_> {
         if !self.run.warnings.contains(&warning) {
             self.run.warnings.push(warning);
         }
-    }
-
-    fn reject(&mut self, launch: &JvmLaunch, journal: &Journal, outcome: &Outcome) {
-        let place = match journal.open_fixture() {
-            Some(name) => format!("in {name}"),
-            None => "outside any test".into(),
-        };
-        let how = match outcome {
-            Outcome::Failed(how) => how,
-            _ => "the JVM timed out",
-        };
-        self.rejection = Some(Rejection {
-            errors: Vec::new(),
-            log: format!("the tests of {} stopped {place}: {how}", launch.module),
-            is_of_tests: true,
-        });
     }
 }
 

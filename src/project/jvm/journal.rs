@@ -4,8 +4,8 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
+use super::listing::{self, TestGroup};
 use super::records::Record;
-use super::shards::TestGroup;
 use crate::coverage::Hits;
 use crate::project::runs::Outcome;
 
@@ -70,8 +70,8 @@ pub(super) struct Journal {
     go: Go,
     /// What ran outside any test.
     pub outside: Hits,
-    /// The answer of a JVM that was asked to list its tests.
-    pub groups: Vec<TestGroup>,
+    /// The answer of a JVM that lists its tests, and runs none.
+    pub listing: Option<Vec<TestGroup>>,
     /// Classes that look like test classes.
     pub expected_classes: Vec<String>,
     pub warnings: Vec<String>,
@@ -86,11 +86,10 @@ impl Journal {
         match record.fields()[..] {
             ["hits", steps] => self.credit(&parse_hits(steps)?),
             ["outside", steps] => self.note_initialisers(&parse_hits(steps)?),
-            ["group", starting_class] => self.groups.push(TestGroup {
-                starting_class: starting_class.into(),
-                ids: Vec::new(),
-            }),
-            ["member", id] => self.groups.last_mut()?.ids.push(id.into()),
+            ["listing"] => self.listing = Some(Vec::new()),
+            ["group" | "member" | "constraints" | "reads" | "writes", ..] => {
+                listing::read(self.listing.as_mut()?, &record.fields())?;
+            }
             ["expected", class] => self.expected_classes.push(class.into()),
             ["warning", text] => self.warnings.push(text.into()),
             ["retries"] => self.end_go(),

@@ -7,6 +7,8 @@ use super::records::Record;
 
 /// Each JVM takes options from this variable.
 pub(crate) const JVM_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+/// Stands in a launch wherever the build wants the number of the JVM.
+const FORK_NUMBER: &str = "__firmcov_fork__";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Framework {
@@ -93,12 +95,69 @@ impl JvmLaunch {
 
     /// The classes of each JVM that it takes to run `classes`.
     pub(super) fn classes_by_jvm<'a>(&self, classes: &'a [String]) -> Vec<&'a [String]> {
-        // TestNG's suite files name the classes themselves.
-        let has_suite_file = self.settings.iter().any(|record| record.name() == "suite");
-        if self.isolates_classes && !has_suite_file {
+        if self.isolates_classes && !self.has_suite_file() {
             classes.chunks(1).collect()
         } else {
             vec![classes]
         }
+    }
+
+    /// TestNG's suite files name the classes themselves, so the build can't share those out.
+    fn has_suite_file(&self) -> bool {
+        self.setting("suite").is_some()
+    }
+
+    /// How many JVMs the build would run at once. Surefire's `2C` is two for each processor.
+    pub(super) fn forks(&self, processors: usize) -> usize {
+        let fields = self.setting("forks").map(Record::fields);
+        let Some(["forks", count]) = fields.as_deref() else {
+            return 1;
+        };
+        let forks = match count.strip_suffix('C') {
+            Some(factor) => (factor.parse().unwrap_or(0.0) * processors as f64) as usize,
+            None => count.parse().unwrap_or(1),
+        };
+        if self.has_suite_file() {
+            1
+        } else {
+            forks.max(1)
+        }
+    }
+
+    /// The build wants the number of the JVM in a place where firmcov can't fill it in.
+    pub(super) fn needs_one_jvm(&self) -> bool {
+        self.setting("one-jvm").is_some()
+    }
+
+    /// Gradle gives every JVM a number, and promises no range.
+    pub(super) fn uses_surefires_fork_number(&self) -> bool {
+        let properties = self.settings.iter().filter(|it| it.name() == "property");
+        let mut texts: Vec<&str> = properties.flat_map(Record::fields).collect();
+        texts.extend(self.arguments.iter().map(String::as_str));
+        texts.extend(self.environment.values().flatten().map(String::as_str));
+        texts.extend(self.working_folder.to_str());
+        self.task.is_none() && texts.iter().any(|text| text.contains(FORK_NUMBER))
+    }
+
+    /// With the number of one JVM filled in.
+    pub(super) fn for_fork(&self, number: usize) -> Self {
+        let fill_in = |text: &str| text.replace(FORK_NUMBER, &number.to_string());
+        let mut launch = self.clone();
+        let variables = launch.environment.values_mut().flatten();
+        for text in launch.arguments.iter_mut().chain(variables) {
+            *text = fill_in(text);
+        }
+        for record in &mut launch.settings {
+            let values = record.fields().into_iter().skip(1).map(fill_in);
+            *record = Record::new(record.name(), values);
+        }
+        if let Some(folder) = self.working_folder.to_str() {
+            launch.working_folder = fill_in(folder).into();
+        }
+        launch
+    }
+
+    fn setting(&self, name: &str) -> Option<&Record> {
+        self.settings.iter().find(|record| record.name() == name)
     }
 }

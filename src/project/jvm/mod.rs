@@ -4,24 +4,29 @@
 //! itself, with the Java code in `runner/` as the main class. So it can choose and order the tests
 //! and go on after one that hangs, and a further round costs no further build.
 
+mod allowance;
 mod builder;
 mod compiling;
 mod description;
 mod embedded;
 mod execute;
 mod file_states;
+mod fork;
 mod ids;
 mod javac;
 mod journal;
 mod last_build;
 mod launch;
+mod listing;
 mod module_list;
 mod modules;
 mod places;
 mod project;
 mod records;
 mod runtime_placement;
+mod schedule;
 mod shards;
+mod spreading;
 mod surroundings;
 mod test_jvm;
 mod tool;

@@ -44,18 +44,19 @@ pub(super) struct EarlyEnd {
     pub seconds: f64,
 }
 
-/// `choice` says which tests to run. `progress` is told how many have ended.
+/// `folder` is for this JVM's files alone. `choice` says which tests to run. `progress` is told how
+/// many have ended.
 pub(super) fn run(
     sandbox: &Sandbox,
     launch: &JvmLaunch,
+    folder: &Path,
     plan: &TestPlan,
     choice: &[Record],
     progress: &dyn Fn(usize),
 ) -> Result<FinishedJvm> {
-    let folder = sandbox.scratch.join("tests");
-    write_files(&folder, launch, choice, plan.slots)?;
+    write_files(folder, launch, choice, plan.slots)?;
     let log_file = folder.join("log");
-    let process = Process::spawn(&mut command(sandbox, launch, &folder)?, &log_file)?;
+    let process = Process::spawn(&mut command(sandbox, launch, folder)?, &log_file)?;
 
     let mut watcher = Watcher::open(folder.join("journal"))?;
     let ended = watcher.wait_for(process, plan.timeout, progress)?;
@@ -66,7 +67,7 @@ pub(super) fn run(
     } else if ended.killed {
         Some(Outcome::TimedOut)
     } else {
-        stop_if_disk_is_full(&folder, "")?;
+        stop_if_disk_is_full(folder, "")?;
         let said = last_words(&read_log(&log_file)?);
         let message = format!("the JVM ended with {ended}\n{said}");
         Some(Outcome::Failed(message.trim_end().into()))

@@ -187,6 +187,13 @@ impl SurefireFork {
         let listeners = Record::new("listener", settings.items("listener"));
         launch.settings.push(listeners);
 
+        // TestNG takes these from Surefire's `properties` too.
+        let mode = settings.value("parallel");
+        if !mode.is_empty() {
+            let values = [mode, settings.value("threadcount"), "false"];
+            launch.settings.push(Record::new("parallel", values));
+        }
+
         // The TestNG provider has suite files, and the others have retries.
         let retries = settings.value("rerunFailingTestsCount");
         if matches!(launch.framework, Framework::Platform | Framework::JUnit) {

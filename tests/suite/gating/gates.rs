@@ -181,6 +181,43 @@ fn evidence_follows_a_test_to_another_shard_and_into_the_merged_store() {
 }
 
 #[test]
+fn shards_are_balanced_by_given_times_and_merge_only_if_all_had_the_same() {
+    let tests = "#[test] fn a() { sample::retry(0); }
+        #[test] fn b() {} #[test] fn c() {} #[test] fn d() {}";
+    let timed = [("a", 9), ("b", 1), ("c", 1), ("d", 1)]
+        .map(|(name, seconds)| json!({"id": format!("sample::suite::{name}"), "seconds": seconds}));
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", LIBRARY),
+        ("tests/suite.rs", tests),
+        ("known/report.json", &json!({"tests": timed}).to_string()),
+        ("empty.json", r#"{"tests": []}"#),
+    ]);
+    let root = project.path();
+    let run = |flags: &[&str]| firmcov(root, &[&["run", "--json"], flags].concat());
+    let count = |report: Value| report["tests"].as_array().unwrap().len();
+
+    let first = run(&["--shard=0/2", "--shard-times=known", "--out=.firmcov/0"]);
+    let second = run(&["--shard=1/2", "--shard-times=known", "--out=.firmcov/1"]);
+    assert_eq!([first, second].map(|it| count(it.exits(0).json())), [1, 3]);
+    let merge = ["merge", "--json", ".firmcov/0", ".firmcov/1"];
+    assert_eq!(count(firmcov(root, &merge).exits(0).json()), 4);
+
+    run(&["--shard=1/2", "--out=.firmcov/1"]).exits(0);
+    firmcov(root, &merge)
+        .exits(2)
+        .says("the same --shard-times");
+    for (file, flaw) in [
+        ("empty.json", "no test with a time"),
+        ("gone", "is missing"),
+    ] {
+        run(&["--shard=0/2", "--shard-times", file])
+            .exits(2)
+            .says(flaw);
+    }
+}
+
+#[test]
 fn a_shard_of_the_second_format_keeps_its_cases() {
     let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/shard-2");
     let report = firmcov(&sample, &["merge", ".", "--json"]).exits(0).json();

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::tools::{SIGNS, statements, test_ids};
+use super::tools::{MEET, SIGNS, statements, test_ids};
 use crate::support::{command, finish, firmcov, folder, write};
 
 const CORE: &str = "
@@ -40,6 +40,7 @@ org.gradle.caching=true
 org.gradle.configuration-cache=true
 org.gradle.daemon=true
 org.gradle.parallel=true
+org.gradle.workers.max=2
 org.gradle.unsafe.isolated-projects=true
 ";
 
@@ -54,13 +55,21 @@ public class CoreTest {
 
 const JUPITER_TEST: &str = r#"import org.junit.jupiter.api.*;
 class ChecksTest {
-    @Test void doubles() {
+    @Test void doubles() throws Exception {
+        Meet.another("forks");
+        Meet.visit("worker" + System.getProperty("org.gradle.test.worker"));
         Assertions.assertEquals("yes", System.getenv("OURS"));
         Assertions.assertNull(System.getenv("JAVA_TOOL_OPTIONS"), "only Gradle is tuned");
         signs.Signs.twice(1);
     }
     @Test @Tag("slow") void slow() { signs.Signs.unused(); }
     @Nested class Inner { @Test void negative() { signs.Signs.sign(-1); } }
+}
+class OtherTest {
+    @Test void meets() throws Exception {
+        Meet.another("forks");
+        Meet.visit("worker" + System.getProperty("org.gradle.test.worker"));
+    }
 }"#;
 
 #[test]
@@ -85,14 +94,17 @@ fn subprojects_in_both_script_languages_are_measured_and_no_daemon_stays() {
         ("core/src/test/java/CoreTest.java", JUNIT_4_TEST),
         ("core/src/integrationTest/java/Whole.java", "class Whole {}"),
         ("checks/build.gradle.kts", CHECKS),
+        ("checks/src/test/java/Meet.java", MEET),
         ("checks/src/test/java/ChecksTest.java", JUPITER_TEST),
     ]);
     let mark = project.path().to_str().unwrap();
+    let outside = folder(&[]);
 
     let ran = finish(
         command(project.path())
             .args(["run", "--json"])
             .env("MARK", mark)
+            .env("OUTSIDE", outside.path())
             .env_remove("JAVA_TOOL_OPTIONS"),
     );
     let ran = ran.exits(0).says("cannot fetch the distribution");
@@ -104,9 +116,13 @@ fn subprojects_in_both_script_languages_are_measured_and_no_daemon_stays() {
     let tests = [
         "checks:ChecksTest#doubles",
         "checks:ChecksTest$Inner#negative",
+        "checks:OtherTest#meets",
         "core:CoreTest#positive",
     ];
     assert_eq!(test_ids(&report), tests);
+    for worker in ["worker1", "worker2"] {
+        assert!(outside.path().join(worker).is_dir(), "{worker}");
+    }
     assert!(!project.path().join(".gradle").exists());
     for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
         let environment = fs::read(process.path().join("environ")).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Maven and Gradle projects, built by the real tools.
 
+mod forks;
 mod gradle_projects;
 mod maven_projects;
 mod patterns;

@@ -27,6 +27,29 @@ public class Signs {
 }
 ";
 
+/// Lets test JVMs meet in the folder that `OUTSIDE` names. Each leaves a file at a place.
+pub const MEET: &str = r#"import java.io.File;
+class Meet {
+    static File visit(String place) throws Exception {
+        File folder = new File(System.getenv("OUTSIDE"), place);
+        folder.mkdirs();
+        new File(folder, "" + ProcessHandle.current().pid()).createNewFile();
+        return folder;
+    }
+    static void another(String place) throws Exception {
+        File folder = visit(place);
+        for (int tries = 0; folder.list().length < 2; tries++) {
+            assert tries < 3000 : "no other JVM came";
+            Thread.sleep(20);
+        }
+    }
+    static boolean haveEnded(String place) {
+        String[] visitors = new File(System.getenv("OUTSIDE"), place).list();
+        return java.util.Arrays.stream(visitors)
+            .allMatch(pid -> ProcessHandle.of(Long.parseLong(pid)).isEmpty());
+    }
+}"#;
+
 /// `FIRMCOV_WIDE=1` asks for the whole matrix of versions, and for longer series of edits.
 pub fn is_wide() -> bool {
     env::var_os("FIRMCOV_WIDE").is_some()

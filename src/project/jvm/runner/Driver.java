@@ -10,6 +10,11 @@ interface Driver {
     /** The tests that {@link #run} would run. */
     List<TestGroup> list(List<String> classes) throws Exception;
 
+    /** Whether the project may have its framework run tests at once. It lists no test to tell. */
+    default boolean mayUseThreads() throws Exception {
+        return false;
+    }
+
     /** The tests that {@link #runInOrder} can run for this class. */
     List<FoundTest> testsOf(String className) throws Exception;
 

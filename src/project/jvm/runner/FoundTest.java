@@ -14,6 +14,8 @@ final class FoundTest {
     final String id;
     /** The framework's own name for it, which tells apart the tests that share an id. */
     final String key;
+    /** Null unless a driver that lists the test knows of any. */
+    Constraints constraints;
 
     FoundTest(String className, String name, String key) {
         this.className = className;

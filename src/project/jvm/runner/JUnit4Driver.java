@@ -46,10 +46,19 @@ final class JUnit4Driver implements Driver {
     @Override
     public List<TestGroup> list(List<String> classes) throws Exception {
         List<TestGroup> groups = new ArrayList<>();
+        BuildThreads threads = new BuildThreads(plan);
         for (String className : classes) {
-            groups.add(new TestGroup(className, testsOf(className)));
+            List<FoundTest> tests = testsOf(className);
+            Constraints constraints = threads.ofJUnit4(className);
+            tests.forEach(test -> test.constraints = constraints);
+            groups.add(new TestGroup(className, tests));
         }
         return groups;
+    }
+
+    @Override
+    public boolean mayUseThreads() {
+        return new BuildThreads(plan).areAskedFor();
     }
 
     @Override

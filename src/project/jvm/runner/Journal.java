@@ -102,9 +102,19 @@ final class Journal {
         return failed;
     }
 
-    synchronized void list(TestGroup group) {
+    /** Says that this JVM lists tests, and runs none. */
+    synchronized void beginListing() {
+        event("listing");
+    }
+
+    synchronized void list(TestGroup group, SpringContexts contexts) {
         records.add("group", group.startingClass);
-        group.tests.forEach(test -> records.add("member", test.id));
+        for (FoundTest test : group.tests) {
+            records.add("member", test.id, contexts.nameFor(test.className));
+            if (test.constraints != null) {
+                test.constraints.addTo(records);
+            }
+        }
     }
 
     /** This class looks like a test class, so firmcov should see some test of it run. */

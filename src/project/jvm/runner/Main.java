@@ -35,7 +35,10 @@ public final class Main {
         Driver driver = Driver.load(plan.one("driver"), plan, journal);
         List<String> classes = plan.all("class");
         if (plan.has("list")) {
-            driver.list(classes).forEach(journal::list);
+            list(driver, classes, journal);
+        } else if (plan.has("list-if-threaded") && driver.mayUseThreads()) {
+            classes = plan.all("list-if-threaded");
+            list(driver, classes, journal);
         } else if (plan.has("ordered")) {
             Orders.run(driver, classes, plan.all("only"));
         } else {
@@ -48,6 +51,15 @@ public final class Main {
         }
         driver.close();
         journal.done();
+    }
+
+    private static void list(Driver driver, List<String> classes, Journal journal)
+            throws Exception {
+        journal.beginListing();
+        SpringContexts contexts = new SpringContexts();
+        for (TestGroup group : driver.list(classes)) {
+            journal.list(group, contexts);
+        }
     }
 
     private static void startRecording() {

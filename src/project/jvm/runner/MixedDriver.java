@@ -30,6 +30,11 @@ final class MixedDriver implements Driver {
     }
 
     @Override
+    public boolean mayUseThreads() throws Exception {
+        return testNg.mayUseThreads();
+    }
+
+    @Override
     public List<FoundTest> testsOf(String className) throws Exception {
         return driverOf(className).testsOf(className);
     }

@@ -29,6 +29,7 @@ final class PlatformDiscovery implements PostDiscoveryFilter {
     /** The tests at or below each descriptor, by its unique id. */
     private final Map<String, List<FoundTest>> testsWithin = new HashMap<>();
     private final Map<TestDescriptor, TestGroup> groups = new LinkedHashMap<>();
+    private final Map<FoundTest, List<TestDescriptor>> paths = new HashMap<>();
     private final Set<TestDescriptor> sortedEngines = new HashSet<>();
 
     PlatformDiscovery(Plan plan, List<String> order) {
@@ -39,6 +40,11 @@ final class PlatformDiscovery implements PostDiscoveryFilter {
 
     List<TestGroup> groups() {
         return new ArrayList<>(groups.values());
+    }
+
+    void addConstraints(PlatformParallelism parallelism) {
+        paths.forEach((test, path) ->
+                test.constraints = parallelism.of(path, classOf(path.get(1))));
     }
 
     /** Null if no wanted test was discovered there. */
@@ -62,6 +68,7 @@ final class PlatformDiscovery implements PostDiscoveryFilter {
             testsWithin.computeIfAbsent(uniqueId, absent -> new ArrayList<>()).add(test);
         }
         groupOf(path).tests.add(test);
+        paths.put(test, path);
         TestDescriptor engine = path.get(0);
         if (ranks != null && sortedEngines.add(engine)) {
             sort(engine);

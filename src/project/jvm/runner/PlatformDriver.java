@@ -53,15 +53,22 @@ final class PlatformDriver implements Driver {
 
     @Override
     public List<TestGroup> list(List<String> classes) throws ReflectiveOperationException {
-        PlatformDiscovery discovery = new PlatformDiscovery(plan, null);
-        launcher.discover(request(classes, discovery));
+        PlatformDiscovery discovery = discover(classes);
+        discovery.addConstraints(parallelism());
         return discovery.groups();
+    }
+
+    @Override
+    public boolean mayUseThreads() throws ReflectiveOperationException {
+        return parallelism().isEnabled();
     }
 
     @Override
     public List<FoundTest> testsOf(String className) throws ReflectiveOperationException {
         List<FoundTest> tests = new ArrayList<>();
-        list(Collections.singletonList(className)).forEach(group -> tests.addAll(group.tests));
+        for (TestGroup group : discover(Collections.singletonList(className)).groups()) {
+            tests.addAll(group.tests);
+        }
         if (tests.stream().anyMatch(test -> test.key.startsWith("[engine:junit-vintage]"))) {
             vintageClasses.add(className);
         }
@@ -94,6 +101,22 @@ final class PlatformDriver implements Driver {
     private void run(List<String> classes, List<String> order) throws ReflectiveOperationException {
         PlatformDiscovery discovery = new PlatformDiscovery(plan, order);
         launcher.execute(request(classes, discovery), new PlatformListener(journal, discovery));
+    }
+
+    private PlatformDiscovery discover(List<String> classes) throws ReflectiveOperationException {
+        PlatformDiscovery discovery = new PlatformDiscovery(plan, null);
+        launcher.discover(request(classes, discovery));
+        return discovery;
+    }
+
+    /** A request also reads the system properties and {@code junit-platform.properties}. */
+    private PlatformParallelism parallelism() throws ReflectiveOperationException {
+        LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
+        if (surefire != null) {
+            addSurefireSettings(request);
+        }
+        return new PlatformParallelism(
+                request.build().getConfigurationParameters(), new BuildThreads(plan));
     }
 
     private LauncherDiscoveryRequest request(List<String> classes, PlatformDiscovery discovery)

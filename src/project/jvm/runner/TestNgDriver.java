@@ -1,5 +1,6 @@
 package __firmcov.runner;
 
+import java.io.IOException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,12 +20,14 @@ final class TestNgDriver implements Driver {
     private final Journal journal;
     private final Surefire surefire;
     private final Gradle gradle;
+    private final TestNgParallelism parallelism;
 
     TestNgDriver(Plan plan, Journal journal) throws ReflectiveOperationException {
         this.plan = plan;
         this.journal = journal;
         surefire = Surefire.of(plan);
         gradle = new Gradle(plan);
+        parallelism = new TestNgParallelism(new BuildThreads(plan));
     }
 
     @Override
@@ -41,13 +44,20 @@ final class TestNgDriver implements Driver {
         run(classes, plan.all("suite"), methods -> {
             for (IMethodInstance test : methods.withDependencies(selected(methods))) {
                 List<FoundTest> together = new ArrayList<>();
-                together.add(found(test));
-                methods.dependenciesOf(test.getMethod()).forEach(it -> together.add(found(it)));
+                together.add(listed(test, methods));
+                for (IMethodInstance needed : methods.dependenciesOf(test.getMethod())) {
+                    together.add(listed(needed, methods));
+                }
                 groups.add(new TestGroup("", together));
             }
             return new ArrayList<>();
         });
         return groups;
+    }
+
+    @Override
+    public boolean mayUseThreads() throws IOException {
+        return parallelism.mayBeEnabled(plan.all("suite"));
     }
 
     /** Asking TestNG would run the suite's fixtures. A name that is no test is never asked for. */
@@ -100,7 +110,7 @@ final class TestNgDriver implements Driver {
             testNg.setTestSuites(suiteFiles);
         }
 
-        ITestNGListener listener = new TestNgListener(journal, choice);
+        ITestNGListener listener = new TestNgListener(journal, parallelism, choice);
         testNg.addListener(listener);
         testNg.setVerbose(0);
         testNg.run();
@@ -127,6 +137,12 @@ final class TestNgDriver implements Driver {
             }
         }
         return new ArrayList<>(methods.withDependencies(runnable));
+    }
+
+    private FoundTest listed(IMethodInstance test, TestNgMethods methods) {
+        FoundTest found = found(test);
+        found.constraints = parallelism.of(test.getMethod(), methods.xmlTest);
+        return found;
     }
 
     private static FoundTest found(IMethodInstance test) {

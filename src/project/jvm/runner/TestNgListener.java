@@ -22,25 +22,25 @@ import org.testng.xml.XmlSuite;
 final class TestNgListener
         implements IAlterSuiteListener, IMethodInterceptor, IInvokedMethodListener, ITestListener {
     private final Journal journal;
+    private final TestNgParallelism parallelism;
     private final Function<TestNgMethods, List<IMethodInstance>> choice;
     private final Journal.Fixture suiteFixture;
     private final Map<String, Journal.Fixture> classFixtures = new HashMap<>();
     private final Map<ITestResult, Journal.Execution> running = new IdentityHashMap<>();
 
-    TestNgListener(Journal journal, Function<TestNgMethods, List<IMethodInstance>> choice) {
+    TestNgListener(
+            Journal journal,
+            TestNgParallelism parallelism,
+            Function<TestNgMethods, List<IMethodInstance>> choice) {
         this.journal = journal;
+        this.parallelism = parallelism;
         this.choice = choice;
         suiteFixture = journal.fixture("the suite");
     }
 
     @Override
     public void alter(List<XmlSuite> suites) {
-        for (XmlSuite suite : suites) {
-            suite.setParallel(XmlSuite.ParallelMode.NONE);
-            suite.setDataProviderThreadCount(1);
-            suite.getTests().forEach(test -> test.setParallel(XmlSuite.ParallelMode.NONE));
-            alter(suite.getChildSuites());
-        }
+        parallelism.turnOff(suites);
     }
 
     @Override

@@ -17,10 +17,12 @@ import java.util.Set;
 import org.testng.IMethodInstance;
 import org.testng.ITestContext;
 import org.testng.ITestNGMethod;
+import org.testng.xml.XmlTest;
 
 /** The test methods of one TestNG {@code <test>}, and which of them depend on which. */
 final class TestNgMethods {
     final List<IMethodInstance> all;
+    final XmlTest xmlTest;
 
     private final Map<String, List<IMethodInstance>> byName = new HashMap<>();
     private final Map<String, List<IMethodInstance>> byGroup = new HashMap<>();
@@ -33,7 +35,8 @@ final class TestNgMethods {
             // TestNG 7 heeds priorities only while no interceptor is there, and firmcov adds one.
             this.all.sort(Comparator.comparingInt(test -> test.getMethod().getPriority()));
         }
-        groupDependencies = context.getCurrentXmlTest().getXmlDependencyGroups();
+        xmlTest = context.getCurrentXmlTest();
+        groupDependencies = xmlTest.getXmlDependencyGroups();
         for (IMethodInstance test : all) {
             ITestNGMethod method = test.getMethod();
             byName.computeIfAbsent(method.getMethodName(), absent -> new ArrayList<>()).add(test);

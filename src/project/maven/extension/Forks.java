@@ -10,9 +10,19 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Has Surefire fork {@code java.sh}, which keeps the fork's arguments and runs no test. */
 final class Forks {
+    /** Also with the second dollar sign that keeps Maven from evaluating it. */
+    private static final Pattern FORK_NUMBER =
+            Pattern.compile("\\$?\\$\\{surefire\\.(fork|thread)Number\\}");
+    /** As {@code launch.rs} has it. */
+    private static final String OPEN_FORK_NUMBER = "__firmcov_fork__";
+    private static final String UNLIMITED_THREADS = "1000";
+
     private final Records report;
     private final Path scratchFolder;
     /** Maven's container of components. */
@@ -35,6 +45,8 @@ final class Forks {
                 || surefire.get("forkMode").matches("always|pertest")) {
             report.add("isolates-classes");
         }
+        describeParallelism(surefire);
+        keepForkNumbersOpen(session, project, surefire);
         surefire.list("excludedEnvironmentVariables").forEach(name -> report.add("unset", name));
         surefire.map("environmentVariables").forEach((key, value) -> report.add("set", key, value));
 
@@ -50,6 +62,49 @@ final class Forks {
         surefire.remove("forkNode");
         surefire.remove("parallel");
         surefire.remove("debugForkedProcess");
+    }
+
+    private void describeParallelism(Mojo surefire) throws IOException {
+        boolean forksByThread = surefire.get("forkMode").equals("perthread");
+        report.add("forks", surefire.get(forksByThread ? "threadCount" : "forkCount"));
+        if (hasForkNumberInFile(surefire)) {
+            report.add("one-jvm");
+        }
+
+        boolean isUnlimited = surefire.get("useUnlimitedThreads").equals("true");
+        String threads = isUnlimited ? UNLIMITED_THREADS : "";
+        for (String level : new String[] {"", "Methods", "Classes", "Suites"}) {
+            if (threads.matches("0?")) {
+                threads = surefire.get("threadCount" + level);
+            }
+        }
+        String mode = surefire.get("parallel");
+        if (!mode.isEmpty()) {
+            report.add("parallel", mode, threads, surefire.get("perCoreThreadCount"));
+        }
+    }
+
+    /** Surefire reads that file itself, and so gives the number of its one fork. */
+    private static boolean hasForkNumberInFile(Mojo surefire) throws IOException {
+        Path folder = Paths.get(surefire.get("basedir"));
+        Path file = folder.resolve(surefire.get("systemPropertiesFile"));
+        return Files.isRegularFile(file)
+                && FORK_NUMBER.matcher(new String(Files.readAllBytes(file), "ISO-8859-1")).find();
+    }
+
+    /** Hides the placeholder from Surefire, so that firmcov can fill it in for each JVM. */
+    private static void keepForkNumbersOpen(Reflected session, Reflected project, Mojo surefire) {
+        surefire.replaceAll(FORK_NUMBER, OPEN_FORK_NUMBER);
+        Reflected[] sources = {project.call("getProperties"), session.call("getUserProperties")};
+        for (Reflected source : sources) {
+            Properties properties = (Properties) source.value;
+            for (String name : properties.stringPropertyNames()) {
+                Matcher matcher = FORK_NUMBER.matcher(properties.getProperty(name));
+                if (matcher.find()) {
+                    properties.setProperty(name, matcher.replaceAll(OPEN_FORK_NUMBER));
+                }
+            }
+        }
     }
 
     /** Surefire reads the JVM's version from the JDK's {@code release} file. Gives the script. */

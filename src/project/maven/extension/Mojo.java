@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** The configuration of a plugin's goal that is about to run, with all that it inherits. */
 final class Mojo {
@@ -63,9 +64,24 @@ final class Mojo {
         remove(configuration.call("getChild", name), key);
     }
 
+    /** In the values of all parameters, however deep. */
+    void replaceAll(Pattern pattern, String replacement) {
+        replaceAll(configuration, pattern, replacement);
+    }
+
     /** Maven 4 hands out a copy of the configuration. */
     void save() {
         execution.call("setConfiguration", configuration.value);
+    }
+
+    private static void replaceAll(Reflected element, Pattern pattern, String replacement) {
+        String value = element.call("getValue").text();
+        if (pattern.matcher(value).find()) {
+            element.call("setValue", pattern.matcher(value).replaceAll(replacement));
+        }
+        for (Reflected child : element.call("getChildren").items()) {
+            replaceAll(child, pattern, replacement);
+        }
     }
 
     private static void remove(Reflected parent, String name) {

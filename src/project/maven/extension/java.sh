@@ -39,5 +39,14 @@ done
 
 # A fork must say goodbye. An older Surefire may miss that unless the fork waits for its answer, so
 # there the real one runs, with its list of tests emptied above.
-[ -f "$forks/old" ] && exec "$real_java" "$@"
+if [ -f "$forks/old" ]; then
+  for argument; do
+    shift
+    case "$argument" in
+      *__firmcov_fork__*) argument=$(printf '%s\n' "$argument" | sed 's/__firmcov_fork__/1/g') ;;
+    esac
+    set -- "$@" "$argument"
+  done
+  exec "$real_java" "$@"
+fi
 printf ':maven-surefire-event:\003:bye:'
