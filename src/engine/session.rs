@@ -12,7 +12,9 @@ use crate::coverage::ChangedLines;
 use crate::error::{Error, IoContext, Result};
 use crate::git::Git;
 use crate::layout::holds_manifest;
-use crate::project::{self, BuildOptions, BuildTool, Built, Forking, Reused, Selection, Survey, TestRun};
+use crate::project::{
+    self, BuildOptions, BuildTool, Built, Forking, Reused, Selection, Survey, TestRun,
+};
 use crate::sandbox::Workshop;
 use crate::settings::Settings;
 

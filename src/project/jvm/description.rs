@@ -4,16 +4,19 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::launch::JvmLaunch;
 use super::modules::Module;
 use super::records::Record;
+use super::steps::Steps;
 use crate::error::{Error, IoContext, Result};
 use crate::files::relative;
 use crate::text::some_of;
 
 const MOST_NAMED_CLASSES: usize = 10;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Description {
     /// The tool itself ran, as opposed to just its wrapper.
     pub has_started: bool,
@@ -27,10 +30,11 @@ pub(crate) struct Description {
     pub launches: Vec<JvmLaunch>,
     pub left_out: Vec<LeftOutTests>,
     pub warnings: Vec<String>,
+    pub steps: Steps,
 }
 
 /// Tests that the build has, and that only a later phase or another task would run.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct LeftOutTests {
     pub module: String,
     /// What would run them, such as Failsafe or a Gradle task.
@@ -76,6 +80,9 @@ impl Description {
 
     /// `None` if the record is about a module or a launch, and none has been begun.
     fn take_in(&mut self, record: &Record, root: &Path) -> Option<()> {
+        if self.steps.take_in(record) {
+            return Some(());
+        }
         match record.fields()[..] {
             ["started"] => self.has_started = true,
             ["warning", text] => self.warnings.push(text.into()),

@@ -2,7 +2,8 @@
 //!
 //! Maven leaves the output of deleted files in place, and may not compile a class whose inlined
 //! constant has changed. Gradle's tasks that copy files do the like. So a sandbox keeps its build
-//! output only while the build's inputs stay the same, and then without what tests have added.
+//! output only while the build's inputs stay the same, but for edits within Java files, and then
+//! without what tests have added.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -13,6 +14,7 @@ use walkdir::WalkDir;
 
 use super::description::Description;
 use super::file_states::{FileStates, stamp_of};
+use super::outside_inputs::OutsideInputs;
 use super::places::top_of;
 use crate::digest::short_digest;
 use crate::error::{IoContext, Result};
@@ -36,6 +38,18 @@ pub(super) struct LastBuild {
     libraries: BTreeMap<PathBuf, Option<FileStamp>>,
     /// The sources that were compiled, which a build with nothing to do may not list again.
     pub compiled: BTreeSet<String>,
+    /// `None` if the tool has to be asked again.
+    #[serde(default)]
+    pub known: Option<KnownBuild>,
+}
+
+/// What the tool said of a build up to the tests, and how to tell whether it would say so again.
+#[derive(Serialize, Deserialize)]
+pub(super) struct KnownBuild {
+    pub description: Description,
+    pub outside_inputs: OutsideInputs,
+    /// firmcov has compiled since, so the tool's own notes on its output are out of date.
+    pub is_replayed: bool,
 }
 
 impl LastBuild {
@@ -62,6 +76,7 @@ impl LastBuild {
         settings: &str,
         inputs: FileStates,
         description: &Description,
+        known: Option<KnownBuild>,
     ) -> Result<()> {
         let top = top_of(sandbox);
         let mut build = Self {
@@ -70,6 +85,7 @@ impl LastBuild {
             inputs,
             output_folders: description.output_folders.clone(),
             compiled: description.compiled.clone(),
+            known,
             ..Self::default()
         };
         build.outputs = build.list_outputs(top);
@@ -91,20 +107,34 @@ impl LastBuild {
         }
     }
 
-    /// Whether the build's output serves for `inputs`. With `allows_edited_sources`, Java files
-    /// may have been edited, though not added or removed.
-    pub fn serves(&self, settings: &str, inputs: &FileStates, allows_edited_sources: bool) -> bool {
+    /// The Java files that have been edited since. `None` if anything else has changed, or if one
+    /// has been added or removed.
+    pub fn edited_sources(&self, settings: &str, inputs: &FileStates) -> Option<BTreeSet<PathBuf>> {
         if self.settings != settings || self.has_changed_library() {
-            return false;
+            return None;
         }
-        inputs.differences(&self.inputs).all(|path| {
-            let is_edited_source = path.extension().is_some_and(|ending| ending == "java")
-                && inputs.holds(path)
-                && self.inputs.holds(path);
+        let mut edited = BTreeSet::new();
+        for path in inputs.differences(&self.inputs) {
             let is_written_by_build =
                 inputs.holds(path) && inputs.agree_on(&self.inputs_after, path);
-            is_written_by_build || (allows_edited_sources && is_edited_source)
-        })
+            if is_written_by_build {
+                continue;
+            }
+            let is_source = path.extension().is_some_and(|ending| ending == "java");
+            if !is_source || !inputs.holds(path) || !self.inputs.holds(path) {
+                return None;
+            }
+            edited.insert(path.clone());
+        }
+        Some(edited)
+    }
+
+    /// Whether the build has left a file that is named like one of `sources`, as it does if they
+    /// are resources too.
+    pub fn may_have_copied(&self, sources: &BTreeSet<PathBuf>) -> bool {
+        let names: BTreeSet<_> = sources.iter().map(|path| path.file_name()).collect();
+        let mut left = self.outputs.keys().chain(self.written_files());
+        left.any(|path| names.contains(&path.file_name()))
     }
 
     pub fn has_changed_library(&self) -> bool {

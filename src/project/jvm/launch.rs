@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::records::Record;
 
 /// Each JVM takes options from this variable.
@@ -10,7 +12,7 @@ pub(crate) const JVM_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 /// Stands in a launch wherever the build wants the number of the JVM.
 const FORK_NUMBER: &str = "__firmcov_fork__";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Framework {
     /// JUnit 5 and 6.
     #[default]
@@ -23,7 +25,7 @@ pub(crate) enum Framework {
 }
 
 /// One provider in one execution of Surefire, or one test task of Gradle's.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct JvmLaunch {
     pub module: String,
     pub java: PathBuf,

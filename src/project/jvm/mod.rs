@@ -6,6 +6,7 @@
 
 mod allowance;
 mod builder;
+mod class_files;
 mod compiling;
 mod description;
 mod embedded;
@@ -20,13 +21,17 @@ mod launch;
 mod listing;
 mod module_list;
 mod modules;
+mod outside_inputs;
 mod places;
 mod project;
+mod quick_javac;
 mod records;
+mod replay;
 mod runtime_placement;
 mod schedule;
 mod shards;
 mod spreading;
+mod steps;
 mod surroundings;
 mod test_jvm;
 mod tool;

@@ -4,16 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use super::builder::{BuildAnswer, Goal, JvmBuilder};
 use super::description::Description;
 use super::file_states::FileStates;
 use super::ids::without_module;
 use super::javac::compiler_errors;
-use super::last_build::{LastBuild, remove_outputs};
+use super::last_build::{KnownBuild, LastBuild, remove_outputs};
 use super::modules::Module;
+use super::outside_inputs::OutsideInputs;
 use super::places::top_of;
-use super::runtime_placement::place_runtime;
+use super::replay::Replay;
+use super::runtime_placement::{place_classes, place_runtime};
 use super::{execute, module_list, surroundings};
 use crate::digest::digest_of;
 use crate::error::{Error, Result};
@@ -36,6 +39,7 @@ pub(crate) struct JvmProject<B> {
     builder: B,
     /// A digest of all beside the project's files that decides what a build does.
     settings: String,
+    build_timeout: Option<Duration>,
     modules: Vec<Module>,
     /// The names of the modules that are measured.
     chosen: BTreeSet<String>,
@@ -44,6 +48,15 @@ pub(crate) struct JvmProject<B> {
     descriptions: Mutex<BTreeMap<PathBuf, Arc<Description>>>,
     /// Held while tests run. In two sandboxes at once, they could meet at a port or a fixed path.
     testing: Mutex<()>,
+}
+
+/// What came of trying to do without the build tool.
+enum Shortcut {
+    Taken(Box<Description>),
+    /// The last build's output is as it was.
+    Refused,
+    /// The last build's output is of no more use.
+    Abandoned,
 }
 
 impl<B: JvmBuilder> JvmProject<B> {
@@ -68,6 +81,7 @@ impl<B: JvmBuilder> JvmProject<B> {
         Ok(Self {
             builder,
             settings,
+            build_timeout: options.build_timeout,
             modules,
             chosen,
             sources: sources.into_values().collect(),
@@ -83,7 +97,8 @@ impl<B: JvmBuilder> JvmProject<B> {
         };
         let last = LastBuild::load(sandbox);
         let inputs = FileStates::read(top_of(sandbox), &last.inputs)?;
-        if last.serves(&self.settings, &inputs, false) && last.restore(sandbox, &inputs)? {
+        let edited = last.edited_sources(&self.settings, &inputs);
+        if edited.is_some_and(|edited| edited.is_empty()) && last.restore(sandbox, &inputs)? {
             return Ok(Some(description));
         }
         Ok(None)
@@ -93,9 +108,18 @@ impl<B: JvmBuilder> JvmProject<B> {
         self.descriptions().remove(&sandbox.root);
         let last = LastBuild::load(sandbox);
         let inputs = FileStates::read(top_of(sandbox), &last.inputs)?;
+        let may_keep_output = match self.build_without_tool(sandbox, &last, &inputs)? {
+            Shortcut::Taken(description) => return Ok(Built::Done(*description)),
+            Shortcut::Refused => !last.known.as_ref().is_some_and(|known| known.is_replayed),
+            Shortcut::Abandoned => false,
+        };
         LastBuild::save_unfinished(sandbox, last.output_folders.clone())?;
 
-        let answer = match self.build_warm(sandbox, goal, &last, &inputs)? {
+        let mut warm_answer = None;
+        if may_keep_output {
+            warm_answer = self.build_warm(sandbox, goal, &last, &inputs)?;
+        }
+        let answer = match warm_answer {
             Some(answer) => answer,
             None => self.build_cold(sandbox, goal, &last)?,
         };
@@ -112,14 +136,63 @@ impl<B: JvmBuilder> JvmProject<B> {
 
         self.warn_of_unknown_sources(sandbox, &mut description)?;
         self.keep_to_chosen_modules(&mut description);
+        let mut known = None;
         if goal == Goal::Launch {
             place_runtime(sandbox, &mut description)?;
+            let outside_inputs = OutsideInputs::note(top_of(sandbox), &inputs, &description);
+            known = outside_inputs.map(|outside_inputs| KnownBuild {
+                description: description.clone(),
+                outside_inputs,
+                is_replayed: false,
+            });
         }
-        LastBuild::save_finished(sandbox, &self.settings, inputs, &description)?;
+        LastBuild::save_finished(sandbox, &self.settings, inputs, &description, known)?;
         Ok(Built::Done(description))
     }
 
-    /// Builds on the last build's output. `None` if that can't be trusted.
+    /// Takes the last build's description if that still holds, and has javac compile any edits.
+    fn build_without_tool(
+        &self,
+        sandbox: &Sandbox,
+        last: &LastBuild,
+        inputs: &FileStates,
+    ) -> Result<Shortcut> {
+        let edited = last.edited_sources(&self.settings, inputs);
+        let (Some(known), Some(edited)) = (&last.known, edited) else {
+            return Ok(Shortcut::Refused);
+        };
+        if !known.outside_inputs.are_unchanged()
+            || last.may_have_copied(&edited)
+            || !last.restore(sandbox, inputs)?
+        {
+            return Ok(Shortcut::Refused);
+        }
+        let description = &known.description;
+        if edited.is_empty() {
+            return Ok(Shortcut::Taken(Box::new(description.clone())));
+        }
+        let Some(replay) = Replay::plan(sandbox, description, &edited, self.build_timeout) else {
+            return Ok(Shortcut::Refused);
+        };
+
+        LastBuild::save_unfinished(sandbox, last.output_folders.clone())?;
+        // Named modules are compiled with the runtime among their classes, and tested without.
+        place_classes(sandbox, &description.modules, &[])?;
+        if !replay.run()? {
+            return Ok(Shortcut::Abandoned);
+        }
+        place_classes(sandbox, &description.modules, &description.launches)?;
+
+        let known = Some(KnownBuild {
+            description: description.clone(),
+            outside_inputs: known.outside_inputs.clone(),
+            is_replayed: true,
+        });
+        LastBuild::save_finished(sandbox, &self.settings, inputs.clone(), description, known)?;
+        Ok(Shortcut::Taken(Box::new(description.clone())))
+    }
+
+    /// Has the tool build on the last build's output. `None` if that can't be trusted.
     fn build_warm(
         &self,
         sandbox: &Sandbox,
@@ -127,8 +200,10 @@ impl<B: JvmBuilder> JvmProject<B> {
         last: &LastBuild,
         inputs: &FileStates,
     ) -> Result<Option<BuildAnswer>> {
-        let allows_edits = self.builder.tracks_edited_sources();
-        if !last.serves(&self.settings, inputs, allows_edits) || !last.restore(sandbox, inputs)? {
+        let tracks_edits = self.builder.tracks_edited_sources();
+        let edited = last.edited_sources(&self.settings, inputs);
+        let serves = edited.is_some_and(|edited| tracks_edits || edited.is_empty());
+        if !serves || !last.restore(sandbox, inputs)? {
             return Ok(None);
         }
         let mut answer = self.builder.build(sandbox, goal)?;
@@ -142,6 +217,8 @@ impl<B: JvmBuilder> JvmProject<B> {
             return Ok(None);
         }
         answer.description.compiled.extend(last.compiled.clone());
+        // Maven shows only the calls of javac that it makes, and it has skipped some.
+        answer.description.steps.edits_need_tool |= !tracks_edits;
         Ok(Some(answer))
     }
 
@@ -173,6 +250,7 @@ impl<B: JvmBuilder> JvmProject<B> {
             });
             if !is_known && !module.sources(sandbox.snapshot()).is_empty() {
                 module_list::forget(sandbox)?;
+                description.steps.always_needs_tool = true;
                 description.warnings.push(format!(
                     "{} has source folders that were not known, and not measured",
                     module.name

@@ -1,7 +1,9 @@
 //! The files that firmcov and a JVM exchange. Each line is a record: a name and its values, escaped
 //! and parted by tabs. `runner/Records.java` is the other side.
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Record {
     fields: Vec<String>,
 }

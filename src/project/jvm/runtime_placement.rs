@@ -14,11 +14,12 @@ use regex::Regex;
 use super::compiling::{Runtime, runtime};
 use super::description::Description;
 use super::launch::{JVM_OPTIONS, JvmLaunch};
+use super::modules::Module;
 use crate::error::{IoContext, Result};
 use crate::files::{remove, write_if_different};
 use crate::sandbox::Sandbox;
 
-const PACKAGE: &str = "__firmcov";
+pub(super) const PACKAGE: &str = "__firmcov";
 
 /// Matches a comment too, so that no name is taken from within one.
 static MODULE_DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,18 +30,7 @@ static MODULE_DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) fn place_runtime(sandbox: &Sandbox, description: &mut Description) -> Result<()> {
     let runtime = runtime(sandbox)?;
-    for module in &description.modules {
-        let Some(folder) = &module.classes_folder else {
-            continue;
-        };
-        let folder = sandbox.root.join(folder);
-        let mut launches = description.launches.iter();
-        if launches.any(|launch| is_in_named_module(&folder, launch)) {
-            remove(&folder.join(PACKAGE))?;
-        } else if folder.is_dir() {
-            copy_runtime(&runtime, &folder)?;
-        }
-    }
+    place_classes(sandbox, &description.modules, &description.launches)?;
 
     // These go in the environment, so that child JVMs get them as well.
     let mut options = format!("\"-Xbootclasspath/a:{}\"", runtime.jar.display());
@@ -50,6 +40,28 @@ pub(super) fn place_runtime(sandbox: &Sandbox, description: &mut Description) ->
     for launch in &mut description.launches {
         if !launch.module_path.is_empty() {
             add_jvm_options(launch, &options);
+        }
+    }
+    Ok(())
+}
+
+/// Puts a copy among the production classes of each module, unless one of `launches` takes them as
+/// a named module.
+pub(super) fn place_classes(
+    sandbox: &Sandbox,
+    modules: &[Module],
+    launches: &[JvmLaunch],
+) -> Result<()> {
+    let runtime = runtime(sandbox)?;
+    for module in modules {
+        let Some(folder) = &module.classes_folder else {
+            continue;
+        };
+        let folder = sandbox.root.join(folder);
+        if launches.iter().any(|it| is_in_named_module(&folder, it)) {
+            remove(&folder.join(PACKAGE))?;
+        } else if folder.is_dir() {
+            copy_runtime(&runtime, &folder)?;
         }
     }
     Ok(())

@@ -15,15 +15,19 @@ macro_rules! files {
 }
 
 const SOURCES: &[EmbeddedFile] = files!(
+    "Compilations.java",
     "EventSpy.java",
     "Forks.java",
     "JavaModules.java",
     "LaterTests.java",
     "Mojo.java",
+    "MojoExecutionEvent.java",
+    "MojoExecutionListener.java",
     "Modules.java",
     "Plugins.java",
     "Reflected.java",
-    "Spy.java"
+    "Spy.java",
+    "Steps.java"
 );
 const RESOURCES: &[EmbeddedFile] = &[
     EmbeddedFile {
@@ -43,7 +47,7 @@ pub(super) fn extension_classes(sandbox: &Sandbox) -> Result<PathBuf> {
     let folder = cached(sandbox, "maven", &key, |folder| {
         compile(folder, &sources, &[], None)?;
         let classes = folder.join("classes");
-        // Maven brings the real `EventSpy`.
+        // Maven brings its real classes.
         remove(&classes.join("org"))?;
 
         fs::create_dir_all(classes.join("META-INF/plexus")).on("write to", &classes)?;

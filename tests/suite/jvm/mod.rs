@@ -10,3 +10,4 @@ mod same_tests;
 mod shards;
 mod tools;
 mod warm_runs;
+mod without_tool;

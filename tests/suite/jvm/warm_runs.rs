@@ -108,7 +108,7 @@ fn rename_part(parts: &mut BTreeSet<usize>, random: &mut Rng) {
 }
 
 /// By path.
-type Files = BTreeMap<String, String>;
+pub type Files = BTreeMap<String, String>;
 
 /// `line` once for each part, with the part's number for each `N`.
 fn for_each_part(line: &str) -> String {
@@ -257,7 +257,7 @@ fn cargo_files(design: &Design) -> Files {
 }
 
 /// Touches only the files that differ, as a user would.
-fn update(root: &Path, before: &Files, after: &Files) {
+pub fn update(root: &Path, before: &Files, after: &Files) {
     for path in before.keys().filter(|path| !after.contains_key(*path)) {
         fs::remove_file(root.join(path)).unwrap();
     }

@@ -5,5 +5,10 @@
       <role-hint>firmcov</role-hint>
       <implementation>__firmcov.maven.Spy</implementation>
     </component>
+    <component>
+      <role>org.apache.maven.execution.MojoExecutionListener</role>
+      <role-hint>firmcov</role-hint>
+      <implementation>__firmcov.maven.Steps</implementation>
+    </component>
   </components>
 </component-set>
