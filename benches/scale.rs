@@ -6,76 +6,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-const FUNCTIONS_A_FILE: usize = 50;
-const LINES_A_FUNCTION: usize = 20;
-
-/// A site of each default rule, in the Rust spelling. `@` is the function's number.
-const BODY: &str = "    let mut total: i32 = @;
-    let odd = a % 2 == 1 || b < 0;
-    for step in 0..3 {
-        total += step * a;
-    }
-    if (odd && total > b) {
-        total -= 1;
-    } else {
-        total += 2;
-    }
-    total *= 3;
-    if (a >= b) {
-        return total;
-    }
-    if (total < 0 || total > 900) {
-        total = 0;
-    }
-    return total + a;
-}
-";
-
-const MANIFEST: &str =
-    "[package]\nname = \"large\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[workspace]\n";
-
-/// A copy of `template` for each function of a file, with its number in place of `@`.
-fn for_each_function(template: &str) -> String {
-    (0..FUNCTIONS_A_FILE)
-        .map(|number| template.replace('@', &number.to_string()))
-        .collect()
-}
-
-fn write_java(root: &Path, files: usize) {
-    let body = BODY
-        .replace("let mut total: i32", "int total")
-        .replace("let odd", "boolean odd")
-        .replace("step in 0..3", "(int step = 0; step < 3; step++)");
-    let methods = for_each_function(&format!("int f@(int a, int b) {{\n{body}"));
-
-    fs::create_dir_all(root).unwrap();
-    for file in 0..files {
-        let class = format!("class M{file} {{ {methods}}}");
-        fs::write(root.join(format!("M{file}.java")), class).unwrap();
-    }
-}
-
-fn write_rust(root: &Path, files: usize) {
-    let functions = for_each_function(&format!("pub fn f@(a: i32, b: i32) -> i32 {{\n{BODY}"));
-    fs::create_dir_all(root.join("src")).unwrap();
-    fs::create_dir_all(root.join("tests")).unwrap();
-
-    // Each test also runs a whole file that all share.
-    let shared_calls = for_each_function("large::m0::f@(2, 1); ");
-    let mut tests = format!("fn shared() {{ {shared_calls} }}\n");
-    let mut library = String::from("#![allow(unused_parens)]\n");
-    for file in 0..files {
-        fs::write(root.join(format!("src/m{file}.rs")), &functions).unwrap();
-        library += &format!("pub mod m{file};\n");
-        tests += &for_each_function(&format!(
-            "#[test] fn t{file}_@() {{ shared(); assert!(large::m{file}::f@(1, 2) >= 0); }}\n"
-        ));
-    }
-
-    fs::write(root.join("src/lib.rs"), library).unwrap();
-    fs::write(root.join("tests/all.rs"), tests).unwrap();
-    fs::write(root.join("Cargo.toml"), MANIFEST).unwrap();
-}
+#[path = "support/generated.rs"]
+mod generated;
 
 /// `None` once the process has ended.
 fn peak_kib(process: u32) -> Option<u64> {
@@ -117,13 +49,12 @@ fn measure(root: &Path, lines: usize, arguments: &str) {
 fn main() {
     for lines in [10_000, 100_000] {
         let root = tempfile::tempdir().unwrap();
-        let files = lines / LINES_A_FUNCTION / FUNCTIONS_A_FILE;
-        write_rust(&root.path().join("rust"), files);
-        write_java(&root.path().join("java"), files);
+        generated::write_rust(&root.path().join("rust"), lines);
+        generated::write_java(&root.path().join("java"), lines);
 
         for arguments in [
             "transform rust/src --json",
-            "transform java --json",
+            "transform java/src/main --json",
             "run rust",
         ] {
             measure(root.path(), lines, arguments);
