@@ -8,11 +8,12 @@ use serde_json::Value;
 use crate::support::{MANIFEST, commit, firmcov, folder, write};
 
 /// In the order of reading: later pages use what the commands of earlier ones have left.
-const PAGES: [&str; 11] = [
+const PAGES: [&str; 12] = [
     "guide.md",
     "last-run.md",
     "rules.md",
     "ci.md",
+    "reuse.md",
     "audit.md",
     "repair.md",
     "orders.md",
