@@ -148,7 +148,7 @@ fn a_diff_run_shares_the_build_of_a_full_run_and_counts_as_its_own_variants_woul
     let derived = run(&["--diff=base"]);
     assert!(!has_compiled(root));
     let built = run(&["--diff=base", "--engine=rerun"]);
-    for (index, sites) in [3, 1].into_iter().enumerate() {
+    for (index, sites) in [4, 1].into_iter().enumerate() {
         let rule = &derived["rules"][index];
         assert_eq!(rule["engine"], "one-pass");
         assert_eq!(rule["sites"]["rewritten"], sites);
