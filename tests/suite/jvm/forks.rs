@@ -107,7 +107,7 @@ fn forks_and_threads_become_jvms_that_heed_locks_contexts_and_dependencies() {
     let report = run(project.path(), outside, &flags);
 
     let failed = ids_of_tests_that(&report, |test| test["passes"] != 1);
-    assert_eq!(failed, ["four:BTest#b"]);
+    assert_eq!(failed, ["four:BTest#b"], "{}", report["tests"]);
     assert_eq!(test_ids(&report).len(), 14);
     assert!(!warnings(&report).concat().contains("ran again"));
     for place in ["lock", "alone", "context", "fork1101", "fork2202"] {

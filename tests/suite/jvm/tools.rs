@@ -39,7 +39,7 @@ class Meet {
     static void another(String place) throws Exception {
         File folder = visit(place);
         for (int tries = 0; folder.list().length < 2; tries++) {
-            assert tries < 3000 : "no other JVM came";
+            assert tries < 1500 : "no other JVM came";
             Thread.sleep(20);
         }
     }

@@ -57,7 +57,8 @@ pub(super) fn share_out(clusters: &[Cluster], most: usize, price: Duration) -> S
         let shares = balanced(&pieces, jvms);
         let longest = shares.iter().map(|share| share.time).max();
         let time = longest.unwrap_or_default() + price * shares.len() as u32;
-        if time < best.time {
+        // A tie goes to more JVMs, as times that are only guessed may be far too short.
+        if time <= best.time {
             best = Sharing { shares, time };
         }
     }

@@ -68,7 +68,7 @@ pub(in crate::project::jvm) fn are_quick(
     } else if wanted.is_empty() {
         return false;
     } else {
-        // REUSED
+        wanted.retain(|test| !plan.reused.tests.contains(*test));
     }
 
     let mut total = JVM_START * launch.classes_by_jvm(classes).len() as u32;
