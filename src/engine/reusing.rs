@@ -14,7 +14,8 @@ use crate::files::relative;
 use crate::language::Language;
 use crate::project::{Library, Reused, TestRun};
 use crate::reuse::{
-    Choice, Disturbance, Present, ProbedFunction, Results, Translation, choose, review,
+    Choice, Disturbance, Present, ProbedFunction, ProbedStatement, Results, Translation, choose,
+    review,
 };
 use crate::store::Store;
 
@@ -72,12 +73,20 @@ impl Reuser {
             texts.insert(source.path.clone(), source.tree.text.clone());
 
             let mut probed = Vec::new();
-            let functions = file.iter().flat_map(|file| &file.plan.slots.functions);
-            for (function, owner) in functions.zip(owners.by_ref()) {
-                probed.push(ProbedFunction {
-                    key: owner.key.clone(),
-                    span: source.tree.node(function.node).span(),
-                });
+            if let Some(file) = file {
+                for (function, owner) in file.plan.slots.functions.iter().zip(owners.by_ref()) {
+                    let function = source.tree.node(function.node);
+                    let points = file.plan.slots.points_of(function);
+                    let statements = points.map(|(point, slots)| ProbedStatement {
+                        span: source.tree.node(point).span(),
+                        slots,
+                    });
+                    probed.push(ProbedFunction {
+                        key: owner.key.clone(),
+                        span: function.span(),
+                        statements: statements.collect(),
+                    });
+                }
             }
             self.probed.insert(source.path.clone(), probed);
         }

@@ -134,6 +134,17 @@ impl SlotMap {
         }
     }
 
+    /// The statements and arms of one function, each with its slots within the function.
+    pub fn points_of(&self, function: Node<'_>) -> impl Iterator<Item = (NodeId, Vec<u32>)> {
+        let points = self.points.range(function.id..function.past());
+        points.filter_map(move |(&point, tables)| {
+            let owner = &self.functions[tables.function];
+            let slots = self.slots(tables, 0, None);
+            let within = slots.0.iter().map(|slot| slot - owner.first).collect();
+            (owner.node == function.id).then_some((point, within))
+        })
+    }
+
     /// Of one state of a guard: in one context, or else in any.
     pub fn state(&self, guard: NodeId, state: u32, context: Option<Context>) -> Slots {
         match self.guards.get(&guard) {

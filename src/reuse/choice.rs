@@ -6,13 +6,12 @@ use super::code::{Code, CodeFile, DeclarationId, ProbedFunction};
 use super::edits::Edits;
 use super::files::{is_other_jvm_code, is_plain_code};
 use super::impact::Impact;
-use super::kept_state::{Keepers, KeptState};
-use super::results::{Inputs, Results, TestResult, keys_of, slots_of};
+use super::kept_state::{KeptState, Tests, Witnesses};
+use super::results::{Inputs, Results, TestResult, slots_of};
 use super::test_sources::{TestSources, is_doc_test};
 use crate::coverage::{Cause, Hits, Reason, SlotOwner};
 use crate::language::Language;
 use crate::project::{Reused, shard_unit};
-use crate::syntax::outline::DeclarationKind;
 
 /// Among more users than this, a cache has been both filled and read already.
 const FEW_USERS: usize = 20;
@@ -72,12 +71,13 @@ pub(crate) fn choose(earlier: &Results, present: &Present<'_>, since: &Disturban
         return Choice::none(Reason::new(Cause::ChangedSetup, *name));
     }
     let code = Code::read(present.language, &present.inputs.texts, present.probed);
+    let kept_state = (present.language == Language::Java).then(|| KeptState::new(&code));
     let mut chooser = Chooser {
         earlier,
         present,
         code: &code,
         sources: TestSources::new(&code),
-        kept_state: (present.language == Language::Java).then(|| KeptState::new(&code)),
+        kept_state: kept_state.as_ref(),
         impact: Impact::new(&code, present.configuration),
         reasons: BTreeMap::new(),
         changed_docs: None,
@@ -107,7 +107,7 @@ struct Chooser<'c, 't> {
     code: &'c Code<'t>,
     sources: TestSources<'c, 't>,
     /// Each Rust test has a process of its own, so nothing is kept.
-    kept_state: Option<KeptState<'c, 't>>,
+    kept_state: Option<&'c KeptState<'c, 't>>,
     impact: Impact<'c, 't>,
     /// By test.
     reasons: BTreeMap<&'t str, Reason>,
@@ -200,7 +200,8 @@ impl<'t> Chooser<'_, 't> {
         if let Some(kept_state) = &self.kept_state {
             let rewritten = edits.bodies.iter().map(|body| &body.earlier);
             for &index in edits.removed.iter().chain(rewritten) {
-                fields.extend(kept_state.statics_written(&earlier, index));
+                let writes = kept_state.statics_written(&earlier, index);
+                fields.extend(writes.iter().map(|write| write.field));
             }
         }
         for field in fields {
@@ -291,18 +292,29 @@ impl<'t> Chooser<'_, 't> {
         }
         self.add_few_users(&since.entered);
 
+        let Some(kept_state) = self.kept_state else {
+            return Ok(());
+        };
+        let witnesses = kept_state.witnesses(self.earlier, self.present.owners);
         let mut sources: BTreeSet<DeclarationId> = self.declarations_of(&since.left).collect();
         loop {
             let known = (self.reasons.len(), sources.len());
             sources.extend(self.impact.declarations.keys());
-            let Some(keepers) = self.keepers_of(&sources) else {
-                return Ok(());
-            };
+            let chosen = witnesses.those(|test| self.reasons.contains_key(test));
+            let keepers = kept_state.keepers_of(&sources, &chosen, &witnesses);
             for &field in &keepers.fields {
-                self.add_users_of(field);
+                if !self.code.files[field.file].is_test {
+                    self.add_users_of(field);
+                    continue;
+                }
+                for user in kept_state.users_of(field) {
+                    self.add_tests(&witnesses.of(user), &witnesses, field);
+                    sources.insert(user);
+                }
             }
             for &memoiser in &keepers.memoisers {
-                self.add_borrowers(memoiser);
+                let borrowers = kept_state.borrowers_of(memoiser, &witnesses);
+                self.add_tests(&borrowers, &witnesses, memoiser);
             }
             if let Some(id) = keepers.in_container {
                 self.add_container(&self.sharing_of(id));
@@ -315,52 +327,17 @@ impl<'t> Chooser<'_, 't> {
         }
     }
 
+    fn add_tests(&mut self, tests: &Tests, witnesses: &Witnesses<'_, 't>, keeper: DeclarationId) {
+        let reason = self.sharing_of(keeper);
+        for test in tests {
+            let id = witnesses.ids[test as usize];
+            self.reasons.entry(id).or_insert_with(|| reason.clone());
+        }
+    }
+
     fn declarations_of(&self, keys: &BTreeSet<String>) -> impl Iterator<Item = DeclarationId> {
         let ids = self.code.ids();
         ids.filter(|&id| self.code.functions_of(id).any(|key| keys.contains(key)))
-    }
-
-    fn keepers_of(&self, sources: &BTreeSet<DeclarationId>) -> Option<Keepers> {
-        let kept_state = self.kept_state.as_ref()?;
-        let mut hits = Hits::new();
-        for id in self.reasons.keys() {
-            hits |= &self.earlier.tests[*id].hits;
-        }
-        let ran: HashSet<&str> = keys_of(&self.earlier.owners, &hits).collect();
-        let has_run = |id| {
-            let mut keys = self.code.functions_of(id);
-            let may_be_unheard = !self.code.is_recorded(id) && !self.reasons.is_empty();
-            may_be_unheard || keys.any(|key| ran.contains(key))
-        };
-        Some(kept_state.keepers_of(sources.iter().copied(), has_run))
-    }
-
-    /// Adds the tests that may use a memoiser of an object that another test has made.
-    fn add_borrowers(&mut self, memoiser: DeclarationId) {
-        let reason = self.sharing_of(memoiser);
-        if !self.code.is_recorded(memoiser) {
-            self.impact.affect(memoiser, &reason);
-            return;
-        }
-        let file = &self.code.files[memoiser.file];
-        let class = file.enclosing_type(memoiser.index);
-        let class_name = class.map(|class| file.outline.declarations[class].name());
-        let constructors = self.code.ids_in(memoiser.file).filter(|&id| {
-            let declaration = self.code.declaration(id);
-            declaration.kind == DeclarationKind::Function && Some(declaration.name()) == class_name
-        });
-        let making = self.slots_of_declarations(constructors);
-        let using = self.slots_of_declarations([memoiser]);
-        let is_static = file
-            .outline
-            .has(self.code.declaration(memoiser).head.clone(), "static");
-        let is_shared = is_static || !making.is_disjoint(&self.earlier.outside_tests);
-
-        for (id, result) in &self.earlier.tests {
-            if result.ran_any_of(&using) && (is_shared || !result.ran_any_of(&making)) {
-                self.reasons.entry(id).or_insert_with(|| reason.clone());
-            }
-        }
     }
 
     fn slots_of_declarations(&self, ids: impl IntoIterator<Item = DeclarationId>) -> Hits {

@@ -12,6 +12,14 @@ use crate::workers::in_parallel;
 pub(crate) struct ProbedFunction {
     pub key: String,
     pub span: Span,
+    /// Each before those within it.
+    pub statements: Vec<ProbedStatement>,
+}
+
+pub(crate) struct ProbedStatement {
+    pub span: Span,
+    /// Within its function. One of them is hit whenever it begins.
+    pub slots: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,7 +32,7 @@ pub(super) struct CodeFile<'t> {
     pub path: &'t str,
     pub outline: Outline<'t>,
     pub is_probed: bool,
-    is_test: bool,
+    pub is_test: bool,
     functions: &'t [ProbedFunction],
 }
 
@@ -43,6 +51,18 @@ impl<'t> CodeFile<'t> {
         let mut declarations = self.outline.declarations.iter();
         declarations
             .any(|it| it.kind == DeclarationKind::Import && self.outline.has(it.tokens(), word))
+    }
+
+    /// The innermost probed statement that holds a token, with the key of its function.
+    pub fn statement_at(&self, token: usize) -> Option<(&'t str, &'t ProbedStatement)> {
+        let span = self.outline.tokens[token].span;
+        let functions = self.functions.iter().filter(|it| it.span.covers(span));
+        let function = functions.max_by_key(|it| it.span.start)?;
+        let statement = function
+            .statements
+            .iter()
+            .rfind(|it| it.span.covers(span))?;
+        Some((&function.key, statement))
     }
 
     /// The `cfg(test)` modules round a declaration.

@@ -132,7 +132,7 @@ pub(super) fn is_doc_test(test: &str) -> bool {
 }
 
 /// Without its package.
-fn class_name(test: &str) -> &str {
+pub(super) fn class_name(test: &str) -> &str {
     let class = shard_unit(test);
     class.rsplit('.').next().unwrap_or(class)
 }

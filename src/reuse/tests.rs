@@ -127,7 +127,11 @@ impl Version {
                 first: self.owners.len() as u32,
                 count: 1,
             });
-            functions.push(ProbedFunction { key, span });
+            functions.push(ProbedFunction {
+                key,
+                span,
+                statements: Vec::new(),
+            });
         }
         self.probed.insert(path.into(), functions);
     }
@@ -329,6 +333,65 @@ fn what_runs_once_for_many_java_tests_counts_for_them_all() {
         ("return \"x\"", "return \"y\"", "borrows makes"),
         ("n + 6", "n + 7", "counts loads"),
         ("return 5;", "return 4;", "first later"),
+    ]);
+}
+
+/// Names that only look like those of kept state.
+const NAMESAKES: Sample = Sample {
+    language: Language::Java,
+    files: &[
+        (
+            "src/main/java/p/Page.java",
+            "class Page {
+                static final Pattern SPACES = null;
+                static StringBuilder html;
+                static int shared() { return html.length() + SPACES.flags(); }
+                static void local() { String html = \"\"; html += one(); }
+                static int one() { return 1; }
+                static String trimmed() { return SPACES.matcher(two()).replaceAll(\"\"); }
+                static int two() { return 2; }
+                static void fill() { html.append(three()); }
+                static int three() { return 3; }
+                static int four() { return 4; }
+                static int five() { return 5; }
+            }",
+        ),
+        (
+            "src/test/java/p/Server.java",
+            "class Server {
+                static int port;
+                static int start() { if (port == 0) port = Page.four(); return port; }
+            }",
+        ),
+        (
+            "src/test/java/p/PageTest.java",
+            "class PageTest {
+                @Test void a() {} @Test void b() {} @Test void c() {} @Test void reads() {}
+                @Test void starts() { Server.start(); }
+                @Test void connects() { Server.start(); }
+                @Test void direct() { Page.five(); }
+            }",
+        ),
+    ],
+    hits: &[
+        ("m:p.PageTest#a", "local one"),
+        ("m:p.PageTest#b", "trimmed two"),
+        ("m:p.PageTest#c", "fill three"),
+        ("m:p.PageTest#reads", "shared"),
+        ("m:p.PageTest#starts", "four"),
+        ("m:p.PageTest#connects", "shared"),
+        ("m:p.PageTest#direct", "five"),
+    ],
+};
+
+#[test]
+fn only_a_real_write_of_a_static_field_reaches_its_users() {
+    NAMESAKES.check(&[
+        ("return 1;", "return 0;", "a"),
+        ("return 2;", "return 0;", "b"),
+        ("return 3;", "return 0;", "a c connects reads"),
+        ("return 4;", "return 0;", "connects starts"),
+        ("return 5;", "return 0;", "direct"),
     ]);
 }
 
