@@ -86,16 +86,25 @@ impl KeptState<'_, '_> {
         }
     }
 
-    /// Whether a static field names the class round `member`, or a supertype.
+    /// Whether the type of a static field names the class round `member`, or a direct supertype.
     fn is_in_static_field(&self, member: DeclarationId) -> bool {
-        let inherited = self.visibility.inherited_by(member.file);
+        let file = &self.code.files[member.file];
+        let Some(class) = file.enclosing_type(member.index) else {
+            return true;
+        };
+        let head = file
+            .outline
+            .words(file.outline.declarations[class].tokens());
+        let own_types = head.filter(|&word| !self.visibility.homes_of([word]).is_empty());
+        let names: HashSet<&str> = own_types.collect();
+
         self.fields.values().flatten().any(|&field| {
             let declaration = self.code.declaration(field);
             let words = self.code.files[field.file]
                 .outline
                 .words(declaration.tokens());
-            declaration.kind == DeclarationKind::Value
-                && !self.visibility.homes_of(words).is_disjoint(inherited)
+            let mut of_type = words.take_while(|word| *word != declaration.name());
+            declaration.kind == DeclarationKind::Value && of_type.any(|word| names.contains(word))
         })
     }
 
