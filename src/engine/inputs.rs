@@ -14,9 +14,9 @@ use crate::error::{IoContext, Result};
 use crate::files::{path_between, write_if_different};
 use crate::language::Language;
 use crate::os::is_executable;
-use crate::project::{FileStates, tools};
+use crate::project::tools;
 use crate::reuse::{Inputs, bears_on_tests, is_configuration};
-use crate::sandbox::Workshop;
+use crate::sandbox::{FileStates, Workshop};
 use crate::settings::Settings;
 use crate::syntax::MOST_BYTES;
 

@@ -14,7 +14,6 @@ mod test_sources;
 mod tool;
 
 pub(crate) use forking::Forking;
-pub(crate) use jvm::FileStates;
 pub(crate) use open::{no_project, open};
 pub(crate) use runs::*;
 pub(crate) use shard_times::ShardTimes;

@@ -5,6 +5,7 @@
 
 mod copy;
 mod export;
+mod file_states;
 mod ignored;
 mod interrupts;
 mod listing;
@@ -20,6 +21,7 @@ mod workshop;
 
 pub(crate) use copy::Sandbox;
 pub(crate) use export::copy_project;
+pub(crate) use file_states::{FileStates, stamp_of};
 pub(crate) use interrupts::{stop_if_interrupted, watch_for_interrupts};
 pub(crate) use logs::{last_lines, read_log, stop_if_disk_is_full};
 pub(crate) use process::{Ended, Process};

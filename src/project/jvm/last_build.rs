@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::description::Description;
-use super::file_states::{FileStates, stamp_of};
 use super::outside_inputs::OutsideInputs;
 use super::places::top_of;
 use crate::digest::short_digest;
@@ -21,7 +20,7 @@ use crate::error::{IoContext, Result};
 use crate::files::{remove, write_whole};
 use crate::layout::{holds_manifest, is_left_out};
 use crate::os::FileStamp;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{FileStates, Sandbox, stamp_of};
 
 /// What a sandbox's last build was given, and what it left.
 #[derive(Default, Serialize, Deserialize)]

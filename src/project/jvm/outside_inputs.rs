@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::description::Description;
-use super::file_states::FileStates;
 use crate::digest::{digest_of, short_digest};
 use crate::files::normalized;
 use crate::os::FileStamp;
+use crate::sandbox::FileStates;
 
 /// By default, Maven and Gradle look for newer versions within a range once a day.
 const LONGEST_LIFE: Duration = Duration::from_secs(24 * 60 * 60);

@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use super::builder::{BuildAnswer, Goal, JvmBuilder};
 use super::description::Description;
-use super::file_states::FileStates;
 use super::ids::without_module;
 use super::javac::compiler_errors;
 use super::last_build::{KnownBuild, LastBuild, remove_outputs};
@@ -24,7 +23,7 @@ use crate::language::Language;
 use crate::project::runs::{Built, Compiled, Rejection, TestPlan, TestRun};
 use crate::project::surroundings::Library;
 use crate::project::tool::{BuildOptions, BuildTool, SourceEntry};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{FileStates, Sandbox};
 
 /// These choose the JDK and the build tool, or give them arguments.
 const TOOL_VARIABLES: [&str; 5] = [

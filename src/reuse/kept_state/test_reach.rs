@@ -69,9 +69,15 @@ impl Reach<'_, '_> {
         let is_start = |id: &DeclarationId| {
             !is_found || self.code.declaration(*id).kind == DeclarationKind::Type
         };
-        let files = (0..self.code.files.len()).filter(|&it| self.code.files[it].is_test);
-        let files = files.filter(|&it| homes.is_empty() || homes.contains(it as u32));
-        starts.extend(files.flat_map(|it| self.code.ids_in(it)).filter(is_start));
+        let mut files = homes;
+        if files.is_empty() {
+            files.insert_range(0..self.code.files.len() as u32);
+        }
+        for file in files.iter().map(|file| file as usize) {
+            if self.code.files[file].is_test {
+                starts.extend(self.code.ids_in(file).filter(is_start));
+            }
+        }
         for start in starts {
             self.add(start, test);
         }

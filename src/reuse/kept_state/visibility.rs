@@ -1,5 +1,6 @@
 //! Which Java files can use which, judged by the names of the types that they declare.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use roaring::RoaringBitmap;
@@ -19,7 +20,7 @@ pub(super) struct Visibility<'c, 't> {
     /// By file: those that hold the supertypes of its types, however far up, and itself.
     inherited: Vec<Files>,
     /// By file: those that it names, those that these name, and so on.
-    reachable: Vec<Files>,
+    reachable: Vec<OnceCell<Files>>,
 }
 
 impl<'c, 't> Visibility<'c, 't> {
@@ -37,7 +38,7 @@ impl<'c, 't> Visibility<'c, 't> {
             homes,
             named: Vec::new(),
             inherited: Vec::new(),
-            reachable: Vec::new(),
+            reachable: vec![OnceCell::new(); code.files.len()],
         };
 
         let mut extended = Vec::new();
@@ -49,10 +50,12 @@ impl<'c, 't> Visibility<'c, 't> {
             }
             named.insert(index);
             visibility.named.push(named);
-            extended.push(visibility.extended_by(file) | Files::from([index]));
+            extended.push(visibility.extended_by(file));
         }
-        visibility.inherited = transitive(extended);
-        visibility.reachable = transitive(visibility.named.clone());
+        for file in 0..code.files.len() as u32 {
+            let inherited = closure_of(&Files::from([file]), &extended);
+            visibility.inherited.push(inherited);
+        }
         visibility
     }
 
@@ -90,7 +93,9 @@ impl<'c, 't> Visibility<'c, 't> {
 
     /// Whether an expression in `user` can have a type of `home`, or one of their supertypes.
     pub fn can_hold(&self, user: usize, home: usize) -> bool {
-        !self.reachable[user].is_disjoint(&self.inherited[home])
+        let find = || self.reachable_from(&Files::from([user as u32]));
+        let reachable = self.reachable[user].get_or_init(find);
+        !reachable.is_disjoint(&self.inherited[home])
     }
 
     /// Whether a static member of `home` needs no qualifier in `user`, which may be an earlier
@@ -112,21 +117,20 @@ impl<'c, 't> Visibility<'c, 't> {
     }
 
     pub fn reachable_from(&self, files: &Files) -> Files {
-        let mut reachable = Files::new();
-        for file in files {
-            reachable |= &self.reachable[file as usize];
-        }
-        reachable
+        closure_of(files, &self.named)
     }
 }
 
-/// The transitive closure of a relation in which each file is related to itself.
-fn transitive(mut related: Vec<Files>) -> Vec<Files> {
-    for middle in 0..related.len() {
-        let further = related[middle].clone();
-        for files in related.iter_mut().filter(|it| it.contains(middle as u32)) {
-            *files |= &further;
+/// The `starts`, and all that `related` leads to from them in any number of steps.
+fn closure_of(starts: &Files, related: &[Files]) -> Files {
+    let mut reached = starts.clone();
+    let mut waiting = Vec::from_iter(starts);
+    while let Some(file) = waiting.pop() {
+        for next in &related[file as usize] {
+            if reached.insert(next) {
+                waiting.push(next);
+            }
         }
     }
-    related
+    reached
 }

@@ -13,7 +13,7 @@ use crate::layout::walk_inputs;
 use crate::os::FileStamp;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct FileState {
+pub(crate) struct FileState {
     stamp: FileStamp,
     digest: String,
 }
@@ -76,7 +76,7 @@ impl FileStates {
 }
 
 /// `None` if there is no such file. Of a link, the stamp is the link's own.
-pub(super) fn stamp_of(path: &Path) -> Option<FileStamp> {
+pub(crate) fn stamp_of(path: &Path) -> Option<FileStamp> {
     let metadata = fs::symlink_metadata(path).ok()?;
     Some(FileStamp::of(&metadata))
 }
