@@ -6,7 +6,7 @@ use crate::checkout::Checkout;
 use crate::median;
 
 const COMMITS: usize = 30;
-const COMPARED: [&str; 4] = ["criteria", "cases", "files", "findings"];
+const COMPARED: [&str; 3] = ["criteria", "cases", "files"];
 
 pub fn compare(project: &Checkout) {
     let count = format!("--max-count={}", COMMITS + 1);
@@ -60,6 +60,11 @@ fn differences(reused: &Value, cold: &Value) -> Vec<String> {
             parts.push(key.to_owned());
         }
     }
+    if findings(reused) != findings(cold) {
+        parts.push("findings".into());
+    } else if reused["findings"] != cold["findings"] {
+        parts.push("only the findings' order or nearest tests".into());
+    }
     if test_ids(reused) != test_ids(cold) {
         parts.push("tests".into());
     }
@@ -71,6 +76,17 @@ fn differences(reused: &Value, cold: &Value) -> Vec<String> {
         }
     }
     parts
+}
+
+/// Without what follows from single tests' hits, which in Java may depend on what the JVM has
+/// done before, as the order of `Class.getMethods` does.
+fn findings(report: &Value) -> Vec<Value> {
+    let mut findings = report["findings"].as_array().unwrap().clone();
+    for finding in &mut findings {
+        finding["nearest_test"].take();
+    }
+    findings.sort_by_key(|finding| finding["id"].to_string());
+    findings
 }
 
 fn test_ids(report: &Value) -> Vec<&str> {
