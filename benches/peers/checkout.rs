@@ -72,8 +72,13 @@ impl Checkout {
     }
 
     pub fn firmcov(&self, arguments: &[&str]) -> Finished {
+        self.try_firmcov(arguments)
+            .unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    pub fn try_firmcov(&self, arguments: &[&str]) -> Result<Finished, String> {
         let mut command = firmcov_command();
-        self.run(command.arg("run").args(&self.flags).args(arguments))
+        self.try_run(command.arg("run").args(&self.flags).args(arguments))
     }
 
     /// The JSON that the last run gave.
@@ -104,6 +109,11 @@ impl Checkout {
     }
 
     fn run(&self, command: &mut Command) -> Finished {
+        self.try_run(command)
+            .unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    fn try_run(&self, command: &mut Command) -> Result<Finished, String> {
         command.current_dir(self.root());
         command.env_remove("CARGO_TARGET_DIR");
 
@@ -113,8 +123,10 @@ impl Checkout {
 
         let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
         let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success(), "{command:?}: {stdout}{stderr}");
-        Finished { seconds, stdout }
+        if !output.status.success() {
+            return Err(format!("{command:?}: {stdout}{stderr}"));
+        }
+        Ok(Finished { seconds, stdout })
     }
 }
 

@@ -26,10 +26,14 @@ pub fn compare(project: &Checkout) {
     let mut equal = 0;
     for commit in commits {
         project.git(&["checkout", "--force", commit]);
+        let cold = project.copy();
+        let Ok(cold_seconds) = cold.try_firmcov(&[]).map(|it| it.seconds) else {
+            assert!(project.try_firmcov(&["--reuse"]).is_err());
+            println!("{commit}: refused, both cold and with --reuse");
+            continue;
+        };
         let seconds = project.firmcov(&["--reuse"]).seconds;
         let reused = project.last_report();
-        let cold = project.copy();
-        let cold_seconds = cold.firmcov(&[]).seconds;
 
         let differences = differences(&reused, &cold.last_report());
         equal += usize::from(differences.is_empty());
