@@ -100,7 +100,12 @@ impl Checkout {
         command.args(["test", "--workspace", "--tests"]);
         command.env("RUSTFLAGS", "-Cinstrument-coverage");
         // As cargo-llvm-cov does; otherwise each process leaves a file among the sources.
-        let profiles = self.root().join("target/profiles/%4m.profraw");
+        let folder = self.root().join("target/profiles");
+        // It removes earlier ones too: those of code before an edit can't be merged.
+        if folder.exists() {
+            fs::remove_dir_all(&folder).unwrap();
+        }
+        let profiles = folder.join("%4m.profraw");
         self.run(command.env("LLVM_PROFILE_FILE", profiles).args(arguments))
     }
 
