@@ -21,20 +21,30 @@ pub(crate) fn find_case_sites(
         sites: Vec::new(),
         split: HashSet::new(),
     };
-    let mut left_out_until = 0;
-    for node in tree.root().subtree().skip(1) {
-        if node.span().start < left_out_until || node.is_bare_list() {
-            continue;
-        }
-        // The compiler evaluates a label.
-        if is_left_out(node.span().start) || node.is(Kind::CaseLabel) && !has_guard(node) {
-            left_out_until = node.span().end;
-            continue;
-        }
+    for node in measured_nodes(tree, is_left_out) {
         finder.add(node);
     }
     finder.sites.sort_by_key(|site| site.node);
     finder.sites
+}
+
+/// In source order, without the code that is left out.
+pub(super) fn measured_nodes<'t>(
+    tree: &'t Tree,
+    is_left_out: &dyn Fn(usize) -> bool,
+) -> impl Iterator<Item = Node<'t>> {
+    let mut left_out_until = 0;
+    tree.root().subtree().skip(1).filter(move |&node| {
+        if node.span().start < left_out_until || node.is_bare_list() {
+            return false;
+        }
+        // The compiler evaluates a label.
+        if is_left_out(node.span().start) || node.is(Kind::CaseLabel) && !has_guard(node) {
+            left_out_until = node.span().end;
+            return false;
+        }
+        true
+    })
 }
 
 fn has_guard(label: Node<'_>) -> bool {
@@ -166,7 +176,7 @@ impl Finder<'_> {
 }
 
 /// Whether rustc makes a constant of it, as of `&[Self::READ | Self::WRITE]`.
-fn is_promoted(expression: Node<'_>) -> bool {
+pub(super) fn is_promoted(expression: Node<'_>) -> bool {
     use Kind::{Binary, Cast, Literal, New, Not, Other, Paren, Type, Unary};
 
     let only_computes = |part: &Node<'_>| {

@@ -1,8 +1,8 @@
-//! The id of a case.
+//! The id of a case, or of a fault.
 
 use std::collections::HashMap;
 
-use crate::coverage::{CaseId, CaseKind, Place};
+use crate::coverage::{CaseId, CaseKind, Operator, Place};
 use crate::ids::NodeId;
 use crate::source::{function_key, owning_function};
 use crate::syntax::{Node, Token, TokenKind, Tree, tokens, tokens_and_comments};
@@ -25,12 +25,23 @@ impl<'i> Identifier<'i> {
     }
 
     pub fn id(&mut self, place: Place, kind: &CaseKind) -> CaseId {
+        let (code, rest) = parts_of(kind);
+        self.id_of_parts(place, [kind.name(), &rest], code)
+    }
+
+    pub fn id_of_fault(&mut self, place: Place, operator: Operator, replacement: &str) -> CaseId {
+        let code = vec![place.of(&self.tree.text), replacement];
+        self.id_of_parts(place, ["fault", operator.name()], code)
+    }
+
+    /// Of `code`, only the tokens count.
+    fn id_of_parts(&mut self, place: Place, words: [&str; 2], code: Vec<&str>) -> CaseId {
         let function = owning_function(self.tree.node_at(place.start as usize));
         let key = function_key(function);
         let twins = self.earlier_twins(function, place).to_string();
-        let (code, rest) = parts_of(kind);
 
-        let mut parts = vec![self.path, &key, &twins, kind.name(), &rest];
+        let mut parts = vec![self.path, &key, &twins];
+        parts.extend(words);
         for code in code {
             parts.extend(tokens(code, self.tree.language));
             parts.push("");

@@ -1,9 +1,10 @@
-//! Where the cases of a source stand, which of them are doubtful, and their ids. Pure functions of
-//! a tree.
+//! Where the cases of a source stand, which of them are doubtful, their ids, and the faults that
+//! can be planted there. Pure functions of a tree.
 
 mod booleans;
 mod doubts;
 mod drawbacks;
+mod faults;
 mod finder;
 mod identity;
 mod kinds;
@@ -14,6 +15,9 @@ mod site;
 
 pub(crate) use doubts::{Context, Doubter};
 pub(crate) use drawbacks::drawbacks;
+pub(crate) use faults::{
+    Constant, FaultKind, FaultSite, ResultType, find_fault_sites, other_operator,
+};
 pub(crate) use finder::find_case_sites;
 pub(crate) use identity::Identifier;
 pub(crate) use kinds::{kinds_at, span_of};

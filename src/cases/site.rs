@@ -1,5 +1,7 @@
 //! A place in a tree that has one case, or in an operand's two.
 
+use serde::{Deserialize, Serialize};
+
 use crate::ids::NodeId;
 use crate::syntax::{Node, Tree};
 
@@ -63,7 +65,7 @@ pub(crate) enum Subject {
 
 /// What the source shows of an operand's type. `!`, `&` and `|` also take integers, and in Rust a
 /// user's types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Typing {
     /// With the `!` before it, if any, it is a boolean.
     Boolean,

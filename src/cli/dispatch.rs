@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use super::exit::Exit;
 use super::output::Output;
 use super::{
-    audit, bad_usage, completions, demo, explain, flaky, history, inspect, merge, predict, report,
-    rules, run, transform, triage,
+    audit, bad_usage, completions, demo, explain, flaky, history, inspect, merge, mutate, predict,
+    report, rules, run, transform, triage,
 };
 use crate::error::Result;
 use crate::sandbox::watch_for_interrupts;
@@ -29,6 +29,7 @@ struct Cli {
 enum Command {
     Demo(demo::Arguments),
     Run(Box<run::Arguments>),
+    Mutate(Box<mutate::Arguments>),
     Report(Box<report::Arguments>),
     Explain(explain::Arguments),
     Transform(transform::Arguments),
@@ -55,6 +56,7 @@ fn dispatch(command: Command, output: &Output) -> Result<Exit> {
     match command {
         Command::Demo(arguments) => demo::run(&arguments, output),
         Command::Run(arguments) => run::run(&arguments, output),
+        Command::Mutate(arguments) => mutate::run(&arguments, output),
         Command::Report(arguments) => report::run(&arguments, output),
         Command::Explain(arguments) => explain::run(&arguments, output),
         Command::Transform(arguments) => transform::run(&arguments, output),

@@ -42,7 +42,7 @@ pub(super) struct Judging {
     no_new_findings: Option<PathBuf>,
     /// List each doubtful case with its reason
     #[arg(long)]
-    doubts: bool,
+    pub doubts: bool,
     /// The fragility index to show and to gate on: averaged, weighted or worst [default: worst]
     #[arg(long, value_name = "NAME")]
     index: Option<String>,
@@ -87,6 +87,18 @@ impl Judging {
             gates.no_new_findings.clone_from(&self.no_new_findings);
         }
         gates.index = self.index.clone().or(gates.index.take());
+    }
+
+    pub fn has_gate(&self) -> bool {
+        let limits = [
+            &self.min,
+            &self.min_firm,
+            &self.min_net,
+            &self.max_fragility,
+        ];
+        limits.iter().any(|limits| !limits.is_empty())
+            || self.min_cases.is_some()
+            || self.no_new_findings.is_some()
     }
 
     /// Takes `--out` from the project's `firmcov.toml`, unless the flag is given. Likewise the

@@ -12,6 +12,7 @@ mod history;
 mod inspect;
 mod judging;
 mod merge;
+mod mutate;
 mod output;
 mod predict;
 mod progress;

@@ -1,20 +1,22 @@
-//! Progress bars, shown only on a terminal.
+//! Progress: bars on a terminal, and else a line now and then.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::output::Output;
-use crate::engine::Progress;
+use crate::engine::{FAULTS, Progress};
 
 const TICK: Duration = Duration::from_millis(120);
+const BETWEEN_SIGNS_OF_LIFE: Duration = Duration::from_secs(15);
 
 pub(super) struct Bars<'o> {
     output: &'o Output,
     all: MultiProgress,
     by_task: Mutex<HashMap<String, ProgressBar>>,
+    last_sign_of_life: Mutex<Instant>,
 }
 
 impl<'o> Bars<'o> {
@@ -23,6 +25,18 @@ impl<'o> Bars<'o> {
             output,
             all: MultiProgress::new(),
             by_task: Mutex::default(),
+            last_sign_of_life: Mutex::new(Instant::now()),
+        }
+    }
+
+    /// A log gets a line now and then, since trying faults may take long.
+    fn show_sign_of_life(&self, task: &str, done: u64, total: Option<u64>) {
+        if let (FAULTS, Some(total), Ok(mut last)) = (task, total, self.last_sign_of_life.lock())
+            && last.elapsed() >= BETWEEN_SIGNS_OF_LIFE
+        {
+            *last = Instant::now();
+            self.output
+                .note(format_args!("{task}: {done} of {total} tried"));
         }
     }
 }
@@ -30,7 +44,7 @@ impl<'o> Bars<'o> {
 impl Progress for Bars<'_> {
     fn advance(&self, task: &str, done: u64, total: Option<u64>) {
         if self.all.is_hidden() {
-            return;
+            return self.show_sign_of_life(task, done, total);
         }
         let Ok(mut bars) = self.by_task.lock() else {
             return;
@@ -43,6 +57,7 @@ impl Progress for Bars<'_> {
             bar
         });
         let state = match (done, total) {
+            _ if task == FAULTS => "[{bar:30}] {pos}/{len}",
             (_, Some(_)) => "[{bar:30}] {pos}/{len} tests",
             (0, None) => "building",
             (_, None) => "{pos} tests",

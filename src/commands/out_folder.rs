@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
 use crate::files::require_no_detour;
-use crate::report::folder::ReportFile;
+use crate::report::folder::{file_names, is_own_report};
+use crate::report::mutation::MutationReport;
 use crate::report::{Report, earlier_file};
 use crate::shard;
 
@@ -40,8 +41,8 @@ pub(crate) fn clear_out_folder(
     }
     remove_reports(folder, &kept)?;
 
-    for file in ReportFile::ALL {
-        let path = folder.join(file.name());
+    for name in file_names() {
+        let path = folder.join(name);
         if is_among(&path, &earlier) {
             continue;
         }
@@ -63,14 +64,21 @@ pub(crate) fn write_out_folder(folder: &Path, report: &Report) -> Result<()> {
     written
 }
 
+/// The same for planted faults.
+pub(crate) fn write_mutation_folder(folder: &Path, report: &MutationReport) -> Result<()> {
+    report.write_to(folder).inspect_err(|_| {
+        let _ = remove_reports(folder, &[]);
+    })
+}
+
 fn remove_reports(folder: &Path, inputs: &[PathBuf]) -> Result<()> {
-    for file in ReportFile::ALL {
-        let path = folder.join(file.name());
+    for name in file_names() {
+        let path = folder.join(name);
         if !path.is_file() || is_among(&path, inputs) {
             continue;
         }
         let content = fs::read(&path).on("read", &path)?;
-        if file.is_own(&String::from_utf8_lossy(&content)) {
+        if is_own_report(name, &String::from_utf8_lossy(&content)) {
             fs::remove_file(&path).on("remove", &path)?;
         }
     }

@@ -46,8 +46,7 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         basis: measured.basis,
         ..RunContext::default()
     };
-    let whole_run = ShardNumber { index: 0, count: 1 };
-    let ShardNumber { index, count } = settings.shard.unwrap_or(whole_run);
+    let ShardNumber { index, count } = settings.shard.unwrap_or(ShardNumber::WHOLE_RUN);
     let shard = Shard {
         index,
         count,
@@ -66,7 +65,7 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         repository: judging.repository.clone(),
         measurement: measured.measurement,
     };
-    leave_for_merging(&shard, settings, progress)?;
+    leave_for_merging(|out| shard::write(out, &shard), settings, progress)?;
 
     if settings.shard.is_some() {
         judging.policy.gates = without_limits(judging.policy.gates);
@@ -81,7 +80,12 @@ fn configured_policy(root: &Path) -> Option<Policy> {
     Some(Settings::of(&root).ok()?.policy)
 }
 
-fn leave_for_merging(shard: &Shard, settings: &Settings, progress: &dyn Progress) -> Result<()> {
+/// `write` is given the `--out` folder.
+pub(super) fn leave_for_merging(
+    write: impl FnOnce(&Path) -> Result<()>,
+    settings: &Settings,
+    progress: &dyn Progress,
+) -> Result<()> {
     let is_part = settings.shard.is_some();
     let Some(out) = &settings.out else {
         if is_part {
@@ -89,7 +93,7 @@ fn leave_for_merging(shard: &Shard, settings: &Settings, progress: &dyn Progress
         }
         return Ok(());
     };
-    match shard::write(out, shard) {
+    match write(out) {
         // A folder that can't be written mustn't cost a whole run its report.
         Err(error) if !is_part => progress.note(&format!("warning: {error}")),
         written => written?,

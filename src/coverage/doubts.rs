@@ -49,3 +49,19 @@ pub(crate) enum Doubt {
     /// It stands in a static initialiser.
     ClassLoading,
 }
+
+impl Doubt {
+    /// Whether it says that something can't happen, which a run may refute.
+    pub fn is_of_impossibility(&self) -> bool {
+        matches!(
+            self,
+            Self::RuledOut { .. }
+                | Self::NeverBelow { .. }
+                | Self::NeverAbove { .. }
+                | Self::OtherBuild { .. }
+                | Self::NeverFails
+                | Self::DeclaredUnreachable { .. }
+                | Self::LimitOfType
+        )
+    }
+}

@@ -200,6 +200,33 @@ impl Extent<'_> {
 }
 
 impl Measurement {
+    /// Each with the index of its file.
+    fn extents<'c>(&self, comments: &'c [IgnoreComment]) -> Vec<(usize, Extent<'c>)> {
+        let firm = FirmHits {
+            robust: self.hits_of(|test| !test.is_flaky()),
+            rounds: self.hits_by_round(),
+        };
+        let mut extents = Vec::new();
+        for comment in comments {
+            if let Some(index) = self.files.iter().position(|it| it.path == comment.path) {
+                let mut kept = comment.branches.clone();
+                kept.retain(|&branch| firm.enter(branch, &self.files[index].elements));
+                extents.push((index, Extent { comment, kept }));
+            }
+        }
+        extents
+    }
+
+    /// Gives the reason of the comment, among `ignore_comments`, that sets aside a place in a file.
+    pub fn reasons_to_ignore<'m>(&'m self) -> impl Fn(&str, Place) -> Option<&'m str> {
+        let extents = self.extents(&self.ignore_comments);
+        move |path, place| {
+            let mut extents = extents.iter().map(|(_, extent)| extent);
+            let extent = extents.find(|it| it.comment.path == path && it.holds(place))?;
+            Some(extent.comment.reason.as_str())
+        }
+    }
+
     /// Acts on `ignore_comments`, which become `ignored` or `stale_ignores`.
     pub fn set_ignored_code_aside(&mut self) {
         let comments = std::mem::take(&mut self.ignore_comments);
@@ -207,29 +234,17 @@ impl Measurement {
             return;
         }
         let all_hits = self.hits_of(|_| true);
-        let firm = FirmHits {
-            robust: self.hits_of(|test| !test.is_flaky()),
-            rounds: self.hits_by_round(),
-        };
 
         // All are accounted for before anything goes, so one within another's code isn't stale.
-        let mut extents = Vec::new();
-        for comment in &comments {
-            let Some(index) = self.files.iter().position(|it| it.path == comment.path) else {
-                continue;
-            };
-            let file = &self.files[index];
-            let mut kept = comment.branches.clone();
-            kept.retain(|&branch| firm.enter(branch, &file.elements));
-            let extent = Extent { comment, kept };
-            match extent.account(file, &self.unmeasured, &all_hits) {
+        let extents = self.extents(&comments);
+        for (index, extent) in &extents {
+            match extent.account(&self.files[*index], &self.unmeasured, &all_hits) {
                 Some(ignored) => self.ignored.push(ignored),
                 None => self.stale_ignores.push(Line {
-                    path: comment.path.clone(),
-                    line: comment.line,
+                    path: extent.comment.path.clone(),
+                    line: extent.comment.line,
                 }),
             }
-            extents.push((index, extent));
         }
 
         for (index, extent) in extents {

@@ -5,6 +5,7 @@ mod changed_lines;
 mod criteria;
 mod doubts;
 mod elements;
+mod faults;
 mod ignoring;
 mod judging;
 mod measurement;
@@ -17,6 +18,9 @@ pub(crate) use criteria::AnyCriterion;
 pub use criteria::Criterion;
 pub(crate) use doubts::Doubt;
 pub(crate) use elements::{Elements, Guard, Hits, Place, Point, Slots, Vector};
+pub(crate) use faults::{
+    Fault, Hindrance, Killer, Mutant, Mutation, Operator, Sign, Status, UnjudgedFault,
+};
 pub(crate) use ignoring::{IgnoreComment, IgnoredCode, IgnoredKind};
 pub(crate) use judging::Element;
 pub use measurement::Engine;

@@ -1,6 +1,8 @@
 //! The sources, and all that decides where their sites are.
 
 use super::lessons::Lesson;
+use super::planting::Planting;
+use crate::cases::{FaultSite, find_fault_sites};
 use crate::coverage::ChangedLines;
 use crate::error::Result;
 use crate::ids::{SourceId, VariantId};
@@ -18,7 +20,9 @@ pub(crate) struct Code {
     pub rejected_cases: Vec<Vec<Span>>,
     /// By source, where the compiler rejected the probes of `one-pass`.
     pub rejected_observations: Vec<Vec<Unobserved>>,
-    /// All that led to the three above, in order.
+    /// `None` unless faults are planted in the original.
+    pub planting: Option<Planting>,
+    /// All that led to the four above, in order.
     pub lessons: Vec<Lesson>,
     /// Under `--diff`.
     pub changed: Option<ChangedLines>,
@@ -56,6 +60,7 @@ impl Code {
             rulings: vec![Rulings::default(); sources.files.len()],
             rejected_cases: vec![Vec::new(); sources.files.len()],
             rejected_observations: vec![Vec::new(); sources.files.len()],
+            planting: None,
             lessons: Vec::new(),
             sources,
             changed,
@@ -134,9 +139,21 @@ impl Code {
         let facts = &self.sources.facts;
         let is_left_out = |offset| source.left_out.hold(offset);
         let mut inventory = Inventory::take(&source.tree, facts, &is_left_out, &|_| false);
+        if let Some(planting) = &self.planting {
+            let mut faults = self.fault_sites(id);
+            faults.retain(|&site| planting.plants(id, &source.tree, site));
+            return inventory.with_faults(faults);
+        }
         let rejected = Regions::new(self.rejected_cases[id].clone());
         inventory.add_cases(&source.tree, facts, &source.left_out, &rejected);
         inventory
+    }
+
+    /// Planted or not.
+    pub fn fault_sites(&self, id: SourceId) -> Vec<FaultSite> {
+        let source = &self.sources.files[id];
+        let is_left_out = |offset| source.left_out.hold(offset);
+        find_fault_sites(&source.tree, &self.sources.facts, &is_left_out)
     }
 
     /// `None` if the rule changed nothing.

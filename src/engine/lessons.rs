@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::code::{Code, Unobserved};
+use crate::cases::FaultKind;
 use crate::coverage::Unmeasured;
 use crate::ids::{SourceId, VariantId};
 use crate::probe::{learn_packed_field, learn_void_call};
@@ -34,6 +35,11 @@ pub(crate) enum LessonKind {
         cause: String,
     },
     NoProbes {
+        cause: String,
+    },
+    /// This fault can't be planted in the node there.
+    NoFault {
+        kind: FaultKind,
         cause: String,
     },
 }
@@ -68,6 +74,10 @@ impl Code {
                 },
             ),
             LessonKind::NoProbes { cause } => self.stop_measuring(source, span, cause),
+            LessonKind::NoFault { kind, cause } => {
+                let planting = self.planting.as_mut();
+                planting.is_some_and(|it| it.reject(source, span, *kind, cause))
+            }
         };
         if is_news {
             self.lessons.push(lesson);

@@ -23,6 +23,7 @@ use crate::source::{SourceFilter, changed_strangers, digest_of_project};
 use crate::store::{Basis, Store};
 
 /// A measurement, and the circumstances in which it was taken.
+#[derive(Default)]
 pub(crate) struct Measured {
     pub measurement: Measurement,
     /// Under `--diff`, as they were when the sources were read.
@@ -191,7 +192,7 @@ impl Measured {
         Ok(true)
     }
 
-    fn add_outcomes(
+    pub(super) fn add_outcomes(
         &mut self,
         session: &Session<'_>,
         store: &Store,
@@ -216,7 +217,12 @@ impl Measured {
         Ok(())
     }
 
-    fn add_evidence(&mut self, store: &Store, listed: &str, settings: &Settings) -> Result<()> {
+    pub(super) fn add_evidence(
+        &mut self,
+        store: &Store,
+        listed: &str,
+        settings: &Settings,
+    ) -> Result<()> {
         let measurement = &mut self.measurement;
         let has_all_tests = settings.shard.is_none();
         flaky_list::mark(measurement, listed, has_all_tests);
@@ -244,12 +250,7 @@ fn add_code(
 
     let code = &session.code;
     let compiled = add_original(measurement, code, &baseline.original, &baseline.compiled)?;
-    if measurement.files.is_empty() && measurement.unmeasured.is_empty() {
-        let root = session.root.display();
-        return Err(Error::input(format!(
-            "the build of {root} compiles none of the chosen sources"
-        )));
-    }
+    session.require_sources(measurement)?;
     add_variants(
         measurement,
         code,
@@ -281,7 +282,7 @@ fn setup_of(book: &RuleBook, settings: &Settings) -> String {
 
 impl Session<'_> {
     /// All that is known before anything is built.
-    fn blank_measurement(&self) -> Result<Measurement> {
+    pub(super) fn blank_measurement(&self) -> Result<Measurement> {
         let mut measurement = Measurement {
             language: Some(self.tool.language()),
             digest: digest_of_project(self.workshop.snapshot(), self.settings)?,
@@ -304,7 +305,17 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn has_empty_diff(&self) -> bool {
+    pub(super) fn require_sources(&self, measurement: &Measurement) -> Result<()> {
+        if measurement.files.is_empty() && measurement.unmeasured.is_empty() {
+            let root = self.root.display();
+            return Err(Error::input(format!(
+                "the build of {root} compiles none of the chosen sources"
+            )));
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_empty_diff(&self) -> bool {
         let Some(changed) = &self.code.changed else {
             return false;
         };

@@ -45,6 +45,10 @@ impl ProbedSandbox {
         &self.sandbox
     }
 
+    pub fn addresses(&self) -> &AddressMap {
+        &self.addresses
+    }
+
     /// The address for each request, as far as possible that of the last run.
     pub fn assign_addresses(&self, requests: &[Request]) -> Result<Vec<u32>> {
         // Without its book a sandbox only compiles more.
@@ -70,7 +74,8 @@ impl ProbedSandbox {
         self.fill(Vec::new(), AddressMap::default())
     }
 
-    fn restore(&mut self) -> Result<()> {
+    /// Undoes what tests have done to the sources and to other files of the user's.
+    pub fn restore(&mut self) -> Result<()> {
         self.sandbox.fill(&self.changed)?;
         self.is_used = false;
         Ok(())

@@ -6,11 +6,12 @@ use std::ops::Range;
 use super::code::Code;
 use super::probed_sandbox::ProbedSandbox;
 use crate::coverage::SlotOwner;
-use crate::edit::Edited;
+use crate::edit::{Edited, Origins};
 use crate::error::Result;
-use crate::ids::SourceId;
+use crate::ids::{SiteId, SourceId};
 use crate::probe::{
-    AddressMap, CountedTree, Observations, ProbePlan, Request, digests_of_functions, instrument,
+    AddressMap, CONTROL_BYTES, CountedTree, Observations, ProbePlan, Request, digests_of_functions,
+    instrument,
 };
 use crate::project::CompilerError;
 use crate::source::{function_key, offset_at};
@@ -86,7 +87,12 @@ impl ProbedBuild {
         }
 
         let requests = requests_of(&build.owners);
-        let addresses = sandbox.assign_addresses(&requests)?;
+        let mut addresses = sandbox.assign_addresses(&requests)?;
+        if code.planting.is_some() {
+            for address in &mut addresses {
+                *address += CONTROL_BYTES;
+            }
+        }
         let edited = in_parallel(&planned, |file| {
             let CountedTree { tree, inventory } = file.version;
             instrument(
@@ -115,15 +121,27 @@ impl ProbedBuild {
 
     /// The source that an error lies in, and the offset in its text before the probes.
     pub fn locate(&self, code: &Code, error: &CompilerError) -> Option<(SourceId, usize)> {
+        let (source, origins, offset) = self.locate_among_probes(code, error)?;
+        Some((source, origins.source_of(offset)))
+    }
+
+    /// The source that an error lies in, and the fault whose switch has put that very text there.
+    pub fn switch_at(&self, code: &Code, error: &CompilerError) -> Option<(SourceId, SiteId)> {
+        let (source, origins, offset) = self.locate_among_probes(code, error)?;
+        let segment = origins.segment_at(offset);
+        Some((source, segment.new_text.and(segment.site)?))
+    }
+
+    fn locate_among_probes(
+        &self,
+        code: &Code,
+        error: &CompilerError,
+    ) -> Option<(SourceId, &Origins, usize)> {
         let source = code.sources.id_of(&error.path)?;
         let Edited { text, origins } = &self.files[source].as_ref()?.edited;
-        let offset = offset_at(
-            text,
-            code.sources.files[source].tree.language,
-            error.line,
-            error.column,
-        );
-        (!text.is_empty()).then(|| (source, origins.source_of(offset)))
+        let language = code.sources.files[source].tree.language;
+        let offset = offset_at(text, language, error.line, error.column);
+        (!text.is_empty()).then_some((source, origins, offset))
     }
 }
 

@@ -2,6 +2,8 @@
 
 /// The name of the task that builds and tests the original.
 pub(crate) const ORIGINAL: &str = "original";
+/// The name of the task that tries planted faults. It counts those, and not tests.
+pub(crate) const FAULTS: &str = "planted faults";
 
 /// A task is the original or a variant, by name. `()` tells no one.
 pub(crate) trait Progress: Sync {

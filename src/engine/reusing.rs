@@ -17,9 +17,10 @@ use crate::reuse::{
     Choice, Disturbance, Present, ProbedFunction, ProbedStatement, Results, Translation, choose,
     review,
 };
-use crate::store::Store;
+use crate::store::{Kept, Store};
 
 pub(super) struct Reuser {
+    kind: Kept,
     read: ReadInputs,
     /// `None` if nothing is to be reused.
     earlier: Option<Results>,
@@ -42,7 +43,12 @@ impl Reuser {
         listed_as_flaky: &str,
         rounds: u32,
     ) -> Result<Self> {
+        let kind = match session.code.planting {
+            Some(_) => Kept::ResultsAmongFaults,
+            None => Kept::Results,
+        };
         let mut reuser = Self {
+            kind,
             read,
             earlier: None,
             flaky: BTreeSet::new(),
@@ -54,7 +60,7 @@ impl Reuser {
             libraries: Vec::new(),
         };
         if session.settings.reuse
-            && let Some(earlier) = store.test_results()?
+            && let Some(earlier) = store.kept(reuser.kind)?
         {
             reuser.flaky = flaky_among(&earlier, store, listed_as_flaky)?;
             reuser.code_of_build = session.tool.code_of_build(session.original().sandbox())?;
@@ -200,13 +206,14 @@ impl Reuser {
             result.is_unstable |= result.rounds < 2 && earlier.is_some_and(|it| it.is_unstable);
         }
         let is_settled = tests.values().all(|it| !it.has_failed && !it.is_unstable);
-        store.save_test_results(&Results {
+        let results = Results {
             inputs: self.read.inputs,
             libraries: self.libraries,
             owners: original.build.owners.clone(),
             tests,
             outside_tests: outcomes.outside_tests.clone(),
-        })?;
+        };
+        store.keep(self.kind, &results)?;
         Ok(is_settled)
     }
 }

@@ -131,10 +131,7 @@ impl<'s> Session<'s> {
     pub fn test_original(&self, selection: Selection) -> Result<TestRun> {
         match self.try_original(selection)? {
             Built::Done(run) => Ok(run),
-            Built::Rejected(rejection) => Err(Error::project(format!(
-                "the project no longer builds\n{}",
-                rejection.log
-            ))),
+            Built::Rejected(rejection) => Err(rejection.of_later_build()),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::code::Code;
+use super::planting::Planting;
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::files::write_if_different;
@@ -45,7 +46,9 @@ impl Session<'_> {
             return Ok(true);
         }
         let sources = read_sources(&self.workshop, &*self.tool, &survey, self.settings)?;
+        let planting = self.code.planting.as_ref().map(|_| Planting::default());
         self.code = Code::new(sources, self.code.changed.take(), true);
+        self.code.planting = planting;
         self.survey = survey;
         Ok(false)
     }

@@ -54,6 +54,11 @@ impl ProcessGroup {
         is_empty(self.id)
     }
 
+    /// Of the leader, and of what it starts from now on.
+    pub fn limit_memory(&self, bytes: u64) {
+        super::limits::limit_memory_of(self.id, bytes);
+    }
+
     pub fn ask_to_end(&self) {
         send(self.id, Signal::TERM);
     }

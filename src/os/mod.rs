@@ -15,7 +15,7 @@ pub(crate) use files::{
     os_str_of,
 };
 pub(crate) use groups::{ProcessGroup, end_all_groups};
-pub(crate) use limits::address_space_limit;
-pub(crate) use pipes::wait_until_readable;
+pub(crate) use limits::{address_space_limit, physical_memory};
+pub(crate) use pipes::{create_named_pipe, wait_until_readable};
 pub(crate) use shell::{script_shell, write_script};
 pub(crate) use signals::on_termination;

@@ -1,7 +1,11 @@
-//! Waiting on several pipes at once, without a thread for each.
+//! Named pipes, and waiting on several pipes at once without a thread for each.
 
+use std::ffi::CString;
+use std::fs::File;
 use std::io::{self, PipeReader};
 use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::time::Duration;
 
 /// Waits until a pipe has bytes or is closed, but no longer than `patience`. Tells for each pipe
@@ -29,4 +33,14 @@ pub(crate) fn wait_until_readable(
         }
     }
     Ok(watched.iter().map(|pipe| pipe.revents != 0).collect())
+}
+
+/// It is open for reading too, so that neither opening nor writing waits for the other side.
+pub(crate) fn create_named_pipe(path: &Path) -> io::Result<File> {
+    let name = CString::new(path.as_os_str().as_bytes())?;
+    // SAFETY: `name` ends in NUL, and outlives the call.
+    if unsafe { libc::mkfifo(name.as_ptr(), 0o600) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    File::options().read(true).write(true).open(path)
 }

@@ -75,7 +75,7 @@ impl AddressBook {
 }
 
 /// Turns the addresses that a runtime recorded into slots.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct AddressMap {
     slot_at: Vec<Option<u32>>,
     /// As after a first run: each address is its slot.
@@ -106,6 +106,14 @@ impl AddressMap {
     /// How many addresses the runtime must have room for.
     pub fn size(&self) -> u32 {
         self.slot_at.len() as u32
+    }
+
+    /// By slot.
+    pub fn addresses(&self) -> BTreeMap<u32, u32> {
+        let slots = self.slot_at.iter().zip(0..);
+        slots
+            .filter_map(|(slot, address)| Some(((*slot)?, address)))
+            .collect()
     }
 
     pub fn translate(&self, hits: &mut Hits) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::dialect::dialect_of;
 use crate::edit::{Edit, Edited, apply};
-use crate::ids::NodeId;
+use crate::ids::{NodeId, SiteId};
 use crate::syntax::{Facts, Kind, Node, Span, Tree};
 
 /// The order of the statements that are put at one place.
@@ -38,6 +38,8 @@ pub(super) struct Insertions {
     /// By the node that they go round, so that of two on one span the outer node's is the outer.
     edits: BTreeMap<NodeId, Vec<Edit>>,
     innermost_edits: Vec<Edit>,
+    /// The site that the edits belong to which are being added.
+    pub site: Option<SiteId>,
 }
 
 impl Insertions {
@@ -63,7 +65,8 @@ impl Insertions {
         }
     }
 
-    pub fn edit(&mut self, node: Node<'_>, edit: Edit) {
+    pub fn edit(&mut self, node: Node<'_>, mut edit: Edit) {
+        edit.site = self.site;
         self.edits.entry(node.id).or_default().push(edit);
     }
 

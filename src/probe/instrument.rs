@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::assertions::keep_messages;
 use super::case_probes::probe_cases;
+use super::faults::plant_faults;
 use super::guards::probe_guard;
 use super::insertions::Order;
 use super::inventory::Inventory;
@@ -58,6 +59,7 @@ pub(crate) fn instrument(
         addresses,
     );
 
+    plant_faults(&mut prober, inventory.planted());
     probe_cases(&mut prober);
     let read_later = states_read_later(&plan.observations);
     let mut followed = read_later.clone();
@@ -76,7 +78,7 @@ pub(crate) fn instrument(
     ask_for_proofs(&mut prober);
     put_marks(&mut prober, inventory);
     keep_messages(&mut prober);
-    if !inventory.statements.is_empty() || !inventory.cases.is_empty() {
+    if inventory.has_probes() {
         mark_initialisers(&mut prober);
     }
     prober.insertions.apply(tree, facts)

@@ -3,7 +3,7 @@
 
 use super::dialect::dialect_of;
 use super::paths::Paths;
-use crate::cases::CaseSite;
+use crate::cases::{CaseSite, FaultSite};
 use crate::ids::NodeId;
 use crate::syntax::{Facts, Kind, Node, Role, Span, Tree};
 
@@ -17,6 +17,8 @@ pub(crate) struct Inventory {
     /// Only the user's own file has these.
     pub cases: Vec<RecordedSite>,
     pub unmeasured: Vec<Unprobed>,
+    /// In a build with planted faults, those of this file.
+    pub faults: Option<Vec<FaultSite>>,
 }
 
 /// A case site that can be measured.
@@ -79,6 +81,24 @@ impl Inventory {
             taker.add(node);
         }
         taker.inventory
+    }
+
+    /// Keeps only the statements, which count the steps and tell what each test runs.
+    pub fn with_faults(self, faults: Vec<FaultSite>) -> Self {
+        Self {
+            statements: self.statements,
+            unmeasured: self.unmeasured,
+            faults: Some(faults),
+            ..Self::default()
+        }
+    }
+
+    pub fn planted(&self) -> &[FaultSite] {
+        self.faults.as_deref().unwrap_or_default()
+    }
+
+    pub fn has_probes(&self) -> bool {
+        !self.statements.is_empty() || !self.cases.is_empty() || !self.planted().is_empty()
     }
 
     pub fn has_statement(&self, node: Node<'_>) -> bool {

@@ -80,6 +80,9 @@ impl Describer<'_> {
         for (site, tables) in plan.slots.cases_in(self.function) {
             self.add_tables(name_of(site), &[site.node, site.owner()], tables);
         }
+        for (site, tables) in plan.slots.faults.range(ids.clone()).flat_map(|it| it.1) {
+            self.add_tables(site.kind.operator().name(), &[site.node], tables);
+        }
         for (&comparison, &resolution) in plan.observations.comparisons.range(ids) {
             self.add("sides", &self.spans([comparison]), vec![resolution as u32]);
         }

@@ -9,7 +9,12 @@ use crate::ids::NodeId;
 use crate::syntax::{Kind, Node, Role, completes};
 
 fn hits_of<'p>(prober: &mut Prober<'p>, point: Node<'p>) -> Vec<Action> {
-    let rows = prober.rows(point, &prober.slots.points[&point.id]);
+    let tables = &prober.slots.points[&point.id];
+    if prober.slots.counts_steps {
+        let slot = prober.first_address(tables);
+        return vec![Action::Step { slot }];
+    }
+    let rows = prober.rows(point, tables);
     hits(&rows, &State::Fixed(0))
 }
 

@@ -10,7 +10,7 @@ use super::insertions::{Insertions, Order};
 use super::observations::{Chooser, Observations};
 use super::regions::{CopiedRegions, Region};
 use super::slots::{SlotMap, SlotTables, anchor_of};
-use crate::cases::{CaseSite, Subject};
+use crate::cases::{CaseSite, FaultSite, Subject};
 use crate::ids::{NodeId, VariantId};
 use crate::source::owning_function;
 use crate::syntax::{Facts, Kind, Node, Role, Tree};
@@ -196,7 +196,14 @@ impl<'p> Prober<'p> {
 
     /// Where the first slot of a case's own probe lies.
     pub fn address_of(&self, site: CaseSite) -> u32 {
-        let tables = &self.slots.cases[&site];
+        self.first_address(&self.slots.cases[&site])
+    }
+
+    pub fn address_of_fault(&self, site: FaultSite) -> Option<u32> {
+        Some(self.first_address(self.slots.tables_of_fault(site)?))
+    }
+
+    pub fn first_address(&self, tables: &SlotTables) -> u32 {
         self.addresses[&self.slots.functions[tables.function].node] + tables.tables[0].first
     }
 

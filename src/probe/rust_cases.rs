@@ -37,7 +37,7 @@ pub(super) fn probe_sides(prober: &mut Prober<'_>, site: CaseSite) {
 }
 
 /// Of an integer, a byte or a character.
-fn integer_literal(side: Node<'_>) -> Option<&str> {
+pub(super) fn integer_literal(side: Node<'_>) -> Option<&str> {
     let text = side.text();
     let digits = text.trim_end_matches("size");
     let is_float = !text.starts_with("0x") && digits.contains(['.', 'e', 'E', 'f']);
@@ -45,13 +45,17 @@ fn integer_literal(side: Node<'_>) -> Option<&str> {
     (side.is(Kind::Literal) && (is_integer || text.ends_with('\''))).then_some(text)
 }
 
-/// Lends `side` to a function of the runtime, before its other `arguments`.
 fn look_at_side(prober: &mut Prober<'_>, side: Node<'_>, function: &str, arguments: &str) {
+    let often = if is_in_loop(side) { "_often" } else { "" };
+    lend_side(prober, side, &format!("{function}{often}"), arguments);
+}
+
+/// Lends `side` to a function of the runtime, before its other `arguments`.
+pub(super) fn lend_side(prober: &mut Prober<'_>, side: Node<'_>, function: &str, arguments: &str) {
     // A block makes a copy, which may be borrowed.
     let is_packed = field_of(side).is_some_and(|it| prober.facts.packed_fields.contains(it));
     let (opening, closing) = if is_packed { ('{', '}') } else { ('(', ')') };
-    let often = if is_in_loop(side) { "_often" } else { "" };
-    let open = format!("*{}{function}{often}(&{opening}", prober.dialect.runtime());
+    let open = format!("*{}{function}(&{opening}", prober.dialect.runtime());
     let close = format!("{closing}, {arguments})");
     let edit = Edit::around(side.span_without_attributes(), open, close);
     prober.insertions.edit_round_operand(side, edit);
@@ -116,7 +120,7 @@ pub(super) fn probe_named_end(prober: &mut Prober<'_>, site: CaseSite, is_upper:
 }
 
 /// Declares the local that holds the value of `side` while the rest of `test` is evaluated.
-fn declare_key(prober: &mut Prober<'_>, test: Node<'_>, side: Node<'_>) -> String {
+pub(super) fn declare_key(prober: &mut Prober<'_>, test: Node<'_>, side: Node<'_>) -> String {
     let name = format!("__fcp_k{}", number_in_function(side));
     let declaration = format!("let mut {name} = 0u128; ");
 

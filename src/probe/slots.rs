@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use smallvec::{SmallVec, smallvec};
 
 use super::dialect::dialect_of;
+use super::faults::SLOTS_OF_A_FAULT;
 use super::inventory::{Inventory, Record};
 use super::observations::{Context, Observations};
 use super::paths::{Paths, Step};
 use super::regions::CopiedRegions;
-use crate::cases::CaseSite;
+use crate::cases::{CaseSite, FaultSite};
 use crate::coverage::Slots;
 use crate::ids::{FunctionId, NodeId, VariantId};
 use crate::source::owning_function;
@@ -64,6 +65,10 @@ pub(crate) struct SlotMap {
     pub(super) guards: BTreeMap<NodeId, GuardSlots>,
     /// Of the cases that have probes of their own.
     pub(super) cases: BTreeMap<CaseSite, SlotTables>,
+    /// Of the planted faults. A node may have several.
+    pub(super) faults: BTreeMap<NodeId, Vec<(FaultSite, SlotTables)>>,
+    /// Whether each statement's probe also counts a step.
+    pub(super) counts_steps: bool,
 }
 
 impl SlotMap {
@@ -105,6 +110,12 @@ impl SlotMap {
                 planner.map.cases.insert(recorded.site, tables);
             }
         }
+        for &site in inventory.planted() {
+            let tables = planner.allot_case(tree.node(site.node), SLOTS_OF_A_FAULT);
+            let of_node = planner.map.faults.entry(site.node).or_default();
+            of_node.push((site, tables));
+        }
+        planner.map.counts_steps = inventory.faults.is_some();
         planner.map
     }
 
@@ -123,6 +134,7 @@ impl SlotMap {
         let ids = node.id..node.past();
         self.points.range(ids.clone()).next().is_some()
             || self.guards.range(ids.clone()).next().is_some()
+            || self.faults.range(ids.clone()).next().is_some()
             || self.cases.keys().any(|site| ids.contains(&site.node))
     }
 
@@ -173,6 +185,16 @@ impl SlotMap {
             Some(tables) => self.slots(tables, state, None),
             None => Slots::default(),
         }
+    }
+
+    pub(super) fn tables_of_fault(&self, site: FaultSite) -> Option<&SlotTables> {
+        let mut of_node = self.faults.get(&site.node)?.iter();
+        of_node.find_map(|(planted, tables)| (*planted == site).then_some(tables))
+    }
+
+    pub(super) fn first_of_fault(&self, site: FaultSite) -> Option<u32> {
+        let slots = self.slots(self.tables_of_fault(site)?, 0, None);
+        slots.0.first().copied()
     }
 
     pub fn steps(&self, guard: NodeId) -> Vec<Step> {

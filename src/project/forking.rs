@@ -12,6 +12,8 @@ pub(crate) struct Forking {
     pub jobs: Option<usize>,
     /// What each test took in an earlier run, by id.
     pub recorded_seconds: BTreeMap<String, f64>,
+    /// The build has planted faults.
+    pub is_for_faults: bool,
     keeps_to_builds_forks: AtomicBool,
 }
 

@@ -12,6 +12,7 @@ mod shard_times;
 mod surroundings;
 mod test_sources;
 mod tool;
+mod trials;
 
 pub(crate) use forking::Forking;
 pub(crate) use open::{no_project, open};
@@ -20,3 +21,4 @@ pub(crate) use shard_times::ShardTimes;
 pub(crate) use surroundings::{Library, tools};
 pub(crate) use test_sources::TestSources;
 pub(crate) use tool::{BuildOptions, BuildTool, SourceEntry};
+pub(crate) use trials::{Tester, Testers, Trial, TrialResult};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::forking::Forking;
 use super::shard_times::ShardTimes;
 use crate::coverage::{Hits, Scope};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Which tests to run.
 #[derive(Clone, Debug)]
@@ -86,6 +86,13 @@ pub(crate) struct Rejection {
     pub log: String,
     /// It compiled, but the tests' process ended outside any test.
     pub is_of_tests: bool,
+}
+
+impl Rejection {
+    /// The error where the same sources have been built before.
+    pub fn of_later_build(&self) -> Error {
+        Error::project(format!("the project no longer builds\n{}", self.log))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::runs::{Built, Compiled, DoubtfulFile, Survey, TestPlan, TestRun};
 use super::surroundings::Library;
+use super::trials::TrialWork;
 use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::sandbox::Sandbox;
@@ -70,6 +71,14 @@ pub(crate) trait BuildTool: Send + Sync {
     /// [`super::Execution`], not an error, and the tests after it still run. Several sandboxes may
     /// be at work at once.
     fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>>;
+
+    /// Builds what has changed, and lends `work` testers for the tests that `plan` selects.
+    fn with_testers(
+        &self,
+        sandbox: &Sandbox,
+        plan: &TestPlan,
+        work: TrialWork<'_>,
+    ) -> Result<Built<()>>;
 
     /// What the sandbox's last build took from outside the project, beyond what a lock file pins.
     fn libraries(&self, sandbox: &Sandbox) -> Result<Vec<Library>>;

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::earlier::JSON_FILE;
+use super::mutation::SIGNATURES;
 use super::result::Report;
 use super::{cobertura, html, lcov, markdown, sarif};
 use crate::coverage::CaseId;
@@ -74,6 +75,20 @@ impl ReportFile {
             Self::Cobertura => cobertura::document(report),
         })
     }
+}
+
+/// Of all that any command writes to `--out`, beside the file for `merge`.
+pub(crate) fn file_names() -> BTreeSet<&'static str> {
+    let of_faults = SIGNATURES.map(|(name, _)| name);
+    let of_coverage = ReportFile::ALL.map(ReportFile::name);
+    of_coverage.into_iter().chain(of_faults).collect()
+}
+
+/// Whether firmcov wrote `text` as the file of this name.
+pub(crate) fn is_own_report(name: &str, text: &str) -> bool {
+    let mut of_coverage = ReportFile::ALL.iter().filter(|file| file.name() == name);
+    let mut of_faults = SIGNATURES.iter().filter(|(own, _)| *own == name);
+    of_coverage.any(|file| file.is_own(text)) || of_faults.any(|(_, mark)| text.contains(mark))
 }
 
 #[derive(Serialize)]

@@ -10,7 +10,7 @@ use super::listing::{LineFacts, Listing};
 use super::prose::Paragraph;
 use super::result::Report;
 
-const STYLE: &str = include_str!("page/style.css");
+pub(super) const STYLE: &str = include_str!("page/style.css");
 const SCRIPTS: [&str; 5] = [
     include_str!("page/parts.js"),
     include_str!("page/charts.js"),

@@ -14,7 +14,7 @@ use crate::text::{clip, printable};
 /// With these, a comment stays under GitHub's limit of 65,536 characters. A list of findings or
 /// steps that would be too long loses its last items, and never a part of one.
 const ITEMS_SHOWN: usize = 25;
-const LONGEST_LIST: usize = 16_000;
+pub(super) const LONGEST_LIST: usize = 16_000;
 const LONGEST_TEXT: usize = 400;
 
 pub(super) const HEADING: &str = "## Firm coverage";
@@ -58,11 +58,11 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     escape_whole(&clip(text, LONGEST_TEXT))
 }
 
-fn escape_whole(text: &str) -> String {
+pub(super) fn escape_whole(text: &str) -> String {
     let text = printable(text);
     MARKUP
         .replace_all(&text, |found: &Captures| escape_punctuation(&found[0]))
@@ -80,7 +80,7 @@ fn escape_punctuation(text: &str) -> String {
     escaped
 }
 
-fn table(rows: &[Vec<String>]) -> String {
+pub(super) fn table(rows: &[Vec<String>]) -> String {
     if rows.is_empty() {
         return String::new();
     }
@@ -93,7 +93,7 @@ fn table(rows: &[Vec<String>]) -> String {
     lines.join("\n")
 }
 
-fn bullets(paragraphs: &[Paragraph]) -> String {
+pub(super) fn bullets(paragraphs: &[Paragraph]) -> String {
     let mut lines = Vec::new();
     for paragraph in paragraphs {
         lines.push(format!("- {}", escape(&paragraph.head)));
@@ -104,7 +104,7 @@ fn bullets(paragraphs: &[Paragraph]) -> String {
     lines.join("\n")
 }
 
-fn as_many_as_fit(items: impl Iterator<Item = String>, mut room: usize) -> Vec<String> {
+pub(super) fn as_many_as_fit(items: impl Iterator<Item = String>, mut room: usize) -> Vec<String> {
     let mut fitting = Vec::new();
     for item in items.take(ITEMS_SHOWN) {
         let Some(left) = room.checked_sub(item.len()) else {
@@ -179,7 +179,7 @@ fn source_has_backtick(report: &Report, path: &str, at: Place) -> bool {
         .any(|line| line.contains('`'))
 }
 
-fn escape_around_code(message: &str) -> String {
+pub(super) fn escape_around_code(message: &str) -> String {
     let mut escaped = String::new();
     for (index, part) in message.split('`').enumerate() {
         if index.is_multiple_of(2) {

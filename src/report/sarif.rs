@@ -9,22 +9,20 @@ use sha2::{Digest, Sha256};
 
 use super::line_hash::line_hashes;
 use super::result::Report;
-use crate::coverage::{CaseId, Place};
+use super::sarif_rules::{
+    IGNORED_CODE, MENDS_GATE, STALE_IGNORE, UNMEASURED_CODE, UNPARSED_FILE, describe_rule, literal,
+};
+use super::source_lines::SourceLines;
+use crate::coverage::{CaseId, Place, Unmeasured};
 use crate::digest::hexadecimal;
 use crate::fragility::{Finding, Gate};
-use crate::text::{clip, counted};
+use crate::git::RepositoryPaths;
+use crate::text::counted;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const IGNORED_CODE: &str = "ignored-code";
-const STALE_IGNORE: &str = "stale-ignore";
-const MENDS_GATE: &str = "mends-gate";
-const UNMEASURED_CODE: &str = "unmeasured-code";
-const UNPARSED_FILE: &str = "unparsed-file";
 /// GitHub keeps this many results of a run, and refuses a file that has five times as many.
 const MOST_RESULTS: usize = 5000;
-/// So that a rule's descriptions stay within GitHub's 1,024 characters.
-const LONGEST_RULE_NAME: usize = 200;
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.')
@@ -34,44 +32,31 @@ const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
 
 /// One result, before it is put into SARIF's terms.
 #[derive(Default)]
-struct Alert<'r> {
-    rule: &'r str,
-    level: &'static str,
-    message: &'r str,
-    path: &'r str,
-    line: u32,
+pub(super) struct Alert<'r> {
+    pub rule: &'r str,
+    pub level: &'static str,
+    pub message: &'r str,
+    pub path: &'r str,
+    pub line: u32,
     /// `None` for the whole line.
-    place: Option<Place>,
-    function: &'r str,
+    pub place: Option<Place>,
+    pub function: &'r str,
     /// `None` for a result that is no finding.
-    case: Option<&'r CaseId>,
-    nearest_test: Option<&'r str>,
+    pub case: Option<&'r CaseId>,
+    pub nearest_test: Option<&'r str>,
 }
 
 pub(super) fn log(report: &Report) -> Value {
-    let mut alerts = alerts(report);
-    let mut notifications = Vec::new();
-    if alerts.len() > MOST_RESULTS {
-        let left_out = counted(alerts.len() - MOST_RESULTS, "result");
-        let text = format!("Left out for code scanning's limit: {left_out}. report.json has all.");
-        notifications.push(json!({"level": "warning", "message": {"text": text}}));
-        alerts.truncate(MOST_RESULTS);
-    }
+    let texts = report.listings.iter();
+    let texts = texts.map(|it| (it.path.as_str(), it.text.as_str()));
+    let mut rules: Vec<&str> = report.rules.iter().map(|it| it.name.as_str()).collect();
+    let alerts = alerts(report);
+    rules.extend(alerts.iter().take(MOST_RESULTS).map(|alert| alert.rule));
+    rules.extend([STALE_IGNORE, UNPARSED_FILE]);
+    ResultWriter::new(texts.collect(), &report.repository).log(alerts, &rules)
+}
 
-    let mut rules: Vec<&str> = Vec::new();
-    let variants = report.rules.iter().map(|rule| rule.name.as_str());
-    let others = alerts
-        .iter()
-        .map(|alert| alert.rule)
-        .chain([STALE_IGNORE, UNPARSED_FILE]);
-    for rule in variants.chain(others) {
-        if !rules.contains(&rule) {
-            rules.push(rule);
-        }
-    }
-
-    let mut writer = ResultWriter::new(report);
-    let results: Vec<Value> = alerts.iter().map(|alert| writer.result(alert)).collect();
+fn document(rules: Vec<&str>, notifications: &[Value], results: &[Value]) -> Value {
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -96,22 +81,9 @@ pub(super) fn log(report: &Report) -> Value {
 fn alerts(report: &Report) -> Vec<Alert<'_>> {
     let mut alerts = Vec::new();
     for entry in &report.unmeasured {
-        let code = &entry.code;
-        let rule = if code.unparsed {
-            UNPARSED_FILE
-        } else if entry.fails_gates && !report.gates.is_empty() {
-            UNMEASURED_CODE
-        } else {
-            continue;
-        };
-        alerts.push(Alert {
-            rule,
-            level: "error",
-            message: &code.reason,
-            path: &code.path,
-            line: code.line,
-            ..Alert::default()
-        });
+        if entry.code.unparsed || entry.fails_gates && !report.gates.is_empty() {
+            alerts.push(alert_of_unmeasured(&entry.code));
+        }
     }
     alerts.extend(alerts_of_steps(report));
     alerts.extend(
@@ -182,6 +154,21 @@ fn alerts_of_steps(report: &Report) -> Vec<Alert<'_>> {
     alerts
 }
 
+pub(super) fn alert_of_unmeasured(code: &Unmeasured) -> Alert<'_> {
+    Alert {
+        rule: if code.unparsed {
+            UNPARSED_FILE
+        } else {
+            UNMEASURED_CODE
+        },
+        level: "error",
+        message: &code.reason,
+        path: &code.path,
+        line: code.line,
+        ..Alert::default()
+    }
+}
+
 fn alert_of<'r>(finding: &'r Finding, level: &'static str) -> Alert<'r> {
     Alert {
         rule: &finding.rule,
@@ -196,72 +183,11 @@ fn alert_of<'r>(finding: &'r Finding, level: &'static str) -> Alert<'r> {
     }
 }
 
-struct RuleText {
-    level: &'static str,
-    summary: String,
-    description: String,
-    help: &'static str,
-}
-
-fn describe_rule(id: &str) -> Value {
-    let name = clip(id, LONGEST_RULE_NAME);
-    let text = match id {
-        IGNORED_CODE => RuleText {
-            level: "note",
-            summary: "Changed code that a `firmcov: ignore` comment sets aside".into(),
-            description: "No gate judges this code. The message is the comment's reason.".into(),
-            help: "Check that the reason holds.",
-        },
-        STALE_IGNORE => RuleText {
-            level: "note",
-            summary: "A `firmcov: ignore` comment that sets nothing aside".into(),
-            description: "Nothing that firmcov would report begins on this line or the next."
-                .into(),
-            help: "Remove the comment, or move it to the code that it speaks of.",
-        },
-        MENDS_GATE => RuleText {
-            level: "warning",
-            summary: "Untested code that counts against a failing gate".into(),
-            description: "A gate fails, and no reliable test does what the message says.".into(),
-            help: "Write that test. If it can't be done, say why in a `firmcov: ignore` comment \
-                   on this line or the line before.",
-        },
-        UNMEASURED_CODE => RuleText {
-            level: "error",
-            summary: "Code that a gate should judge, and that can't be measured".into(),
-            description: "The figures say nothing of this code, so it fails every gate.".into(),
-            help: "Rewrite it, or leave its file out with `exclude` in firmcov.toml.",
-        },
-        UNPARSED_FILE => RuleText {
-            level: "error",
-            summary: "A file that can't be parsed, and so isn't measured".into(),
-            description: "The figures say nothing of this file, so it fails every gate.".into(),
-            help: "Mend the file, or leave it out with `exclude` in firmcov.toml.",
-        },
-        _ => RuleText {
-            level: "warning",
-            summary: format!("A case that no test tries ({name})"),
-            description: format!(
-                "Plain coverage shows no gap here, but no reliable test tries this case ({name})."
-            ),
-            help: "Write a test for the case that the message names. If it can't happen, say why \
-                   in a `firmcov: ignore` comment on its line or the line before.",
-        },
-    };
-    json!({
-        "id": id,
-        "name": name,
-        "shortDescription": {"text": literal(&text.summary)},
-        "fullDescription": {"text": literal(&text.description)},
-        "help": {"text": text.help},
-        "defaultConfiguration": {"level": text.level},
-    })
-}
-
-struct ResultWriter<'r> {
-    report: &'r Report,
+pub(super) struct ResultWriter<'r> {
+    repository: &'r RepositoryPaths,
     texts: HashMap<&'r str, &'r str>,
-    sources: HashMap<&'r str, SourceLines<'r>>,
+    /// With the hash of each line.
+    sources: HashMap<&'r str, (SourceLines<'r>, Vec<String>)>,
     /// How often each digest of a case has been given.
     case_digests: HashMap<String, usize>,
     /// Each rule, path and line that has a result.
@@ -269,33 +195,55 @@ struct ResultWriter<'r> {
 }
 
 impl<'r> ResultWriter<'r> {
-    fn new(report: &'r Report) -> Self {
-        let listings = report.listings.iter();
+    /// `texts` are by path.
+    pub fn new(texts: HashMap<&'r str, &'r str>, repository: &'r RepositoryPaths) -> Self {
         Self {
-            report,
-            texts: listings
-                .map(|it| (it.path.as_str(), it.text.as_str()))
-                .collect(),
+            repository,
+            texts,
             sources: HashMap::new(),
             case_digests: HashMap::new(),
             marked_lines: HashSet::new(),
         }
     }
 
+    /// It describes `listed_rules`, and any other that an alert has.
+    pub fn log(mut self, mut alerts: Vec<Alert<'r>>, listed_rules: &[&str]) -> Value {
+        let mut notifications = Vec::new();
+        if alerts.len() > MOST_RESULTS {
+            let left_out = counted(alerts.len() - MOST_RESULTS, "result");
+            let text =
+                format!("Left out for code scanning's limit: {left_out}. report.json has all.");
+            notifications.push(json!({"level": "warning", "message": {"text": text}}));
+            alerts.truncate(MOST_RESULTS);
+        }
+
+        let mut rules: Vec<&str> = Vec::new();
+        let others = alerts.iter().map(|alert| alert.rule);
+        for rule in listed_rules.iter().copied().chain(others) {
+            if !rules.contains(&rule) {
+                rules.push(rule);
+            }
+        }
+        let results: Vec<Value> = alerts.iter().map(|alert| self.result(alert)).collect();
+        document(rules, &notifications, &results)
+    }
+
     fn result(&mut self, alert: &Alert<'r>) -> Value {
         let case_fingerprint = self.case_fingerprint(alert);
         let text = self.texts.get(alert.path).copied().unwrap_or_default();
-        let source = self
+        let (source, hashes) = self
             .sources
             .entry(alert.path)
-            .or_insert_with(|| SourceLines::of(text));
+            .or_insert_with(|| (SourceLines::of(text), line_hashes(text)));
         // GitHub makes one alert of all results with one rule, path and line hash.
         let is_first_on_line = self
             .marked_lines
             .insert((alert.rule, alert.path, alert.line));
-        let line_hash = source.hash(alert.line).filter(|_| is_first_on_line);
+        let index = (alert.line as usize).checked_sub(1);
+        let line_hash = index.and_then(|index| hashes.get(index));
+        let line_hash = line_hash.filter(|_| is_first_on_line && !text.is_empty());
 
-        let uri = utf8_percent_encode(self.report.repository.of(alert.path), ESCAPED_IN_PATH);
+        let uri = utf8_percent_encode(self.repository.of(alert.path), ESCAPED_IN_PATH);
         let mut fingerprints = json!({
             "primaryLocationLineHash": line_hash.unwrap_or(&case_fingerprint),
             "firmcovCase/v1": case_fingerprint,
@@ -316,7 +264,7 @@ impl<'r> ResultWriter<'r> {
             "message": {"text": literal(&message)},
             "locations": [{"physicalLocation": {
                 "artifactLocation": {"uri": uri.to_string(), "uriBaseId": "%SRCROOT%"},
-                "region": source.region(alert),
+                "region": region(alert, source),
             }}],
             "partialFingerprints": fingerprints,
         })
@@ -334,67 +282,17 @@ impl<'r> ResultWriter<'r> {
     }
 }
 
-struct SourceLines<'r> {
-    /// Empty for a file that couldn't be read.
-    text: &'r str,
-    starts: Vec<usize>,
-    hashes: Vec<String>,
-}
-
-impl<'r> SourceLines<'r> {
-    fn of(text: &'r str) -> Self {
-        let mut starts = vec![0];
-        starts.extend(text.match_indices('\n').map(|(offset, _)| offset + 1));
-        Self {
-            text,
-            starts,
-            hashes: if text.is_empty() {
-                Vec::new()
-            } else {
-                line_hashes(text)
-            },
-        }
-    }
-
-    fn hash(&self, line: u32) -> Option<&str> {
-        Some(self.hashes.get((line as usize).checked_sub(1)?)?)
-    }
-
-    fn region(&self, alert: &Alert<'_>) -> Value {
-        let line = alert.line.max(1);
-        let last_line = alert.place.map_or(line, |place| place.last_line.max(line));
-        let start = alert.place.map_or(0, |place| place.start);
-        let end = alert.place.map_or(u32::MAX, |place| place.end);
-        json!({
-            "startLine": line,
-            "startColumn": self.column(line, start),
-            "endLine": last_line,
-            "endColumn": self.column(last_line, end),
-        })
-    }
-
-    /// From 1. An offset before or past the line stands for its start or its end.
-    fn column(&self, line: u32, offset: u32) -> usize {
-        let Some(&start) = self.starts.get(line as usize - 1) else {
-            return 1;
-        };
-        let whole_line = self.text[start..].lines().next().unwrap_or_default();
-        let before = whole_line.get(..(offset as usize).saturating_sub(start));
-        let before = before.unwrap_or(whole_line).trim_start_matches('\u{feff}');
-        before.encode_utf16().count() + 1
-    }
-}
-
-/// In a message, `{0}` is a placeholder and `[a](b)` a link (sections 3.11.5 and 3.11.6 of the
-/// standard).
-fn literal(text: &str) -> String {
-    let text = text.replace('{', "{{").replace('}', "}}");
-    if !text.contains("](") {
-        return text;
-    }
-    text.replace('\\', r"\\")
-        .replace('[', r"\[")
-        .replace(']', r"\]")
+fn region(alert: &Alert<'_>, source: &SourceLines<'_>) -> Value {
+    let line = alert.line.max(1);
+    let last_line = alert.place.map_or(line, |place| place.last_line.max(line));
+    let start = alert.place.map_or(0, |place| place.start);
+    let end = alert.place.map_or(u32::MAX, |place| place.end);
+    json!({
+        "startLine": line,
+        "startColumn": source.column(line, start),
+        "endLine": last_line,
+        "endColumn": source.column(last_line, end),
+    })
 }
 
 #[cfg(test)]

@@ -101,6 +101,19 @@ impl Process {
         Ok(self.ended)
     }
 
+    /// As [`Self::poll`], but it also returns as soon as the child has written something.
+    pub fn poll_until_output(&mut self, patience: Duration) -> Result<Option<Ended>> {
+        if self.ended.is_none() {
+            self.carry_output(patience)?;
+        }
+        self.poll(Duration::ZERO)
+    }
+
+    /// Where the system allows, an allocation past `bytes` fails, and a crash leaves no core file.
+    pub fn limit_memory(&self, bytes: u64) {
+        self.group.limit_memory(bytes);
+    }
+
     /// Waits as long as it takes.
     pub fn wait(self) -> Result<Ended> {
         self.wait_at_most(Duration::MAX)

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::file::{FILE, SettingsFile, near_misses};
+use super::mutate::MutateSettings;
 use super::shard_number::ShardNumber;
 use crate::coverage::{Criterion, Engine};
 use crate::error::{Error, Result};
@@ -66,6 +67,7 @@ pub(crate) struct Settings {
     pub out: Option<PathBuf>,
     pub store: Option<PathBuf>,
     pub lapse_days: u32,
+    pub mutate: MutateSettings,
     criteria: Vec<Criterion>,
     weights: BTreeMap<String, f64>,
     gates: Gates,
@@ -128,6 +130,7 @@ impl Default for Settings {
             diff: None,
             out: None,
             store: None,
+            mutate: MutateSettings::default(),
             criteria: Vec::new(),
             weights: BTreeMap::new(),
             gates: Gates::default(),

@@ -2,6 +2,7 @@
 
 mod file;
 mod keys;
+mod mutate;
 mod shard_number;
 mod workspace;
 

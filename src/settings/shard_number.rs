@@ -13,6 +13,10 @@ pub(crate) struct ShardNumber {
     pub count: u32,
 }
 
+impl ShardNumber {
+    pub const WHOLE_RUN: Self = Self { index: 0, count: 1 };
+}
+
 impl FromStr for ShardNumber {
     type Err = Error;
 

@@ -58,14 +58,9 @@ impl Agreement {
     }
 
     pub fn require_whole_run(&self, first: &Shard) -> Result<()> {
-        let count = first.count;
-        if self.folders_by_index.len() < count as usize {
-            let missing = (0..count).filter(|index| !self.folders_by_index.contains_key(index));
-            let missing = some_of(missing.map(|index| format!("{index}/{count}")), NAMED);
-            return Err(Error::input(format!(
-                "a shard is missing: {missing}; give the --out folder of each"
-            )));
-        }
+        require_each_index(first.count, |index| {
+            self.folders_by_index.contains_key(index)
+        })?;
         require_same_reverts(&self.reverted_sites)?;
         if let Some(pair) = &self.unlike_pair {
             return Err(Error::input(format!(
@@ -102,6 +97,17 @@ impl Agreement {
 
 const SAME_BUILD: &str = "run all on the same platform, toolchain and features";
 const UNSHARDED: &str = "run the shards again, or the project without --shard";
+
+pub(super) fn require_each_index(count: u32, is_given: impl Fn(&u32) -> bool) -> Result<()> {
+    let mut missing = (0..count).filter(|index| !is_given(index)).peekable();
+    if missing.peek().is_none() {
+        return Ok(());
+    }
+    let missing = some_of(missing.map(|index| format!("{index}/{count}")), NAMED);
+    Err(Error::input(format!(
+        "a shard is missing: {missing}; give the --out folder of each"
+    )))
+}
 
 pub(super) fn pair_of(one: &Path, other: &Path) -> String {
     format!("{} and {}", one.display(), other.display())

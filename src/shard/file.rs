@@ -16,7 +16,7 @@ use crate::git::RepositoryPaths;
 use crate::store::{decode, encode};
 
 pub(crate) const FILE: &str = "shard.firmcov";
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// What `run --out` leaves for `merge`; without `--shard` it is shard 0 of 1. It holds the sources
 /// too, so that merging needs no checkout.

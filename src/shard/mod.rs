@@ -3,6 +3,7 @@
 mod agreement;
 mod build;
 mod build_agreement;
+mod faults;
 mod file;
 mod merge;
 #[cfg(test)]
@@ -12,5 +13,6 @@ mod union;
 mod union_tests;
 
 pub(crate) use build::Build;
+pub(crate) use faults::FaultShard;
 pub(crate) use file::{FILE, Shard, is_own, write};
 pub(crate) use merge::merge;

@@ -21,7 +21,6 @@ pub(super) const LATEST: &str = "latest measurement";
 const CONTEXT_OF_LATEST: &str = "context of the latest measurement";
 /// A run under `--diff` or `--shard`, while no whole run has followed it.
 pub(super) const LATER_PART: &str = "latest partial run";
-const TEST_RESULTS: &str = "results of tests, for reuse";
 const RUNS_IN_TREND: u32 = 100;
 
 /// What it takes, beside a run's measurement, to report on that run again.
@@ -74,16 +73,6 @@ pub(crate) struct StoredRun<M = Measurement> {
 }
 
 impl Store {
-    /// Replaces what `--reuse` chooses from.
-    pub fn save_test_results(&self, results: &impl Serialize) -> Result<()> {
-        let content = encode(results)?;
-        self.write(|connection| put_document(connection, TEST_RESULTS, &content))
-    }
-
-    pub fn test_results<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        self.document(TEST_RESULTS)
-    }
-
     /// The measurement that rests on `digest`, with the code that comments set aside still in it.
     pub fn measurement_on(&self, digest: &str) -> Result<Option<(Measurement, Basis)>> {
         let basis_of = |context: RunContext| context.basis.filter(|it| it.digest == digest);

@@ -6,4 +6,5 @@ mod formats;
 mod gating;
 mod jvm;
 mod measuring;
+mod mutating;
 mod support;

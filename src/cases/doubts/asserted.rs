@@ -9,14 +9,21 @@ const IMPOSSIBLE_ERRORS: &str =
     "AssertionError IncompatibleClassChangeError InternalError MatchException";
 const DEBUG_ASSERTIONS: &str = "debug_assert debug_assert_eq debug_assert_ne";
 
-pub(super) fn doubt(kind: &CaseKind, node: Node<'_>, facts: &Facts) -> Option<Doubt> {
-    let is_standard = |call: Node<'_>, names: &str| {
-        let name = call.called_name();
-        call.is(Kind::Macro) && is_among(name, names) && !facts.declares_macro(name)
-    };
+fn is_standard(call: Node<'_>, names: &str, facts: &Facts) -> bool {
+    let name = call.called_name();
+    call.is(Kind::Macro) && is_among(name, names) && !facts.declares_macro(name)
+}
+
+/// For any code within a check for debugging.
+pub(super) fn of_code(node: Node<'_>, facts: &Facts) -> Option<Doubt> {
     let mut round_it = node.lineage().take_while(|it| !it.is(Kind::Function));
-    if round_it.any(|it| it.is(Kind::Assert) || is_standard(it, DEBUG_ASSERTIONS)) {
-        return Some(Doubt::InAssertion);
+    let is_check = |it: Node<'_>| it.is(Kind::Assert) || is_standard(it, DEBUG_ASSERTIONS, facts);
+    round_it.any(is_check).then_some(Doubt::InAssertion)
+}
+
+pub(super) fn doubt(kind: &CaseKind, node: Node<'_>, facts: &Facts) -> Option<Doubt> {
+    if let Some(doubt) = of_code(node, facts) {
+        return Some(doubt);
     }
 
     let next = match *kind {
@@ -27,7 +34,7 @@ pub(super) fn doubt(kind: &CaseKind, node: Node<'_>, facts: &Facts) -> Option<Do
     };
     let next = unwrapped(next);
     let code = match next.kind() {
-        Kind::Macro if is_standard(next, "unreachable") => "unreachable!()".into(),
+        Kind::Macro if is_standard(next, "unreachable", facts) => "unreachable!()".into(),
         Kind::Call if next.called_name() == "unreachable_unchecked" => next.one_line(),
         Kind::Throw => {
             let thrown = next.child_of_kind(Kind::New)?.child(Role::Type)?.text();

@@ -27,6 +27,19 @@ pub(super) fn doubt(kind: &CaseKind, node: Node<'_>) -> Option<Doubt> {
     })
 }
 
+/// For code other than a condition. What `equals` returns is always the point of a test.
+pub(super) fn of_code(node: Node<'_>) -> Option<Doubt> {
+    let member = node.member();
+    if node.tree.language == Language::Java && runs_at_class_loading(node, member) {
+        return Some(Doubt::ClassLoading);
+    }
+    let method = Method::of(member).filter(|it| *it != Method::Equals)?;
+    let is_routine = !member.subtree().any(Node::is_loop);
+    is_routine.then(|| Doubt::Boilerplate {
+        method: method.name().into(),
+    })
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Method {
     Equals,

@@ -22,6 +22,14 @@ pub(super) fn doubt(kind: &CaseKind, node: Node<'_>, facts: &Facts) -> Option<Do
     of_argument(expression, facts).or_else(|| of_guard(expression, facts))
 }
 
+/// For an inert call itself, and for arithmetic that only computes an argument of one.
+pub(super) fn of_code(code: Node<'_>, facts: &Facts) -> Option<Doubt> {
+    match code.kind() {
+        Kind::Call if code.is_in(Kind::Statement) => purpose_of(code, facts),
+        _ => of_argument(code, facts),
+    }
+}
+
 /// The expression only computes an argument of an inert call.
 fn of_argument(expression: Node<'_>, facts: &Facts) -> Option<Doubt> {
     use Kind::{Binary, Block, Cast, If, Paren, Ternary};
@@ -111,6 +119,9 @@ fn takes_one_integer(call: Node<'_>, facts: &Facts) -> bool {
     let argument = argument.without_parens();
     let is_integer =
         |it: Node<'_>| it.syntax().shown_number(it, facts) == Some(NumberKind::Integer);
+    if argument.is(Kind::Binary) {
+        return is_integer(argument) || argument.operator().as_deref() != Some("+");
+    }
     argument.is(Kind::Ternary)
         && argument.children().skip(1).any(is_integer)
         && !checks_own_value(argument)

@@ -12,6 +12,7 @@ mod exits;
 mod flow;
 mod inert;
 mod limits;
+mod of_faults;
 #[cfg(test)]
 mod samples;
 #[cfg(test)]
@@ -58,10 +59,14 @@ impl<'t> Doubter<'t> {
             .or_else(|| by_pattern(kind, node, self.context.facts))
     }
 
-    fn by_proof(&mut self, kind: &CaseKind, node: Node<'t>) -> Option<Doubt> {
+    fn proofs_round(&mut self, node: Node<'t>) -> &Proofs {
         let function = node.member();
         let proofs = self.proofs.entry(function.id);
-        let proofs = proofs.or_insert_with(|| prove(function, self.context));
+        proofs.or_insert_with(|| prove(function, self.context))
+    }
+
+    fn by_proof(&mut self, kind: &CaseKind, node: Node<'t>) -> Option<Doubt> {
+        let proofs = self.proofs_round(node);
         let own = claim_of(kind, node).and_then(|(node, claim)| proofs.against(node, claim));
         own.or_else(|| proofs.against_reaching(node))
     }

@@ -6,5 +6,5 @@ mod originals;
 mod variants;
 
 pub(super) use ignores::add_ignore_comments;
-pub(super) use originals::add_original;
+pub(super) use originals::{CompiledSource, add_original};
 pub(super) use variants::add_variants;

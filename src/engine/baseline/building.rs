@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::fault_withdrawal::{narrow_search, search_for_faults, withdraw_faults};
 use super::memory::{keep_lessons, recall_lessons};
 use super::original::ProbedOriginal;
 use super::withdrawal::{refute_proofs, withdraw_probes};
 use crate::engine::drafts::Draft;
+use crate::engine::planting::Planting;
 use crate::engine::progress::ORIGINAL;
 use crate::engine::session::Session;
 use crate::error::{Error, Result};
@@ -22,11 +24,19 @@ pub(crate) fn run_original(
     session.progress.advance(ORIGINAL, 0, None);
     let mut builds_without_probes = false;
     let mut lessons_hold_for_any_run = true;
+    let no_tests = Selection::Only(BTreeSet::new());
     recall_lessons(session, drafts)?;
     loop {
         let original = ProbedOriginal::fill(session, drafts, true)?;
         session.reused = choose_reused(session, &original);
-        let rejection = match session.try_original(selection.clone())? {
+        let planting = session.code.planting.as_ref();
+        let is_searching = planting.is_some_and(Planting::is_searching);
+        let tests = if is_searching { &no_tests } else { selection };
+        let rejection = match session.try_original(tests.clone())? {
+            Built::Done(_) if is_searching => {
+                narrow_search(&mut session.code);
+                continue;
+            }
             Built::Done(run) if session.confirm_sources(&run.compiled)? => {
                 if lessons_hold_for_any_run {
                     keep_lessons(session, drafts)?;
@@ -38,7 +48,9 @@ pub(crate) fn run_original(
         };
         // Tests that end their process, or a diff's own probes, say nothing of the next run.
         lessons_hold_for_any_run &= !rejection.is_of_tests && !original.depends_on_diff;
-        if refute_proofs(&mut session.code, &original, &rejection) {
+        if refute_proofs(&mut session.code, &original, &rejection)
+            || withdraw_faults(&mut session.code, &original, &rejection)
+        {
             continue;
         }
         if rejection.is_of_tests || !builds_without_probes {
@@ -47,13 +59,15 @@ pub(crate) fn run_original(
             let tests = if rejection.is_of_tests {
                 selection.clone()
             } else {
-                Selection::Only(BTreeSet::new())
+                no_tests.clone()
             };
             session.original().fill_without_probes()?;
             require_accepted(session.try_original(tests)?.rejection())?;
             builds_without_probes = true;
         }
-        withdraw_probes(&mut session.code, &original, &rejection)?;
+        if !search_for_faults(&mut session.code, &original, &rejection) {
+            withdraw_probes(&mut session.code, &original, &rejection)?;
+        }
     }
 }
 

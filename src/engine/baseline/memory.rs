@@ -95,7 +95,11 @@ pub(super) fn keep_lessons(session: &Session<'_>, drafts: &[Draft]) -> Result<()
 }
 
 fn memory_file(session: &Session<'_>) -> PathBuf {
-    session.original().sandbox().scratch.join("lessons.json")
+    let name = match session.code.planting {
+        Some(_) => "lessons-of-faults.json",
+        None => "lessons.json",
+    };
+    session.original().sandbox().scratch.join(name)
 }
 
 impl KeptLesson {

@@ -2,6 +2,7 @@
 
 mod building;
 mod failures;
+mod fault_withdrawal;
 mod macro_withdrawal;
 mod memory;
 mod original;

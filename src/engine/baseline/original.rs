@@ -24,7 +24,11 @@ pub(crate) struct ProbedOriginal {
 impl ProbedOriginal {
     /// Drafts the variants, and fills the original's sandbox. Unless it `counts`, the only probes
     /// are those by which the compiler vouches for preconditions.
-    pub(super) fn fill(session: &Session<'_>, drafts: &mut [Draft], counts: bool) -> Result<Self> {
+    pub(in crate::engine) fn fill(
+        session: &Session<'_>,
+        drafts: &mut [Draft],
+        counts: bool,
+    ) -> Result<Self> {
         let code = &session.code;
         let inventories = code.each_source(|id| {
             Ok(if counts {

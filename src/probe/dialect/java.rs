@@ -9,6 +9,7 @@ use crate::probe::relations::Relation;
 use crate::syntax::{Facts, Kind, Node, Role, Span};
 
 const RUNTIME: &str = "__firmcov.P.";
+const STEP: &str = "__firmcov.F.t";
 
 pub(super) struct Java;
 
@@ -21,6 +22,7 @@ impl Dialect for Java {
         let statement = |action: &Action| match action {
             Action::Set { variable, value } => format!("{variable} = {value}; "),
             Action::Hit { slot, .. } => format!("{RUNTIME}t({slot}); "),
+            Action::Step { slot } => format!("{STEP}({slot}); "),
         };
         actions.iter().map(statement).collect()
     }
@@ -33,6 +35,7 @@ impl Dialect for Java {
         let operand = |action: &Action| match action {
             Action::Set { variable, value } => format!("{RUNTIME}y({variable} = {value})"),
             Action::Hit { slot, .. } => format!("{RUNTIME}t({slot})"),
+            Action::Step { slot } => format!("{STEP}({slot})"),
         };
         let operands = actions.iter().map(operand).collect::<Vec<_>>().join(" & ");
         if value {

@@ -25,6 +25,7 @@ impl Dialect for Rust {
                 slot,
                 is_in_loop: false,
             } => format!("{runtime}hit({slot}); "),
+            Action::Step { slot } => format!("{runtime}step({slot}); "),
         };
         actions.iter().map(statement).collect()
     }

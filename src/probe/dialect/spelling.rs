@@ -7,8 +7,18 @@ use crate::syntax::{Facts, Node};
 /// One thing that a probe does. Values are integer arithmetic, which both languages spell alike.
 #[derive(Clone)]
 pub(crate) enum Action {
-    Set { variable: String, value: String },
-    Hit { slot: String, is_in_loop: bool },
+    Set {
+        variable: String,
+        value: String,
+    },
+    Hit {
+        slot: String,
+        is_in_loop: bool,
+    },
+    /// A hit that also counts against the budget of steps.
+    Step {
+        slot: u32,
+    },
 }
 
 /// A comparison whose operator gives way to a function of the runtime.

@@ -37,10 +37,14 @@ pub(super) struct Executor<'a> {
     without_runtime: Mutex<BTreeSet<String>>,
 }
 
-/// The files of one of the processes that run at once.
+/// The files and the limits of one of the processes that run at once.
 pub(super) struct WorkerFiles {
     pub hits: HitsFile,
     pub log: PathBuf,
+    /// For one test.
+    pub timeout: Duration,
+    /// In bytes.
+    pub most_memory: Option<u64>,
 }
 
 impl Drop for WorkerFiles {
@@ -91,6 +95,8 @@ impl<'a> Executor<'a> {
         Ok(WorkerFiles {
             hits: HitsFile::create(stem.with_extension("hits"), self.plan.slots)?,
             log: stem.with_extension("log"),
+            timeout: self.plan.timeout,
+            most_memory: None,
         })
     }
 
@@ -168,7 +174,7 @@ impl<'a> Executor<'a> {
             Start::Filtered(filter) => filter,
             Start::Compiled(example) => return self.run_example(test, example, order, files),
         };
-        let mut timeout = self.plan.timeout;
+        let mut timeout = files.timeout;
         if test.suite.harness == Harness::Rustdoc {
             timeout = timeout.saturating_add(ALLOWANCE);
         }
@@ -201,7 +207,7 @@ impl<'a> Executor<'a> {
         };
         let mut command = test.suite.launch.command_for_example(&binary.path);
         command.envs(binary.number.iter().map(|number| (NUMBER_VARIABLE, number)));
-        let ended = self.run_process(test, command, self.plan.timeout, files)?;
+        let ended = self.run_process(test, command, files.timeout, files)?;
 
         let outcome = if ended.killed {
             Outcome::TimedOut
@@ -226,7 +232,11 @@ impl<'a> Executor<'a> {
         files: &WorkerFiles,
     ) -> Result<Ended> {
         command.env("FIRMCOV_HITS", &files.hits.path);
-        let ended = Process::spawn(&mut command, &files.log)?.wait_at_most(timeout)?;
+        let process = Process::spawn(&mut command, &files.log)?;
+        if let Some(bytes) = files.most_memory {
+            process.limit_memory(bytes);
+        }
+        let ended = process.wait_at_most(timeout)?;
         if ended.leaked {
             self.warn(format!(
                 "the test {} left a process running, which firmcov has ended",

@@ -12,6 +12,7 @@ use crate::files::remove;
 
 const PAGE: usize = 4096;
 const CACHE_LINE: usize = 64;
+const STEPS_AT: usize = 8;
 const BLANK: [u8; PAGE] = [0; PAGE];
 
 /// One worker's file, used for test after test.
@@ -37,6 +38,25 @@ impl HitsFile {
         let opened = File::options().read(true).write(true).open(&path);
         let file = opened.on("open", &path)?;
         Ok(Self { path, file, cells })
+    }
+
+    /// For the next process of a build with planted faults. `faults.rs` of the runtime reads these
+    /// two words, and counts in a third.
+    pub fn switch_on(&mut self, fault: Option<u32>, most_steps: u64) -> Result<()> {
+        let setting = fault.unwrap_or(u32::MAX);
+        let budget = u32::try_from(most_steps).unwrap_or(u32::MAX);
+        let words = [setting, budget].map(u32::to_ne_bytes).concat();
+        let written = self
+            .file
+            .rewind()
+            .and_then(|()| self.file.write_all(&words));
+        written.on("write", &self.path)
+    }
+
+    /// In such a build, those of the process whose hits were taken last.
+    pub fn steps_taken(&self) -> u64 {
+        let word = self.cells.get(STEPS_AT..).and_then(<[u8]>::first_chunk);
+        word.map_or(0, |&word| u32::from_ne_bytes(word).into())
     }
 
     /// What was recorded since the last call.

@@ -36,6 +36,7 @@ mod test_roots;
 mod tool;
 mod toolchain;
 mod toolkit;
+mod trials;
 mod units;
 mod workspace;
 

@@ -19,7 +19,8 @@ use super::suites::{ListedTest, Suite, binary_suites};
 use super::surroundings::code_of_build_scripts;
 use super::survey::survey;
 use super::toolkit::TestOrder;
-use super::units::read_units;
+use super::trials::CargoTesters;
+use super::units::{Unit, read_units};
 use crate::error::Result;
 use crate::language::Language;
 use crate::project::runs::{
@@ -27,6 +28,7 @@ use crate::project::runs::{
 };
 use crate::project::surroundings::Library;
 use crate::project::tool::{BuildOptions, BuildTool, Compilation, SourceEntry};
+use crate::project::trials::TrialWork;
 use crate::sandbox::Sandbox;
 
 pub(in crate::project) struct Cargo {
@@ -34,6 +36,14 @@ pub(in crate::project) struct Cargo {
     limits: NextestLimits,
     /// One for all sandboxes, whose tests may use the same files and ports.
     scheduler: Scheduler,
+}
+
+/// All the tests of one build.
+struct Suites<'w> {
+    units: Vec<Unit<'w>>,
+    binaries: Vec<Suite>,
+    /// Those of the doc tests.
+    libraries: Vec<Suite>,
 }
 
 impl Cargo {
@@ -51,17 +61,32 @@ impl Cargo {
         self.builder.arguments.doctests && targets.any(|target| target.doctest)
     }
 
-    fn run(
-        &self,
-        sandbox: &Sandbox,
-        plan: &TestPlan,
-        binaries: &[Suite],
-        libraries: &[Suite],
-    ) -> Result<TestRun> {
-        let executor = Executor::new(sandbox, plan, &self.scheduler, &self.limits);
-        let mut listed = executor.list(binaries)?;
+    fn build_suites(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<Suites<'_>>> {
+        let builder = &self.builder;
+        build_tests(builder, sandbox, plan)?.and_then(|build| {
+            let mut suites = Suites {
+                binaries: binary_suites(builder, sandbox, &build.units, build.launches)?,
+                libraries: Vec::new(),
+                units: build.units,
+            };
+            if !self.has_doc_tests() {
+                return Ok(Built::Done(suites));
+            }
+            build_doc_tests(builder, sandbox, plan)?.try_map(|libraries| {
+                suites.units.extend(libraries.units);
+                for launch in libraries.launches {
+                    suites.libraries.push(Suite::of_doc_tests(launch, builder));
+                }
+                Ok(suites)
+            })
+        })
+    }
+
+    fn list<'s>(&self, executor: &Executor, suites: &'s Suites) -> Result<Vec<ListedTest<'s>>> {
+        let Executor { sandbox, plan, .. } = executor;
+        let mut listed = executor.list(&suites.binaries)?;
         let doc_compiler = DocCompiler::new(&self.builder, sandbox, plan);
-        for library in libraries {
+        for library in &suites.libraries {
             let log = sandbox.scratch.join("rustdoc.log");
             listed.extend(doc_tests::list(
                 library,
@@ -70,6 +95,12 @@ impl Cargo {
                 &log,
             )?);
         }
+        Ok(listed)
+    }
+
+    fn run(&self, sandbox: &Sandbox, plan: &TestPlan, suites: &Suites) -> Result<TestRun> {
+        let executor = Executor::new(sandbox, plan, &self.scheduler, &self.limits);
+        let listed = self.list(&executor, suites)?;
 
         let mut run = TestRun::default();
         if let Selection::Shard { .. } = plan.selection {
@@ -135,34 +166,29 @@ impl BuildTool for Cargo {
     }
 
     fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>> {
-        let builder = &self.builder;
-        let binaries = match build_tests(builder, sandbox, plan)? {
-            Built::Done(build) => build,
-            Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
-        };
-        let mut units = binaries.units;
-        let suites = binary_suites(builder, sandbox, &units, binaries.launches)?;
-
-        let mut doc_suites = Vec::new();
-        if self.has_doc_tests() {
-            let libraries = match build_doc_tests(builder, sandbox, plan)? {
-                Built::Done(build) => build,
-                Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
-            };
-            units.extend(libraries.units);
-            for launch in libraries.launches {
-                doc_suites.push(Suite::of_doc_tests(launch, builder));
+        self.build_suites(sandbox, plan)?.try_map(|suites| {
+            let compiled = compiled(&self.builder, sandbox, &suites.units)?;
+            let mut run = self.run(sandbox, plan, &suites)?;
+            run.compiled = compiled;
+            for unit in &suites.units {
+                run.outside_tests |= unit.hits_of_macros()?;
             }
-        }
+            run.outside_tests.remove_range(plan.slots..);
+            Ok(run)
+        })
+    }
 
-        let compiled = compiled(builder, sandbox, &units)?;
-        let mut run = self.run(sandbox, plan, &suites, &doc_suites)?;
-        run.compiled = compiled;
-        for unit in &units {
-            run.outside_tests |= unit.hits_of_macros()?;
-        }
-        run.outside_tests.remove_range(plan.slots..);
-        Ok(Built::Done(run))
+    fn with_testers(
+        &self,
+        sandbox: &Sandbox,
+        plan: &TestPlan,
+        work: TrialWork<'_>,
+    ) -> Result<Built<()>> {
+        self.build_suites(sandbox, plan)?.try_map(|suites| {
+            let executor = Executor::new(sandbox, plan, &self.scheduler, &self.limits);
+            let listed = self.list(&executor, &suites)?;
+            work(&CargoTesters::new(&executor, &listed))
+        })
     }
 
     fn libraries(&self, sandbox: &Sandbox) -> Result<Vec<Library>> {

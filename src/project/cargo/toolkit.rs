@@ -19,11 +19,13 @@ macro_rules! runtime_file {
     };
 }
 
-const SOURCES: [(&str, &str); 10] = [
+const SOURCES: [(&str, &str); 12] = [
     runtime_file!("lib.rs"),
     runtime_file!("attach.rs"),
     runtime_file!("cases.rs"),
     runtime_file!("constant.rs"),
+    runtime_file!("faults.rs"),
+    runtime_file!("numbers.rs"),
     runtime_file!("probes.rs"),
     runtime_file!("ranks.rs"),
     runtime_file!("system_libc.rs"),

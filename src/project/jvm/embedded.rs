@@ -20,7 +20,9 @@ macro_rules! java_files {
 
 type Files = &'static [EmbeddedFile];
 
-pub(super) const RUNTIME: Files = java_files!("../../probe/runtime/java/__firmcov": "Hits", "P");
+pub(super) const RUNTIME: Files = java_files!("../../probe/runtime/java/__firmcov":
+    "Arithmetic", "F", "Hits", "P"
+);
 /// The Maven extension writes records too.
 pub(crate) const RECORDS: Files = java_files!("runner": "Records");
 
@@ -28,7 +30,7 @@ pub(crate) const RECORDS: Files = java_files!("runner": "Records");
 const COMMON: Files = java_files!("runner":
     "BuildThreads", "Classes", "Constraints", "Driver", "FoundTest", "Gradle", "Journal", "Main",
     "MixedDriver", "Orders", "Outcome", "Plan", "ShutdownHooks", "SpringContexts", "Surefire",
-    "Survey", "TestGroup"
+    "Survey", "TestGroup", "Trials"
 );
 const JUNIT_3: Files = java_files!("runner": "JUnit3Driver");
 const JUNIT_4: Files = java_files!("runner":

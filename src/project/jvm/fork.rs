@@ -114,6 +114,9 @@ impl Fork<'_> {
         if choice.contains(&Record::flag("list")) {
             launch.arguments.insert(0, QUICK_START.into());
         }
+        if self.plan.forking.is_for_faults {
+            launch.tune_for_short_life();
+        }
         let folder = self.sandbox.scratch.join(format!("fork-{}", self.number));
         let mut jvm = test_jvm::run(self.sandbox, &launch, &folder, self.plan, choice, &progress)?;
 

@@ -29,6 +29,8 @@ pub(super) struct Attempt {
     pub hits: Hits,
     /// The static initialisers that ran while it or one of its fixtures did.
     pub initialised: Hits,
+    /// They are counted only in a trial of a planted fault.
+    pub steps: u64,
 }
 
 /// Code that serves several tests, such as a class's `@BeforeAll`.
@@ -70,6 +72,8 @@ pub(super) struct Journal {
     go: Go,
     /// What ran outside any test.
     pub outside: Hits,
+    /// The most steps that a fixture took, or other code outside a test.
+    pub steps_outside: u64,
     /// The answer of a JVM that lists its tests, and runs none.
     pub listing: Option<Vec<TestGroup>>,
     /// Classes that look like test classes.
@@ -86,6 +90,7 @@ impl Journal {
         match record.fields()[..] {
             ["hits", steps] => self.credit(&parse_hits(steps)?),
             ["outside", steps] => self.note_initialisers(&parse_hits(steps)?),
+            ["steps", count] => self.note_steps(count.parse().ok()?),
             ["listing"] => self.listing = Some(Vec::new()),
             ["group" | "member" | "constraints" | "reads" | "writes", ..] => {
                 listing::read(self.listing.as_mut()?, &record.fields())?;
@@ -159,6 +164,14 @@ impl Journal {
         } else if let Some(&fixture) = go.open_fixtures.last() {
             go.fixtures[fixture].initialised |= hits;
         }
+    }
+
+    fn note_steps(&mut self, count: u64) {
+        let most = match self.go.open_attempts.last() {
+            Some(&attempt) => &mut self.go.attempts[attempt].steps,
+            None => &mut self.steps_outside,
+        };
+        *most = count.max(*most);
     }
 
     fn credit(&mut self, hits: &Hits) {
@@ -236,6 +249,7 @@ impl Go {
             seconds: 0.0,
             hits: Hits::new(),
             initialised: Hits::new(),
+            steps: 0,
         });
         attempt
     }

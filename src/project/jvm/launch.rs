@@ -159,6 +159,22 @@ impl JvmLaunch {
         launch
     }
 
+    /// For planted faults, each of which takes another way through the code. The optimising compiler
+    /// and a concurrent collector would cost more than they save. The build's own options still win.
+    pub(super) fn tune_for_short_life(&mut self) {
+        let mut options = vec!["-XX:TieredStopAtLevel=1".to_owned()];
+        // A JVM refuses to start with two collectors.
+        let variables = [JVM_OPTIONS, "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"].map(std::env::var);
+        let mut given = variables.iter().flatten().chain(&self.arguments);
+        let mut set = self.environment.values().flatten();
+        let may_choose =
+            |it: &String| it.contains("GC") || it.contains('@') || it.contains("File=");
+        if !given.any(may_choose) && !set.any(may_choose) {
+            options.push("-XX:+UseSerialGC".into());
+        }
+        self.arguments.splice(0..0, options);
+    }
+
     fn setting(&self, name: &str) -> Option<&Record> {
         self.settings.iter().find(|record| record.name() == name)
     }

@@ -34,6 +34,9 @@ mod steps;
 mod surroundings;
 mod test_jvm;
 mod tool;
+mod trial_jvm;
+mod trials;
+mod watcher;
 
 pub(super) use builder::{BuildAnswer, Goal, JvmBuilder};
 pub(super) use compiling::{cached, compile, runtime};

@@ -16,6 +16,7 @@ use super::outside_inputs::OutsideInputs;
 use super::places::top_of;
 use super::replay::Replay;
 use super::runtime_placement::{place_classes, place_runtime};
+use super::trials::JvmTesters;
 use super::{execute, module_list, surroundings};
 use crate::digest::digest_of;
 use crate::error::{Error, Result};
@@ -23,6 +24,7 @@ use crate::language::Language;
 use crate::project::runs::{Built, Compiled, Rejection, TestPlan, TestRun};
 use crate::project::surroundings::Library;
 use crate::project::tool::{BuildOptions, BuildTool, SourceEntry};
+use crate::project::trials::TrialWork;
 use crate::sandbox::{FileStates, Sandbox};
 
 /// These choose the JDK and the build tool, or give them arguments.
@@ -86,6 +88,18 @@ impl<B: JvmBuilder> JvmProject<B> {
             sources: sources.into_values().collect(),
             descriptions: Mutex::default(),
             testing: Mutex::default(),
+        })
+    }
+
+    fn build_tests(&self, sandbox: &Sandbox) -> Result<Built<Arc<Description>>> {
+        if let Some(description) = self.reuse_build(sandbox)? {
+            return Ok(Built::Done(description));
+        }
+        self.build(sandbox, Goal::Launch)?.try_map(|description| {
+            let description = Arc::new(description);
+            self.descriptions()
+                .insert(sandbox.root.clone(), Arc::clone(&description));
+            Ok(description)
         })
     }
 
@@ -290,23 +304,35 @@ impl<B: JvmBuilder> BuildTool for JvmProject<B> {
     }
 
     fn test(&self, sandbox: &Sandbox, plan: &TestPlan) -> Result<Built<TestRun>> {
-        let description = match self.reuse_build(sandbox)? {
-            Some(description) => description,
-            None => match self.build(sandbox, Goal::Launch)? {
-                Built::Done(description) => Arc::new(description),
-                Built::Rejected(rejection) => return Ok(Built::Rejected(rejection)),
-            },
-        };
-        self.descriptions()
-            .insert(sandbox.root.clone(), Arc::clone(&description));
+        self.build_tests(sandbox)?.and_then(|description| {
+            let run = TestRun {
+                compiled: compiled(&description),
+                warnings: description.warnings.clone(),
+                ..TestRun::default()
+            };
+            let _turn = self.testing.lock().unwrap_or_else(PoisonError::into_inner);
+            execute::carry_out(sandbox, &description.launches, plan, run)
+        })
+    }
 
-        let run = TestRun {
-            compiled: compiled(&description),
-            warnings: description.warnings.clone(),
-            ..TestRun::default()
+    fn with_testers(
+        &self,
+        sandbox: &Sandbox,
+        plan: &TestPlan,
+        work: TrialWork<'_>,
+    ) -> Result<Built<()>> {
+        let restore = || match self.build_tests(sandbox)?.rejection() {
+            Some(rejection) => Err(rejection.of_later_build()),
+            None => Ok(()),
         };
-        let _turn = self.testing.lock().unwrap_or_else(PoisonError::into_inner);
-        execute::carry_out(sandbox, &description.launches, plan, run)
+        self.build_tests(sandbox)?.try_map(|description| {
+            work(&JvmTesters {
+                sandbox,
+                launches: &description.launches,
+                plan,
+                restore: &restore,
+            })
+        })
     }
 
     fn libraries(&self, sandbox: &Sandbox) -> Result<Vec<Library>> {

@@ -1,10 +1,8 @@
 //! One test JVM from start to end, watched for a test that hangs.
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
 
 use super::compiling::{runner_classes, runtime, search_path, write_argument_file};
 use super::embedded::Runner;
@@ -12,22 +10,15 @@ use super::journal::Journal;
 use super::launch::JvmLaunch;
 use super::records::Record;
 use super::tool::read_paths_as_utf_8;
-use crate::error::{Error, IoContext, Result};
+use super::watcher::Watcher;
+use crate::error::{IoContext, Result};
 use crate::files::remove;
 use crate::project::runs::{Outcome, TestPlan};
 use crate::sandbox::{Ended, Process, Sandbox, last_lines, read_log, stop_if_disk_is_full};
 
 const SHOWN_LINES: usize = 30;
-const POLLING_INTERVAL: Duration = Duration::from_millis(50);
-/// For starting and for finding the tests, however short the time-out of one test is.
-const LEAST_PATIENCE: Duration = Duration::from_secs(120);
-/// For shutdown hooks, as Surefire allows.
-const EXIT_PATIENCE: Duration = Duration::from_secs(30);
 /// Linux takes no argument longer than 128 KiB.
 const LONGEST_ARGUMENT: usize = 100_000;
-/// A source of arguments may never end, and no test's time-out would notice.
-const MOST_INVOCATIONS: usize = 2_000_000;
-const LONGEST_JOURNAL_GIB: u64 = 2;
 
 pub(super) struct FinishedJvm {
     pub journal: Journal,
@@ -54,9 +45,8 @@ pub(super) fn run(
     choice: &[Record],
     progress: &dyn Fn(usize),
 ) -> Result<FinishedJvm> {
-    write_files(folder, launch, choice, plan.slots)?;
-    let log_file = folder.join("log");
-    let process = Process::spawn(&mut command(sandbox, launch, folder)?, &log_file)?;
+    let mut command = prepare(sandbox, launch, folder, plan.slots, choice)?;
+    let process = Process::spawn(&mut command, &folder.join("log"))?;
 
     let mut watcher = Watcher::open(folder.join("journal"))?;
     let ended = watcher.wait_for(process, plan.timeout, progress)?;
@@ -64,19 +54,37 @@ pub(super) fn run(
 
     let outcome = if watcher.journal.is_done {
         None
-    } else if ended.killed {
-        Some(Outcome::TimedOut)
     } else {
-        stop_if_disk_is_full(folder, "")?;
-        let said = last_words(&read_log(&log_file)?);
-        let message = format!("the JVM ended with {ended}\n{said}");
-        Some(Outcome::Failed(message.trim_end().into()))
+        Some(early_outcome(ended, folder)?)
     };
     Ok(FinishedJvm {
         journal: watcher.journal,
         early_end: outcome.map(|outcome| EarlyEnd { outcome, seconds }),
         has_leaked: ended.leaked,
     })
+}
+
+/// For the test that was running when the JVM with this `folder` ended.
+pub(super) fn early_outcome(ended: Ended, folder: &Path) -> Result<Outcome> {
+    if ended.killed {
+        return Ok(Outcome::TimedOut);
+    }
+    stop_if_disk_is_full(folder, "")?;
+    let said = last_words(&read_log(&folder.join("log"))?);
+    let message = format!("the JVM ended with {ended}\n{said}");
+    Ok(Outcome::Failed(message.trim_end().into()))
+}
+
+/// Writes the files of a JVM, and gives the command that starts it.
+pub(super) fn prepare(
+    sandbox: &Sandbox,
+    launch: &JvmLaunch,
+    folder: &Path,
+    slots: u32,
+    choice: &[Record],
+) -> Result<Command> {
+    write_files(folder, launch, choice, slots)?;
+    command(sandbox, launch, folder)
 }
 
 /// The files are new, since a process that an earlier test left may still write to the old.
@@ -106,6 +114,8 @@ fn command(sandbox: &Sandbox, launch: &JvmLaunch, folder: &Path) -> Result<Comma
         };
     }
     command.env("FIRMCOV_JVM_HITS", folder.join("hits"));
+    // It is set where a faulty test has started this firmcov.
+    command.env_remove("FIRMCOV_FAULT");
 
     let working_folder = &launch.working_folder;
     fs::create_dir_all(working_folder).on("create", working_folder)?;
@@ -128,95 +138,6 @@ fn command(sandbox: &Sandbox, launch: &JvmLaunch, folder: &Path) -> Result<Comma
     command.arg("__firmcov.runner.Main");
     command.args([folder.join("plan"), folder.join("journal")]);
     Ok(command)
-}
-
-/// Reads a JVM's journal while it is written.
-struct Watcher {
-    file: PathBuf,
-    reader: BufReader<File>,
-    /// The beginning of a line that isn't whole yet.
-    line: Vec<u8>,
-    bytes_read: u64,
-    journal: Journal,
-    last_event: Instant,
-}
-
-impl Watcher {
-    fn open(file: PathBuf) -> Result<Self> {
-        Ok(Self {
-            reader: BufReader::new(File::open(&file).on("open", &file)?),
-            file,
-            line: Vec::new(),
-            bytes_read: 0,
-            journal: Journal::default(),
-            last_event: Instant::now(),
-        })
-    }
-
-    /// Kills the JVM if it says nothing for too long.
-    fn wait_for(
-        &mut self,
-        mut process: Process,
-        test_timeout: Duration,
-        progress: &dyn Fn(usize),
-    ) -> Result<Ended> {
-        loop {
-            let ended = process.poll(POLLING_INTERVAL)?;
-            self.read_new_lines()?;
-            progress(self.journal.ended_count());
-            if let Some(ended) = ended {
-                return Ok(ended);
-            }
-
-            let patience = if self.journal.is_done {
-                EXIT_PATIENCE
-            } else if self.journal.is_at_work() {
-                test_timeout
-            } else {
-                test_timeout.max(LEAST_PATIENCE)
-            };
-            if self.last_event.elapsed() > patience {
-                let mut ended = process.kill()?;
-                ended.killed = true;
-                return Ok(ended);
-            }
-        }
-    }
-
-    fn read_new_lines(&mut self) -> Result<()> {
-        loop {
-            let count = self.reader.read_until(b'\n', &mut self.line);
-            self.bytes_read += count.on("read", &self.file)? as u64;
-            let Some(line) = self.line.strip_suffix(b"\n") else {
-                return Ok(());
-            };
-            // A shutdown hook that goes on hitting probes gains no time by it.
-            if !self.journal.is_done {
-                self.last_event = Instant::now();
-            }
-
-            let text = String::from_utf8_lossy(line);
-            if self.journal.read(&text).is_none() {
-                let file = self.file.display();
-                return Err(Error::internal(format!("cannot read {text:?} in {file}")));
-            }
-            self.line.clear();
-            self.stop_if_endless()?;
-        }
-    }
-
-    fn stop_if_endless(&self) -> Result<()> {
-        if self.journal.ended_count() <= MOST_INVOCATIONS
-            && self.bytes_read <= LONGEST_JOURNAL_GIB << 30
-        {
-            return Ok(());
-        }
-        Err(Error::project(format!(
-            "the tests of one JVM went past the limit of {MOST_INVOCATIONS} invocations or \
-             {LONGEST_JOURNAL_GIB} GiB of results, in {}; leave some out, or use --shard",
-            self.journal.open_fixture().unwrap_or("a test")
-        )))
-    }
 }
 
 /// The end of a JVM's output. Of a long stack trace, that is the line that names the error, with

@@ -8,8 +8,9 @@ use serde_json::Value;
 use crate::support::{MANIFEST, commit, firmcov, folder, write};
 
 /// In the order of reading: later pages use what the commands of earlier ones have left.
-const PAGES: [&str; 12] = [
+const PAGES: [&str; 13] = [
     "guide.md",
+    "mutation.md",
     "last-run.md",
     "rules.md",
     "ci.md",

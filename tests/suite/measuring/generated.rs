@@ -1,4 +1,4 @@
-//! Properties of the rules and the engines on random programs with side effects.
+//! Properties of the rules, the engines and planted faults on random programs with side effects.
 //!
 //! `FIRMCOV_PROGRAMS` sets how many programs each test makes, `FIRMCOV_DEPTH` how deeply they nest,
 //! and `FIRMCOV_SEED` which they are.
@@ -97,6 +97,17 @@ fn check_sequences(root: &Path, rng: &mut Rng) {
     assert_traces_are_kept(&run(root, &[&first, &second, UNDONE]));
 }
 
+/// With every fault planted and none on, each trace is kept. A share of the faults is then tried.
+fn check_switches(root: &Path) {
+    let arguments = ["mutate", "--json", "--exclude=[Tt]race.*", "--shard=0/20"];
+    let report = firmcov(root, &arguments).exits(0).json();
+    // A test that fails only with the switches would be named here.
+    assert_eq!(items(&report["warnings"]), &[] as &[Value]);
+    assert_eq!(items(&report["unmeasured"]), &[] as &[Value]);
+    assert_eq!(items(&report["set_aside"]), &[] as &[Value]);
+    assert!(report["counts"]["killed"].as_u64() > Some(0));
+}
+
 fn random_sequence(rng: &mut Rng) -> String {
     let rules: Vec<&str> = (0..3).map(|_| RULES[rng.usize(..RULES.len())]).collect();
     format!("--rule=seq({})", rules.join(","))
@@ -112,6 +123,7 @@ fn lasting_folder() -> PathBuf {
 fn check_and_remove(root: &Path, generator: &mut Generator) {
     check_engines(root);
     check_sequences(root, &mut generator.rng);
+    check_switches(root);
     std::fs::remove_dir_all(root).unwrap();
 }
 

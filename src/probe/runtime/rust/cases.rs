@@ -151,11 +151,11 @@ fn note_right(name: &str, value: *const u8, left: u128, slot: u32) {
 }
 
 /// The key of what equals nothing, such as NaN. It is also that of one unremarkable `u128`.
-const NO_NUMBER: u128 = 0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C835;
+pub(crate) const NO_NUMBER: u128 = 0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C835;
 
 /// Equal for equal numbers of one type; `None` for what is no number.
 #[inline(always)]
-fn key_of(name: &str, value: *const u8) -> Option<u128> {
+pub(crate) fn key_of(name: &str, value: *const u8) -> Option<u128> {
     let (name, value) = referent(name, value);
     // SAFETY: the name tells the type. No type of a user's is named without its crate.
     unsafe {
@@ -190,7 +190,7 @@ fn key_of_float(value: f64) -> u128 {
 
 /// Follows references. What a wide one gives is never read, since its type is no number.
 #[inline(always)]
-fn referent(mut name: &str, mut value: *const u8) -> (&str, *const u8) {
+pub(crate) fn referent(mut name: &str, mut value: *const u8) -> (&str, *const u8) {
     while let Some(inner) = name.strip_prefix('&') {
         name = inner.strip_prefix("mut ").unwrap_or(inner);
         // SAFETY: the value is a reference, which is at least as large as a pointer.

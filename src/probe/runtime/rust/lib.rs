@@ -11,8 +11,12 @@ mod constant;
 mod ranks;
 
 mod cases;
+mod faults;
+mod numbers;
 mod probes;
 pub use cases::*;
+pub use faults::*;
+pub use numbers::{are_primitive, Primitive};
 pub use probes::*;
 
 /// The compiler notes each variable that it is asked for, which shows that the code was compiled.

@@ -1,5 +1,6 @@
 package __firmcov.runner;
 
+import __firmcov.F;
 import __firmcov.Hits;
 import java.io.File;
 import java.io.IOException;
@@ -43,6 +44,7 @@ final class Journal {
     private final Set<String> failedIds = new HashSet<>();
     private int fixtureCount;
     private int executionCount;
+    private boolean countsSteps;
 
     Journal(File file) throws IOException {
         records = new Records(file);
@@ -102,6 +104,18 @@ final class Journal {
         return failed;
     }
 
+    /** firmcov reads each trial of a planted fault as a journal of its own. */
+    synchronized void beginTrial() {
+        fixtureCount = 0;
+        executionCount = 0;
+        countsSteps = true;
+        // What threads have done since the last trial belongs to neither.
+        F.takeSteps();
+        Hits.take(hitsInside, hitsOutside);
+        hitsInside.clear();
+        hitsOutside.clear();
+    }
+
     /** Says that this JVM lists tests, and runs none. */
     synchronized void beginListing() {
         event("listing");
@@ -138,6 +152,9 @@ final class Journal {
 
     private void event(Object... fields) {
         addHits();
+        if (countsSteps) {
+            records.add("steps", F.takeSteps());
+        }
         records.add(fields).flush();
     }
 

@@ -34,7 +34,9 @@ public final class Main {
 
         Driver driver = Driver.load(plan.one("driver"), plan, journal);
         List<String> classes = plan.all("class");
-        if (plan.has("list")) {
+        if (plan.has("bell")) {
+            Trials.serve(driver, plan, journal);
+        } else if (plan.has("list")) {
             list(driver, classes, journal);
         } else if (plan.has("list-if-threaded") && driver.mayUseThreads()) {
             classes = plan.all("list-if-threaded");

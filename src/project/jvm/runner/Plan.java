@@ -68,6 +68,11 @@ final class Plan {
         return only == null && skipped.isEmpty();
     }
 
+    /** Null for all tests. */
+    Set<String> only() {
+        return only;
+    }
+
     void selectOnly(Set<String> ids) {
         only = ids;
     }

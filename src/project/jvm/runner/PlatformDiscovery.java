@@ -12,6 +12,7 @@ import java.util.Set;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.PostDiscoveryFilter;
@@ -45,6 +46,18 @@ final class PlatformDiscovery implements PostDiscoveryFilter {
     void addConstraints(PlatformParallelism parallelism) {
         paths.forEach((test, path) ->
                 test.constraints = parallelism.of(path, classOf(path.get(1))));
+    }
+
+    /** By the id of each wanted test. Other engines may not take a unique id as a selector. */
+    Map<String, List<UniqueId>> jupitersUniqueIds() {
+        Map<String, List<UniqueId>> uniqueIds = new HashMap<>();
+        paths.forEach((test, path) -> {
+            if (test.key.startsWith("[engine:junit-jupiter]")) {
+                UniqueId uniqueId = path.get(path.size() - 1).getUniqueId();
+                uniqueIds.computeIfAbsent(test.id, absent -> new ArrayList<>()).add(uniqueId);
+            }
+        });
+        return uniqueIds;
     }
 
     /** Null if no wanted test was discovered there. */

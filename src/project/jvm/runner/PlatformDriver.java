@@ -2,11 +2,14 @@ package __firmcov.runner;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.Filter;
+import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
@@ -28,6 +31,8 @@ final class PlatformDriver implements Driver {
     private final AutoCloseable session;
     private final Launcher launcher;
 
+    /** Of the tests that have run in trials of planted faults, by id. */
+    private final Map<String, List<UniqueId>> knownUniqueIds = new HashMap<>();
     private final Set<String> vintageClasses = new HashSet<>();
     /** Null until a JUnit 4 class is to run in an order. */
     private Driver vintageDriver;
@@ -101,6 +106,30 @@ final class PlatformDriver implements Driver {
     private void run(List<String> classes, List<String> order) throws ReflectiveOperationException {
         PlatformDiscovery discovery = new PlatformDiscovery(plan, order);
         launcher.execute(request(classes, discovery), new PlatformListener(journal, discovery));
+        if (plan.has("bell")) {
+            discovery.jupitersUniqueIds().forEach(knownUniqueIds::putIfAbsent);
+        }
+    }
+
+    /** To find one test again by its class would mean looking at all the others too. */
+    private List<DiscoverySelector> selectors(List<String> classes)
+            throws ReflectiveOperationException {
+        List<DiscoverySelector> selectors = new ArrayList<>();
+        Set<String> ids = plan.only();
+        if (ids != null && !ids.isEmpty() && knownUniqueIds.keySet().containsAll(ids)) {
+            for (String id : ids) {
+                for (UniqueId uniqueId : knownUniqueIds.get(id)) {
+                    selectors.add(DiscoverySelectors.selectUniqueId(uniqueId));
+                }
+            }
+            return selectors;
+        }
+        for (String className : classes) {
+            if (surefire != null || gradle.startsWithPlatform(className)) {
+                selectors.add(DiscoverySelectors.selectClass(className));
+            }
+        }
+        return selectors;
     }
 
     private PlatformDiscovery discover(List<String> classes) throws ReflectiveOperationException {
@@ -122,11 +151,7 @@ final class PlatformDriver implements Driver {
     private LauncherDiscoveryRequest request(List<String> classes, PlatformDiscovery discovery)
             throws ReflectiveOperationException {
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
-        for (String className : classes) {
-            if (surefire != null || gradle.startsWithPlatform(className)) {
-                request.selectors(DiscoverySelectors.selectClass(className));
-            }
-        }
+        request.selectors(selectors(classes));
         if (surefire != null) {
             addSurefireSettings(request);
         } else {

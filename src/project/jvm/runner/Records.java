@@ -46,13 +46,17 @@ public final class Records {
     static List<String[]> read(File file) throws IOException {
         List<String[]> records = new ArrayList<>();
         for (String line : Files.readAllLines(file.toPath(), StandardCharsets.UTF_8)) {
-            String[] fields = line.split("\t", -1);
-            for (int field = 0; field < fields.length; field++) {
-                fields[field] = unescaped(fields[field]);
-            }
-            records.add(fields);
+            records.add(parse(line));
         }
         return records;
+    }
+
+    static String[] parse(String line) {
+        String[] fields = line.split("\t", -1);
+        for (int field = 0; field < fields.length; field++) {
+            fields[field] = unescaped(fields[field]);
+        }
+        return fields;
     }
 
     private void addEscaped(String field) {

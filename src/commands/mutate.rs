@@ -1,0 +1,46 @@
+//! Planted faults from end to end: try them, judge the gate, and leave a shard for `merge`.
+
+use std::path::Path;
+
+use super::run::leave_for_merging;
+use super::staleness::digest_of_sources;
+use crate::digest::digest_of;
+use crate::engine::{self, Progress};
+use crate::error::Result;
+use crate::git::RepositoryPaths;
+use crate::report::mutation::MutationReport;
+use crate::settings::{Settings, ShardNumber};
+use crate::shard::{Build, FaultShard};
+
+pub(crate) fn mutate(
+    root: &Path,
+    settings: &Settings,
+    progress: &dyn Progress,
+) -> Result<MutationReport> {
+    let sources = digest_of_sources(root);
+    let mut mutation = engine::mutate(root, settings, progress)?;
+    mutation.warnings.extend_from_slice(&settings.warnings);
+
+    let globs = (&settings.include, &settings.exclude);
+    let build = Build::name_under(settings);
+    let choice = (&settings.mutate.operators, &mutation.changed);
+    let setup = digest_of(&(sources, globs, build, choice));
+    let unmeasured = mutation.unmeasured.iter().map(|code| &code.path);
+    let paths = mutation.texts.keys().chain(unmeasured).map(String::as_str);
+    let ShardNumber { index, count } = settings.shard.unwrap_or(ShardNumber::WHOLE_RUN);
+    let shard = FaultShard {
+        index,
+        count,
+        setup,
+        min_killed: settings.mutate.min_killed,
+        repository: RepositoryPaths::locate(root, paths),
+        mutation,
+    };
+    leave_for_merging(|out| shard.write(out), settings, progress)?;
+    Ok(judge_faults(shard, settings.shard))
+}
+
+/// `part` is `None` for a whole run, and for the union of all shards.
+pub(crate) fn judge_faults(shard: FaultShard, part: Option<ShardNumber>) -> MutationReport {
+    MutationReport::new(shard.mutation, shard.min_killed, part, shard.repository)
+}

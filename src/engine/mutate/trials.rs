@@ -1,0 +1,222 @@
+//! Takes all faults through their trials, as many at once as there are testers.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock};
+use std::time::Duration;
+
+use super::fresh::{FreshTrial, PassedSequences};
+use super::lab::Lab;
+use super::memory::TrialMemory;
+use super::standing::Standing;
+use super::suite::{Suite, TestIndex, Tests};
+use super::task::{Task, Verdict};
+use super::warm::WarmTrial;
+use crate::coverage::Status;
+use crate::engine::baseline::ProbedOriginal;
+use crate::engine::progress::{FAULTS, Progress};
+use crate::engine::session::Session;
+use crate::error::Result;
+use crate::project::{Reused, Selection, TestPlan, Tester, Testers};
+use crate::workers::{side_by_side, try_side_by_side};
+
+#[derive(Default)]
+pub(super) struct Tried {
+    /// Beside the tasks.
+    pub verdicts: Vec<Verdict>,
+    /// Those that were known to be, and those that the trials have shown to be.
+    pub flaky: Tests,
+    pub warnings: Vec<String>,
+}
+
+pub(super) fn try_faults(
+    session: &Session<'_>,
+    suite: &Suite,
+    tasks: &[Task],
+    memory: &TrialMemory,
+) -> Result<Tried> {
+    let mut tried = Tried::default();
+    if tasks.is_empty() {
+        return Ok(tried);
+    }
+    // Where tests failed, they have last run on the sources without any probe.
+    ProbedOriginal::fill(session, &mut [], true)?;
+    let addresses = session.original().addresses().clone();
+    let sandbox = session.workshop.original()?;
+    let plan = TestPlan {
+        selection: Selection::Only(suite.tests.iter().map(|it| it.id.clone()).collect()),
+        reused: &Reused::default(),
+        slots: addresses.size(),
+        timeout: Duration::from_secs(session.settings.timeout),
+        jobs: session.settings.jobs,
+        forking: &session.forking,
+        progress: &|_, _| {},
+    };
+
+    let mut work = |testers: &dyn Testers| {
+        let restore = || {
+            session.original().restore()?;
+            testers.restore_output()
+        };
+        let trials = Trials {
+            lab: Lab::new(suite, testers, &restore, &addresses, plan.timeout),
+            tasks,
+            memory,
+            progress: session.progress,
+            judged: AtomicU64::new(0),
+            files: RwLock::new(()),
+        };
+        tried.verdicts = trials.judge_all()?;
+        let is_flaky = |&test: &TestIndex| trials.lab.standing_of(test) == Standing::Flaky;
+        tried.flaky = suite.all().into_iter().filter(is_flaky).collect();
+        tried.warnings = trials.lab.standings.warnings(suite);
+        Ok(())
+    };
+    let built = session.tool.with_testers(&sandbox, &plan, &mut work)?;
+    session.progress.finish(FAULTS);
+    match built.rejection() {
+        Some(rejection) => Err(rejection.of_later_build()),
+        None => Ok(tried),
+    }
+}
+
+struct Trials<'t> {
+    lab: Lab<'t>,
+    tasks: &'t [Task],
+    memory: &'t TrialMemory,
+    progress: &'t dyn Progress,
+    judged: AtomicU64,
+    /// Each trial reads the sandbox's files, and only one tester at a time may restore them.
+    files: RwLock<()>,
+}
+
+/// By the index of the task.
+type Verdicts = BTreeMap<usize, Verdict>;
+
+impl<'t> Trials<'t> {
+    fn judge_all(&self) -> Result<Vec<Verdict>> {
+        let mut verdicts = Verdicts::new();
+        let mut waiting: Vec<usize> = (0..self.tasks.len()).collect();
+        while !waiting.is_empty() {
+            self.judged.store(verdicts.len() as u64, Ordering::Relaxed);
+            let fresh = self.judge_warm(&waiting, &mut verdicts)?;
+            self.judge_fresh(fresh, &mut verdicts)?;
+
+            // A killer may have turned out to be flaky since.
+            let is_void = |_: &usize, verdict: &mut Verdict| {
+                let is_flaky = |test| self.lab.standing_of(test) == Standing::Flaky;
+                verdict.status == Some(Status::Killed)
+                    && verdict.killer.is_some_and(|killer| is_flaky(killer.test))
+            };
+            let void = verdicts.extract_if(.., is_void);
+            waiting = void.map(|(index, _)| index).collect();
+        }
+        Ok(verdicts.into_values().collect())
+    }
+
+    fn count_verdict(&self) {
+        let judged = self.judged.fetch_add(1, Ordering::Relaxed) + 1;
+        let total = self.tasks.len() as u64;
+        self.progress.advance(FAULTS, judged, Some(total));
+    }
+
+    /// Gives the trials that are still needed.
+    fn judge_warm(
+        &self,
+        indices: &[usize],
+        verdicts: &mut Verdicts,
+    ) -> Result<VecDeque<(usize, FreshTrial<'t>)>> {
+        let testers = self.lab.testers;
+        let trials = try_side_by_side(
+            indices,
+            testers.count(),
+            |number| testers.start(number),
+            |&index, tester| self.try_warm(&mut **tester, &self.tasks[index]),
+        )?;
+
+        let mut fresh = VecDeque::new();
+        for (&index, trial) in indices.iter().zip(trials) {
+            let task = &self.tasks[index];
+            let runs_once = match trial {
+                WarmTrial::Judged(verdict) => {
+                    verdicts.insert(index, verdict);
+                    continue;
+                }
+                WarmTrial::NeedsFreshStart { runs_once } => runs_once,
+                WarmTrial::Mishap(_) => task.runs_once && testers.share_processes(),
+            };
+            fresh.push_back((index, FreshTrial::new(task, runs_once)));
+        }
+        Ok(fresh)
+    }
+
+    /// A sound test's first mishap may be the doing of an earlier fault. Its second is this one's.
+    fn try_warm(&self, tester: &mut dyn Tester, task: &Task) -> Result<WarmTrial> {
+        let mut has_had_mishap = false;
+        loop {
+            let known = self.memory.known_of(task, &self.lab);
+            let trial = if known.status.is_some() {
+                WarmTrial::Judged(known)
+            } else {
+                let _reading = self.files.read().unwrap_or_else(PoisonError::into_inner);
+                self.lab.try_warm(tester, task, known)?
+            };
+            if let WarmTrial::Judged(verdict) = &trial {
+                if let Some(killer) = verdict.killer {
+                    self.lab.kills.add(task, killer.test);
+                }
+                self.count_verdict();
+            }
+            let WarmTrial::Mishap(test) = trial else {
+                return Ok(trial);
+            };
+
+            let _alone = self.files.write().unwrap_or_else(PoisonError::into_inner);
+            self.lab.examine(tester, test)?;
+            if let Standing::Sound { .. } = self.lab.standing_of(test) {
+                if has_had_mishap {
+                    return Ok(trial);
+                }
+                has_had_mishap = true;
+            }
+        }
+    }
+
+    /// In waves, between which the files are restored.
+    fn judge_fresh(
+        &self,
+        mut waiting: VecDeque<(usize, FreshTrial<'t>)>,
+        verdicts: &mut Verdicts,
+    ) -> Result<()> {
+        let testers = self.lab.testers;
+        let passed = PassedSequences::default();
+        let numbers = 0..testers.count().min(waiting.len());
+        let started = numbers.map(|number| testers.start(number));
+        let mut own_testers = started.collect::<Result<Vec<_>>>()?;
+
+        while !waiting.is_empty() {
+            (self.lab.restore)()?;
+            let wave = waiting.drain(..own_testers.len().min(waiting.len()));
+            let wave: Vec<_> = wave.zip(&mut own_testers).map(Mutex::new).collect();
+            let answers = side_by_side(&wave, wave.len(), |seat| {
+                let mut seat = seat.lock().unwrap_or_else(PoisonError::into_inner);
+                let ((_, trial), tester) = &mut *seat;
+                let answer = trial.step(&self.lab, &mut ***tester, &passed);
+                tester.renew(None);
+                answer
+            })?;
+
+            for (seat, answer) in wave.into_iter().zip(answers) {
+                let ((index, trial), _) = seat.into_inner().unwrap_or_else(PoisonError::into_inner);
+                match answer {
+                    Some(verdict) => {
+                        self.count_verdict();
+                        verdicts.insert(index, verdict);
+                    }
+                    None => waiting.push_front((index, trial)),
+                }
+            }
+        }
+        Ok(())
+    }
+}
