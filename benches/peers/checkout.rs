@@ -21,6 +21,8 @@ pub struct Checkout {
 pub struct Finished {
     /// Wall time.
     pub seconds: f64,
+    /// Of the command and of all that it started, user and system.
+    pub cpu_seconds: f64,
     pub stdout: String,
 }
 
@@ -81,6 +83,11 @@ impl Checkout {
         self.try_run(command.arg("run").args(&self.flags).args(arguments))
     }
 
+    pub fn mutate(&self, arguments: &[&str]) -> Finished {
+        let mut command = firmcov_command();
+        self.run(command.arg("mutate").args(arguments).args(&self.flags))
+    }
+
     /// The JSON that the last run gave.
     pub fn last_report(&self) -> Value {
         let report = self.run(firmcov_command().args(["report", "--json"]));
@@ -113,7 +120,7 @@ impl Checkout {
         self.run(Command::new("git").args(arguments)).stdout
     }
 
-    fn run(&self, command: &mut Command) -> Finished {
+    pub fn run(&self, command: &mut Command) -> Finished {
         self.try_run(command)
             .unwrap_or_else(|error| panic!("{error}"))
     }
@@ -122,7 +129,7 @@ impl Checkout {
         command.current_dir(self.root());
         command.env_remove("CARGO_TARGET_DIR");
 
-        let start = Instant::now();
+        let (start, cpu_before) = (Instant::now(), cpu_seconds_of_children());
         let output = command.output().unwrap();
         let seconds = start.elapsed().as_secs_f64();
 
@@ -131,10 +138,26 @@ impl Checkout {
         if !output.status.success() {
             return Err(format!("{command:?}: {stdout}{stderr}"));
         }
-        Ok(Finished { seconds, stdout })
+        Ok(Finished {
+            seconds,
+            cpu_seconds: cpu_seconds_of_children() - cpu_before,
+            stdout,
+        })
     }
 }
 
 fn firmcov_command() -> Command {
     Command::new(std::env::var("FIRMCOV").unwrap_or(env!("CARGO_BIN_EXE_firmcov").into()))
+}
+
+/// Of those that have ended and been waited for, with their own.
+fn cpu_seconds_of_children() -> f64 {
+    // SAFETY: all zeros are a valid `rusage`, which the call only fills in.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage
+    };
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    seconds(usage.ru_utime) + seconds(usage.ru_stime)
 }

@@ -5,6 +5,7 @@
 //!
 //! - `cold`: both engines, cold and after an edit. Without a project it takes its own samples.
 //! - `edits`: `--reuse` after each of 20 seeded edits of one function.
+//! - `mutants`: `firmcov mutate`, which then takes the flags, beside PIT or cargo-mutants.
 //! - `replay`: `--reuse` against a cold run, at each of the last 30 commits.
 //! - `unchanged`: `--reuse` with nothing changed. Without a project it generates 100,000 lines.
 
@@ -13,6 +14,7 @@ mod cold;
 mod edits;
 #[path = "../support/generated.rs"]
 mod generated;
+mod mutants;
 mod replay;
 mod samples;
 
@@ -40,9 +42,10 @@ fn main() {
         match job {
             "cold" => cold::compare(project),
             "edits" => edits::compare(project),
+            "mutants" => mutants::compare(project),
             "replay" => replay::compare(project),
             "unchanged" => time_unchanged(project),
-            _ => panic!("the jobs are cold, edits, replay and unchanged"),
+            _ => panic!("the jobs are cold, edits, mutants, replay and unchanged"),
         }
     }
 }
@@ -61,7 +64,7 @@ fn own_projects(job: &str) -> Vec<Checkout> {
             generated::write_java(java.root(), GENERATED_LINES);
             vec![rust, java]
         }
-        _ => panic!("name a job, and for edits or replay a project"),
+        _ => panic!("name a job, and for edits, mutants or replay a project"),
     }
 }
 
