@@ -15,13 +15,13 @@ use crate::files::{path_between, write_if_different};
 use crate::language::Language;
 use crate::os::is_executable;
 use crate::project::tools;
-use crate::reuse::{Inputs, bears_on_tests, is_configuration};
+use crate::reuse::{Inputs, Mentions, bears_on_tests, is_configuration};
 use crate::sandbox::{FileStates, Workshop};
 use crate::settings::Settings;
 use crate::syntax::MOST_BYTES;
 
 /// How the names of variables begin that tools and test libraries act on.
-const COMMON_VARIABLES: [&str; 21] = [
+const COMMON_VARIABLES: [&str; 22] = [
     "RUSTFLAGS",
     "RUSTDOCFLAGS",
     "RUSTC",
@@ -32,6 +32,7 @@ const COMMON_VARIABLES: [&str; 21] = [
     "PROPTEST_",
     "QUICKCHECK_",
     "INSTA_",
+    "_JAVA_OPTIONS",
     "JAVA_OPTS",
     "JAVA_TOOL_OPTIONS",
     "JDK_JAVA_OPTIONS",
@@ -45,9 +46,10 @@ const COMMON_VARIABLES: [&str; 21] = [
     "LC_",
 ];
 
-/// `"NAME"` in code, and `env.NAME` or `${NAME}` in configuration.
+/// `"NAME"` in code, `env.NAME` in a build script, `${NAME}` in configuration, and what a build
+/// script tells Cargo to watch.
 static VARIABLE_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?-u)(?:["']|env\.|\$\{)([A-Za-z_][A-Za-z0-9_]*)["'}:<]"#;
+    let pattern = r#"(?-u)(?:["']|\$\{)\w+["'}:<]|(?:env\.|env-changed=)\w+"#;
     Regex::new(pattern).expect("a valid pattern")
 });
 
@@ -78,7 +80,7 @@ pub(super) fn read_inputs(
         if is_wanted && let Some(text) = text_of(file)? {
             if is_source {
                 inputs.texts.insert(path.clone(), text);
-            } else if bears_on_tests(&path, &[]) {
+            } else if bears_on_tests(&path, &mut Mentions::default()) {
                 configuration.push(text);
             }
         }
@@ -89,9 +91,10 @@ pub(super) fn read_inputs(
     let texts = inputs.texts.values().chain(&configuration);
     let texts: Vec<&str> = texts.map(String::as_str).collect();
     let ours = our_own_files(root, settings);
+    let mut mentions = Mentions::new(&texts);
     inputs.files.retain(|path, _| {
         let is_ours = ours.iter().any(|own| Path::new(path) == own);
-        !is_ours && bears_on_tests(path, &texts)
+        !is_ours && bears_on_tests(path, &mut mentions)
     });
 
     inputs.setup = tools(root, &build_options(settings), &workshop.shared()?)?;
@@ -131,25 +134,36 @@ fn our_own_files(root: &Path, settings: &Settings) -> Vec<PathBuf> {
     real.map(|file| path_between(root, &file)).collect()
 }
 
-/// Those that are set, and that are common or that one of `texts` names.
-fn variables(texts: &[&str]) -> BTreeMap<String, String> {
-    let mut named = HashSet::new();
+/// The names in `texts` that may be those of variables.
+fn variable_names<'t>(texts: &[&'t str]) -> HashSet<&'t str> {
+    let is_mark = |it: char| !it.is_ascii_alphanumeric() && it != '_';
+    let mut names = HashSet::new();
     for text in texts {
         for found in VARIABLE_NAME.find_iter(text) {
-            let name = found.as_str().trim_start_matches("env.");
-            named.insert(name.trim_matches(|it: char| !it.is_ascii_alphanumeric() && it != '_'));
+            let marked = found.as_str().trim_end_matches(is_mark);
+            names.extend(marked.rsplit(is_mark).next());
         }
     }
     // The shell sets these anew for each command and folder.
     for name in ["_", "PWD", "OLDPWD", "SHLVL"] {
-        named.remove(name);
+        names.remove(name);
     }
+    names
+}
 
+fn is_common(variable: &str) -> bool {
+    // As `CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUSTFLAGS`.
+    let is_of_a_target = variable.starts_with("CARGO_TARGET_") && variable != "CARGO_TARGET_DIR";
+    is_of_a_target || COMMON_VARIABLES.iter().any(|it| variable.starts_with(it))
+}
+
+/// Those that are set, and that are common or that one of `texts` names.
+fn variables(texts: &[&str]) -> BTreeMap<String, String> {
+    let named = variable_names(texts);
     let mut digests = BTreeMap::new();
     for (name, value) in env::vars_os() {
         let name = name.to_string_lossy();
-        let is_common = COMMON_VARIABLES.iter().any(|start| name.starts_with(start));
-        if is_common || named.contains(&*name) {
+        if is_common(&name) || named.contains(&*name) {
             let digest = short_digest(value.as_encoded_bytes());
             digests.insert(format!("the variable {name}"), digest);
         }
@@ -168,4 +182,29 @@ fn choices(settings: &Settings) -> BTreeMap<String, String> {
         ("the choice of sources".into(), digest_of(&sources)),
         ("the build's arguments".into(), digest_of(&arguments)),
     ])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variable_is_found_however_code_or_a_build_script_names_it() {
+        let texts = [
+            r#"var("A"); var("PWD"); println!("cargo:rerun-if-env-changed=B");"#,
+            r#"if (System.env.C) { exclude "$System.env.D/x" }; System.env['E']"#,
+            "<name>env.F</name> ${env.G} ${H:default} OTHER",
+        ];
+        let names = variable_names(&texts);
+        for name in ["A", "B", "C", "D", "E", "F", "G", "H"] {
+            assert!(names.contains(name), "{name}");
+        }
+        assert!(!names.contains("PWD") && !names.contains("OTHER"));
+    }
+
+    #[test]
+    fn the_flags_of_a_target_count_but_not_the_folder_for_output() {
+        assert!(is_common("CARGO_TARGET_AARCH64_APPLE_DARWIN_RUSTFLAGS"));
+        assert!(!is_common("CARGO_TARGET_DIR"));
+    }
 }

@@ -262,7 +262,11 @@ impl<'t> Chooser<'_, 't> {
                 hits.min().and_then(reason_at)
             };
             let through_source = || match self.sources.source_name(id) {
-                Some(name) => affected_names.get(name),
+                // A macro may make `sum::empty` of `fn sum`, while another test is `fn empty`.
+                Some(name) => affected_names.get(name).or_else(|| {
+                    let mut modules = id.split("::").skip(1);
+                    modules.find_map(|module| affected_names.get(module))
+                }),
                 None if is_doc_test(id) => {
                     impact.beyond_bodies.as_ref().or(self.changed_docs.as_ref())
                 }

@@ -74,6 +74,47 @@ impl<'t> CodeFile<'t> {
             .map(Declaration::name)
     }
 
+    /// Whether code can use a declaration of a test module without naming anything in that
+    /// module, as it can `impl PartialEq for Point`.
+    pub fn leaves_its_module(&self, index: usize) -> bool {
+        let outline = &self.outline;
+        let is_type_of_tests = |name: &&str| {
+            let mut all = outline.declarations.iter();
+            all.any(|it| it.kind == DeclarationKind::Type && it.is_test_code && it.name() == *name)
+        };
+        let lineage = std::iter::once(index).chain(outline.ancestors(index));
+        let mut lineage = lineage.map(|it| &outline.declarations[it]);
+        !self.is_test
+            && lineage.any(|it| match it.kind {
+                DeclarationKind::Group if outline.has(it.tokens(), "mod") => {
+                    it.annotations.contains(&"macro_use")
+                }
+                DeclarationKind::Group | DeclarationKind::TraitImpl => {
+                    !it.names.iter().any(is_type_of_tests)
+                }
+                _ => false,
+            })
+    }
+
+    /// Whether a `mod name;` stands in this inline module or, for `None`, anywhere in the file.
+    pub fn has_module_file_within(&self, module: Option<usize>) -> bool {
+        let outline = &self.outline;
+        (0..outline.declarations.len()).any(|index| {
+            outline.declarations[index].kind == DeclarationKind::FileModule
+                && module.is_none_or(|module| outline.ancestors(index).any(|it| it == module))
+        })
+    }
+
+    /// As with `#[path = "../tests/common/mod.rs"] mod common;`.
+    fn borrows_test_file(&self) -> bool {
+        let mut declarations = self.outline.declarations.iter();
+        !self.is_test
+            && declarations.any(|it| {
+                it.annotations.contains(&"path")
+                    && self.outline.words(it.tokens()).any(|word| word == "tests")
+            })
+    }
+
     /// The nearest type or trait `impl` round a declaration.
     pub fn enclosing_type(&self, index: usize) -> Option<usize> {
         self.outline.ancestors(index).find(|&outer| {
@@ -132,6 +173,8 @@ pub(super) struct Code<'t> {
     users: HashMap<&'t str, Vec<DeclarationId>>,
     /// What Rust outside test modules names paths by, as in `#[cfg(test)] use mocks::Clock`.
     path_names: HashSet<&'t str>,
+    /// A file of `tests/` is a module of production code too.
+    has_borrowed_test_file: bool,
 }
 
 impl<'t> Code<'t> {
@@ -154,6 +197,7 @@ impl<'t> Code<'t> {
 
         let mut code = Self {
             language,
+            has_borrowed_test_file: files.iter().any(CodeFile::borrows_test_file),
             files,
             users: HashMap::new(),
             path_names: HashSet::new(),
@@ -207,6 +251,9 @@ impl<'t> Code<'t> {
 
     /// Whether only test code can name a declaration. `file` may be an earlier version.
     pub fn is_only_for_tests(&self, file: &CodeFile<'_>, index: usize) -> bool {
+        if self.has_borrowed_test_file {
+            return false;
+        }
         let mut modules = file.test_modules(index);
         file.is_test || modules.any(|module| !self.path_names.contains(module))
     }

@@ -69,8 +69,12 @@ fn has_a_place(kind: DeclarationKind) -> bool {
     matches!(kind, Field | Initialiser | Unknown | Value)
 }
 
+/// Doc comments, and the texts of `#![doc = "…"]`.
 fn docs<'t>(outline: &Outline<'t>) -> impl Iterator<Item = &'t str> {
-    let tokens = outline.tokens.iter();
-    let docs = tokens.filter(|token| token.kind == TokenKind::Comment);
-    docs.map(|token| token.text)
+    let is_doc = |&at: &usize| {
+        outline.tokens[at].kind == TokenKind::Comment
+            || (outline.text_before(at) == "=" && outline.text_before(at - 1) == "doc")
+    };
+    let indices = (0..outline.tokens.len()).filter(is_doc);
+    indices.map(|at| outline.text_at(at))
 }

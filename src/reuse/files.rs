@@ -1,5 +1,6 @@
 //! Sorts a project's files: those that no test reads, code whose edits can be followed, and the rest.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::code::Code;
@@ -27,9 +28,30 @@ const NAMES_OF_OTHER_TOOLS: &str = ".gitignore .gitattributes .gitlab-ci.yml .ed
 const CONFIGURATION_EXTENSIONS: &str = "xml properties yml yaml gradle kts factories imports";
 const OTHER_JVM_EXTENSIONS: &str = "kt groovy scala clj";
 
-/// False for prose and the like, unless one of `texts` names the file or its folder. Those are the
-/// project's code and build scripts.
-pub(crate) fn bears_on_tests(path: &str, texts: &[&str]) -> bool {
+/// A project's code and build scripts, which may name its other files.
+#[derive(Default)]
+pub(crate) struct Mentions<'t> {
+    texts: &'t [&'t str],
+    /// The files of one folder all ask for that folder.
+    known: HashMap<String, bool>,
+}
+
+impl<'t> Mentions<'t> {
+    pub fn new(texts: &'t [&'t str]) -> Self {
+        Self {
+            texts,
+            known: HashMap::new(),
+        }
+    }
+
+    fn have(&mut self, sign: String) -> bool {
+        let search = |sign: &String| self.texts.iter().any(|text| text.contains(sign));
+        *self.known.entry(sign).or_insert_with_key(search)
+    }
+}
+
+/// False for prose and the like, unless `mentions` name the file, a folder round it or its kind.
+pub(crate) fn bears_on_tests(path: &str, mentions: &mut Mentions<'_>) -> bool {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     if name == ".DS_Store" || name.ends_with('~') || is_among(extension_of(path), "swp swx") {
         return false;
@@ -46,24 +68,34 @@ pub(crate) fn bears_on_tests(path: &str, texts: &[&str]) -> bool {
     }
 
     let mut signs = vec![format!("{name}\""), format!("{name}'"), format!("{name}<")];
-    if let Some(top) = folders().find(|it| !it.is_empty() && *it != "..") {
+    // A member of a workspace names its files from its own folder.
+    for outer in folders().filter(|it| !it.is_empty() && *it != "..") {
         signs.extend([
-            format!("\"{top}\""),
-            format!("\"{top}/"),
-            format!("./{top}"),
-            format!(">{top}<"),
+            format!("\"{outer}\""),
+            format!("\"{outer}/"),
+            format!("\"/{outer}"),
+            format!("}}/{outer}"),
+            format!("./{outer}"),
+            format!(">{outer}<"),
         ]);
     }
-    signs.iter().any(|sign| is_in_any(texts, sign))
+    let extension = extension_of(path);
+    if is_among(extension, PROSE_EXTENSIONS) {
+        signs.extend([
+            format!("*.{extension}"),
+            format!("}}.{extension}"),
+            format!("\".{extension}\""),
+            format!("\"{extension}\""),
+        ]);
+    }
+    signs.into_iter().any(|sign| mentions.have(sign))
 }
 
-fn is_in_any(texts: &[&str], sign: &str) -> bool {
-    texts.iter().any(|text| text.contains(sign))
-}
-
-/// Whether a build or a framework may find the names of classes, files or variables in it.
+/// Whether it has no outline, and yet may name classes, files or variables.
 pub(crate) fn is_configuration(path: &str) -> bool {
-    is_among(extension_of(path), CONFIGURATION_EXTENSIONS) || path.contains("META-INF/services/")
+    is_among(extension_of(path), CONFIGURATION_EXTENSIONS)
+        || path.contains("META-INF/services/")
+        || is_other_jvm_code(path)
 }
 
 /// Such code may use any Java declaration, and has no outline.

@@ -159,7 +159,7 @@ impl<'c, 't> Impact<'c, 't> {
     fn audience_of(&self, file: &CodeFile<'t>, index: usize) -> Audience<'t> {
         if file.outline.declarations[index].is_private {
             Audience::File(file.path)
-        } else if self.code.is_only_for_tests(file, index) {
+        } else if self.code.is_only_for_tests(file, index) && !file.leaves_its_module(index) {
             Audience::TestCode
         } else {
             Audience::All
@@ -223,7 +223,10 @@ impl<'c, 't> Impact<'c, 't> {
             DeclarationKind::FileModule => true,
             DeclarationKind::TraitImpl => self.own_types_among(&declaration.names).is_empty(),
             DeclarationKind::Import => {
-                declaration.names.is_empty() && file.outline.has(declaration.tokens(), "pub")
+                let is_public = file.outline.has(declaration.tokens(), "pub");
+                // A module sees the private imports of those round it.
+                declaration.names.is_empty()
+                    && (is_public || file.has_module_file_within(declaration.parent))
             }
             DeclarationKind::Function if is_rust => {
                 let is_known =

@@ -20,7 +20,7 @@ mod translation;
 
 pub(crate) use choice::{Choice, Disturbance, Present, choose};
 pub(crate) use code::{ProbedFunction, ProbedStatement};
-pub(crate) use files::{bears_on_tests, is_configuration};
+pub(crate) use files::{Mentions, bears_on_tests, is_configuration};
 pub(crate) use results::{Inputs, Results, StoredInvocation, TestResult};
 pub(crate) use review::review;
 pub(crate) use translation::Translation;

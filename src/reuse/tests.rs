@@ -230,6 +230,73 @@ fn what_cannot_be_followed_in_rust_reaches_every_test() {
     ]);
 }
 
+/// Declarations that reach further than the module they stand in.
+const MODULES: Sample = Sample {
+    language: Language::Rust,
+    files: &[
+        (
+            "src/lib.rs",
+            r#"#![doc = "Docs."]
+            mod child;
+            use strict::*;
+            pub struct Point;
+            pub fn origin() -> Point { Point }
+            pub fn idle() {}
+            #[cfg(test)] mod tests {
+                use super::*;
+                struct Mock;
+                impl Mock { fn idle() -> u32 { 1 } }
+                impl PartialEq for Point { fn eq(&self, _: &Self) -> bool { true } }
+                #[test] fn compares() { origin() == origin(); }
+                #[test] fn mocks() { Mock::idle(); }
+                #[test] fn empty() {}
+                #[test_case(2; "empty")] fn sums(n: u32) {}
+            }"#,
+        ),
+        (
+            "src/child.rs",
+            "use super::*; pub fn check() -> bool { limit() > idle() }",
+        ),
+    ],
+    hits: &[
+        ("p::lib::tests::compares", "origin"),
+        ("p::lib::tests::mocks", "idle"),
+        ("p::lib::tests::sums::empty", "idle"),
+        ("p::suite::checks", "check"),
+        ("p::doc/p::src/lib.rs - (1)::doc", "idle"),
+    ],
+};
+
+#[test]
+fn a_rust_declaration_reaches_its_users_in_other_modules() {
+    MODULES.check(&[
+        ("use strict::*;", "use lax::*;", ALL),
+        ("{ true }", "{ false }", "checks compares doc"),
+        ("{ 1 }", "{ 2 }", "checks doc mocks"),
+        ("(2; ", "(3; ", "checks doc empty"),
+        ("Docs.", "Other docs.", "doc"),
+    ]);
+}
+
+#[test]
+fn a_helper_of_integration_tests_reaches_the_unit_tests_that_borrow_it() {
+    let sample = Sample {
+        language: Language::Rust,
+        files: &[
+            (
+                "src/lib.rs",
+                r#"#[cfg(test)] #[path = "../tests/common/mod.rs"] mod common;
+                pub fn f() {}
+                #[cfg(test)] #[test] fn borrows() { f(common::input()) }
+                #[cfg(test)] #[test] fn other() { f() }"#,
+            ),
+            ("tests/common/mod.rs", "pub fn input() -> u32 { 1 }"),
+        ],
+        hits: &[("p::lib::borrows", "f"), ("p::lib::other", "f")],
+    };
+    sample.check(&[("{ 1 }", "{ 2 }", "borrows")]);
+}
+
 const JAVA: Sample = Sample {
     language: Language::Java,
     files: &[
@@ -396,11 +463,48 @@ fn only_a_real_write_of_a_static_field_reaches_its_users() {
 }
 
 #[test]
+fn every_way_to_write_a_static_field_reaches_its_users() {
+    let sample = Sample {
+        language: Language::Java,
+        files: &[
+            (
+                "src/main/java/p/Ids.java",
+                "class Ids {
+                    static Counter last;
+                    static void write() { pass(); }
+                    static void read() { use(last); }
+                    static void idle() {}
+                }",
+            ),
+            (
+                "src/test/java/p/IdsTest.java",
+                "class IdsTest { @Test void a() {} @Test void b() {} @Test void c() {} }",
+            ),
+        ],
+        hits: &[
+            ("m:p.IdsTest#a", "write"),
+            ("m:p.IdsTest#b", "read"),
+            ("m:p.IdsTest#c", "idle"),
+        ],
+    };
+    sample.check(&[
+        ("pass()", "++last", "a b"),
+        ("pass()", "--Ids.last", "a b"),
+        ("pass()", "last %= 2", "a b"),
+        ("pass()", "last >>>= 1", "a b"),
+        ("pass()", "last.incrementAndGet()", "a b"),
+        ("pass()", "use(1 + last >= 2)", "a"),
+    ]);
+}
+
+#[test]
 fn prose_counts_only_where_code_names_it() {
-    let code = [r#"include_str!("../README.md"); read_dir("guide")"#];
+    let code = [r#"include_str!("../README.md"); read_dir("guide"); glob("*.rst")"#];
     for (path, bears) in [
         ("README.md", true),
         ("guide/intro.md", true),
+        ("crates/cli/guide/intro.md", true),
+        ("manual.rst", true),
         ("tests/sample.md", true),
         ("schema.json", true),
         ("CHANGELOG.md", false),
@@ -408,6 +512,7 @@ fn prose_counts_only_where_code_names_it() {
         (".github/workflows/ci.yml", false),
         ("out/report.json", false),
     ] {
-        assert_eq!(bears_on_tests(path, &code), bears, "{path}");
+        let mentions = &mut Mentions::new(&code);
+        assert_eq!(bears_on_tests(path, mentions), bears, "{path}");
     }
 }

@@ -4,28 +4,9 @@ use crate::syntax::is_among;
 use crate::syntax::outline::{Declaration, Outline};
 
 /// How the names of methods begin that change their receiver.
-const MUTATORS: [&str; 20] = [
-    "put",
-    "add",
-    "set",
-    "compute",
-    "merge",
-    "remove",
-    "clear",
-    "push",
-    "offer",
-    "insert",
-    "append",
-    "replace",
-    "register",
-    "load",
-    "init",
-    "start",
-    "getAnd",
-    "update",
-    "compareAndSet",
-    "lazySet",
-];
+const MUTATORS: &str = "put add set compute merge remove clear push offer insert append replace \
+    register load init start getAnd update compareAnd lazySet increment decrement accumulate pop \
+    poll next reset retain delete sort write";
 /// Words that may stand before a name without declaring it.
 const NO_TYPES: &str = "return else do throw yield assert case";
 /// No method changes a value of these, whatever it is called.
@@ -55,9 +36,7 @@ pub(super) fn write_at(outline: &Outline<'_>, at: usize) -> Option<Write> {
         match outline.text_at(next) {
             "[" => next = outline.past(next),
             "." if outline.text_at(next + 2) != "(" => next += 2,
-            "." if MUTATORS.iter().any(|start| name.starts_with(start)) => {
-                return Some(Write::Within);
-            }
+            "." if is_mutator(name) => return Some(Write::Within),
             "." => {
                 let end = outline.past(next + 2);
                 if name.starts_with("get") && (next..end).any(|it| is_lambda_sign(outline, it)) {
@@ -66,8 +45,10 @@ pub(super) fn write_at(outline: &Outline<'_>, at: usize) -> Option<Write> {
                 next = end;
             }
             "=" if name != "=" => break,
-            "+" | "-" | "*" | "/" | "|" | "&" | "^" if name == "=" => break,
+            "+" | "-" | "*" | "/" | "%" | "|" | "&" | "^" if name == "=" => break,
             sign @ ("+" | "-") if name == sign => break,
+            "<" | ">" if is_shift_assignment(outline, next) => break,
+            _ if follows_step(outline, at) => break,
             _ => return None,
         }
     }
@@ -76,6 +57,28 @@ pub(super) fn write_at(outline: &Outline<'_>, at: usize) -> Option<Write> {
     } else {
         Write::Within
     })
+}
+
+fn is_mutator(method: &str) -> bool {
+    let mut starts = MUTATORS.split_ascii_whitespace();
+    starts.any(|start| method.starts_with(start))
+}
+
+fn is_shift_assignment(outline: &Outline<'_>, at: usize) -> bool {
+    let operator: String = (at..at + 4).map(|it| outline.text_at(it)).collect();
+    ["<<=", ">>=", ">>>="]
+        .iter()
+        .any(|it| operator.starts_with(it))
+}
+
+/// As in `++count` or `--Stock.count`.
+fn follows_step(outline: &Outline<'_>, at: usize) -> bool {
+    let mut first = at;
+    while first >= 2 && outline.text_before(first) == "." {
+        first -= 2;
+    }
+    let sign = outline.text_before(first);
+    is_among(sign, "+ -") && outline.text_before(first - 1) == sign
 }
 
 /// `->`, `::`, or the body of an anonymous class.
