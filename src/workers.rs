@@ -94,6 +94,24 @@ pub(crate) fn try_in_parallel<'i, Item: Sync, Answer: Send>(
     in_parallel(items, work).into_iter().collect()
 }
 
+/// Does two jobs that each keep a processor busy.
+pub(crate) fn both<One: Send, Other: Send>(
+    one: impl FnOnce() -> One + Send,
+    other: impl FnOnce() -> Other + Send,
+) -> (One, Other) {
+    match &*POOL {
+        Some(pool) => pool.join(one, other),
+        None => (one(), other()),
+    }
+}
+
+/// For a value of millions of parts, so that the end of the process needn't wait for them.
+pub(crate) fn drop_in_background(value: impl Send + 'static) {
+    if let Some(pool) = &*POOL {
+        pool.spawn(move || drop(value));
+    }
+}
+
 /// For work that mostly waits on child processes: at most `most` items at once, begun in order.
 pub(crate) fn side_by_side<Item: Sync, Answer: Send>(
     items: &[Item],

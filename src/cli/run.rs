@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::project::ShardTimes;
 use crate::report::earlier_file;
 use crate::settings::{Settings, ShardNumber};
+use crate::workers::drop_in_background;
 
 /// Measure a project's coverage, and how much of it is firm.
 #[derive(clap::Args)]
@@ -129,5 +130,7 @@ fn run_once(arguments: &Arguments, output: &Output) -> Result<Exit> {
     settings.out = judging.out.clone();
 
     let report = commands::run(&arguments.path, &settings, &Bars::new(output))?;
-    judging.conclude(&report, output)
+    let exit = judging.conclude(&report, output);
+    drop_in_background(report);
+    exit
 }

@@ -15,7 +15,8 @@ use crate::git::{Git, RepositoryPaths};
 use crate::report::{Report, ReportSettings, with_known_cases};
 use crate::settings::{Settings, ShardNumber};
 use crate::shard::{self, Build, Shard};
-use crate::store::{DEFAULT_LAPSE_DAYS, RunContext, Store};
+use crate::store::{DEFAULT_LAPSE_DAYS, Recall, RunContext, Store};
+use crate::workers::drop_in_background;
 
 pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Report> {
     // Read first, so that a faulty earlier report doesn't cost a whole run.
@@ -38,12 +39,16 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
     judging.policy = policy.clone();
 
     let store = settings.open_store(root)?;
+    let warnings = &measured.measurement.warnings;
     let context = RunContext {
         commit: commit.clone(),
         setup: measured.setup.clone(),
         sources: sources.clone(),
         configured: configured_policy(root),
         basis: measured.basis,
+        recall: measured.is_recalled.then(|| Recall {
+            warnings: warnings.clone(),
+        }),
         ..RunContext::default()
     };
     let whole_run = ShardNumber { index: 0, count: 1 };
@@ -72,7 +77,9 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
         judging.policy.gates = without_limits(judging.policy.gates);
         judging.shard = settings.shard;
     }
-    judge_and_keep(&shard.measurement, judging, &store, context)
+    let report = judge_and_keep(&shard.measurement, judging, &store, context);
+    drop_in_background(shard.measurement);
+    report
 }
 
 /// What `firmcov.toml` says, with paths that don't depend on the current folder.

@@ -20,20 +20,25 @@ pub(crate) struct Case {
     pub id: CaseId,
     pub place: Place,
     pub kind: CaseKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Doubt>,
     /// How much in the source speaks against a test for it. It only orders the findings.
     pub drawbacks: u8,
     /// What its rule says of it, if anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub sentence: Option<RuleSentence>,
     pub tried: Slots,
     /// What plain coverage would show to be missing as well.
     pub plainly: Vec<Slots>,
     /// The tests that set one of these came as far as the case, whether or not they tried it.
     pub reached: Slots,
+    #[serde(skip_serializing_if = "Presence::is_certain")]
     pub presence: Presence,
     /// The reason of the `firmcov: ignore` comment that sets it aside.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub ignored: Option<String>,
     /// The whole boolean expression, if the case belongs to an operand of one.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<Place>,
 }
 
@@ -65,6 +70,12 @@ pub(crate) enum Presence {
     Unless(Slots),
     /// These show that it is one, as where `!` meets a boolean and no integer.
     If(Slots),
+}
+
+impl Presence {
+    fn is_certain(&self) -> bool {
+        *self == Self::Certain
+    }
 }
 
 /// Stands for a case's file, function, tokens and kind. It stays the same when lines move, code is

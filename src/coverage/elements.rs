@@ -1,7 +1,7 @@
 //! The countable parts of one file, and the slots that record them.
 
 use roaring::RoaringBitmap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use smallvec::SmallVec;
 
 /// A set of slots. A slot is one thing that a probe can record: a statement begun, or one vector of
@@ -25,9 +25,7 @@ impl Slots {
 
 /// A stretch of the user's own file, also for an element of a variant: there it is the origin of
 /// the copy.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub(crate) struct Place {
     /// Byte offsets into [`crate::coverage::MeasuredFile::text`].
     pub start: u32,
@@ -50,14 +48,14 @@ impl Place {
 }
 
 /// A statement, or an arm of a `switch` or `match`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub(crate) struct Point {
     pub place: Place,
     pub slots: Slots,
 }
 
 /// The guard of an `if`, a loop and the like.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub(crate) struct Guard {
     pub place: Place,
     pub conditions: Vec<Place>,
@@ -66,7 +64,7 @@ pub(crate) struct Guard {
 }
 
 /// One way through a guard. Bit `i` speaks of condition `i`; a guard has at most 128.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub(crate) struct Vector {
     pub evaluated: u128,
     /// Zero where a condition isn't evaluated.
@@ -105,4 +103,32 @@ pub(crate) struct Elements {
     pub statements: Vec<Point>,
     pub guards: Vec<Guard>,
     pub arms: Vec<Point>,
+}
+
+// A measurement has millions of these four, and the names of their fields would be most of its
+// bytes. So they are stored as lists, in the order of their fields, which must therefore stay.
+// A derived `Deserialize` reads a list as well as names.
+
+impl Serialize for Place {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.start, self.end, self.line, self.last_line).serialize(serializer)
+    }
+}
+
+impl Serialize for Point {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.place, &self.slots).serialize(serializer)
+    }
+}
+
+impl Serialize for Guard {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.place, &self.conditions, &self.vectors).serialize(serializer)
+    }
+}
+
+impl Serialize for Vector {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.evaluated, self.values, self.outcome, &self.slots).serialize(serializer)
+    }
 }

@@ -250,6 +250,16 @@ impl MeasuredTest {
 }
 
 impl Measurement {
+    /// Makes it that of a later run, which has found nothing changed and no test flaky.
+    pub fn reuse_whole(&mut self, warnings: &[String]) {
+        self.warnings = warnings.to_vec();
+        for test in &mut self.tests {
+            test.is_listed = false;
+            test.evidence.clear();
+            test.provenance = Some(Provenance::Reused);
+        }
+    }
+
     /// What the chosen tests hit in any passing execution, with what ran outside tests.
     pub fn hits_of(&self, chosen: impl Fn(&MeasuredTest) -> bool) -> Hits {
         let passes = self

@@ -12,7 +12,7 @@ use super::rerun::test_variants;
 use super::reusing::{Reuser, seen_from};
 use super::session::{Frozen, Session};
 use super::{flaky_list, model_file};
-use crate::coverage::{ChangedLines, MeasuredTest, Measurement, Provenance, Variant};
+use crate::coverage::{ChangedLines, MeasuredTest, Measurement, Variant};
 use crate::digest::digest_of;
 use crate::error::{Error, Result};
 use crate::language::Language;
@@ -38,6 +38,8 @@ pub(crate) struct Measured {
     pub evidence_of_others: BTreeMap<String, Vec<String>>,
     /// For the store, if a run on the same inputs may take the measurement whole.
     pub basis: Option<Basis>,
+    /// Whether this run has done so.
+    pub is_recalled: bool,
 }
 
 /// Measures the project at `root` and its variants. What its tests did goes into the store as
@@ -79,6 +81,7 @@ pub(crate) fn measure_for_merging(
         shard_units: BTreeSet::new(),
         evidence_of_others: BTreeMap::new(),
         basis: None,
+        is_recalled: false,
     };
     let mut read = None;
     if settings.reuse && model.is_none() {
@@ -158,6 +161,7 @@ impl Measured {
             (&self.setup, &self.changed),
             (settings.repeats, settings.timeout),
             settings.shard.map(|shard| shard.to_string()),
+            settings.shard_times.as_ref().map(|times| times.digest()),
         ))
     }
 
@@ -177,17 +181,14 @@ impl Measured {
             return Ok(false);
         }
         self.measurement = measurement;
-        self.measurement.warnings.clone_from(&basis.warnings);
-        for test in &mut self.measurement.tests {
-            test.is_listed = false;
-            test.provenance = Some(Provenance::Reused);
-        }
+        self.measurement.reuse_whole(&basis.warnings);
         self.add_evidence(store, listed_as_flaky, settings)?;
         if self.measurement.tests.iter().any(MeasuredTest::is_flaky) {
             return Ok(false);
         }
         self.shard_units.clone_from(&basis.shard_units);
         self.basis = Some(basis);
+        self.is_recalled = true;
         Ok(true)
     }
 

@@ -26,6 +26,7 @@ use crate::fragility::{
 use crate::git::RepositoryPaths;
 use crate::language::Language;
 use crate::settings::ShardNumber;
+use crate::workers::both;
 
 /// All that a report depends on, beside the measurement.
 #[derive(Clone, Debug, Default)]
@@ -120,12 +121,27 @@ impl Report {
         let scopes = policy.scopes.of(&measurement.tests)?;
 
         let witnesses = Witnesses::new(measurement, &scopes);
-        let analysis = Analysis::new(measurement, &witnesses, &all_criteria, &indices, changed)?;
-        let findings = Findings::new(measurement, &witnesses, changed, &cases::WORDING);
+        let mut tests: Vec<_> = measurement.tests.iter().zip(scopes).collect();
+        tests.sort_by_key(|(test, _)| &test.id);
+
+        // Only some steps go file by file, so the others run beside them.
+        let of_cases = || {
+            let findings = Findings::new(measurement, &witnesses, changed, &cases::WORDING);
+            let by_file = case_entries::by_file(measurement, &witnesses, changed);
+            (findings, by_file)
+        };
+        let of_elements = || {
+            let mut listings = listing::list(measurement, &witnesses, &criteria, changed);
+            name_covering_tests(&mut listings, tests.iter().map(|&(test, _)| test));
+            let analysis = Analysis::new(measurement, &witnesses, &all_criteria, &indices, changed);
+            (listings, analysis)
+        };
+        let ((findings, cases_by_file), (mut listings, analysis)) = both(of_cases, of_elements);
+        let analysis = analysis?;
+
         let unmeasured = omissions::unmeasured(measurement, changed);
         let is_measured =
             !settings.is_outdated && !unmeasured.iter().any(|entry| entry.fails_gates);
-        let cases_by_file = case_entries::by_file(measurement, &witnesses, changed);
         let untried_cases = case_entries::those(&cases_by_file, CaseState::is_lacking);
         let known_cases = policy.known_cases.clone();
         // A shard judges no gate, but may have to hand on what it knows.
@@ -143,10 +159,6 @@ impl Report {
         };
         let gates = evidence.verdicts(&policy)?;
 
-        let mut tests: Vec<_> = measurement.tests.iter().zip(scopes).collect();
-        tests.sort_by_key(|(test, _)| &test.id);
-        let mut listings = listing::list(measurement, &witnesses, &criteria, changed);
-        name_covering_tests(&mut listings, tests.iter().map(|&(test, _)| test));
         let mut unstable = Vec::new();
         for listing in &mut listings {
             unstable.append(&mut listing.unstable);

@@ -2,7 +2,7 @@
 //!
 //! Fields go by name, so one with a default may be added within a version. A new version here takes
 //! a migration too, so that an older firmcov refuses the whole store and overwrites nothing.
-//! Bitmaps keep roaring's own layout.
+//! Bitmaps keep roaring's own layout, and elements and places are lists of their fields.
 //!
 //! The same types read both versions. Version 1 has no owners of slots, and holds a case as the
 //! sentence that was shown for it.

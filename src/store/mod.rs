@@ -22,4 +22,4 @@ pub(crate) use flakes::{Flake, SeenIn};
 pub(crate) use import::{Commit, Imported};
 pub(crate) use orders::OrderEvidence;
 pub(crate) use outcomes::TestOutcome;
-pub(crate) use runs::{Basis, RunContext, StoredRun};
+pub(crate) use runs::{Basis, Recall, RunContext, StoredRun};

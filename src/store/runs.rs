@@ -47,6 +47,15 @@ pub(crate) struct RunContext {
     pub repository: RepositoryPaths,
     /// `None` if another run on the same inputs might measure something else.
     pub basis: Option<Basis>,
+    /// `None` unless the run took an earlier measurement whole.
+    pub recall: Option<Recall>,
+}
+
+/// All that a run adds to a measurement which it takes whole, and so doesn't store again.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Recall {
+    pub warnings: Vec<String>,
 }
 
 /// What a measurement rests on, so that a later run on the same can take it whole.
@@ -64,6 +73,10 @@ pub(crate) struct Basis {
 impl RunContext {
     pub fn is_whole(&self) -> bool {
         self.changed.is_none() && self.shard.is_none()
+    }
+
+    fn basis_digest(&self) -> Option<&str> {
+        self.basis.as_ref().map(|basis| basis.digest.as_str())
     }
 }
 
@@ -87,8 +100,9 @@ impl Store {
     /// The measurement that rests on `digest`, with the code that comments set aside still in it.
     pub fn measurement_on(&self, digest: &str) -> Result<Option<(Measurement, Basis)>> {
         let basis_of = |context: RunContext| context.basis.filter(|it| it.digest == digest);
-        if let Some(basis) = self.document(CONTEXT_OF_LATEST)?.and_then(basis_of) {
-            return Ok(self.document(LATEST)?.map(|whole| (whole, basis)));
+        let [context, whole] = self.contents([CONTEXT_OF_LATEST, LATEST])?;
+        if let Some(basis) = self.decoded(&context)?.and_then(basis_of) {
+            return Ok(self.decoded(&whole)?.map(|whole| (whole, basis)));
         }
         let part = self.document::<StoredRun>(LATER_PART)?;
         Ok(part.and_then(|run| Some((run.measurement, basis_of(run.context)?))))
@@ -111,21 +125,31 @@ impl Store {
             return self.write(|connection| put_document(connection, LATER_PART, &content));
         }
 
+        if context.recall.is_some() && self.save_recall(&context, summary)? {
+            return Ok(());
+        }
         let content = encode(measurement)?;
         let context_content = encode(&context)?;
         self.write(|connection| {
             put_document(connection, LATEST, &content)?;
-            put_document(connection, CONTEXT_OF_LATEST, &context_content)?;
-            connection.execute("DELETE FROM documents WHERE name = ?", [LATER_PART])?;
-            let insert = "INSERT INTO runs (time, git_commit, setup, summary) VALUES (?, ?, ?, ?)";
-            let row = (
-                self.now,
-                &context.commit,
-                &context.setup,
-                summary.to_string(),
-            );
-            connection.execute(insert, row)?;
-            Ok(())
+            put_whole_run(connection, &context, &context_content, summary)
+        })
+    }
+
+    /// Saves all but the measurement. False if another process has replaced that in the meantime.
+    fn save_recall(&self, context: &RunContext, summary: &Value) -> Result<bool> {
+        let [stored] = self.contents([CONTEXT_OF_LATEST])?;
+        let earlier: RunContext = self.decoded(&stored)?.unwrap_or_default();
+        if earlier.basis_digest() != context.basis_digest() {
+            return Ok(false);
+        }
+        let context_content = encode(context)?;
+        self.write(|connection| {
+            if get_document(connection, CONTEXT_OF_LATEST)? != stored.bytes {
+                return Ok(false);
+            }
+            put_whole_run(connection, context, &context_content, summary)?;
+            Ok(true)
         })
     }
 
@@ -192,11 +216,16 @@ impl Store {
     }
 
     pub fn latest_as_saved(&self) -> Result<Option<Measurement>> {
-        let mut latest: Option<Measurement> = self.document(LATEST)?;
-        if let Some(measurement) = &mut latest {
-            measurement.set_ignored_code_aside();
+        let [context, whole] = self.contents([CONTEXT_OF_LATEST, LATEST])?;
+        let Some(mut measurement) = self.decoded::<Measurement>(&whole)? else {
+            return Ok(None);
+        };
+        let context: RunContext = self.decoded(&context)?.unwrap_or_default();
+        if let Some(recall) = &context.recall {
+            measurement.reuse_whole(&recall.warnings);
         }
-        Ok(latest)
+        measurement.set_ignored_code_aside();
+        Ok(Some(measurement))
     }
 
     /// The latest runs of this `setup`, the oldest first.
@@ -223,19 +252,59 @@ impl Store {
     }
 
     pub(super) fn document<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        let content: Option<Vec<u8>> = self.read(|connection| {
-            connection
-                .query_row(
-                    "SELECT content FROM documents WHERE name = ?",
-                    [name],
-                    |row| row.get(0),
-                )
-                .optional()
-        })?;
-        content
-            .map(|content| decode(&content, &format!("the {name} in {}", self.path.display())))
-            .transpose()
+        let [content] = self.contents([name])?;
+        self.decoded(&content)
     }
+
+    /// As they are at one moment, since another process may replace them.
+    fn contents<'n, const N: usize>(&self, names: [&'n str; N]) -> Result<[Content<'n>; N]> {
+        self.read(|connection| {
+            let mut contents = names.map(|name| Content { name, bytes: None });
+            for content in &mut contents {
+                content.bytes = get_document(connection, content.name)?;
+            }
+            Ok(contents)
+        })
+    }
+
+    fn decoded<T: DeserializeOwned>(&self, content: &Content<'_>) -> Result<Option<T>> {
+        let origin = format!("the {} in {}", content.name, self.path.display());
+        let bytes = content.bytes.as_ref();
+        bytes.map(|bytes| decode(bytes, &origin)).transpose()
+    }
+}
+
+/// A document that isn't decoded yet.
+struct Content<'n> {
+    name: &'n str,
+    /// `None` if the store has none of that name.
+    bytes: Option<Vec<u8>>,
+}
+
+/// All of it but its measurement.
+fn put_whole_run(
+    connection: &Connection,
+    context: &RunContext,
+    context_content: &[u8],
+    summary: &Value,
+) -> rusqlite::Result<()> {
+    put_document(connection, CONTEXT_OF_LATEST, context_content)?;
+    connection.execute("DELETE FROM documents WHERE name = ?", [LATER_PART])?;
+    let insert = "INSERT INTO runs (time, git_commit, setup, summary) VALUES (?, ?, ?, ?)";
+    let row = (
+        context.time,
+        &context.commit,
+        &context.setup,
+        summary.to_string(),
+    );
+    connection.execute(insert, row)?;
+    Ok(())
+}
+
+fn get_document(connection: &Connection, name: &str) -> rusqlite::Result<Option<Vec<u8>>> {
+    let query = "SELECT content FROM documents WHERE name = ?";
+    let content = connection.query_row(query, [name], |row| row.get(0));
+    content.optional()
 }
 
 pub(super) fn put_document(

@@ -11,6 +11,8 @@ pub(crate) struct Witnesses {
     pub robust: Hits,
     /// What each round of the tests hit. Empty when no test passed twice.
     pub rounds: Vec<Hits>,
+    /// Whether `all` has more than `robust`.
+    has_flaky_hits: bool,
     unit: Hits,
     integration: Hits,
     outside: Hits,
@@ -35,9 +37,12 @@ impl Witnesses {
             rounds = measurement.hits_by_round();
         }
         let outside = measurement.outside_tests.clone();
+        let all = &unit | &integration | &outside;
+        let robust = measurement.hits_of(|test| !test.is_flaky());
         Self {
-            all: &unit | &integration | &outside,
-            robust: measurement.hits_of(|test| !test.is_flaky()),
+            has_flaky_hits: all != robust,
+            all,
+            robust,
             rounds,
             unit,
             integration,
@@ -48,16 +53,22 @@ impl Witnesses {
     /// In the order of [`Elements::judge`].
     pub fn standings(&self, elements: &Elements, criterion: &AnyCriterion) -> Vec<Standing> {
         let by_all = elements.judge(criterion, &self.all);
-        let by_robust = coverage_by(&self.robust, elements, criterion);
         let mut standings = Vec::with_capacity(by_all.len());
-        for (judged, is_robust) in by_all.into_iter().zip(by_robust) {
+        for judged in by_all {
             standings.push(Standing {
                 element: judged.element,
                 covered: judged.is_covered,
-                // A program's own criterion may find that fewer tests cover more.
-                robust: judged.is_covered && is_robust,
+                robust: judged.is_covered,
                 unstable: false,
             });
+        }
+
+        if self.has_flaky_hits {
+            let by_robust = coverage_by(&self.robust, elements, criterion);
+            for (standing, is_robust) in standings.iter_mut().zip(by_robust) {
+                // A program's own criterion may find that fewer tests cover more.
+                standing.robust &= is_robust;
+            }
         }
 
         for round in &self.rounds {

@@ -95,6 +95,47 @@ fn a_crate_runs_only_the_tests_that_a_change_can_reach() {
     .says("there is a change in the variable SAMPLE_MODE");
 }
 
+#[test]
+fn a_run_with_nothing_changed_is_the_last_run() {
+    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", LIBRARY)]);
+    let root = project.path();
+    let last_report = || firmcov(root, &["report", "--json"]).exits(0).json();
+    let cold = run(root, &[]);
+
+    for _ in 0..2 {
+        let unchanged = run(root, &["--reuse"]);
+        assert_eq!(unchanged["reuse"]["reused"], 3);
+        assert_eq!(unchanged["files"], cold["files"]);
+        let stored = last_report();
+        for key in ["files", "findings", "tests", "reuse", "warnings"] {
+            assert_eq!(stored[key], unchanged[key], "{key}");
+        }
+    }
+
+    run(root, &[]);
+    assert_eq!(last_report()["reuse"], Value::Null);
+}
+
+#[test]
+fn a_shard_is_split_anew_by_other_times() {
+    let project = folder(&[("Cargo.toml", MANIFEST), ("src/lib.rs", LIBRARY)]);
+    let root = project.path();
+    let mut report = run(root, &[]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let times = elsewhere.path().join("report.json");
+    let flags = ["--reuse", "--shard", "0/2", "--shard-times"];
+    let flags = [&flags[..], &[times.to_str().unwrap()]].concat();
+
+    // The slowest test has the first shard to itself.
+    for slowest in 0..2 {
+        report["tests"][slowest]["seconds"] = (100 * (slowest + 1)).into();
+        fs::write(&times, report.to_string()).unwrap();
+        let shard = run(root, &flags);
+        assert_eq!(shard["tests"].as_array().unwrap().len(), 1);
+        assert_eq!(shard["tests"][0]["id"], report["tests"][slowest]["id"]);
+    }
+}
+
 const WORK: &str = "package p;
 class Work {
   private static Integer cache;
