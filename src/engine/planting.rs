@@ -11,7 +11,7 @@ use crate::source::owning_function;
 use crate::syntax::{Span, Tree};
 
 /// Each search takes several builds. After this many in one function, the rest of its faults go.
-const MOST_SEARCHES: u32 = 3;
+const MOST_SEARCHES: u32 = 20;
 
 #[derive(Default)]
 pub(crate) struct Planting {
@@ -122,16 +122,23 @@ impl Planting {
                 continue;
             };
             suspicion.ended_searches += 1;
-            let mut sites = search.suspects[search.rejected.saturating_sub(1)..].to_vec();
-            // javac's limit on the size of a method is reached again by each fault that follows.
-            if suspicion.ended_searches < MOST_SEARCHES && !search.cause.contains("too large") {
-                sites.truncate(1);
-            }
+            let (culprit, later) = search.suspects.split_at(search.rejected.max(1));
             culprits.push(Culprits {
                 source,
-                sites,
-                cause: search.cause,
+                sites: Vec::from_iter(culprit.last().copied()),
+                cause: search.cause.clone(),
             });
+            // javac's limit on the size of a method is reached again by each fault that follows.
+            if suspicion.ended_searches >= MOST_SEARCHES || search.cause.contains("too large") {
+                culprits.push(Culprits {
+                    source,
+                    sites: later.to_vec(),
+                    cause: format!(
+                        "given up after an earlier fault of its function: {}",
+                        search.cause
+                    ),
+                });
+            }
         }
         culprits
     }

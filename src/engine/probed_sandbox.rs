@@ -67,18 +67,19 @@ impl ProbedSandbox {
     pub fn fill(&mut self, changed: Vec<(String, Vec<u8>)>, addresses: AddressMap) -> Result<()> {
         self.changed = changed;
         self.addresses = addresses;
-        self.restore()
+        self.restore()?;
+        Ok(())
     }
 
     pub fn fill_without_probes(&mut self) -> Result<()> {
         self.fill(Vec::new(), AddressMap::default())
     }
 
-    /// Undoes what tests have done to the sources and to other files of the user's.
-    pub fn restore(&mut self) -> Result<()> {
-        self.sandbox.fill(&self.changed)?;
+    /// Undoes what tests have done to the sources and to other files of the user's. Tells whether
+    /// they had left or changed any file but a source.
+    pub fn restore(&mut self) -> Result<bool> {
         self.is_used = false;
-        Ok(())
+        self.sandbox.refill(&self.changed)
     }
 
     /// Compiles the production code.

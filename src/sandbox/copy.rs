@@ -79,6 +79,12 @@ impl Sandbox {
     /// test has changed or left. Only files that differ are written, and build output stays, so
     /// that the next build is incremental.
     pub fn fill(&self, changed: &[(String, Vec<u8>)]) -> Result<()> {
+        self.refill(changed)?;
+        Ok(())
+    }
+
+    /// The same. Tells whether a file had been added, or one of the user's changed.
+    pub fn refill(&self, changed: &[(String, Vec<u8>)]) -> Result<bool> {
         let mut listing = self.snapshot.listing_for_sandbox()?;
         for (relative_path, content) in changed {
             let path = normalized(&self.snapshot.originals.project.join(relative_path));
@@ -99,7 +105,8 @@ impl Sandbox {
     pub fn fill_around_probes(&self) -> Result<()> {
         let mut listing = self.snapshot.listing_for_sandbox()?;
         self.spare_probed_sources(&mut listing);
-        mirror(&listing, &self.top, Purpose::Sandbox)
+        mirror(&listing, &self.top, Purpose::Sandbox)?;
+        Ok(())
     }
 
     fn spare_probed_sources(&self, listing: &mut FileListing) {

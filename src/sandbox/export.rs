@@ -26,5 +26,6 @@ pub(crate) fn copy_project(from: &Path, to: &Path) -> Result<()> {
         base: project.clone(),
         project,
     };
-    mirror(&originals.survey(&to)?, &to, Purpose::Export)
+    mirror(&originals.survey(&to)?, &to, Purpose::Export)?;
+    Ok(())
 }

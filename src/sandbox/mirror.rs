@@ -33,8 +33,9 @@ struct EqualFiles {
 }
 
 /// Makes the folder `top` hold what `listing` says. What is written gets a fresh time stamp: with
-/// the original's, a build tool could take older output for current.
-pub(super) fn mirror(listing: &FileListing, top: &Path, purpose: Purpose) -> Result<()> {
+/// the original's, a build tool could take older output for current. Tells whether it has
+/// copied a file or removed one.
+pub(super) fn mirror(listing: &FileListing, top: &Path, purpose: Purpose) -> Result<bool> {
     let memory = top.with_extension("stamps");
     let mut mirror = Mirror {
         listing,
@@ -43,9 +44,11 @@ pub(super) fn mirror(listing: &FileListing, top: &Path, purpose: Purpose) -> Res
         began: SystemTime::now(),
         known_equal: HashSet::new(),
         found_equal: HashSet::new(),
+        has_changed: false,
     };
     if purpose == Purpose::Export {
-        return mirror.put_all();
+        mirror.put_all()?;
+        return Ok(mirror.has_changed);
     }
 
     // If the stamps are lost, the files are compared instead.
@@ -58,7 +61,7 @@ pub(super) fn mirror(listing: &FileListing, top: &Path, purpose: Purpose) -> Res
         let bytes = rmp_serde::to_vec(&mirror.found_equal).unwrap_or_default();
         fs::write(&memory, bytes).on("write", &memory)?;
     }
-    Ok(())
+    Ok(mirror.has_changed)
 }
 
 struct Mirror<'a> {
@@ -70,6 +73,7 @@ struct Mirror<'a> {
     known_equal: HashSet<EqualFiles>,
     /// For the next time.
     found_equal: HashSet<EqualFiles>,
+    has_changed: bool,
 }
 
 impl Mirror<'_> {
@@ -117,6 +121,7 @@ impl Mirror<'_> {
         };
         if present.is_none() || !has_content(place, content).unwrap_or(false) {
             replace_with_copy(original, place)?;
+            self.has_changed = true;
             present = Some(fs::metadata(place).on("read", place)?);
         }
 
@@ -167,7 +172,7 @@ impl Mirror<'_> {
         Ok(())
     }
 
-    fn remove_strays(&self) -> Result<()> {
+    fn remove_strays(&mut self) -> Result<()> {
         for (path, entry) in &self.listing.entries {
             if !matches!(entry, Entry::Folder) {
                 continue;
@@ -184,6 +189,7 @@ impl Mirror<'_> {
                     && is_build_output(&folder, &name);
                 if !is_kept {
                     remove_by_force(&folder.join(name))?;
+                    self.has_changed = true;
                 }
             }
         }

@@ -100,6 +100,8 @@ impl ResultType {
             Constant::Empty => {
                 let makers = [
                     "::new()",
+                    "::default()",
+                    ".of()",
                     ".empty()",
                     "emptyList()",
                     "emptySet()",

@@ -152,6 +152,8 @@ impl Finder<'_> {
         };
         match function.child(Role::Type) {
             Some(_) => self.add_result(Some(tail)),
+            // Its switch would drop the call's temporaries before the function's locals.
+            None if tail.syntax().drops_after_block(tail, self.facts) => {}
             None => self.add_call(tail),
         }
     }

@@ -1,5 +1,7 @@
 //! One fault in a tree, and the code that it stands for.
 
+use std::iter::successors;
+
 use serde::{Deserialize, Serialize};
 
 use super::constants::{Constant, ResultType};
@@ -97,6 +99,17 @@ impl FaultSite {
         replaced.unwrap_or(code)
     }
 
+    /// Whether it may keep its Java method from writing to a static field, or from changing what
+    /// one holds.
+    pub fn may_omit_static_write(self, tree: &Tree) -> bool {
+        let node = tree.node(self.node);
+        match self.kind {
+            FaultKind::Call => changes_static(node),
+            FaultKind::Negate(_) | FaultKind::Bound => node.member().subtree().any(changes_static),
+            _ => false,
+        }
+    }
+
     /// Whether it is one of a run of calls such as `NAMES.put("a", 1)`, or has only literals as
     /// they do.
     pub fn may_fill_table(self, tree: &Tree) -> bool {
@@ -114,6 +127,20 @@ impl FaultSite {
             && (call.arguments().all(|argument| argument.is(Kind::Literal))
                 || neighbours.any(|it| callee(it.without_semicolon()) == callee(call)))
     }
+}
+
+/// An assignment to a static field, or a call on one that is made for its effect.
+fn changes_static(node: Node<'_>) -> bool {
+    let target = match node.kind() {
+        Kind::Assign => node.child(Role::Left),
+        Kind::Call if node.is_in(Kind::Statement) => node.child(Role::Receiver),
+        _ => None,
+    };
+    let root = successors(target, |part| part.child(Role::Receiver)).last();
+    root.and_then(Node::resolve).is_some_and(|field| {
+        let is_logger = field.declared_type().is_some_and(|it| it.contains("Log"));
+        field.is_field() && field.declaration().has_modifier("static") && !is_logger
+    })
 }
 
 fn quote(node: Node<'_>) -> String {

@@ -1,7 +1,7 @@
 //! Tries a fault on restored files, in a process that has it on from the start.
 //!
-//! A failure kills if the same tests, in the same order, pass after such a start without the fault.
-//! Files can be restored only while no test runs, so each of these runs is a step of its own.
+//! A failure kills if it comes again, and if the same tests pass after such a start without the
+//! fault. Files can be restored only while no test runs, so each of these runs is a step of its own.
 
 use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -38,6 +38,8 @@ pub(super) struct FreshTrial<'t> {
     suspicion: Option<(Killer, usize)>,
     /// The tests that have failed without the fault, and have been moved to the front for that.
     moved: Tests,
+    /// One failure alone may be by chance.
+    has_failed_once: bool,
 }
 
 impl<'t> FreshTrial<'t> {
@@ -48,7 +50,13 @@ impl<'t> FreshTrial<'t> {
             batches: Vec::new(),
             suspicion: None,
             moved: Tests::new(),
+            has_failed_once: false,
         }
+    }
+
+    /// The same trial before its first step.
+    pub fn anew(self) -> Self {
+        Self::new(self.task, self.runs_once)
     }
 
     /// The files have just been restored.
@@ -112,6 +120,14 @@ impl<'t> FreshTrial<'t> {
                 continue;
             };
             let is_flaky = lab.standing_of(killer.test) == Standing::Flaky;
+            // The fault may have spoilt this process, so a pass here only calls for a new start.
+            if !is_flaky && !self.has_failed_once {
+                self.has_failed_once = true;
+                let again = lab.attempt(tester, self.task, batch, Start::Cold)?;
+                if again.failure.is_none() {
+                    return Ok(None);
+                }
+            }
             if is_flaky || passed.all().contains(&self.batches[..=index]) {
                 return Ok(Some(verdict.killed_by(killer, is_flaky)));
             }
@@ -146,6 +162,7 @@ impl<'t> FreshTrial<'t> {
 
     /// A test that the others disturb runs before them. If it fails there too, it doesn't run.
     fn give_way(&mut self, test: TestIndex) {
+        self.has_failed_once = false;
         for batch in &mut self.batches {
             batch.retain(|&other| other != test);
         }

@@ -8,6 +8,7 @@ use super::order::Kills;
 use super::standing::Standings;
 use super::suite::{Suite, TestIndex, Tests};
 use super::task::{Task, Verdict};
+use super::turns::Turns;
 use crate::coverage::{Killer, Sign};
 use crate::error::Result;
 use crate::probe::AddressMap;
@@ -33,6 +34,9 @@ pub(super) struct Lab<'l> {
     /// The user's, for one test.
     timeout: Duration,
     costs: Mutex<Costs>,
+    turns: Turns,
+    /// The tests that have passed twice in a row after a failure.
+    repeatable: Mutex<Tests>,
 }
 
 /// The most that was taken without a fault.
@@ -103,6 +107,8 @@ impl<'l> Lab<'l> {
             address_of_slot: addresses.addresses(),
             timeout,
             costs: Mutex::default(),
+            turns: Turns::default(),
+            repeatable: Mutex::default(),
         }
     }
 
@@ -151,14 +157,11 @@ impl<'l> Lab<'l> {
         } else {
             self.timeout
         };
-        let began = Instant::now();
-        let results = tester.run(&Trial {
-            fault: None,
-            tests: &self.ids_of(tests),
-            most_steps: u64::MAX,
-            timeout,
-        })?;
-        let time = began.elapsed();
+        let allowance = Cost {
+            steps: u64::MAX,
+            time: timeout,
+        };
+        let (results, time) = self.run(tester, None, tests, allowance)?;
 
         let mut missing: Tests = tests.iter().collect();
         let mut failed = None;
@@ -176,6 +179,29 @@ impl<'l> Lab<'l> {
             costs.of_any = costs.of_any.or_more(Cost { steps, time });
         }
         Ok(failed.or(missing.min()))
+    }
+
+    /// As [`Self::control`], after `failed` has. The first time it runs twice, since a test that
+    /// passes and fails by turns would look as if it followed the fault.
+    pub fn control_after_failure(
+        &self,
+        tester: &mut dyn Tester,
+        tests: &[TestIndex],
+        failed: TestIndex,
+    ) -> Result<Option<TestIndex>> {
+        let repeatable = || {
+            self.repeatable
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        let rounds = if repeatable().contains(failed) { 1 } else { 2 };
+        for _ in 0..rounds {
+            if let Some(test) = self.control(tester, tests)? {
+                return Ok(Some(test));
+            }
+        }
+        repeatable().insert(failed);
+        Ok(None)
     }
 
     fn allowance(&self, tests: &[TestIndex], start: Start) -> Cost {
@@ -207,12 +233,7 @@ impl<'l> Lab<'l> {
         start: Start,
     ) -> Result<Attempt> {
         let allowance = self.allowance(tests, start);
-        let results = tester.run(&Trial {
-            fault: Some(self.address_of(task)),
-            tests: &self.ids_of(tests),
-            most_steps: allowance.steps,
-            timeout: allowance.time,
-        })?;
+        let (results, _) = self.run(tester, Some(self.address_of(task)), tests, allowance)?;
 
         let change = self.address_of_slot[&task.slots.changes_a_value];
         let mut attempt = Attempt::default();
@@ -239,6 +260,26 @@ impl<'l> Lab<'l> {
             }
         }
         Ok(attempt)
+    }
+
+    /// Also gives the time that it took.
+    fn run(
+        &self,
+        tester: &mut dyn Tester,
+        fault: Option<u32>,
+        tests: &[TestIndex],
+        allowance: Cost,
+    ) -> Result<(Vec<TrialResult>, Duration)> {
+        let trial = Trial {
+            fault,
+            tests: &self.ids_of(tests),
+            most_steps: allowance.steps,
+            timeout: allowance.time,
+        };
+        self.turns.run(&tests.iter().collect(), || {
+            let began = Instant::now();
+            Ok((tester.run(&trial)?, began.elapsed()))
+        })
     }
 
     fn indexed(&self, results: Vec<TrialResult>) -> impl Iterator<Item = (TestIndex, TrialResult)> {

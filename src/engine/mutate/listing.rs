@@ -15,9 +15,14 @@ use crate::settings::Settings;
 /// A planted fault.
 pub(super) struct Listed {
     pub fault: Fault,
+    pub switch: Switch,
+}
+
+pub(super) struct Switch {
     pub slots: FaultSlots,
     /// The slots of its file.
     pub file: Range<u32>,
+    pub may_omit_static_write: bool,
 }
 
 /// A fault that isn't to be tried goes to `unjudged`.
@@ -40,15 +45,15 @@ pub(super) fn list_faults(
         let ignored = reason_to_ignore(&fault.path, fault.place);
         let ignored = ignored.map(|reason| Hindrance::Ignored(reason.into()));
         match ignored.map_or(planted, Err) {
-            Ok((slots, file)) => listed.push(Listed { fault, slots, file }),
+            Ok(switch) => listed.push(Listed { fault, switch }),
             Err(hindrance) => unjudged.push(UnjudgedFault { fault, hindrance }),
         }
     }
     Ok(listed)
 }
 
-/// Its slots and those of its file, or why it isn't to be tried.
-type Planted = std::result::Result<(FaultSlots, Range<u32>), Hindrance>;
+/// Its switch, or why it isn't to be tried.
+type Planted = std::result::Result<Switch, Hindrance>;
 
 fn faults_of(
     session: &Session<'_>,
@@ -88,7 +93,11 @@ fn faults_of(
         let planted = match FaultSlots::of(site, &probed.plan.slots) {
             Some(slots) if !slots.is_present(all_hits) => continue,
             Some(_) if is_row => Err(Hindrance::TableRow),
-            Some(slots) => Ok((slots, probed.slots.clone())),
+            Some(slots) => Ok(Switch {
+                slots,
+                file: probed.slots.clone(),
+                may_omit_static_write: site.may_omit_static_write(tree),
+            }),
             None => {
                 let cause = planting.rejection_of(id, tree, site).unwrap_or_default();
                 Err(Hindrance::Rejected(cause.into()))

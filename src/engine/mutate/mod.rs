@@ -14,6 +14,7 @@ mod standing;
 mod suite;
 mod task;
 mod trials;
+mod turns;
 mod warm;
 
 use std::collections::BTreeMap;
@@ -102,7 +103,8 @@ fn sort_out(
     mutation: &mut Mutation,
 ) -> Vec<Task> {
     let mut tasks = Vec::new();
-    for Listed { fault, slots, file } in listed {
+    for Listed { fault, switch } in listed {
+        let slots = switch.slots;
         let changed_in = suite.tests_hitting(slots.changes_a_value);
         let runs_once = suite.outside.contains(slots.changes_a_value);
         if changed_in.is_empty() && runs_once && language == Language::Rust {
@@ -112,7 +114,8 @@ fn sort_out(
             tasks.push(Task {
                 fault,
                 slots,
-                file,
+                file: switch.file,
+                may_omit_static_write: switch.may_omit_static_write,
                 changed_in,
                 runs_once,
             });

@@ -11,6 +11,9 @@ use crate::engine::session::Session;
 use crate::error::Result;
 use crate::rewrite::RuleBook;
 use crate::store::Store;
+use crate::text::some_of;
+
+const MOST_NAMED_TESTS: usize = 10;
 
 pub(super) struct Recording {
     /// Its only elements are the statements.
@@ -38,6 +41,14 @@ pub(super) fn record(session: &mut Session<'_>, store: &Store) -> Result<Recordi
     measured.add_evidence(store, &listed_as_flaky, settings)?;
 
     let mut measurement = measured.measurement;
+    let failing = baseline.outcomes.failing().into_keys();
+    if settings.allow_failures && failing.len() > 0 {
+        measurement.warnings.push(format!(
+            "tests that fail without any fault judge none ({}): {}",
+            failing.len(),
+            some_of(failing, MOST_NAMED_TESTS)
+        ));
+    }
     let code = &session.code;
     let compiled = add_original(
         &mut measurement,

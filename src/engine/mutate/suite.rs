@@ -37,7 +37,7 @@ impl Suite {
     pub fn of(recording: &Recording, faults: &[Listed]) -> Self {
         let (measurement, outcomes) = (&recording.measurement, &recording.baseline.outcomes);
         let mut wanted = Hits::new();
-        for Listed { slots, .. } in faults {
+        for slots in faults.iter().map(|it| it.switch.slots) {
             wanted.extend([slots.reached, slots.changes_a_value]);
         }
 

@@ -16,6 +16,7 @@ pub(super) struct Task {
     /// It would have done so outside any test, as in a static initialiser. Any test may then meet
     /// what it leaves behind.
     pub runs_once: bool,
+    pub may_omit_static_write: bool,
 }
 
 #[derive(Default)]

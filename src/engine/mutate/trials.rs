@@ -1,7 +1,7 @@
 //! Takes all faults through their trials, as many at once as there are testers.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use super::memory::TrialMemory;
 use super::standing::Standing;
 use super::suite::{Suite, TestIndex, Tests};
 use super::task::{Task, Verdict};
+use super::turns::interleaved;
 use super::warm::WarmTrial;
 use crate::coverage::Status;
 use crate::engine::baseline::ProbedOriginal;
@@ -54,8 +55,13 @@ pub(super) fn try_faults(
     };
 
     let mut work = |testers: &dyn Testers| {
+        // The build may have left files of its own, such as a lock file.
+        session.original().restore()?;
+        testers.restore_output()?;
+        let tests_leave_files = AtomicBool::new(false);
         let restore = || {
-            session.original().restore()?;
+            let had_changed = session.original().restore()?;
+            tests_leave_files.fetch_or(had_changed, Ordering::Relaxed);
             testers.restore_output()
         };
         let trials = Trials {
@@ -65,6 +71,7 @@ pub(super) fn try_faults(
             progress: session.progress,
             judged: AtomicU64::new(0),
             files: RwLock::new(()),
+            tests_leave_files: &tests_leave_files,
         };
         tried.verdicts = trials.judge_all()?;
         let is_flaky = |&test: &TestIndex| trials.lab.standing_of(test) == Standing::Flaky;
@@ -88,6 +95,7 @@ struct Trials<'t> {
     judged: AtomicU64,
     /// Each trial reads the sandbox's files, and only one tester at a time may restore them.
     files: RwLock<()>,
+    tests_leave_files: &'t AtomicBool,
 }
 
 /// By the index of the task.
@@ -127,17 +135,23 @@ impl<'t> Trials<'t> {
         verdicts: &mut Verdicts,
     ) -> Result<VecDeque<(usize, FreshTrial<'t>)>> {
         let testers = self.lab.testers;
+        let indices = interleaved(indices, testers.count());
         let trials = try_side_by_side(
-            indices,
+            &indices,
             testers.count(),
             |number| testers.start(number),
             |&index, tester| self.try_warm(&mut **tester, &self.tasks[index]),
         )?;
 
+        (self.lab.restore)()?;
         let mut fresh = VecDeque::new();
         for (&index, trial) in indices.iter().zip(trials) {
             let task = &self.tasks[index];
             let runs_once = match trial {
+                WarmTrial::Judged(verdict) if self.may_be_hidden(task, &verdict) => {
+                    self.judged.fetch_sub(1, Ordering::Relaxed);
+                    false
+                }
                 WarmTrial::Judged(verdict) => {
                     verdicts.insert(index, verdict);
                     continue;
@@ -148,6 +162,14 @@ impl<'t> Trials<'t> {
             fresh.push_back((index, FreshTrial::new(task, runs_once)));
         }
         Ok(fresh)
+    }
+
+    /// Whether it may have survived only since an earlier run had left behind what it omits to
+    /// write: a file, or an entry in a static collection.
+    fn may_be_hidden(&self, task: &Task, verdict: &Verdict) -> bool {
+        let is_left_behind =
+            task.may_omit_static_write || self.tests_leave_files.load(Ordering::Relaxed);
+        verdict.status == Some(Status::Survived) && !verdict.is_reused && is_left_behind
     }
 
     /// A sound test's first mishap may be the doing of an earlier fault. Its second is this one's.
@@ -182,7 +204,8 @@ impl<'t> Trials<'t> {
         }
     }
 
-    /// In waves, between which the files are restored.
+    /// In waves, between which the files are restored. Once tests have left files behind, each
+    /// trial runs alone, as it could meet those of its neighbour.
     fn judge_fresh(
         &self,
         mut waiting: VecDeque<(usize, FreshTrial<'t>)>,
@@ -194,9 +217,10 @@ impl<'t> Trials<'t> {
         let started = numbers.map(|number| testers.start(number));
         let mut own_testers = started.collect::<Result<Vec<_>>>()?;
 
+        let leaves_files = || self.tests_leave_files.load(Ordering::Relaxed);
         while !waiting.is_empty() {
-            (self.lab.restore)()?;
-            let wave = waiting.drain(..own_testers.len().min(waiting.len()));
+            let seats = if leaves_files() { 1 } else { own_testers.len() };
+            let wave = waiting.drain(..seats.min(waiting.len()));
             let wave: Vec<_> = wave.zip(&mut own_testers).map(Mutex::new).collect();
             let answers = side_by_side(&wave, wave.len(), |seat| {
                 let mut seat = seat.lock().unwrap_or_else(PoisonError::into_inner);
@@ -205,10 +229,13 @@ impl<'t> Trials<'t> {
                 tester.renew(None);
                 answer
             })?;
+            (self.lab.restore)()?;
+            let is_void = wave.len() > 1 && leaves_files();
 
             for (seat, answer) in wave.into_iter().zip(answers) {
                 let ((index, trial), _) = seat.into_inner().unwrap_or_else(PoisonError::into_inner);
                 match answer {
+                    _ if is_void => waiting.push_front((index, trial.anew())),
                     Some(verdict) => {
                         self.count_verdict();
                         verdicts.insert(index, verdict);

@@ -49,8 +49,8 @@ impl Lab<'_> {
                 return Ok(WarmTrial::Mishap(test));
             }
             let mut attempt = self.attempt_warm(tester, task, &batch)?;
-            if attempt.failure.is_some() {
-                if let Some(test) = self.control(tester, &batch)? {
+            if let Some(failure) = attempt.failure {
+                if let Some(test) = self.control_after_failure(tester, &batch, failure.test)? {
                     return Ok(WarmTrial::Mishap(test));
                 }
                 attempt = self.attempt_warm(tester, task, &batch)?;

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::execute::{Executor, WorkerFiles};
-use super::sharing::Sharing;
 use super::suites::ListedTest;
 use crate::coverage::Hits;
 use crate::error::Result;
@@ -44,7 +43,6 @@ impl Testers for CargoTesters<'_> {
         files.most_memory = physical_memory().map(|bytes| bytes / parts);
         Ok(Box::new(CargoTester {
             testers: self,
-            number,
             files,
         }))
     }
@@ -52,7 +50,6 @@ impl Testers for CargoTesters<'_> {
 
 struct CargoTester<'t> {
     testers: &'t CargoTesters<'t>,
-    number: usize,
     files: WorkerFiles,
 }
 
@@ -61,11 +58,7 @@ impl Tester for CargoTester<'_> {
         let CargoTesters { executor, tests } = self.testers;
         let mut results = Vec::new();
         for test in trial.tests.iter().filter_map(|id| tests.get(id)) {
-            let mut claim = executor.claim(test.suite, &test.name);
-            // The faults of one function all begin with the same test.
-            if claim.sharing == Sharing::Nothing {
-                claim.test += &format!(" in tester {}", self.number);
-            }
+            let claim = executor.claim(test.suite, &test.name);
             let _turn = executor.scheduler.wait_for_turn(claim);
 
             self.files.timeout = trial.timeout;

@@ -137,6 +137,12 @@ impl Journal {
         tests.map(|test| test.id.clone()).collect()
     }
 
+    /// Of the fixtures since the last [`Self::take_attempts`].
+    pub fn hits_of_fixtures(&self) -> Hits {
+        let fixtures = self.go.fixtures.iter();
+        fixtures.fold(Hits::new(), |all, fixture| all | &fixture.hits)
+    }
+
     /// In the order in which they began.
     pub fn take_attempts(&mut self) -> Vec<Attempt> {
         self.end_go();

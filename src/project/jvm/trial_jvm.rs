@@ -89,7 +89,7 @@ impl TrialJvm {
 
         let mut results = if journal.is_done {
             self.process = ended.is_none().then_some(process);
-            self.results_in(&mut journal)
+            self.results_of_whole_trial(&mut journal, trial, ids)
         } else {
             let outcome = match ended {
                 Some(ended) => early_outcome(ended, &self.folder)?,
@@ -114,6 +114,25 @@ impl TrialJvm {
         let written = self.requests.write_all(lines.as_bytes());
         let rung = written.and_then(|()| self.bell.write_all(b"\n"));
         rung.on("write to", &self.folder)
+    }
+
+    /// A fault may leave a factory of tests with none to make.
+    fn results_of_whole_trial(
+        &self,
+        journal: &mut Journal,
+        trial: &Trial<'_>,
+        ids: &[&str],
+    ) -> Vec<TrialResult> {
+        let of_fixtures = journal.hits_of_fixtures();
+        let mut results = self.results_in(journal);
+        for id in ids.iter().filter(|_| trial.fault.is_some()) {
+            let mut skipped = self.result_of(id, Outcome::Skipped, journal);
+            if results.iter().all(|result| result.test != skipped.test) {
+                skipped.hits |= &of_fixtures;
+                results.push(skipped);
+            }
+        }
+        results
     }
 
     fn results_of_early_end(
