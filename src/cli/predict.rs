@@ -29,7 +29,7 @@ pub(super) enum Command {
         model: PathBuf,
         #[command(flatten)]
         source: SupplyArgs,
-        /// How many tests to show; --json has them all.
+        /// How many tests to show that aren't known to be flaky; --json has them all.
         #[arg(long, value_name = "N", default_value_t = 20)]
         top: usize,
     },
@@ -54,6 +54,9 @@ pub(super) struct SupplyArgs {
     /// Take the tests from JSON Lines of {id, project, language, body, flaky, date} instead.
     #[arg(long, value_name = "FILE", conflicts_with_all = ["path", "store", "lapse_days"])]
     data: Option<PathBuf>,
+    /// An annotation or attribute that marks a flaky test, beside @Flaky and its like. Repeatable.
+    #[arg(long = "mark", value_name = "NAME", conflicts_with = "data")]
+    marks: Vec<String>,
     #[command(flatten)]
     store: StoreFlags,
 }
@@ -94,6 +97,9 @@ impl SupplyArgs {
         }
         let root = self.path.as_deref().unwrap_or(Path::new("."));
         let project = stored_project(root, &self.store)?;
-        Ok(TestSupply::Project(Box::new(project)))
+        Ok(TestSupply::Project {
+            project: Box::new(project),
+            marks: self.marks.clone(),
+        })
     }
 }

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use crate::coverage::{MeasuredTest, Measurement};
-use crate::error::Result;
-use crate::flaky::predict::{DescribedTest, DescribedTests, TestGap, describe};
+use crate::error::{Error, Result};
+use crate::flaky::predict::{DescribedTest, DescribedTests, KnownBy, TestGap, describe};
 use crate::git::{Git, Lineage};
 use crate::project::TestSources;
 use crate::store::Store;
+use crate::syntax::test_bodies::Mark;
 use crate::workers::in_parallel;
 
 /// The lines of source that each slot shows to have run.
@@ -20,6 +21,8 @@ pub(crate) struct ProjectTests {
     measurement: Measurement,
     /// When each test was first committed, by the id of its source.
     dates: HashMap<String, i64>,
+    /// The names of further annotations or attributes that mean "flaky" in this project.
+    own_marks: Vec<String>,
 }
 
 impl ProjectTests {
@@ -48,7 +51,20 @@ impl ProjectTests {
             sources,
             measurement,
             dates: HashMap::new(),
+            own_marks: Vec::new(),
         })
+    }
+
+    /// Takes the tests with this annotation or attribute for flaky. Some test must have it.
+    pub fn add_mark(&mut self, name: &str) -> Result<()> {
+        let name = name.trim_start_matches('@');
+        let marks = self.sources.tests().flat_map(|source| &source.body.marks);
+        let in_use: BTreeSet<&str> = marks.map(|mark| mark.name.as_str()).collect();
+        if !in_use.contains(name) {
+            return Err(Error::unknown("mark on a test", name, in_use.into_iter()));
+        }
+        self.own_marks.push(name.to_owned());
+        Ok(())
     }
 
     /// Dates each test by the first commit of any of its lines.
@@ -63,7 +79,7 @@ impl ProjectTests {
         Ok(())
     }
 
-    /// A test counts as not flaky unless there is evidence against it.
+    /// A test counts as not flaky unless there is evidence against it, or a mark on it.
     pub fn describe(&self, code_under_test: bool) -> DescribedTests {
         let (with_source, without_source): (Vec<_>, Vec<_>) = self
             .measurement
@@ -117,12 +133,22 @@ impl ProjectTests {
             }
         }
 
+        let says_flaky = |mark: &Mark| mark.says_flaky() || self.own_marks.contains(&mark.name);
+        let known = if test.is_flaky() {
+            Some(KnownBy::Evidence)
+        } else if source.body.marks.iter().any(says_flaky) {
+            Some(KnownBy::Mark)
+        } else {
+            None
+        };
+
         let language = self.sources.language.name();
         Some(DescribedTest {
             id: test.id.clone(),
             project: "this project".into(),
             description: describe(language, &source.body.text, &covered.join("\n")),
-            flaky: Some(test.is_flaky()),
+            flaky: Some(known.is_some()),
+            known,
             date: self.dates.get(&source.id).copied(),
         })
     }

@@ -6,14 +6,20 @@ use super::stored::StoredProject;
 use crate::engine::{Progress, ProjectTests, model_file};
 use crate::error::{Error, Result};
 use crate::files::read_text;
-use crate::flaky::predict::{self, DescribedTest, DescribedTests, Evaluation, Model, TestGap};
+use crate::flaky::predict::{
+    self, DescribedTest, DescribedTests, Evaluation, KnownBy, Model, TestGap,
+};
 use crate::git::Git;
 use crate::report::flaky::predict::{self as words, Scan, Trained};
 use crate::text::printable;
 
 /// Where the tests come from.
 pub(crate) enum TestSupply {
-    Project(Box<StoredProject>),
+    Project {
+        project: Box<StoredProject>,
+        /// The names of the project's own annotations for flaky tests.
+        marks: Vec<String>,
+    },
     /// JSON Lines.
     DataFile(PathBuf),
 }
@@ -86,14 +92,14 @@ pub(crate) fn scan(
 impl TestSupply {
     fn path(&self) -> &Path {
         match self {
-            Self::Project(project) => &project.root,
+            Self::Project { project, .. } => &project.root,
             Self::DataFile(file) => file,
         }
     }
 
     fn load(&self, needs: Needs, progress: &dyn Progress) -> Result<Vec<DescribedTest>> {
         let found = match self {
-            Self::Project(project) => tests_of_project(project, needs, progress)?,
+            Self::Project { project, marks } => tests_of_project(project, marks, needs, progress)?,
             Self::DataFile(file) => {
                 predict::parse_data(&read_text(file)?, file, needs.code_under_test)?
             }
@@ -116,6 +122,11 @@ impl TestSupply {
         if unlabelled > 0 {
             progress.note(&TestGap::NoLabel(unlabelled).to_string());
         }
+        let is_marked = |test: &&DescribedTest| test.known == Some(KnownBy::Mark);
+        let marked = tests.iter().filter(is_marked).count();
+        if marked > 0 {
+            progress.note(&words::labelled_by_marks(marked));
+        }
         Ok(tests)
     }
 
@@ -124,9 +135,10 @@ impl TestSupply {
         let path = self.path().display();
         match self {
             Self::DataFile(_) => Error::input(format!("{path}: {cause}")),
-            Self::Project(_) => Error::input(format!(
+            Self::Project { .. } => Error::input(format!(
                 "{path}: {cause}\n`firmcov run --reruns N`, `--flaky FILE` and \
-                 `firmcov history import` find flaky tests."
+                 `firmcov history import` find flaky tests; `--mark NAME` names an annotation \
+                 that marks them."
             )),
         }
     }
@@ -134,11 +146,15 @@ impl TestSupply {
 
 fn tests_of_project(
     project: &StoredProject,
+    marks: &[String],
     needs: Needs,
     progress: &dyn Progress,
 ) -> Result<DescribedTests> {
     let store = project.store_if_any()?;
     let mut tests = ProjectTests::find(&project.root, store.as_ref(), [])?;
+    for mark in marks {
+        tests.add_mark(mark)?;
+    }
     if needs.dates {
         let dated = Git::open_whole(&project.root).and_then(|git| tests.date(&git));
         if let Err(cause) = dated {

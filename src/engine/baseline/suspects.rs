@@ -38,10 +38,19 @@ pub(crate) fn repeat_suspects(
     let DescribedTests { mut tests, notes } = project.describe(model.code_under_test);
     tests.retain(|test| passed.contains(&test.id));
 
-    let ranked = model.scan(&tests);
-    let suspected = ranked.iter().filter(|test| test.flaky).count();
-    let count = suspected.max(ranked.len().div_ceil(AT_LEAST_ONE_IN));
-    let chosen: BTreeSet<String> = ranked.into_iter().take(count).map(|test| test.id).collect();
+    // Tests that are known to be flaky score high, and would leave no room for a new suspect.
+    let mut wanted = tests.len().div_ceil(AT_LEAST_ONE_IN);
+    let mut chosen = BTreeSet::new();
+    for test in model.scan(&tests) {
+        let fills_quota = wanted > 0 && test.known.is_none();
+        if fills_quota {
+            wanted -= 1;
+        }
+        if fills_quota || test.flaky {
+            chosen.insert(test.id);
+        }
+    }
+    let count = chosen.len();
     outcomes.warnings.extend(notes);
     outcomes.warnings.insert(format!(
         "only the most suspect tests were rerun: {count} of {}",

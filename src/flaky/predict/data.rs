@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde::Deserialize;
 
-use super::described::{DescribedTest, DescribedTests, TestGap};
+use super::described::{DescribedTest, DescribedTests, KnownBy, TestGap};
 use super::features::describe;
 use crate::error::{Error, Result};
 
@@ -80,6 +80,7 @@ impl Row {
             project: self.project.unwrap_or_default(),
             description: describe(&language, &self.body, &code_under_test),
             flaky: self.flaky,
+            known: (self.flaky == Some(true)).then_some(KnownBy::Label),
             date,
         })
     }

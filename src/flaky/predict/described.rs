@@ -1,5 +1,7 @@
 //! Tests as the learner sees them.
 
+use serde::Serialize;
+
 use super::features::Description;
 
 #[derive(Debug, Default)]
@@ -9,8 +11,24 @@ pub(crate) struct DescribedTest {
     pub description: Description,
     /// `None` where it isn't known.
     pub flaky: Option<bool>,
+    /// Why it is labelled flaky, if it is.
+    pub known: Option<KnownBy>,
     /// Seconds since 1970.
     pub date: Option<i64>,
+}
+
+/// What shows a test to be flaky, apart from its score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum KnownBy {
+    /// What `flaky list` shows.
+    Evidence,
+    /// An annotation such as `@Flaky` in its source.
+    Mark,
+    /// Its row in a data file.
+    Label,
+    /// Nothing does today, but the model learnt from it as a flaky test.
+    Model,
 }
 
 impl DescribedTest {

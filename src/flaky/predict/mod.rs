@@ -15,7 +15,7 @@ mod splits;
 mod tree;
 
 pub(crate) use data::parse_data;
-pub(crate) use described::{DescribedTest, DescribedTests, TestGap};
+pub(crate) use described::{DescribedTest, DescribedTests, KnownBy, TestGap};
 pub(crate) use evaluation::{Evaluation, Unjudged, Validation, evaluate};
 pub(crate) use features::{Feature, describe};
 pub(crate) use metrics::Metrics;

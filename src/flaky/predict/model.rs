@@ -1,8 +1,10 @@
 //! A trained model: how it learns, what it says of a test, and its stored form.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
-use super::described::DescribedTest;
+use super::described::{DescribedTest, KnownBy};
 use super::features::{self, Feature, Labelled};
 use super::forest::Forest;
 use super::growing::TrainingExample;
@@ -31,6 +33,9 @@ pub(crate) struct Model {
     pub tests: usize,
     /// How many of them are flaky.
     pub flaky: usize,
+    /// Their ids, by project. A scan without the labels would else take them for new suspects.
+    #[serde(default)]
+    flaky_ids: BTreeMap<String, BTreeSet<String>>,
     features: Vec<Feature>,
     forest: Forest,
 }
@@ -49,6 +54,8 @@ pub(crate) struct Suspicion {
     pub score: f64,
     /// Whether the score is above one half.
     pub flaky: bool,
+    /// `None` unless it is known to be flaky already.
+    pub known: Option<KnownBy>,
     /// What raised its score most: first words that it has, then words that it lacks.
     pub words: Vec<Word>,
 }
@@ -71,7 +78,12 @@ impl Model {
         seed: u64,
     ) -> Result<Self> {
         let mut labelled = Vec::new();
+        let mut flaky_ids: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
         for test in tests {
+            if test.is_flaky() {
+                let of_project = flaky_ids.entry(test.project.clone()).or_default();
+                of_project.insert(test.id.clone());
+            }
             if let Some(is_flaky) = test.flaky {
                 labelled.push(Labelled {
                     description: &test.description,
@@ -99,6 +111,7 @@ impl Model {
                 .any(|feature| matches!(feature, Feature::CoveredWord(_))),
             tests: labelled.len(),
             flaky,
+            flaky_ids,
             features,
             forest: Forest::grow(&examples, seed),
         })
@@ -124,10 +137,13 @@ impl Model {
         });
         words.truncate(WORDS_SHOWN);
 
+        let of_project = self.flaky_ids.get(&test.project);
+        let was_learnt_as_flaky = of_project.is_some_and(|ids| ids.contains(&test.id));
         Suspicion {
             id: test.id.clone(),
             score: score.total,
             flaky: score.total > THRESHOLD,
+            known: test.known.or(was_learnt_as_flaky.then_some(KnownBy::Model)),
             words,
         }
     }

@@ -13,7 +13,10 @@ pub(crate) struct TestSource {
     pub id: String,
     /// Relative to the project, with `/`.
     pub path: String,
+    /// Its marks include those of its Java class, and of what that inherits from or is nested in.
     pub body: TestBody,
+    /// Its Java class fixes the order of its methods.
+    pub has_declared_order: bool,
 }
 
 /// What could not be searched for tests, and why.
@@ -87,12 +90,13 @@ impl TestCollector {
     }
 
     /// Overloads, and tests under different `cfg`s, share an id. The first stands for all.
-    pub fn add(&mut self, id_prefix: &str, path: &str, body: TestBody) {
+    pub fn add(&mut self, id_prefix: &str, path: &str, body: TestBody, has_declared_order: bool) {
         let id = format!("{id_prefix}{}", body.name);
         let source = TestSource {
             id: id.clone(),
             path: path.into(),
             body,
+            has_declared_order,
         };
         self.tests.entry(id).or_insert(source);
     }

@@ -10,7 +10,7 @@ use super::collector::{TestCollector, Unread};
 use crate::language::Language;
 use crate::layout::{holds_manifest, is_left_out};
 use crate::project::{gradle, maven};
-use crate::syntax::test_bodies::{JavaClass, java_classes};
+use crate::syntax::test_bodies::{JavaClass, Mark, java_classes};
 
 /// Only Rust has editions.
 const NO_EDITION: u16 = 0;
@@ -28,10 +28,8 @@ pub(super) fn collect(collector: &mut TestCollector) {
 
     let mut by_simple_name = BySimpleName::new();
     for declared in &classes {
-        let name = &declared.class.binary_name;
-        let simple_name = name.rsplit(['.', '$']).next().unwrap_or(name);
         by_simple_name
-            .entry(simple_name)
+            .entry(simple_name(&declared.class.binary_name))
             .or_default()
             .push(declared);
     }
@@ -41,12 +39,46 @@ pub(super) fn collect(collector: &mut TestCollector) {
             continue;
         }
         let id_prefix = format!("{}:{}#", heir.module, heir.class.binary_name);
-        for declared in with_supertypes(heir, &by_simple_name) {
+        let lineage = with_supertypes(heir, &by_simple_name);
+        let has_declared_order = lineage.iter().any(|it| declares_order(&it.class));
+        let class_marks = marks_around(heir, &by_simple_name);
+        for declared in lineage {
             for body in &declared.class.tests {
-                collector.add(&id_prefix, &declared.path, body.clone());
+                let mut body = body.clone();
+                body.marks.extend_from_slice(&class_marks);
+                collector.add(&id_prefix, &declared.path, body, has_declared_order);
             }
         }
     }
+}
+
+fn declares_order(class: &JavaClass) -> bool {
+    let of_methods = class.tests.iter().flat_map(|test| &test.marks);
+    let mut marks = class.marks.iter().chain(of_methods);
+    marks.any(Mark::declares_order)
+}
+
+/// Those of the class, of each class that it is nested in, and of all that these inherit from.
+fn marks_around(class: &DeclaredClass, by_simple_name: &BySimpleName) -> Vec<Mark> {
+    let name = &class.class.binary_name;
+    let ends = name.match_indices('$').map(|(end, _)| end);
+    let mut marks = Vec::new();
+    for end in ends.chain([name.len()]) {
+        let outer_name = &name[..end];
+        let namesakes = by_simple_name.get(simple_name(outer_name));
+        for outer in namesakes.into_iter().flatten() {
+            if outer.path == class.path && outer.class.binary_name == outer_name {
+                for declared in with_supertypes(outer, by_simple_name) {
+                    marks.extend_from_slice(&declared.class.marks);
+                }
+            }
+        }
+    }
+    marks
+}
+
+fn simple_name(binary_name: &str) -> &str {
+    binary_name.rsplit(['.', '$']).next().unwrap_or(binary_name)
 }
 
 fn read_classes(collector: &mut TestCollector) -> Vec<DeclaredClass> {

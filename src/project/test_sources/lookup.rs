@@ -71,6 +71,16 @@ impl TestSources {
         self.at_or_above(id).or_else(|| self.in_any_module(id))
     }
 
+    /// `None` if it may lie in a file that couldn't be read.
+    pub fn has_source(&self, id: &str) -> Option<bool> {
+        let is_found = self.of(id).is_some();
+        (is_found || self.unread.is_empty()).then_some(is_found)
+    }
+
+    pub fn has_declared_order(&self, id: &str) -> bool {
+        self.of(id).is_some_and(|source| source.has_declared_order)
+    }
+
     /// An attribute such as `rstest` makes tests named `function::case_1`, which share one source.
     fn at_or_above(&self, mut id: &str) -> Option<&TestSource> {
         loop {

@@ -59,7 +59,7 @@ impl ModuleWalk<'_> {
         }
         let path = self.collector.relative(&normalized(file));
         for body in tests {
-            self.collector.add(id_prefix, &path, body);
+            self.collector.add(id_prefix, &path, body, false);
         }
         self.collector.texts.insert(path, tree.text);
     }

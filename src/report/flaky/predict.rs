@@ -1,14 +1,23 @@
 //! The answers of `predict train`, `evaluate` and `scan`.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use serde::{Serialize, Serializer};
 
 use crate::error::Error;
 use crate::flaky::predict::{
-    Evaluation, Feature, Metrics, Model, SplitName, Suspicion, TestGap, Unjudged, Validation, Word,
+    Evaluation, Feature, KnownBy, Metrics, Model, SplitName, Suspicion, TestGap, Unjudged,
+    Validation, Word,
 };
-use crate::text::{listed, printable, table};
+use crate::text::{listed, printable, some_of, table};
+
+/// How many of the tests that are known to be flaky a scan names, for each way of knowing.
+const KNOWN_SHOWN: usize = 3;
+
+pub(crate) fn labelled_by_marks(count: usize) -> String {
+    format!("Tests labelled flaky only by a mark in their source: {count}.")
+}
 
 pub(crate) fn too_few_flaky_tests() -> String {
     format!(
@@ -82,23 +91,49 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
-    /// It names the first `top` tests.
+    /// It names the first `top` of the tests that aren't known to be flaky.
     pub fn text(&self, top: usize) -> String {
-        let suspects = self.tests.iter().filter(|test| test.flaky).count();
+        let others: Vec<&Suspicion> = self.tests.iter().filter(|it| it.known.is_none()).collect();
+        let suspects = others.iter().filter(|test| test.flaky).count();
         let mut text = format!(
-            "Suspects, with a score above 0.5: {suspects} of {} tests.\n\n",
-            self.tests.len()
+            "New suspects, with a score above 0.5: {suspects} of the {} tests that aren't known to \
+             be flaky.\n\n",
+            others.len()
         );
-        for test in self.tests.iter().take(top) {
+        for test in others.iter().take(top) {
             text += &format!("{:.2}  {}\n", test.score, printable(&test.id));
             if !test.words.is_empty() {
                 let words: Vec<String> = test.words.iter().map(weighed_word).collect();
                 text += &format!("      {}\n", printable(&words.join(", ")));
             }
         }
+        text += &listed("Known to be flaky, and set apart:", &self.known_tests());
         text += "\nA suspicion marks no test flaky. ";
         text += "`firmcov run --reruns N --suspects MODEL` puts it to the test.";
         text
+    }
+
+    /// A line for each way of knowing.
+    fn known_tests(&self) -> Vec<String> {
+        let mut groups: BTreeMap<KnownBy, Vec<&Suspicion>> = BTreeMap::new();
+        for test in &self.tests {
+            if let Some(known_by) = test.known {
+                groups.entry(known_by).or_default().push(test);
+            }
+        }
+
+        let mut lines = Vec::new();
+        for (known_by, tests) in groups {
+            let how = match known_by {
+                KnownBy::Evidence => "by evidence",
+                KnownBy::Mark => "by a mark in the source",
+                KnownBy::Label => "by a label in the data",
+                KnownBy::Model => "only from the model's training",
+            };
+            let some = some_of(tests.iter().map(|test| test.id.clone()), KNOWN_SHOWN);
+            lines.push(format!("{} {how}: {some}", tests.len()));
+        }
+        lines
     }
 }
 

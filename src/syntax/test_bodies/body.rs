@@ -1,5 +1,6 @@
 //! The text of one test, and where it stands.
 
+use super::marks::Mark;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::tree::Node;
 
@@ -10,6 +11,8 @@ pub(crate) struct TestBody {
     /// From its name to its closing brace. Annotations are left out, as one such as `@Flaky` gives
     /// the answer away.
     pub text: String,
+    /// Its annotations or attributes.
+    pub marks: Vec<Mark>,
     /// From 1, inclusive.
     pub line: u32,
     pub last_line: u32,
@@ -27,6 +30,7 @@ impl TestBody {
         Some(Self {
             name: modules.join(tree.syntax().path_separator()),
             text: tree.text[start..end].into(),
+            marks: Mark::all_of(function),
             line: tree.line_of(start),
             last_line: tree.line_of(end - 1),
         })

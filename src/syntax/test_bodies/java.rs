@@ -1,12 +1,13 @@
 //! Finds the classes of a Java file, and the tests that each declares.
 
 use super::body::{TestBody, is_local, names_around};
+use super::marks::Mark;
 use crate::syntax::kinds::{Kind, Role};
 use crate::syntax::tokens::tokens;
 use crate::syntax::tree::{Node, Tree};
 
-/// Of JUnit 4 and 5, TestNG and jqwik.
-const TEST_ANNOTATIONS: [&str; 7] = [
+/// Of JUnit 4 and 5, TestNG, jqwik, JUnit Pioneer and rerunner-jupiter.
+const TEST_ANNOTATIONS: [&str; 9] = [
     "Test",
     "ParameterizedTest",
     "RepeatedTest",
@@ -14,6 +15,8 @@ const TEST_ANNOTATIONS: [&str; 7] = [
     "TestTemplate",
     "Theory",
     "Property",
+    "RetryingTest",
+    "RepeatedIfExceptionsTest",
 ];
 /// A method with a modifier or annotation that begins like this is no test.
 const HELPER_PREFIXES: [&str; 4] = ["static", "Before", "After", "DataProvider"];
@@ -25,6 +28,8 @@ pub(crate) struct JavaClass {
     pub is_abstract: bool,
     /// The simple names of what it extends and implements.
     pub parents: Vec<String>,
+    /// Its own annotations.
+    pub marks: Vec<Mark>,
     /// Those that it declares itself.
     pub tests: Vec<TestBody>,
 }
@@ -84,6 +89,7 @@ fn read_class(class: Node<'_>, package: &str) -> Option<JavaClass> {
         is_abstract: tokens(before_name, tree.language)
             .any(|word| matches!(word, "abstract" | "interface")),
         parents: simple_names(&supertypes),
+        marks: Mark::all_of(class),
         tests,
     })
 }

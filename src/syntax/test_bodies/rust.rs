@@ -1,26 +1,24 @@
 //! Finds the tests in a Rust file.
 
 use super::body::{TestBody, is_local, names_around};
+use super::marks::Mark;
 use crate::syntax::kinds::Kind;
 use crate::syntax::rust::attributes::TEST_ATTRIBUTES;
-use crate::syntax::tree::{Node, Tree};
+use crate::syntax::tree::Tree;
 
 pub(crate) fn rust_tests(tree: &Tree) -> Vec<TestBody> {
     let mut tests = Vec::new();
     for function in tree.root().subtree().filter(|node| node.is(Kind::Function)) {
-        if !is_local(function) && function.attributes().any(marks_test) {
+        if !is_local(function) && Mark::all_of(function).iter().any(marks_test) {
             tests.extend(TestBody::of(function, names_around(function, Kind::Module)));
         }
     }
     tests
 }
 
-fn marks_test(attribute: Node<'_>) -> bool {
-    let path = attribute
-        .tokens()
-        .take_while(|token| !matches!(*token, "(" | "]" | "="));
-    path.last()
-        .is_some_and(|name| TEST_ATTRIBUTES.contains(&name))
+/// `#[flaky_test]` stands in place of `#[test]`.
+fn marks_test(mark: &Mark) -> bool {
+    TEST_ATTRIBUTES.contains(&mark.name.as_str()) || mark.name == "flaky_test"
 }
 
 #[cfg(test)]

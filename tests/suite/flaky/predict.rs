@@ -288,6 +288,7 @@ fn rust_tests_are_named_as_a_run_names_them_and_learnt_with_the_code_they_cover(
     .says("15 tests, 6 of them flaky");
     let after = scanned(root, &["--model=own"]);
     assert_eq!(ids(&after[..6]), flaky.lines().collect::<Vec<_>>());
+    assert_eq!(known(&after, "evidence"), ids(&after[..6]));
     assert!(
         after[0]["words"][0]["word"]
             .as_str()
@@ -369,4 +370,82 @@ fn reruns_go_to_the_suspects_and_suspicion_alone_marks_no_test() {
         .cloned()
         .collect();
     assert_eq!(ids(&flaky), ["sample::sample::wild"]);
+
+    // A known flaky test leaves room for the best of the others, whatever that one's score.
+    write(
+        root,
+        &[("src/lib.rs", &library.replace("\"sleep\"", "\"add\""))],
+    );
+    finish(command(root).env("TALLY", tally.path()).args(arguments))
+        .exits(0)
+        .says("2 of 3");
+}
+
+fn known(tests: &[Value], how: &str) -> Vec<String> {
+    let mut tests = tests.to_vec();
+    tests.retain(|test| test["known"] == how);
+    let names = ids(&tests).into_iter();
+    names.map(|id| id.replace("sample:a.", "")).collect()
+}
+
+#[test]
+fn marks_label_tests_through_their_classes_and_the_mark_itself_is_not_learnt() {
+    let plain: String = (0..6)
+        .map(|n| format!("@Test void adds{n}() {{ sum(); }}\n"))
+        .collect();
+    let tests = format!(
+        "package a;
+        class Plain {{ {plain} @Test @Unstable void own() {{ sum(); }} }}
+        class One {{ @Test @Flaky(\"X-1\") void marked() {{ sleep(); }} }}
+        @Tag(\"flaky\") class Whole {{
+            @Test void direct() {{ sleep(); }}
+            @Nested class Inner {{ @Test void nested() {{ sleep(); }} }}
+        }}
+        @Flaky abstract class Base {{ @Test void inherited() {{ sleep(); }} }}
+        class Heir extends Base {{ @Test void added() {{ sleep(); }} }}"
+    );
+    let project = folder(&[("pom.xml", POM), ("src/test/java/a/All.java", &tests)]);
+    let root = project.path();
+    firmcov(root, &["predict", "train", "--model=model"])
+        .exits(0)
+        .says("12 tests, 5 of them flaky")
+        .says("by a mark in their source: 5");
+    let model: Value = serde_json::from_slice(&fs::read(root.join("model")).unwrap()).unwrap();
+    let features = model["features"].to_string();
+    assert!(features.contains("sleep") && !features.contains("flaky"));
+
+    let marked = [
+        "Heir#added",
+        "Heir#inherited",
+        "One#marked",
+        "Whole#direct",
+        "Whole$Inner#nested",
+    ];
+    assert_eq!(known(&scanned(root, &["--model=model"]), "mark"), marked);
+    let with_own = scanned(root, &["--model=model", "--mark=@Unstable"]);
+    assert!(known(&with_own, "mark").contains(&"Plain#own".to_owned()));
+    firmcov(
+        root,
+        &["predict", "scan", "--model=model", "--mark=Unstabel"],
+    )
+    .exits(2)
+    .says("the nearest is `Unstable`");
+}
+
+#[test]
+fn a_scan_sets_known_flaky_tests_apart_from_new_suspects() {
+    let labelled = format!("{}{UNSEEN}", rows(&[("a", "sleep")]));
+    let unlabelled = labelled.replace("\"flaky\"", "\"unread\"");
+    let scratch = folder(&[("labelled", &labelled), ("unlabelled", &unlabelled)]);
+    let root = scratch.path();
+    firmcov(root, &["predict", "train", "--data=labelled", "--model=m"]).exits(0);
+
+    for (data, how) in [("--data=labelled", "label"), ("--data=unlabelled", "model")] {
+        assert_eq!(known(&scanned(root, &["--model=m", data]), how).len(), 10);
+        firmcov(root, &["predict", "scan", "--model=m", "--top=1", data])
+            .exits(0)
+            .says("above 0.5: 1 of the 22 tests")
+            .says("  wild\n")
+            .says("set apart:\n  10 ");
+    }
 }
