@@ -36,7 +36,7 @@ pub(super) fn page(report: &Report) -> String {
 }
 
 /// Without a `<`, nothing in the JSON can end its element.
-fn block(id: &str, data: &Value) -> String {
+pub(super) fn block(id: &str, data: &Value) -> String {
     format!(
         "<script type=\"application/json\" id=\"{id}\">{}</script>\n",
         data.to_string().replace('<', r"\u003c")

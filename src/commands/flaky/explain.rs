@@ -1,16 +1,51 @@
 //! Explains the flakily covered code of the latest run, with git's history where there is one.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::Path;
 
 use super::stored::StoredProject;
 use crate::coverage::Measurement;
-use crate::error::Result;
+use crate::error::{Error, IoContext, Result};
+use crate::files::{require_no_detour, write_whole};
 use crate::flaky::explain::{self, CodeHistory, Explanation, TestPlace, Unexplained};
 use crate::git::{Git, Lineage};
 use crate::project::TestSources;
+use crate::report::flaky::explain_page;
 
-pub(crate) fn explain(project: &StoredProject) -> Result<Explanation> {
+/// With a `page`, it writes the explanation there as HTML too.
+pub(crate) fn explain(project: &StoredProject, page: Option<&Path>) -> Result<Explanation> {
+    if let Some(page) = page {
+        require_free_place(page)?;
+    }
+    let explanation = explain_latest_run(project)?;
+    if let Some(page) = page {
+        write_whole(page, explain_page::page(&explanation))?;
+    }
+    Ok(explanation)
+}
+
+/// The page may replace only an earlier one, or an empty `.html` file such as `mktemp` makes.
+fn require_free_place(page: &Path) -> Result<()> {
+    require_no_detour(page)?;
+    if !page.exists() {
+        return Ok(());
+    }
+    if page.is_file() {
+        let content = fs::read(page).on("read", page)?;
+        let content = String::from_utf8_lossy(&content);
+        let is_placeholder = content.is_empty() && page.extension() == Some("html".as_ref());
+        if is_placeholder || content.lines().any(|line| line == explain_page::SIGNATURE) {
+            return Ok(());
+        }
+    }
+    Err(Error::input(format!(
+        "{} is no page that `flaky explain` wrote; give --html another file, or remove that one",
+        page.display()
+    )))
+}
+
+fn explain_latest_run(project: &StoredProject) -> Result<Explanation> {
     let measurement = project.latest_measurement()?;
     match explain_with_history(&project.root, &measurement) {
         Ok(explanation) => Ok(explanation),

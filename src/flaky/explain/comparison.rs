@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::histogram::{Bin, histogram};
 use super::history::{Commits, Subject};
 use super::statements::Category;
 use crate::flaky::statistics::{Difference, mann_whitney, median};
@@ -99,6 +100,7 @@ pub(crate) struct Comparison {
     #[serde(flatten)]
     pub difference: Difference,
     pub effect: Effect,
+    pub histogram: Vec<Bin>,
 }
 
 #[derive(Debug, Serialize)]
@@ -131,6 +133,7 @@ pub(super) fn compare(measure: Measure, subjects: &[Subject], now: i64) -> Optio
     let difference = mann_whitney(&flaky, &robust)?;
     Some(Comparison {
         measure,
+        histogram: histogram(&flaky, &robust),
         flaky: Sample::of(flaky)?,
         robust: Sample::of(robust)?,
         difference,

@@ -1,11 +1,13 @@
 //! Puts the explanation together from its parts.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::comparison::{Comparison, Measure, compare};
 use super::dispersion::{Dispersion, Spread};
 use super::history::{CodeHistory, Commits, spread_over_authors};
-use super::statements::{Category, Statement, categorise};
+use super::statements::{Category, LineRange, Statement, categorise, flaky_lines};
 use crate::coverage::{MeasuredTest, Measurement};
 
 #[derive(Debug, Serialize)]
@@ -13,6 +15,8 @@ pub(crate) struct Explanation {
     pub robust: usize,
     pub flaky: usize,
     pub uncovered: usize,
+    /// Where the flakily covered statements begin, by file.
+    pub flaky_lines: BTreeMap<String, Vec<LineRange>>,
     pub dispersion: Dispersion,
     /// By the last author of each statement. `None` without the history.
     pub last_authors: Option<Spread>,
@@ -46,6 +50,7 @@ pub(crate) fn explain(measurement: &Measurement, history: Option<&CodeHistory>) 
         robust: count(&statements, Category::Robust),
         flaky: count(&statements, Category::Flaky),
         uncovered: count(&statements, Category::Uncovered),
+        flaky_lines: flaky_lines(&statements),
         dispersion: Dispersion::of(&statements),
         last_authors: None,
         all_authors: None,

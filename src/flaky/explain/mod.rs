@@ -4,10 +4,11 @@
 mod comparison;
 mod dispersion;
 mod explanation;
+mod histogram;
 mod history;
 mod statements;
 
 pub(crate) use comparison::{ALPHA, Comparison, Effect, Measure};
-pub(crate) use dispersion::Spread;
+pub(crate) use dispersion::{Dispersion, Spread};
 pub(crate) use explanation::{Explanation, Unexplained, explain};
 pub(crate) use history::{CodeHistory, TestPlace};

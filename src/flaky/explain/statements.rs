@@ -1,5 +1,9 @@
 //! Sorts a project's statements by which tests cover them.
 
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
 use crate::coverage::{Measurement, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,4 +43,32 @@ pub(super) fn categorise(measurement: &Measurement) -> Vec<Statement<'_>> {
         }
     }
     statements
+}
+
+/// From 1, inclusive.
+#[derive(Debug, Serialize)]
+pub(crate) struct LineRange {
+    pub line: u32,
+    pub last_line: u32,
+}
+
+/// A range runs from one flakily covered statement to another, with none of another kind between.
+pub(super) fn flaky_lines(statements: &[Statement]) -> BTreeMap<String, Vec<LineRange>> {
+    let mut sorted: Vec<&Statement> = statements.iter().collect();
+    sorted.sort_by_key(|statement| (statement.path, statement.place.line));
+
+    let mut by_file: BTreeMap<String, Vec<LineRange>> = BTreeMap::new();
+    for run in sorted.chunk_by(|one, next| one.path == next.path && one.category == next.category) {
+        if run[0].category != Category::Flaky {
+            continue;
+        }
+        let line = run[0].place.line;
+        let last_line = run[run.len() - 1].place.line;
+        let ranges = by_file.entry(run[0].path.to_owned()).or_default();
+        match ranges.last_mut() {
+            Some(before) if before.last_line == line => before.last_line = last_line,
+            _ => ranges.push(LineRange { line, last_line }),
+        }
+    }
+    by_file
 }

@@ -4,58 +4,38 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Serialize, Serializer};
 
-use crate::flaky::explain::{ALPHA, Comparison, Effect, Explanation, Measure, Spread, Unexplained};
+use crate::flaky::explain::{
+    ALPHA, Comparison, Dispersion, Effect, Explanation, Measure, Spread, Unexplained,
+};
 use crate::flaky::statistics::Correlation;
 use crate::text::{counted, listed, percent, table};
 
 /// How many files, folders or authors are named.
 const HOTSPOTS: usize = 5;
 
+pub(super) const BY_PLACE: &str = "They lie in";
+pub(super) const BY_LAST_AUTHOR: &str = "They were last changed by";
+pub(super) const BY_ANY_AUTHOR: &str = "Counting earlier changes too, it is";
+pub(super) const WITH_UNCOVERED: &str =
+    "Do files with uncovered statements also have flakily covered ones?";
+
 impl Display for Explanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self {
-            robust,
-            flaky,
-            dispersion,
-            ..
-        } = self;
-        if *flaky == 0 {
-            return write!(
-                f,
-                "No statement is flakily covered, so there is nothing to explain. Robustly \
-                 covered: {robust}."
-            );
+        writeln!(f, "{}", headline(self))?;
+        if self.flaky == 0 {
+            return Ok(());
         }
-
-        let covered = robust + flaky;
-        let share = percent(Some(*flaky as f64 / covered as f64));
-        writeln!(
-            f,
-            "Only flaky tests cover {flaky} of the {covered} covered statements ({share})."
-        )?;
-        write_spread(f, "They lie in", "folder", &dispersion.folders)?;
-        write_spread(f, "They lie in", "file", &dispersion.files)?;
-
-        let by_count = correlation(dispersion.with_uncovered);
-        let by_share = correlation(dispersion.with_uncovered_density);
-        writeln!(
-            f,
-            "\nDo files with uncovered statements also have flakily covered ones?"
-        )?;
-        writeln!(f, "  By count: {by_count}.")?;
-        writeln!(f, "  By share of the file: {by_share}.")?;
+        write_spread(f, BY_PLACE, "folder", &self.dispersion.folders)?;
+        write_spread(f, BY_PLACE, "file", &self.dispersion.files)?;
+        f.write_str(&listed(WITH_UNCOVERED, &with_uncovered(&self.dispersion)))?;
 
         if let (Some(last), Some(all)) = (&self.last_authors, &self.all_authors) {
-            write_spread(f, "They were last changed by", "author", last)?;
-            writeln!(
-                f,
-                "Counting earlier changes too, it is {} of {} authors.",
-                all.affected,
-                all.groups.len()
-            )?;
+            write_spread(f, BY_LAST_AUTHOR, "author", last)?;
+            writeln!(f, "{}", spread(BY_ANY_AUTHOR, "author", all))?;
         }
         for comparison in &self.comparisons {
-            write_comparison(f, comparison)?;
+            let worded = WordedComparison::of(comparison);
+            writeln!(f, "\n{}\n  {}", worded.verdict, worded.figures)?;
         }
 
         let left_out: Vec<String> = self.left_out.iter().map(Unexplained::to_string).collect();
@@ -63,16 +43,40 @@ impl Display for Explanation {
     }
 }
 
-fn write_spread(f: &mut Formatter<'_>, lead: &str, noun: &str, spread: &Spread) -> fmt::Result {
-    let all = counted(spread.groups.len(), noun);
-    write!(f, "\n{lead} {} of {all}", spread.affected)?;
-    if let (Some(median), Some(deviation)) = (spread.median, spread.standard_deviation) {
-        write!(
-            f,
-            ", with a median of {median} each (standard deviation {deviation:.1})"
-        )?;
+pub(super) fn headline(explanation: &Explanation) -> String {
+    let Explanation { robust, flaky, .. } = *explanation;
+    if flaky == 0 {
+        return format!(
+            "No statement is flakily covered, so there is nothing to explain. Robustly covered: \
+             {robust}."
+        );
     }
-    writeln!(f, ".")?;
+    let covered = robust + flaky;
+    let share = percent(Some(flaky as f64 / covered as f64));
+    format!("Only flaky tests cover {flaky} of the {covered} covered statements ({share}).")
+}
+
+pub(super) fn spread(lead: &str, noun: &str, spread: &Spread) -> String {
+    let all = counted(spread.groups.len(), noun);
+    let mut sentence = format!("{lead} {} of {all}", spread.affected);
+    if let (Some(median), Some(deviation)) = (spread.median, spread.standard_deviation) {
+        sentence +=
+            &format!(", with a median of {median} each (standard deviation {deviation:.1})");
+    }
+    sentence + "."
+}
+
+pub(super) fn with_uncovered(dispersion: &Dispersion) -> [String; 2] {
+    let by_count = correlation(dispersion.with_uncovered);
+    let by_share = correlation(dispersion.with_uncovered_density);
+    [
+        format!("By count: {by_count}."),
+        format!("By share of the file: {by_share}."),
+    ]
+}
+
+fn write_spread(f: &mut Formatter<'_>, lead: &str, noun: &str, spread: &Spread) -> fmt::Result {
+    writeln!(f, "\n{}", self::spread(lead, noun, spread))?;
 
     let mut rows = Vec::new();
     for group in &spread.groups[..spread.affected.min(HOTSPOTS)] {
@@ -135,18 +139,55 @@ const EXPERIENCE: Terms = Terms {
     unit: "earlier commits",
 };
 
-fn write_comparison(f: &mut Formatter<'_>, comparison: &Comparison) -> fmt::Result {
+pub(super) struct WordedComparison {
+    pub title: &'static str,
+    pub unit: &'static str,
+    pub verdict: String,
+    pub figures: String,
+}
+
+impl WordedComparison {
+    pub fn of(comparison: &Comparison) -> Self {
+        let title = match comparison.measure {
+            Measure::LastAuthorExperience => "Experience of the code's last authors",
+            Measure::AllAuthorsExperience => "Experience of all the code's authors",
+            Measure::TestLastAuthorExperience => "Experience of the tests' last authors",
+            Measure::TestAllAuthorsExperience => "Experience of all the tests' authors",
+            Measure::Age => "Age",
+            Measure::Churn => "Churn",
+        };
+        let terms = match comparison.measure {
+            Measure::Age => AGE,
+            Measure::Churn => CHURN,
+            _ => EXPERIENCE,
+        };
+        let difference = comparison.difference;
+        let figures = format!(
+            "Median {}: {}, against {} for the robust (Mann-Whitney U = {}, {}; Cliff's delta = \
+             {:.2})",
+            terms.unit,
+            comparison.flaky.median,
+            comparison.robust.median,
+            difference.u,
+            p_value(difference.p),
+            difference.delta
+        );
+        Self {
+            title,
+            unit: terms.unit,
+            verdict: verdict(comparison, &terms),
+            figures,
+        }
+    }
+}
+
+fn verdict(comparison: &Comparison, terms: &Terms) -> String {
     let subject = match comparison.measure {
         Measure::LastAuthorExperience => "The last authors of flakily covered statements",
         Measure::AllAuthorsExperience => "All authors of flakily covered statements",
         Measure::TestLastAuthorExperience => "The last authors of flaky tests",
         Measure::TestAllAuthorsExperience => "All authors of flaky tests",
         Measure::Age | Measure::Churn => "Flakily covered statements",
-    };
-    let terms = match comparison.measure {
-        Measure::Age => AGE,
-        Measure::Churn => CHURN,
-        _ => EXPERIENCE,
     };
     let margin = match comparison.effect {
         Effect::Negligible => "but negligibly",
@@ -157,27 +198,12 @@ fn write_comparison(f: &mut Formatter<'_>, comparison: &Comparison) -> fmt::Resu
 
     let difference = comparison.difference;
     if difference.p >= ALPHA {
-        writeln!(
-            f,
-            "\n{subject} show no clear difference in {}.",
-            terms.quality
-        )?;
+        format!("{subject} show no clear difference in {}.", terms.quality)
     } else if difference.delta < 0.0 {
-        writeln!(f, "\n{subject} {}, {margin}.", terms.less)?;
+        format!("{subject} {}, {margin}.", terms.less)
     } else {
-        writeln!(f, "\n{subject} {}, {margin}.", terms.more)?;
+        format!("{subject} {}, {margin}.", terms.more)
     }
-    writeln!(
-        f,
-        "  Median {}: {}, against {} for the robust (Mann-Whitney U = {}, {}; Cliff's delta = \
-         {:.2})",
-        terms.unit,
-        comparison.flaky.median,
-        comparison.robust.median,
-        difference.u,
-        p_value(difference.p),
-        difference.delta
-    )
 }
 
 fn p_value(p: f64) -> String {

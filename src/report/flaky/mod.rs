@@ -3,6 +3,7 @@
 
 mod evidence;
 mod explain;
+pub(crate) mod explain_page;
 pub(crate) mod history;
 pub(crate) mod inspect;
 pub(crate) mod list;

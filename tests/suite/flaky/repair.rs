@@ -5,6 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::gating::browser::{Browser, ENTER};
 use crate::support::{finish, firmcov, folder, write};
 
 const JUNIT: &str = r#"<testsuite>
@@ -17,6 +18,10 @@ const JUNIT: &str = r#"<testsuite>
 /// Both files have twelve statements. All of `core/calm.py` is robust, and ten of `net/wild.py` are
 /// flakily covered.
 fn import(root: &Path) {
+    import_with(root, "net/wild.py");
+}
+
+fn import_with(root: &Path, wild: &str) {
     let record = |test: &str, file: &str, hit: std::ops::RangeInclusive<u32>| {
         let lines: String = (1..=12)
             .map(|line| format!("DA:{line},{}\n", u8::from(hit.contains(&line))))
@@ -25,9 +30,9 @@ fn import(root: &Path) {
     };
     let records = [
         record("steady", "core/calm.py", 1..=12),
-        record("wide", "net/wild.py", 1..=6),
-        record("overlapping", "net/wild.py", 3..=7),
-        record("apart", "net/wild.py", 8..=10),
+        record("wide", wild, 1..=6),
+        record("overlapping", wild, 3..=7),
+        record("apart", wild, 8..=10),
     ];
     write(
         root,
@@ -168,6 +173,17 @@ fn flakily_covered_code_is_explained_by_as_much_history_as_there_is() {
     firmcov(root, &["flaky", "explain"])
         .says("are newer, by a large margin")
         .says("history of 1 of 24 statements");
+    assert_eq!(
+        answer["comparisons"][3]["histogram"],
+        json!([
+            {"from": 1, "to": 1, "flaky": 0, "robust": 11},
+            {"from": 2, "to": 2, "flaky": 10, "robust": 0}
+        ])
+    );
+    assert_eq!(
+        answer["flaky_lines"],
+        json!({"net/wild.py": [{"line": 1, "last_line": 10}]})
+    );
 
     git(
         scratch.path(),
@@ -188,4 +204,62 @@ fn flakily_covered_code_is_explained_by_as_much_history_as_there_is() {
         ),
         (&json!([]), &json!(1))
     );
+}
+
+#[test]
+fn the_page_draws_modules_age_and_churn_and_replaces_only_itself() {
+    let hostile = "net/<!--<script>.py";
+    let source: String = (1..=12).map(|line| format!("x{line} = 0\n")).collect();
+    let project = folder(&[("core/calm.py", &source), (hostile, &source)]);
+    let root = project.path();
+    git(root, "old", 2001, &["init", "-q"]);
+    git(root, "old", 2001, &["add", "."]);
+    git(root, "old", 2001, &["commit", "-qm", "Begin"]);
+    write(root, &[(hostile, &source.replace("= 0", "= 1"))]);
+    git(root, "new", 2020, &["commit", "-qam", "Change"]);
+    import_with(root, hostile);
+
+    firmcov(root, &["flaky", "explain", "--html=core/calm.py"])
+        .exits(2)
+        .says("core/calm.py is no page");
+    for _ in 0..2 {
+        firmcov(root, &["flaky", "explain", "--html=out/why.html"]).exits(0);
+    }
+
+    let browser = Browser::open(&root.join("out/why.html"));
+    let all = |selector: &str, value: &str| {
+        browser.eval(&format!(
+            "[...document.querySelectorAll('{selector}')].map(it => {value})"
+        ))
+    };
+    assert_eq!(
+        all(".file", "[it.title, it.className]"),
+        json!([
+            [
+                format!("{hostile}: 10 of 12 statements flakily covered"),
+                "file shade-4"
+            ],
+            [
+                "core/calm.py: 0 of 12 statements flakily covered",
+                "file shade-0"
+            ],
+        ])
+    );
+    let areas = all(".folder.top", "it.offsetWidth * it.offsetHeight");
+    assert!(areas[0] == areas[1] && areas[0].as_u64() > Some(100_000));
+    assert_eq!(
+        all("[aria-label=Churn] rect", "it.textContent"),
+        json!(["1: 12 robust (100.0%)", "2: 10 flaky (100.0%)"])
+    );
+    let ages = all("[aria-label=Age] rect", "it.getAttribute('class')");
+    assert_eq!(ages, json!(["side-flaky", "side-robust"]));
+
+    browser.eval("document.querySelector('.modules button').focus()");
+    browser.press(ENTER);
+    assert_eq!(all(".file", "it.className"), json!(["file shade-4"]));
+    assert_eq!(
+        all(".hot-spots td", "it.textContent"),
+        json!(["<!--<script>.py", "10", "12", "1-10"])
+    );
+    assert_eq!(browser.complaints(), json!([]));
 }

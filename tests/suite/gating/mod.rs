@@ -1,7 +1,7 @@
 //! Gates, shards, reports and the manual.
 
 mod audit;
-mod browser;
+pub mod browser;
 mod case_gates;
 mod gates;
 mod ignores;
