@@ -7,6 +7,7 @@ mod gradle;
 mod jvm;
 mod maven;
 mod open;
+mod order_trial;
 mod runs;
 mod shard_times;
 mod surroundings;
@@ -15,6 +16,7 @@ mod tool;
 
 pub(crate) use forking::Forking;
 pub(crate) use open::{no_project, open};
+pub(crate) use order_trial::shows_failure;
 pub(crate) use runs::*;
 pub(crate) use shard_times::ShardTimes;
 pub(crate) use surroundings::{Library, tools};

@@ -16,6 +16,7 @@ const SEARCH: &str = "search for orders";
 pub(crate) struct OrderEvidence<'a> {
     pub test: &'a str,
     pub sentence: String,
+    pub is_confirmed_anew: bool,
 }
 
 impl Store {
@@ -28,7 +29,6 @@ impl Store {
         &self,
         search: &impl Serialize,
         evidence: &[OrderEvidence],
-        is_confirmed_anew: bool,
     ) -> Result<()> {
         let content = encode(search)?;
         self.write(|connection| {
@@ -41,12 +41,12 @@ impl Store {
 
             let mut insert =
                 connection.prepare("INSERT INTO evidence VALUES ('orders', ?, ?, ?)")?;
-            for OrderEvidence { test, sentence } in evidence {
-                let time = match known_since.get(*test) {
-                    Some(&time) if !is_confirmed_anew => time,
+            for piece in evidence {
+                let time = match known_since.get(piece.test) {
+                    Some(&time) if !piece.is_confirmed_anew => time,
                     _ => self.now,
                 };
-                insert.execute((test, time, sentence))?;
+                insert.execute((piece.test, time, &piece.sentence))?;
             }
             Ok(())
         })

@@ -1,5 +1,6 @@
 //! `firmcov flaky orders`.
 
+use std::env;
 use std::time::Duration;
 
 use crate::cli::exit::Exit;
@@ -22,7 +23,7 @@ pub(in crate::cli) struct Arguments {
     /// How many new orders to run [default: 5, or no limit with --seconds]
     #[arg(long, value_name = "N")]
     rounds: Option<u32>,
-    /// Begin no further round after this time
+    /// Begin no further round or build after this time
     #[arg(long, value_name = "SECONDS")]
     seconds: Option<u64>,
     /// How orders are chosen
@@ -51,7 +52,8 @@ pub(super) fn run(args: &Arguments, output: &Output) -> Result<Exit> {
     }
 
     let has_finding = if args.replay.is_empty() {
-        let report = search_orders(root, &settings, &args.budget(), &Bars::new(output))?;
+        let progress = Bars::new(output);
+        let report = search_orders(root, &settings, &args.budget(), &program(), &progress)?;
         for warning in &report.warnings {
             output.note(format_args!("warning: {warning}"));
         }
@@ -67,6 +69,12 @@ pub(super) fn run(args: &Arguments, output: &Output) -> Result<Exit> {
     } else {
         Exit::Done
     })
+}
+
+/// As the user has typed it, since firmcov may not be on their `PATH`.
+fn program() -> String {
+    let typed = env::args_os().next().and_then(|it| it.into_string().ok());
+    typed.unwrap_or_else(|| "firmcov".into())
 }
 
 impl Arguments {

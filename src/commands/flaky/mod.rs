@@ -5,6 +5,7 @@ mod explain;
 mod history;
 mod inspect;
 mod list;
+mod order_commands;
 mod orders;
 mod predict;
 mod rank;

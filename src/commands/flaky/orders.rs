@@ -4,12 +4,17 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::order_commands::try_tool_commands;
 use crate::coverage::{Hits, Measurement};
 use crate::engine::{ORIGINAL, Progress, Session};
 use crate::error::{Error, Result};
-use crate::flaky::orders::{OrderRunner, OrderStrategy, RanTest, Search, SearchMemory, Suite};
-use crate::project::{Execution, Outcome, Selection, TestRun};
-use crate::report::flaky::orders::{self as words, OrderReport, Replay, ReproducibleFinding};
+use crate::flaky::orders::{
+    OrderRunner, OrderStrategy, RanTest, Search, SearchFlags, SearchMemory, SearchScope, Suite,
+};
+use crate::project::{Execution, Outcome, Selection, TestRun, TestSources};
+use crate::report::flaky::orders::{
+    self as words, OrderReport, Replay, ReproducibleFinding, Shell,
+};
 use crate::settings::Settings;
 use crate::store::{OrderEvidence, Store, TestOutcome};
 
@@ -29,41 +34,47 @@ impl OrderBudget {
     /// The first round runs however long the build took, or a short budget would never get
     /// anywhere.
     fn allows_another(&self, rounds_done: usize, began: Instant) -> bool {
-        let has_time = self.time.is_none_or(|time| began.elapsed() < time);
-        rounds_done < self.rounds as usize && (has_time || rounds_done == 0)
+        rounds_done < self.rounds as usize && (self.has_time(began) || rounds_done == 0)
+    }
+
+    fn has_time(&self, began: Instant) -> bool {
+        self.time.is_none_or(|time| began.elapsed() < time)
     }
 }
 
+/// `program` is how the user's shell starts firmcov.
 pub(crate) fn search_orders(
     root: &Path,
     settings: &Settings,
     budget: &OrderBudget,
+    program: &str,
     progress: &dyn Progress,
 ) -> Result<OrderReport> {
     let began = Instant::now();
     let settings = &for_orders(settings);
     let mut session = Session::open(root, settings, progress)?;
     let store = settings.open_store(root)?;
-    let mut memory: SearchMemory = store.order_search()?.unwrap_or_default();
+    let memory: SearchMemory = store.order_search()?.unwrap_or_default();
     let (measurement, usual_run) = session.run_once(&Selection::All)?;
-    let suite = suite_of(&session, &measurement, &usual_run)?;
+    let mut suite = suite_of(&session, &measurement, &usual_run)?;
+    let usual_order = ran_tests(&usual_run.executions);
 
-    // Findings are tried again once the code has changed, or their evidence is gone.
-    let with_evidence = store.order_dependent_tests()?;
-    let needs_recheck = memory.digest != measurement.digest
-        || memory
-            .findings
-            .iter()
-            .any(|finding| !with_evidence.contains(&finding.test));
-    memory.digest.clone_from(&measurement.digest);
-    let mut search = Search::new(&suite, &session, memory);
-    let fixed = if needs_recheck {
-        search.recheck()?
-    } else {
-        Vec::new()
+    // The search does without them: it then takes no test for deleted on their word.
+    let sources = TestSources::find(root).ok();
+    if let Some(sources) = &sources {
+        let ids = usual_order.iter().map(|test| test.id.as_str());
+        suite.declare_orders(ids.filter(|id| sources.has_declared_order(id)));
+    }
+    let scope = SearchScope {
+        digest: measurement.digest.clone(),
+        flags: flags_of(settings),
+        has_source: &|id| sources.as_ref()?.has_source(id),
     };
-    search.observe(&ran_tests(&usual_run.executions))?;
-    save(&search, &store, needs_recheck)?;
+
+    let mut search = Search::new(&suite, &session, &scope, memory);
+    let fixed = search.recheck(&store.order_dependent_tests()?)?;
+    search.observe(&usual_order)?;
+    save(&search, &store, &scope.digest)?;
 
     let mut orders = Vec::new();
     let mut exhausted = false;
@@ -74,22 +85,17 @@ pub(crate) fn search_orders(
             None => exhausted = true,
         }
         // After each round, so that an interruption costs only the one under way.
-        save(&search, &store, needs_recheck)?;
+        save(&search, &store, &scope.digest)?;
     }
+    try_tool_commands(&session, &mut search, || budget.has_time(began))?;
+    store_findings(&search, &store)?;
     progress.finish(ORIGINAL);
     progress.finish(ROUNDS);
 
+    let shell = Shell { program, root };
     let mut findings = Vec::new();
-    for finding in &search.memory().findings {
-        let order = finding.failing_order();
-        let command = session
-            .tool
-            .command_for_order(&order)
-            .or_else(|| words::replay_command(root, &order, settings));
-        findings.push(ReproducibleFinding {
-            finding: finding.clone(),
-            command,
-        });
+    for standing in search.standing() {
+        findings.push(ReproducibleFinding::new(&standing, &shell));
     }
 
     let mut warnings = usual_run.warnings;
@@ -103,6 +109,7 @@ pub(crate) fn search_orders(
         exhausted,
         pairs: search.pairs(),
         findings,
+        ordered_classes: suite.ordered_classes(),
         fixed,
         flaky: search.erratic(),
         failing: search.failing(),
@@ -142,16 +149,30 @@ fn for_orders(settings: &Settings) -> Settings {
     settings
 }
 
-fn save(search: &Search, store: &Store, is_confirmed_anew: bool) -> Result<()> {
-    let memory = search.memory();
+fn flags_of(settings: &Settings) -> SearchFlags {
+    let has_own_timeout = settings.timeout != Settings::default().timeout;
+    SearchFlags {
+        packages: settings.packages.clone(),
+        features: settings.features.clone(),
+        arguments: settings.arguments.clone(),
+        timeout: has_own_timeout.then_some(settings.timeout),
+    }
+}
+
+fn store_findings(search: &Search, store: &Store) -> Result<()> {
     let mut evidence = Vec::new();
-    for finding in &memory.findings {
+    for standing in search.standing() {
         evidence.push(OrderEvidence {
-            test: &finding.test,
-            sentence: words::evidence(finding),
+            test: &standing.finding.test,
+            sentence: words::evidence(standing.finding),
+            is_confirmed_anew: standing.is_confirmed_anew,
         });
     }
-    store.save_order_search(memory, &evidence, is_confirmed_anew)?;
+    store.save_order_search(search.memory(), &evidence)
+}
+
+fn save(search: &Search, store: &Store, digest: &str) -> Result<()> {
+    store_findings(search, store)?;
 
     // A pass and a failure on the same code are what makes the store count a test as flaky.
     let erratic = search.erratic();
@@ -165,7 +186,7 @@ fn save(search: &Search, store: &Store, is_confirmed_anew: bool) -> Result<()> {
             });
         }
     }
-    store.record_outcomes(&memory.digest, outcomes)
+    store.record_outcomes(digest, outcomes)
 }
 
 /// The hits of a failing test count too: it may be a victim in the usual order, or brittle.

@@ -23,7 +23,13 @@ pub(crate) enum DependenceKind {
 }
 
 impl OrderDependence {
-    /// The shortest order in which it fails.
+    /// Its culprits, and then the test itself.
+    pub(super) fn tests(&self) -> Vec<&str> {
+        let ids = self.culprits.iter().chain([&self.test]);
+        ids.map(String::as_str).collect()
+    }
+
+    /// The shortest order in which it fails, unless its class declares an order.
     pub fn failing_order(&self) -> Vec<String> {
         let mut order = match self.kind {
             DependenceKind::Victim => self.culprits.clone(),

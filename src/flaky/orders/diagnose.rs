@@ -11,7 +11,8 @@ const MOST_CULPRITS: usize = 6;
 /// every second or third time can't match it.
 const CONFIRMATION: [bool; 6] = [true, true, false, false, false, true];
 
-/// Runs one test after chosen others.
+/// Runs one test after chosen others. If its class declares an order, the methods that are declared
+/// to come first always do, even when the test runs "alone".
 pub(super) struct Experiment<'a> {
     pub suite: &'a Suite,
     pub runner: &'a dyn OrderRunner,
@@ -22,12 +23,7 @@ impl Experiment<'_> {
     /// Whether it passes after each of these lists of tests; `None` where it didn't run.
     pub fn passes_after(&self, lists: &[&[TestIndex]]) -> Result<Vec<Option<bool>>> {
         let id = &self.suite.test(self.test).id;
-        let mut orders = Vec::new();
-        for &before in lists {
-            let mut order = self.suite.ids(before);
-            order.push(id.clone());
-            orders.push(order);
-        }
+        let orders: Vec<Vec<String>> = lists.iter().map(|list| self.order_after(list)).collect();
 
         let mut outcomes = Vec::new();
         for ran in self.runner.run(&orders)? {
@@ -35,6 +31,20 @@ impl Experiment<'_> {
             outcomes.push(own.map(|test| test.passed));
         }
         Ok(outcomes)
+    }
+
+    fn order_after(&self, before: &[TestIndex]) -> Vec<String> {
+        let declared = self.suite.declared_order_of(self.test);
+        let mut order = before.to_vec();
+        order.retain(|test| !declared.contains(test));
+        order.extend(declared.iter().take_while(|&&test| test != self.test));
+        order.push(self.test);
+        self.suite.ids(&order)
+    }
+
+    /// The shortest order in which it fails.
+    pub fn failing_order(&self, culprits: &[TestIndex], passes_alone: bool) -> Vec<String> {
+        self.order_after(if passes_alone { culprits } else { &[] })
     }
 
     /// The fewest of `before` that turn its outcome from what it is alone; `None` if that doesn't

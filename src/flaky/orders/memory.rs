@@ -1,10 +1,11 @@
 //! What the search carries from one commit to the next.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
 use super::dependence::OrderDependence;
+use super::scope::{Confirmation, SearchScope};
 use super::suite::{Fingerprint, Suite, TestIndex};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -17,8 +18,8 @@ pub(crate) struct SearchMemory {
     /// Orders that were asked for, and that the framework ran in another way.
     refused: Vec<Vec<KnownIndex>>,
     pub findings: Vec<OrderDependence>,
-    /// Of the sources on which the findings were last confirmed.
-    pub digest: String,
+    /// By the test of each finding.
+    pub confirmations: BTreeMap<String, Confirmation>,
 }
 
 /// A position in [`SearchMemory::tests`]. Unlike a [`TestIndex`], it outlasts changes to the suite.
@@ -76,10 +77,13 @@ impl SearchMemory {
     }
 
     /// Takes in today's tests. Removed ones stay, as they may be back with another branch.
-    pub(super) fn update_tests(&mut self, suite: &Suite) {
-        self.follow_renames(suite);
-        // On the first call no test is newer than another, so none waits.
-        let waits = !self.tests.is_empty();
+    pub(super) fn update_tests(&mut self, suite: &Suite, scope: &SearchScope) {
+        self.follow_renames(suite, scope);
+        let known_packages: BTreeSet<String> = self
+            .tests
+            .iter()
+            .map(|known| suite.package_of(&known.id).to_owned())
+            .collect();
 
         let mut unknown: BTreeSet<TestIndex> = suite.indices().collect();
         for known in &mut self.tests {
@@ -90,6 +94,8 @@ impl SearchMemory {
         }
         for index in unknown {
             let test = suite.test(index);
+            // In a package's first search no test is newer than another, so none waits.
+            let waits = known_packages.contains(suite.package_of(&test.id));
             self.tests.push(KnownTest {
                 id: test.id.clone(),
                 fingerprint: test.fingerprint,
@@ -102,11 +108,11 @@ impl SearchMemory {
     }
 
     /// If just one test has gone and just one has come that cover the same statements, it was
-    /// renamed.
-    fn follow_renames(&mut self, suite: &Suite) {
+    /// renamed. A test that still has its source is only left out of this call.
+    fn follow_renames(&mut self, suite: &Suite, scope: &SearchScope) {
         let mut turnover: HashMap<Fingerprint, Turnover> = HashMap::new();
         for (position, known) in self.tests.iter().enumerate() {
-            if suite.index_of(&known.id).is_none() {
+            if suite.index_of(&known.id).is_none() && (scope.has_source)(&known.id) != Some(true) {
                 turnover
                     .entry(known.fingerprint)
                     .or_default()
@@ -168,6 +174,9 @@ impl SearchMemory {
             let Some(test) = suite.index_of(&known.id) else {
                 continue;
             };
+            if !suite.declared_order_of(test).is_empty() {
+                continue;
+            }
             if known.waiting.first {
                 waiting.for_first.insert(test);
             }

@@ -76,7 +76,7 @@ pub(super) struct OrderPlanner<'a> {
 impl OrderPlanner<'_> {
     pub fn shuffled(&mut self) -> Option<Vec<TestIndex>> {
         for _ in 0..MOST_SHUFFLES {
-            let order = self.draft(None);
+            let order = self.suite.keeping_declared_orders(self.draft(None));
             if !self.past_orders.contains(&order) {
                 return Some(order);
             }
@@ -94,6 +94,7 @@ impl OrderPlanner<'_> {
         for process in self.suite.processes(order) {
             reversed.extend(process.iter().rev());
         }
+        let reversed = self.suite.keeping_declared_orders(reversed);
         if self.past_orders.contains(&reversed) {
             return None;
         }
@@ -162,7 +163,8 @@ impl OrderPlanner<'_> {
         for aim in &chosen[chosen.len().saturating_sub(MOST_AIMS)..] {
             order = self.rearranged(&order, &|member| self.turn_of(member, aim.state));
         }
-        self.with_new_tests_at_the_ends(&order)
+        let order = self.with_new_tests_at_the_ends(&order);
+        self.suite.keeping_declared_orders(order)
     }
 
     /// Shuffles every group. With a cursor, each place goes to the test that gains most there.

@@ -10,7 +10,9 @@ use super::diagnose::Experiment;
 use super::memory::SearchMemory;
 use super::pairs::{PairCounts, TriedPairs};
 use super::plan::{OrderPlanner, OrderStrategy};
+use super::recheck::{Rechecked, Rechecker};
 use super::runner::{OrderRunner, RanTest};
+use super::scope::{Confirmation, SearchScope};
 use super::suite::{Suite, TestIndex};
 use crate::error::Result;
 
@@ -26,10 +28,27 @@ struct Observation {
     passed: bool,
 }
 
+/// A finding that counts as evidence.
+pub(crate) struct StandingFinding<'a> {
+    pub finding: &'a OrderDependence,
+    pub confirmation: Option<&'a Confirmation>,
+    /// It was run in this call.
+    pub is_confirmed_anew: bool,
+    /// This call leaves out its tests, so it stands as it was.
+    pub is_elsewhere: bool,
+}
+
 pub(crate) struct Search<'a> {
     suite: &'a Suite,
     runner: &'a dyn OrderRunner,
+    scope: &'a SearchScope<'a>,
     memory: SearchMemory,
+    /// The tests of the findings that this call has seen to hold.
+    confirmed: BTreeSet<String>,
+    /// The tests of the findings that it can't try, each with whether its evidence still counts.
+    elsewhere: BTreeMap<String, bool>,
+    /// How many orders have run any of the suite's tests. The others were of other packages.
+    own_rounds: usize,
     tried: TriedPairs<'a>,
     /// Every order that ran or was asked for, in this call or before.
     past_orders: HashSet<Vec<TestIndex>>,
@@ -46,12 +65,21 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(suite: &'a Suite, runner: &'a dyn OrderRunner, mut memory: SearchMemory) -> Self {
-        memory.update_tests(suite);
+    pub fn new(
+        suite: &'a Suite,
+        runner: &'a dyn OrderRunner,
+        scope: &'a SearchScope<'a>,
+        mut memory: SearchMemory,
+    ) -> Self {
+        memory.update_tests(suite, scope);
 
         let mut tried = TriedPairs::new(suite);
         let mut past_orders = HashSet::new();
+        let mut own_rounds = 0;
         for order in memory.orders_that_ran(suite) {
+            if order.iter().any(Option::is_some) {
+                own_rounds += 1;
+            }
             tried.add(order.iter().copied());
             past_orders.insert(order.into_iter().flatten().collect());
         }
@@ -62,7 +90,11 @@ impl<'a> Search<'a> {
         Self {
             suite,
             runner,
+            scope,
             memory,
+            confirmed: BTreeSet::new(),
+            elsewhere: BTreeMap::new(),
+            own_rounds,
             tried,
             past_orders,
             latest_order: None,
@@ -73,33 +105,36 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Tries each finding again, and drops and gives those that no longer hold.
-    pub fn recheck(&mut self) -> Result<Vec<OrderDependence>> {
+    /// Drops and gives the findings that no longer hold. `with_evidence` are the tests whose
+    /// dependence has neither lapsed nor been cleared.
+    pub fn recheck(&mut self, with_evidence: &BTreeSet<String>) -> Result<Vec<OrderDependence>> {
+        let rechecker = Rechecker {
+            suite: self.suite,
+            runner: self.runner,
+            scope: self.scope,
+        };
+        let mut earlier = mem::take(&mut self.memory.confirmations);
         let mut fixed = Vec::new();
         for finding in mem::take(&mut self.memory.findings) {
-            if self.still_holds(&finding)? {
-                self.memory.findings.push(finding);
-            } else {
-                fixed.push(finding);
+            let test = &finding.test;
+            let last = earlier.remove_entry(test);
+            let has_evidence = with_evidence.contains(test);
+            let last_confirmation = last.as_ref().map(|(_, confirmation)| confirmation);
+            match rechecker.recheck(&finding, last_confirmation, has_evidence)? {
+                Rechecked::Fixed => {
+                    fixed.push(finding);
+                    continue;
+                }
+                Rechecked::Confirmed(confirmation) => self.note_confirmation(test, confirmation),
+                Rechecked::Unchanged => self.memory.confirmations.extend(last),
+                Rechecked::Elsewhere => {
+                    self.elsewhere.insert(test.clone(), has_evidence);
+                    self.memory.confirmations.extend(last);
+                }
             }
+            self.memory.findings.push(finding);
         }
         Ok(fixed)
-    }
-
-    fn still_holds(&self, finding: &OrderDependence) -> Result<bool> {
-        let test = self.suite.index_of(&finding.test);
-        let culprits: Option<Vec<TestIndex>> = finding
-            .culprits
-            .iter()
-            .map(|id| self.suite.index_of(id))
-            .collect();
-        let (Some(test), Some(culprits)) = (test, culprits) else {
-            return Ok(false);
-        };
-
-        let passes_alone = finding.kind == DependenceKind::Victim;
-        let outcomes = self.experiment_on(test).passes_after(&[&[], &culprits])?;
-        Ok(outcomes == [Some(passes_alone), Some(!passes_alone)])
     }
 
     /// Learns from the build tool's own way of running the tests, which is no round.
@@ -122,6 +157,7 @@ impl<'a> Search<'a> {
         }
         self.tried.add(ran.iter().copied().map(Some));
         self.memory.add_order(self.suite, &asked, &ran);
+        self.own_rounds += 1;
         self.past_orders.insert(asked.clone());
         self.past_orders.insert(ran.clone());
         self.latest_order = Some(asked);
@@ -131,7 +167,7 @@ impl<'a> Search<'a> {
     }
 
     fn next_order(&self, strategy: OrderStrategy, seed: u64) -> Option<Vec<TestIndex>> {
-        let rounds = self.memory.rounds();
+        let rounds = self.own_rounds;
         let mut planner = OrderPlanner {
             suite: self.suite,
             tried: &self.tried,
@@ -197,12 +233,9 @@ impl<'a> Search<'a> {
 
     fn is_explained(&self, test: TestIndex) -> bool {
         let id = &self.suite.test(test).id;
-        self.erratic.contains(&test)
-            || self
-                .memory
-                .findings
-                .iter()
-                .any(|finding| finding.test == *id)
+        let mut findings = self.memory.findings.iter();
+        let has_finding = findings.any(|finding| finding.test == *id);
+        self.erratic.contains(&test) || (has_finding && !self.elsewhere.contains_key(id))
     }
 
     fn diagnose(&mut self, test: TestIndex) -> Result<()> {
@@ -231,24 +264,41 @@ impl<'a> Search<'a> {
         } else {
             DependenceKind::Brittle
         };
-        self.memory.findings.push(OrderDependence {
+        let finding = OrderDependence {
             test: self.suite.test(test).id.clone(),
             kind,
             culprits: self.suite.ids(&culprits),
             round: self.memory.rounds(),
-        });
+        };
+        let order = experiment.failing_order(&culprits, passes_alone);
+        let confirmation = self.scope.confirm(&finding.tests(), order);
+
+        // It replaces a finding whose culprits this call leaves out.
+        self.elsewhere.remove(&finding.test);
+        self.memory.findings.retain(|old| old.test != finding.test);
+        self.note_confirmation(&finding.test, confirmation);
+        self.memory.findings.push(finding);
         Ok(())
     }
 
-    /// What ran before a test in its process, the last time that it had this outcome.
+    fn note_confirmation(&mut self, test: &str, confirmation: Confirmation) {
+        self.confirmed.insert(test.to_owned());
+        let confirmations = &mut self.memory.confirmations;
+        confirmations.insert(test.to_owned(), confirmation);
+    }
+
+    /// What ran before a test in its process, the last time that it had this outcome. Methods that
+    /// are declared to come before it are no culprits.
     fn tests_before(&self, wanted: Observation) -> Option<Vec<TestIndex>> {
         let process = self.suite.process(wanted.test);
+        let declared = self.suite.declared_order_of(wanted.test);
         for order in self.observed.iter().rev() {
             if let Some(position) = order.iter().position(|&seen| seen == wanted) {
                 let earlier = order[..position].iter().map(|seen| seen.test);
                 return Some(
                     earlier
                         .filter(|&test| self.suite.process(test) == process)
+                        .filter(|test| !declared.contains(test))
                         .collect(),
                 );
             }
@@ -287,6 +337,31 @@ impl<'a> Search<'a> {
 
     pub fn memory(&self) -> &SearchMemory {
         &self.memory
+    }
+
+    /// A finding elsewhere whose evidence has lapsed or been cleared is only remembered, for the
+    /// next call that can try it.
+    pub fn standing(&self) -> Vec<StandingFinding<'_>> {
+        let mut standing = Vec::new();
+        for finding in &self.memory.findings {
+            let has_evidence_elsewhere = self.elsewhere.get(&finding.test);
+            if has_evidence_elsewhere != Some(&false) {
+                standing.push(StandingFinding {
+                    finding,
+                    confirmation: self.memory.confirmations.get(&finding.test),
+                    is_confirmed_anew: self.confirmed.contains(&finding.test),
+                    is_elsewhere: has_evidence_elsewhere.is_some(),
+                });
+            }
+        }
+        standing
+    }
+
+    /// Those of the findings that this call can try.
+    pub fn confirmations_mut(&mut self) -> impl Iterator<Item = &mut Confirmation> {
+        let all = self.memory.confirmations.iter_mut();
+        all.filter(|(test, _)| !self.elsewhere.contains_key(*test))
+            .map(|(_, confirmation)| confirmation)
     }
 
     pub fn pairs(&self) -> PairCounts {

@@ -51,6 +51,9 @@ pub(crate) struct Suite {
     /// Sorted by id.
     pub(super) tests: Vec<SuiteTest>,
     pub(super) statics: Vec<SharedStatic>,
+    language: Language,
+    /// The methods of each class that declares their order, in that order.
+    declared_orders: BTreeMap<GroupId, Vec<TestIndex>>,
 }
 
 pub(super) struct SuiteTest {
@@ -113,9 +116,62 @@ impl Suite {
         let mut suite = Self {
             tests,
             statics: Vec::new(),
+            language,
+            declared_orders: BTreeMap::new(),
         };
         suite.find_shared_statics(&accesses(files, language), hits);
         suite
+    }
+
+    /// Takes the tests whose classes declare an order, as the build tool ran them. No order that
+    /// is planned departs from that, since the build never would.
+    pub fn declare_orders<'i>(&mut self, ids: impl IntoIterator<Item = &'i str>) {
+        for id in ids {
+            if let Some(test) = self.index_of(id) {
+                let class = self.test(test).innermost_group();
+                self.declared_orders.entry(class).or_default().push(test);
+            }
+        }
+    }
+
+    /// The classes that declare an order, each with its module.
+    pub fn ordered_classes(&self) -> Vec<String> {
+        let mut classes = Vec::new();
+        for tests in self.declared_orders.values() {
+            let id = &self.test(tests[0]).id;
+            classes.extend(id.split('#').next().map(String::from));
+        }
+        classes
+    }
+
+    /// All methods of the test's class; empty unless that declares an order.
+    pub(super) fn declared_order_of(&self, test: TestIndex) -> &[TestIndex] {
+        let class = self.test(test).innermost_group();
+        self.declared_orders.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// Puts the methods of each class that declares an order back into it.
+    pub(super) fn keeping_declared_orders(&self, mut order: Vec<TestIndex>) -> Vec<TestIndex> {
+        let class_of = |test: TestIndex| self.test(test).innermost_group();
+        for methods in order.chunk_by_mut(|&one, &next| class_of(one) == class_of(next)) {
+            let declared = self.declared_order_of(methods[0]);
+            methods.sort_by_cached_key(|method| declared.iter().position(|test| test == method));
+        }
+        order
+    }
+
+    /// The beginning of a test's id that names its Cargo package or Java module.
+    pub(super) fn package_of<'i>(&self, id: &'i str) -> &'i str {
+        match self.language {
+            Language::Rust => id.find("::").map_or(id, |end| &id[..end + "::".len()]),
+            Language::Java => group_names(id, self.language)[0],
+        }
+    }
+
+    /// Whether any of the suite's tests is of the same package as `id`.
+    pub(super) fn has_package_of(&self, id: &str) -> bool {
+        let package = self.package_of(id);
+        self.tests.iter().any(|test| test.id.starts_with(package))
     }
 
     fn find_shared_statics(&mut self, accesses: &[Access], hits: &BTreeMap<String, Hits>) {

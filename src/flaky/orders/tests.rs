@@ -26,6 +26,11 @@ struct Project {
     executions: Cell<u32>,
     /// Its state lies where no coverage shows it.
     is_opaque: bool,
+    /// The tests whose classes declare an order, in that order.
+    declared: Vec<String>,
+    /// Tests that have a source, and that the call's flags leave out.
+    left_out: Vec<String>,
+    features: Vec<String>,
 }
 
 impl Project {
@@ -71,7 +76,7 @@ impl Project {
             Body::Expect(variable, _) if !self.is_opaque => Hits::from([2 * variable as u32 + 1]),
             _ => Hits::new(),
         };
-        Suite::new(
+        let mut suite = Suite::new(
             Language::Java,
             &[file],
             &self
@@ -79,7 +84,9 @@ impl Project {
                 .iter()
                 .map(|(id, body)| (id.clone(), hits(body)))
                 .collect(),
-        )
+        );
+        suite.declare_orders(self.declared.iter().map(String::as_str));
+        suite
     }
 
     /// One call of the command.
@@ -91,8 +98,18 @@ impl Project {
         seed: u64,
     ) -> Call {
         let suite = self.suite();
-        let mut search = Search::new(&suite, self, memory);
-        let fixed = search.recheck().unwrap();
+        let scope = SearchScope {
+            digest: String::new(),
+            flags: SearchFlags {
+                features: self.features.clone(),
+                ..SearchFlags::default()
+            },
+            has_source: &|id| {
+                Some(self.tests.contains_key(id) || self.left_out.iter().any(|it| it == id))
+            },
+        };
+        let mut search = Search::new(&suite, self, &scope, memory);
+        let fixed = search.recheck(&BTreeSet::new()).unwrap();
         let orders = (0..rounds)
             .map_while(|_| search.round(strategy, seed).unwrap())
             .collect();
@@ -307,6 +324,63 @@ fn the_past_survives_a_rename_and_a_removal_and_a_fix_drops_the_finding() {
     let repaired =
         Project::padded(&[victim, ("C1#renamed", Body::Set(0, false))]).go_on(renamed.memory, 0);
     assert_eq!((repaired.findings().len(), repaired.fixed.len()), (0, 1));
+}
+
+#[test]
+fn a_declared_order_is_kept_and_only_a_test_from_outside_is_a_culprit() {
+    let mut project = Project::padded(&[
+        ("Steps#isEmpty", Body::Expect(0, false)),
+        ("Steps#fills", Body::Set(0, true)),
+        ("Steps#prepares", Body::Set(1, true)),
+        ("Steps#isFull", Body::Expect(0, true)),
+    ]);
+    let steps = ["isEmpty", "fills", "isFull", "prepares"];
+    project.declared = steps.map(|step| id(&format!("Steps#{step}"))).into();
+    for strategy in [OrderStrategy::Pairs, OrderStrategy::Random] {
+        let call = project.search(SearchMemory::default(), 6, strategy, 0);
+        assert_eq!((call.findings().len(), call.failing.len()), (0, 0));
+        for order in call.orders {
+            assert!(order.windows(4).any(|tests| tests == project.declared));
+        }
+    }
+
+    // It needs the method before it, which doesn't make it brittle.
+    let mut project = Project::padded(&[
+        ("Steps#sets", Body::Set(0, true)),
+        ("Steps#checks", Body::ExpectNotBoth),
+        ("C0#pollutes", Body::Set(1, true)),
+    ]);
+    project.declared = vec![id("Steps#sets"), id("Steps#checks")];
+    let call = project.go_on(SearchMemory::default(), 6);
+    assert_eq!(
+        call.findings(),
+        ["Steps#checks Victim C0#pollutes".to_owned()].into()
+    );
+    assert_eq!(
+        call.memory.confirmations[&id("Steps#checks")].failing_order,
+        ["C0#pollutes", "Steps#sets", "Steps#checks"].map(id)
+    );
+}
+
+#[test]
+fn a_finding_outlasts_a_search_that_leaves_out_its_tests_or_its_feature() {
+    let victim = ("C0#victim", Body::Expect(0, false));
+    let mut project = Project::padded(&[victim, ("C1#polluter", Body::Set(0, true))]);
+    project.features = vec!["cache".into()];
+    let found = project.go_on(SearchMemory::default(), 4);
+    assert_eq!(found.findings().len(), 1);
+
+    // The newcomer covers what the polluter does, and is no new name for it.
+    let mut filtered = Project::padded(&[("C1#newcomer", Body::Set(0, true))]);
+    filtered.left_out = vec![id("C0#victim"), id("C1#polluter")];
+    let without_feature = Project::padded(&[victim, ("C1#polluter", Body::Plain)]);
+    for project in [filtered, without_feature] {
+        let call = project.go_on(found.memory.clone(), 0);
+        assert_eq!((call.findings(), call.fixed), (found.findings(), vec![]));
+    }
+
+    let deleted = Project::padded(&[victim]).go_on(found.memory, 0);
+    assert_eq!((deleted.findings().len(), deleted.fixed.len()), (0, 1));
 }
 
 #[test]

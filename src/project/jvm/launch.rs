@@ -126,6 +126,14 @@ impl JvmLaunch {
         }
     }
 
+    /// Whether the build itself is set to run tests in several JVMs or threads.
+    pub fn runs_tests_at_once(&self) -> bool {
+        let mut texts = self.settings.iter().flat_map(Record::fields);
+        self.forks(usize::from(u16::MAX)) > 1
+            || self.setting("parallel").is_some()
+            || texts.any(|text| text.contains("execution.parallel.enabled"))
+    }
+
     /// The build wants the number of the JVM in a place where firmcov can't fill it in.
     pub(super) fn needs_one_jvm(&self) -> bool {
         self.setting("one-jvm").is_some()

@@ -44,4 +44,4 @@ pub(super) use modules::Module;
 pub(super) use project::JvmProject;
 pub(super) use records::Record;
 pub(super) use surroundings::tools;
-pub(super) use tool::{BUILD_JVM_OPTIONS, Tool};
+pub(super) use tool::{BUILD_JVM_OPTIONS, Tool, read_paths_as_utf_8};

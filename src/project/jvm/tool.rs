@@ -187,7 +187,7 @@ impl Tool {
 }
 
 /// Without a locale, a JVM can't open a path that isn't ASCII.
-pub(super) fn read_paths_as_utf_8(command: &mut Command) {
+pub(in crate::project) fn read_paths_as_utf_8(command: &mut Command) {
     let has_locale = ["LC_ALL", "LC_CTYPE", "LANG"]
         .iter()
         .any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));

@@ -51,6 +51,14 @@ pub(super) fn for_order(launch: &JvmLaunch, ids: &[&str]) -> Option<Vec<String>>
         "-Dsurefire.failIfNoSpecifiedTests=false".into(),
     ];
 
+    // Tests that race would fail only now and then.
+    if ids.len() > 1 && launch.runs_tests_at_once() {
+        return None;
+    }
+    if ids.len() > 1 && launch.framework == Framework::Platform {
+        arguments.push("-Djunit.jupiter.execution.parallel.enabled=false".into());
+    }
+
     let ids_by_class: Vec<&[&str]> = ids.chunk_by(|a, b| class_of(a) == class_of(b)).collect();
     let classes: Vec<&str> = ids_by_class.iter().map(|ids| class_of(ids[0])).collect();
     if classes.len() > 1 {

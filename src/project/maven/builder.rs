@@ -127,6 +127,10 @@ impl JvmBuilder for Maven {
     }
 
     fn command_for_order(&self, launch: &JvmLaunch, ids: &[&str]) -> Option<String> {
+        // The command is tried, and must not go on to install or deploy the modules before.
+        if arguments::reach_test_phase(&self.options.arguments) {
+            return None;
+        }
         let mut words = arguments::for_order(launch, ids)?;
         words.extend(self.options.arguments.iter().cloned());
         let words = shlex::try_join(words.iter().map(String::as_str)).ok()?;

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::flaky::orders::{DependenceKind, OrderDependence, PairCount, PairCounts};
+use crate::flaky::orders::{
+    DependenceKind, OrderDependence, PairCount, PairCounts, SearchFlags, StandingFinding,
+    ToolCommand,
+};
 use crate::project::{Execution, Outcome};
-use crate::settings::Settings;
 use crate::text::{clip, counted, percent, printable, some_of};
 
 /// How many tests a list names.
@@ -26,6 +28,8 @@ pub(crate) struct OrderReport {
     pub exhausted: bool,
     pub pairs: PairCounts,
     pub findings: Vec<ReproducibleFinding>,
+    /// The classes that declare the order of their methods, which every round has kept.
+    pub ordered_classes: Vec<String>,
     /// Earlier findings that no longer hold.
     pub fixed: Vec<OrderDependence>,
     /// The tests that fail at random.
@@ -43,6 +47,25 @@ pub(crate) struct ReproducibleFinding {
     pub finding: OrderDependence,
     /// A shell command in which the test fails; `None` if a name can't be quoted for a shell.
     pub command: Option<String>,
+    /// False if this call's flags leave out its tests, so that it stands as it was last seen.
+    pub in_this_search: bool,
+}
+
+impl ReproducibleFinding {
+    pub fn new(standing: &StandingFinding, shell: &Shell) -> Self {
+        let command = match standing.confirmation {
+            Some(last) => match &last.tool_command {
+                ToolCommand::ShowsFailure(command) => shell.in_project(command),
+                _ => shell.replay(&last.failing_order, &last.flags),
+            },
+            None => shell.replay(&standing.finding.failing_order(), &SearchFlags::default()),
+        };
+        Self {
+            finding: standing.finding.clone(),
+            command,
+            in_this_search: !standing.is_elsewhere,
+        }
+    }
 }
 
 impl Display for OrderReport {
@@ -77,6 +100,7 @@ impl Display for OrderReport {
             .map(|finding| finding.test.clone())
             .collect();
         write_tests(f, "No longer dependent as they were, and dropped", &fixed)?;
+        write_tests(f, "Kept in their declared order", &self.ordered_classes)?;
         write_tests(f, "Flaky, but not order-dependent", &self.flaky)?;
         write_tests(f, "Failing alone, and in every order so far", &self.failing)?;
         write_tests(f, "New, and still to run first or last", &self.waiting)
@@ -108,6 +132,9 @@ impl Display for ReproducibleFinding {
         };
         writeln!(f, "{kind} {}", printable(&self.finding.test))?;
         write!(f, "  {}", printable(&behaviour(&self.finding)))?;
+        if !self.in_this_search {
+            write!(f, "\n  not tried again: this search's flags leave it out")?;
+        }
         if let Some(command) = &self.command {
             write!(f, "\n  to see it fail: {}", printable(command))?;
         }
@@ -135,28 +162,49 @@ pub(crate) fn deviations(count: usize) -> String {
     format!("orders that the test framework didn't run as asked: {count}; they count as they ran")
 }
 
-/// For an order that the build tool can't be told.
-pub(crate) fn replay_command(root: &Path, order: &[String], settings: &Settings) -> Option<String> {
-    let mut words = vec!["firmcov", "flaky", "orders"];
-    if let Some(root) = root.to_str()
-        && root != "."
-    {
-        words.push(root);
+/// Where the user stands: a printed command must work from there.
+pub(crate) struct Shell<'a> {
+    /// What starts firmcov.
+    pub program: &'a str,
+    /// The way to the project.
+    pub root: &'a Path,
+}
+
+impl Shell<'_> {
+    /// A subshell, so that the user stays where they are.
+    fn in_project(&self, command: &str) -> Option<String> {
+        if self.root == "." {
+            return Some(command.to_owned());
+        }
+        let root = shlex::try_quote(self.root.to_str()?).ok()?;
+        Some(format!("(cd {root} && {command})"))
     }
-    for test in order {
-        words.extend(["--replay", test]);
+
+    /// Runs the order just as the search did.
+    fn replay(&self, order: &[String], flags: &SearchFlags) -> Option<String> {
+        let timeout = flags.timeout.map(|seconds| seconds.to_string());
+        let mut words = vec![self.program, "flaky", "orders"];
+        if self.root != "." {
+            words.push(self.root.to_str()?);
+        }
+        for test in order {
+            words.extend(["--replay", test]);
+        }
+        for package in &flags.packages {
+            words.extend(["--package", package]);
+        }
+        for feature in &flags.features {
+            words.extend(["--features", feature]);
+        }
+        if let Some(seconds) = &timeout {
+            words.extend(["--timeout", seconds]);
+        }
+        if !flags.arguments.is_empty() {
+            words.push("--");
+            words.extend(flags.arguments.iter().map(String::as_str));
+        }
+        shlex::try_join(words).ok()
     }
-    for package in &settings.packages {
-        words.extend(["--package", package]);
-    }
-    for feature in &settings.features {
-        words.extend(["--features", feature]);
-    }
-    if !settings.arguments.is_empty() {
-        words.push("--");
-        words.extend(settings.arguments.iter().map(String::as_str));
-    }
-    shlex::try_join(words).ok()
 }
 
 #[derive(Serialize)]

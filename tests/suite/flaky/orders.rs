@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{MANIFEST, POM, finish, firmcov, folder, write};
+use crate::support::{MANIFEST, POM, Ran, finish, firmcov, folder, write};
 
 fn search(root: &Path, rounds: &str, exit: i32) -> Value {
     firmcov(root, &["flaky", "orders", "--json", "--rounds", rounds])
@@ -19,6 +19,12 @@ fn finding<'a>(answer: &'a Value, test: &str) -> &'a Value {
         .iter()
         .find(|finding| finding["test"] == test)
         .unwrap_or_else(|| panic!("no {test} in {answer:#}"))
+}
+
+/// Runs a finding's command as a user would.
+fn reproduce(folder: &Path, finding: &Value) -> Ran {
+    let command = finding["command"].as_str().unwrap();
+    finish(Command::new("sh").args(["-c", command]).current_dir(folder))
 }
 
 const LIBRARY: &str = "use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -67,8 +73,7 @@ fn rust_s_dependent_tests_are_found_reproduced_counted_as_flaky_and_dropped_once
         (first["findings"].as_array().unwrap().len(), &first["flaky"]),
         (2, &json!(["sample::suite::dice"]))
     );
-    let command = victim["command"].as_str().unwrap();
-    finish(Command::new("sh").args(["-c", command]).current_dir(root))
+    reproduce(root, victim)
         .exits(101)
         .says("test lenient ... FAILED");
 
@@ -110,6 +115,73 @@ fn rust_s_dependent_tests_are_found_reproduced_counted_as_flaky_and_dropped_once
     );
 }
 
+/// `shop` turns on a feature of `store`, so `cargo test -p store` alone builds without it.
+fn workspace() -> tempfile::TempDir {
+    let package = |name: &str, rest: &str| {
+        format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n{rest}")
+    };
+    let library = format!(
+        "{LIBRARY}#[test] fn lenient() {{ assert!(!is_strict()) }}
+        #[test] fn unready() {{ assert!(!is_ready() || !cfg!(feature = \"picky\")) }}
+        #[test] fn writes() {{ be_strict(true); prepare() }}"
+    );
+    let uses_store = "[dependencies]\nstore = { path = '../store', features = ['picky'] }";
+    folder(&[
+        (
+            "my work/Cargo.toml",
+            "[workspace]\nmembers = ['store', 'shop']\nresolver = '2'",
+        ),
+        (
+            "my work/store/Cargo.toml",
+            &package("store", "[features]\npicky = []"),
+        ),
+        ("my work/store/src/lib.rs", &library),
+        ("my work/shop/Cargo.toml", &package("shop", uses_store)),
+        (
+            "my work/shop/src/lib.rs",
+            "pub fn open() {} #[test] fn opens() { open() }",
+        ),
+    ])
+}
+
+#[test]
+fn each_command_shows_its_failure_and_a_search_of_one_package_keeps_the_other_findings() {
+    let scratch = workspace();
+    let outside = scratch.path();
+    let search = |flags: &[&str]| {
+        let arguments = [&["flaky", "orders", "my work", "--json"], flags].concat();
+        firmcov(outside, &arguments).exits(1).json()
+    };
+    let (lenient, unready) = ("store::store::lenient", "store::store::unready");
+
+    let whole = search(&["--rounds=2"]);
+    reproduce(outside, finding(&whole, lenient))
+        .exits(101)
+        .says("test lenient ... FAILED");
+    // Cargo's own command would pass, so this one is a replay.
+    reproduce(outside, finding(&whole, unready))
+        .exits(1)
+        .says("failed  store::store::unready");
+
+    firmcov(outside, &["flaky", "clear", unready, "my work"]).exits(0);
+    let shop = "pub fn open() {} #[test] fn reopens() { open() }";
+    write(outside, &[("my work/shop/src/lib.rs", shop)]);
+    let narrow = search(&["--rounds=1", "--package=shop"]);
+    let mut kept = finding(&whole, lenient).clone();
+    kept["in_this_search"] = false.into();
+    assert_eq!(
+        (&narrow["findings"], &narrow["fixed"]),
+        (&json!([kept]), &json!([]))
+    );
+    let listed = firmcov(outside, &["flaky", "list", "my work"]).exits(0);
+    assert!(listed.stdout.contains(lenient) && !listed.stdout.contains(unready));
+
+    // Without its source it is gone, whichever package is searched.
+    write(outside, &[("my work/store/src/lib.rs", LIBRARY)]);
+    let flags = ["flaky", "orders", "my work", "--rounds=0", "-p", "shop"];
+    firmcov(outside, &flags).exits(0).says("and dropped");
+}
+
 #[test]
 fn java_s_victim_in_another_class_is_found_and_replayed() {
     let test = |name: &str, methods: &str| {
@@ -125,8 +197,15 @@ fn java_s_victim_in_another_class_is_found_and_replayed() {
         "BWriteTest",
         "@Test void raises() { Mode.set(1); } @Nested class Then { @Test void idles() {} }",
     );
+    let steps = "package a; import org.junit.jupiter.api.*;
+        @TestMethodOrder(MethodOrderer.OrderAnnotation.class) class StepsTest {
+            static int items;
+            @Test @Order(1) void startsEmpty() { Assertions.assertEquals(0, items); }
+            @Test @Order(2) void fills() { items++; }
+        }";
     let project = folder(&[
         ("pom.xml", POM),
+        ("src/test/java/a/StepsTest.java", steps),
         ("src/main/java/a/Mode.java", mode),
         ("src/test/java/a/AReadTest.java", &reader),
         ("src/test/java/a/BWriteTest.java", &writer),
@@ -145,9 +224,15 @@ fn java_s_victim_in_another_class_is_found_and_replayed() {
         json!([]),
         "each order ran as it was asked for"
     );
-    let reproduce = finding(&answer, victim)["command"].as_str().unwrap();
-    assert!(reproduce.starts_with("mvn "), "{reproduce}");
-    finish(Command::new("sh").args(["-c", reproduce]).current_dir(root))
+    assert_eq!(
+        answer["findings"].as_array().unwrap().len(),
+        1,
+        "a declared order is no dependence"
+    );
+    assert_eq!(answer["ordered_classes"], json!(["sample:a.StepsTest"]));
+    let command = finding(&answer, victim)["command"].as_str().unwrap();
+    assert!(command.starts_with("mvn "), "{command}");
+    reproduce(root, finding(&answer, victim))
         .exits(1)
         .says("expected: <0> but was: <1>");
     firmcov(
