@@ -7,6 +7,7 @@ use crate::engine::Session;
 use crate::error::Result;
 use crate::flaky::orders::{Search, ToolCommand};
 use crate::project::{self, Outcome, Selection};
+use crate::report::flaky::orders as words;
 
 /// Each trial is a build, and one culprit may have hundreds of victims. The others wait for the
 /// next call.
@@ -50,6 +51,7 @@ fn shows_failure(session: &Session, command: &str, order: &[String]) -> Result<b
     if executions.any(|execution| execution.outcome == Outcome::TimedOut) {
         return Ok(false);
     }
+    session.progress.note(&words::trying(command));
     project::shows_failure(
         command,
         order,

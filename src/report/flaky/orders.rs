@@ -158,6 +158,10 @@ pub(crate) fn evidence(finding: &OrderDependence) -> String {
     )
 }
 
+pub(crate) fn trying(command: &str) -> String {
+    format!("Trying whether the test fails in: {}", printable(command))
+}
+
 pub(crate) fn deviations(count: usize) -> String {
     format!("orders that the test framework didn't run as asked: {count}; they count as they ran")
 }

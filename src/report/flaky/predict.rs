@@ -13,7 +13,7 @@ use crate::flaky::predict::{
 use crate::text::{listed, printable, some_of, table};
 
 /// How many of the tests that are known to be flaky a scan names, for each way of knowing.
-const KNOWN_SHOWN: usize = 3;
+const KNOWN_SHOWN: usize = 1;
 
 pub(crate) fn labelled_by_marks(count: usize) -> String {
     format!("Tests labelled flaky only by a mark in their source: {count}.")
