@@ -61,7 +61,7 @@ impl ProjectTests {
         let marks = self.sources.tests().flat_map(|source| &source.body.marks);
         let in_use: BTreeSet<&str> = marks.map(|mark| mark.name.as_str()).collect();
         if !in_use.contains(name) {
-            return Err(Error::unknown("mark on a test", name, in_use.into_iter()));
+            return Err(Error::unknown("mark on a test", name, in_use));
         }
         self.own_marks.push(name.to_owned());
         Ok(())
