@@ -54,18 +54,21 @@ jobs:
           path: ${{ runner.temp }}/history
           key: firmcov-history-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: firmcov-history-${{ matrix.shard }}-
+      # In a pull request, triage judges the failing tests. On the main branch they fail the shard.
       - run: |
           chmod +x "$RUNNER_TEMP/firmcov"
-          "$RUNNER_TEMP/firmcov" run --shard "$SHARD" --store "$RUNNER_TEMP/history" --out "$RUNNER_TEMP/shard"
+          "$RUNNER_TEMP/firmcov" run --shard "$SHARD" --store "$RUNNER_TEMP/history" --out "$RUNNER_TEMP/shard" \
+            --junit "$RUNNER_TEMP/shard/junit.xml" ${GITHUB_BASE_REF:+--allow-failures}
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-      # Also after a failure: that is half of the evidence that a test is flaky.
+      # Also after a failure, which belongs in the history.
       - if: ${{ !cancelled() }}
         uses: actions/cache/save@v4
         with:
           path: ${{ runner.temp }}/history
           key: ${{ steps.history.outputs.cache-primary-key }}
-      - uses: actions/upload-artifact@v4
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
         with:
           name: shard-${{ matrix.shard }}
           path: ${{ runner.temp }}/shard
@@ -76,6 +79,10 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
+      - uses: actions/checkout@v4
+        with:
+          path: project
+          fetch-depth: 0 # for --diff
       - uses: actions/download-artifact@v4
         with:
           name: firmcov
@@ -83,16 +90,32 @@ jobs:
         with:
           pattern: shard-*
           path: shards
-      - uses: actions/cache@v4
+      - id: history
+        uses: actions/cache/restore@v4
         with:
           path: history
           key: firmcov-trend-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: firmcov-trend-
-      - run: |
+      - name: Triage
+        run: |
           chmod +x firmcov
-          ./firmcov merge shards/* --store history --out report
-      - if: ${{ !cancelled() && hashFiles('report/report.md') != '' }}
-        run: cat report/report.md >> "$GITHUB_STEP_SUMMARY"
+          ./firmcov triage --job shards --project project --store history --allow-no-baseline \
+            --markdown report/triage.md
+      - name: Import
+        if: ${{ !cancelled() }}
+        run: |
+          ./firmcov history import shards --project project --store history --commit "$GITHUB_SHA" --branch "$GITHUB_REF"
+          [ -n "$GITHUB_BASE_REF" ] || ./firmcov history report project --store history --html report/history.html
+      - name: Gates
+        if: ${{ !cancelled() }}
+        run: ./firmcov merge shards/* --store history --out report
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v4
+        with:
+          path: history
+          key: ${{ steps.history.outputs.cache-primary-key }}
+      - if: ${{ !cancelled() && hashFiles('report/*.md') != '' }}
+        run: cat report/*.md >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:

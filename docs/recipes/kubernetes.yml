@@ -1,4 +1,5 @@
-# Two Jobs: the shards, and their merge. kubernetes.sh runs them, and exits with 1 if a gate fails.
+# Two Jobs: the shards, and their merge. kubernetes.sh runs them, and exits with 1 if a gate fails
+# or triage finds a regression.
 #
 # IMAGE holds your toolchain, your repository in /project, and firmcov. Install that from outside
 # /project, whose rust-toolchain.toml may pin a Rust that is too old to build it:
@@ -26,9 +27,11 @@ spec:
           image: $IMAGE
           command: [sh, -c]
           # The 4 is `completions`. Each shard has its own history, as SQLite's locks can't be trusted on a network.
+          # Triage judges the failing tests, and passes those that are already broken on the main branch.
           args:
             - exec firmcov run /project --shard "$JOB_COMPLETION_INDEX/4"
               --store "/data/history/$JOB_COMPLETION_INDEX" --out "/data/runs/$RUN/shard-$JOB_COMPLETION_INDEX"
+              --junit "/data/runs/$RUN/junit/$JOB_COMPLETION_INDEX.xml" --allow-failures
           volumeMounts:
             - {name: data, mountPath: /data}
       volumes:
@@ -51,7 +54,15 @@ spec:
           image: $IMAGE
           command: [sh, -c]
           args:
-            - exec firmcov merge /data/runs/$RUN/shard-* --store /data/history/merged --out /data/runs/$RUN/report
+            - |
+              set -e
+              cd /data/runs/$RUN
+              status=0
+              firmcov triage --job junit --project /project --store /data/history/merged \
+                --allow-no-baseline --markdown report/triage.md || status=$?
+              firmcov history import junit --project /project --store /data/history/merged
+              firmcov merge shard-* --store /data/history/merged --out report
+              exit $status
           volumeMounts:
             - {name: data, mountPath: /data}
       volumes:

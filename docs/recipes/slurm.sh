@@ -1,6 +1,7 @@
 #!/bin/bash
-# Runs the shards as a Slurm array, waits for them, and merges them. It exits as the worst shard
-# does, or else as `firmcov merge` does: with 1 if a gate fails.
+# Runs the shards as a Slurm array, waits for them, triages their failures, and merges them. It exits
+# as the first step that fails: with 1 for a regression or a failing gate. With --allow-failures,
+# only triage judges the failing tests.
 #
 #   slurm.sh PROJECT RESULTS SHARDS [flags of firmcov run]
 #
@@ -35,14 +36,23 @@ tar -C "$top" --exclude=.firmcov --exclude-caches-all \
     --exclude="./$(realpath --relative-to="$top" "$results")" -c . | tar -C "$copy" -x
 # Each shard has its own history, as SQLite's locks can't be trusted on a network.
 firmcov run "$copy/$folder" --shard "$shard/$shards" --store "$results/history/$shard" \
-    --out "$run/shard-$shard" "$@"
+    --out "$run/shard-$shard" --junit "$run/junit/$shard.xml" "$@"
 TASK
 
 status=0
 sbatch --wait --job-name=firmcov --array="0-$((shards - 1))" --output="$run/log-%a.txt" \
     "$run/task.sh" "$top" "$folder" "$results" "$run" "$shards" "$@" || status=$?
 [ "$status" = 0 ] || echo "A shard failed; see $run/log-*.txt" >&2
-# Also after a failed shard: it then refuses the rest, and removes the last run's report.
-merged=0
-firmcov merge "$run"/shard-* --store "$results/history/merged" --out "$results/report" || merged=$?
-exit $((status != 0 ? status : merged))
+
+# Each step runs also after a failed one. The merge then refuses the rest, and removes the last
+# run's report.
+step() {
+    local code=0
+    firmcov "$@" --store "$results/history/merged" || code=$?
+    status=$((status != 0 ? status : code))
+}
+step triage --job "$run/junit" --project "$project" --allow-no-baseline \
+    --markdown "$results/report/triage.md"
+step history import "$run/junit" --project "$project"
+step merge "$run"/shard-* --out "$results/report"
+exit "$status"

@@ -1,21 +1,26 @@
-//! `firmcov history import`.
+//! `firmcov history`, and its subcommand `import`.
 
 use std::path::PathBuf;
 
 use super::exit::Exit;
 use super::flaky::stored_project;
+use super::history_args::{BranchFlag, MainBranchFlag};
+use super::history_report;
 use super::judging::Judging;
 use super::output::Output;
 use super::progress::Bars;
 use super::store_args::StoreFlags;
-use crate::commands::flaky::ImportInputs;
+use crate::commands::flaky::{ImportInputs, ImportLabels};
 use crate::error::{Error, Result};
+use crate::formats::seconds_of_date;
 use crate::fragility::Policy;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Read CI's JUnit XML, and the per-test coverage of other languages, into the store.
-    Import(Arguments),
+    Import(Box<Arguments>),
+    /// Sum up the history, and draw it as a page.
+    Report(history_report::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -27,6 +32,13 @@ pub(super) struct Arguments {
     /// The commit that the tests ran on [default: HEAD, if no tracked file is changed].
     #[arg(long, value_name = "ID")]
     commit: Option<String>,
+    /// When the tests ran, such as 2026-03-01T09:30 [default: each report's own date, or now].
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    date: Option<i64>,
+    #[command(flatten)]
+    branch: BranchFlag,
+    #[command(flatten)]
+    main: MainBranchFlag,
     /// Count the tests in FILE as flaky in the imported coverage: an id a line.
     #[arg(long, value_name = "FILE")]
     flaky: Option<PathBuf>,
@@ -39,7 +51,20 @@ pub(super) struct Arguments {
     judging: Judging,
 }
 
-pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result<Exit> {
+fn date(text: &str) -> Result<i64> {
+    seconds_of_date(text).ok_or_else(|| {
+        Error::input("expected a date since 2000, such as 2026-03-01 or 2026-03-01T09:30+01:00")
+    })
+}
+
+pub(super) fn run(command: Command, output: &Output) -> Result<Exit> {
+    match command {
+        Command::Import(args) => import(*args, output),
+        Command::Report(args) => history_report::run(&args, output),
+    }
+}
+
+fn import(mut args: Arguments, output: &Output) -> Result<Exit> {
     args.judging
         .clear_out_for_import(&args.project, &args.paths)?;
     let inputs = ImportInputs::read(&args.paths)?;
@@ -51,12 +76,18 @@ pub(super) fn run(Command::Import(mut args): Command, output: &Output) -> Result
 
     let mut project = stored_project(&args.project, &args.flags)?;
     args.judging.apply(&mut project.settings.policy);
+    args.branch.apply(&mut project.settings);
+    args.main.apply(&mut project.settings);
     if args.flaky.is_some() {
         project.settings.flaky = args.flaky;
     }
     args.judging.out = args.judging.out.or(project.settings.out.take());
 
-    let summary = inputs.import(&project, args.commit.as_deref(), &Bars::new(output))?;
+    let labels = ImportLabels {
+        commit: args.commit.as_deref(),
+        date: args.date,
+    };
+    let summary = inputs.import(&project, &labels, &Bars::new(output))?;
     output.answer(&summary, || summary.to_string())?;
     match &summary.report {
         Some(report) => args.judging.act_on(report, output),

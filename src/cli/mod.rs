@@ -9,6 +9,8 @@ mod exit;
 mod explain;
 mod flaky;
 mod history;
+mod history_args;
+mod history_report;
 mod inspect;
 mod judging;
 mod merge;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::exit::Exit;
+use super::history_args::HistoryArgs;
 use super::judging::Judging;
 use super::output::Output;
 use super::progress::Bars;
@@ -68,6 +69,8 @@ pub(super) struct Arguments {
     #[command(flatten)]
     tests: TestArgs,
     #[command(flatten)]
+    history: HistoryArgs,
+    #[command(flatten)]
     build: BuildArgs,
 }
 
@@ -85,11 +88,13 @@ fn watched_files(arguments: &Arguments) -> WatchedFiles {
     let mut settings = Settings::of(&arguments.path).unwrap_or_default();
     arguments.rules.apply(&mut settings);
     arguments.store.apply(&mut settings);
+    arguments.history.apply(&mut settings);
     let out = arguments.judging.clone().or_out_key(&arguments.path).out;
 
     let mut files = WatchedFiles::default();
     files.outputs.push(settings.store_folder(&arguments.path));
     files.outputs.extend(out);
+    files.outputs.extend(settings.history.junit);
     files.inputs = settings.rule_folders;
     files
         .inputs
@@ -114,6 +119,7 @@ fn run_once(arguments: &Arguments, output: &Output) -> Result<Exit> {
     arguments.build.apply(&mut settings);
     arguments.tests.apply(&mut settings);
     arguments.store.apply(&mut settings);
+    arguments.history.apply(&mut settings);
     judging.apply(&mut settings.policy);
     settings.repeats = arguments.reruns.unwrap_or(settings.repeats);
     settings.suspects = arguments.suspects.clone().or(settings.suspects);

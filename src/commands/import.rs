@@ -11,7 +11,7 @@ use crate::fragility::Gates;
 use crate::report::Report;
 use crate::settings::Settings;
 use crate::source::SourceFilter;
-use crate::store::{Commit, Evidence, Imported, RunContext, Store};
+use crate::store::{Evidence, ImportContext, Imported, RunContext, Store};
 
 /// Imported coverage has a trend of its own.
 const SETUP: &str = "imported";
@@ -51,7 +51,7 @@ pub(crate) fn import_history(
     project: &Path,
     files: &ReportFiles,
     coverage: &[LineCoverage],
-    commit: Commit<'_>,
+    context: ImportContext<'_>,
     settings: &Settings,
 ) -> Result<ImportedHistory> {
     // The coverage is read first, so that a faulty one leaves no store behind.
@@ -67,11 +67,12 @@ pub(crate) fn import_history(
         None => store.latest_as_saved()?.unwrap_or_default(),
     };
 
-    let counts = store.import(files.read(), commit)?;
+    let counts = store.import(files.read(), context)?;
     let evidence = store.refresh_evidence(&mut measurement)?;
     let mut report = None;
     if !coverage.is_empty() {
-        report = Some(judge(project, &measurement, commit.id(), settings, &store)?);
+        let commit = context.commit.id();
+        report = Some(judge(project, &measurement, commit, settings, &store)?);
     }
     Ok(ImportedHistory {
         counts,

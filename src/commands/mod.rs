@@ -12,6 +12,7 @@ mod out_folder;
 mod report;
 mod rules;
 mod run;
+mod run_history;
 mod staleness;
 mod watch;
 

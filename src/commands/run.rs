@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::run_history::{as_job, complete_junit};
 use super::staleness::digest_of_sources;
 use crate::coverage::Measurement;
 use crate::engine::{Progress, measure_for_merging};
@@ -21,8 +22,10 @@ pub(crate) fn run(root: &Path, settings: &Settings, progress: &dyn Progress) -> 
     // Read first, so that a faulty earlier report doesn't cost a whole run.
     let policy = with_known_cases(&settings.policy)?;
     let commit = Git::open(root).ok().and_then(|git| git.clean_head());
+    let settings = &as_job(root, settings, commit.as_deref())?;
     let sources = digest_of_sources(root);
     let mut measured = measure_for_merging(root, settings, progress)?;
+    complete_junit(settings, &measured.measurement)?;
     measured
         .measurement
         .warnings

@@ -14,12 +14,16 @@ pub(crate) fn read(settings: &Settings) -> Result<String> {
     }
 }
 
+pub(crate) fn entries(list: &str) -> BTreeSet<&str> {
+    let lines = list.split(['\n', '\r']).map(str::trim);
+    lines
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .collect()
+}
+
 /// Marks the tests on the user's list: each by its id, or by an end of it such as `Class#name`.
 pub(crate) fn mark(measurement: &mut Measurement, list: &str, has_all_tests: bool) {
-    let lines = list.split(['\n', '\r']).map(str::trim);
-    let entries: BTreeSet<&str> = lines
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        .collect();
+    let entries = entries(list);
     let mut unmatched = entries.clone();
     for test in &mut measurement.tests {
         let separators = test.id.match_indices([':', '.', '#']);

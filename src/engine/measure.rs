@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::assemble::{add_ignore_comments, add_original, add_variants};
-use super::baseline::{Baseline, repeat_suspects, require_passing, run_original, take_baseline};
+use super::baseline::{
+    Baseline, repeat_suspects, require_passing, retry_quarantined, run_original, take_baseline,
+};
 use super::drafts::Draft;
 use super::inputs::{ReadInputs, read_inputs};
 use super::progress::Progress;
+use super::recording::record;
 use super::rerun::test_variants;
 use super::reusing::{Reuser, seen_from};
 use super::session::{Frozen, Session};
@@ -124,6 +127,7 @@ pub(crate) fn measure_for_merging(
     if let Some(model) = &model {
         repeat_suspects(&session, model, &store, &mut baseline.outcomes)?;
     }
+    retry_quarantined(&session, &store, &listed_as_flaky, &mut baseline.outcomes)?;
     measured.add_outcomes(&session, &store, &mut baseline)?;
     add_code(
         &session,
@@ -206,7 +210,7 @@ impl Measured {
         baseline.outcomes.warnings.extend(left_out);
 
         let outcomes = &baseline.outcomes;
-        store.record_outcomes(&measurement.digest, outcomes.to_record())?;
+        record(store, session.settings, &measurement.digest, outcomes)?;
         let warnings = &mut measurement.warnings;
         warnings.extend(require_passing(session, outcomes)?);
         warnings.extend(outcomes.warnings.iter().cloned());

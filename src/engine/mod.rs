@@ -17,6 +17,7 @@ mod probed_sandbox;
 mod probing;
 mod progress;
 mod project_tests;
+mod recording;
 mod rerun;
 mod reusing;
 mod session;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::coverage::{Hits, MeasuredTest, Scope};
+use crate::formats::{FailedTry, OwnResult};
 use crate::project::{Execution, Outcome, TestRun};
 use crate::reuse::{StoredInvocation, TestResult};
-use crate::store::TestOutcome;
 
 /// How often a test that fails is tried again.
 pub(crate) const RETRIES: usize = 2;
@@ -17,9 +17,8 @@ struct Invocation {
     /// Of all passes together.
     seconds: f64,
     skips: u32,
-    failures: u32,
-    last_failure: Option<String>,
-    timed_out: bool,
+    failures: Vec<FailedTry>,
+    time_outs: usize,
 }
 
 impl Invocation {
@@ -28,12 +27,15 @@ impl Invocation {
     }
 
     fn only_failed(&self) -> bool {
-        !self.has_passed() && self.failures > 0
+        !self.has_passed() && !self.failures.is_empty()
     }
 
-    fn fail(&mut self, message: String) {
-        self.failures += 1;
-        self.last_failure = Some(message);
+    fn fail(&mut self, message: String, seconds: f64) {
+        self.failures.push(FailedTry { message, seconds });
+    }
+
+    fn last_failure(&self) -> Option<String> {
+        self.failures.last().map(|failure| failure.message.clone())
     }
 }
 
@@ -101,13 +103,13 @@ impl Outcomes {
                 invocation.passes.push(execution.hits);
                 invocation.seconds += execution.seconds;
             }
-            Outcome::Failed(message) => invocation.fail(message),
+            Outcome::Failed(message) => invocation.fail(message, execution.seconds),
             Outcome::TimedOut => {
-                invocation.timed_out = true;
+                invocation.time_outs += 1;
                 let seconds = self.timeout_seconds;
-                invocation.fail(format!(
-                    "it ran past the time-out of {seconds} s; --timeout sets that"
-                ));
+                let message =
+                    format!("it ran past the time-out of {seconds} s; --timeout sets that");
+                invocation.fail(message, execution.seconds);
             }
         }
     }
@@ -183,7 +185,14 @@ impl Outcomes {
 
     /// The tests that are worth another try. One that hung would only hang again.
     pub fn to_retry(&self) -> BTreeSet<String> {
-        self.tests_with(|invocation| invocation.only_failed() && !invocation.timed_out)
+        self.tests_with(|invocation| invocation.only_failed() && invocation.time_outs == 0)
+    }
+
+    /// The tests that have only failed, but in fewer `tries` and with fewer `time_outs` than these.
+    pub fn failing_fewer_times(&self, tries: usize, time_outs: usize) -> BTreeSet<String> {
+        self.tests_with(|it| {
+            it.only_failed() && it.failures.len() < tries && it.time_outs < time_outs
+        })
     }
 
     /// The tests that hit any of `slots` when they passed.
@@ -211,41 +220,34 @@ impl Outcomes {
         for (id, test) in &self.tests {
             for (name, invocation) in &test.invocations {
                 if invocation.only_failed() && chosen(id, name) {
-                    failing.insert(
-                        id.clone(),
-                        invocation.last_failure.clone().unwrap_or_default(),
-                    );
+                    failing.insert(id.clone(), invocation.last_failure().unwrap_or_default());
                 }
             }
         }
         failing
     }
 
-    /// For the store. What never passed is left out, since its cause may lie outside the code: a
-    /// server that was down, or too short a time-out. So is what didn't run.
-    pub fn to_record(&self) -> Vec<TestOutcome<'_>> {
-        let mut outcomes = Vec::new();
-        for (test, executions) in self.tests.iter().filter(|(id, _)| !self.is_reused(id)) {
-            for (invocation, results) in executions
-                .invocations
-                .iter()
-                .filter(|(_, it)| it.has_passed())
-            {
-                outcomes.push(TestOutcome {
+    /// For the history and the JUnit XML.
+    pub fn own_results(&self) -> Vec<OwnResult<'_>> {
+        let mut results = Vec::new();
+        for (test, executions) in &self.tests {
+            let is_reused = executions.reused_rounds.is_some();
+            for (invocation, outcomes) in &executions.invocations {
+                results.push(OwnResult {
                     test,
                     invocation,
-                    passed: true,
+                    passes: if is_reused {
+                        0
+                    } else {
+                        outcomes.passes.len() as u32
+                    },
+                    seconds: outcomes.seconds,
+                    failures: &outcomes.failures,
+                    is_reused,
                 });
-                if results.failures > 0 {
-                    outcomes.push(TestOutcome {
-                        test,
-                        invocation,
-                        passed: false,
-                    });
-                }
             }
         }
-        outcomes
+        results
     }
 
     pub fn slowest_seconds(&self) -> f64 {
@@ -313,17 +315,19 @@ impl Executions {
             }
         }
         let invocations = || self.invocations.values();
-        let worst =
-            invocations().max_by_key(|invocation| (invocation.only_failed(), invocation.failures));
+        let worst = invocations()
+            .max_by_key(|invocation| (invocation.only_failed(), invocation.failures.len()));
         MeasuredTest {
             id: id.into(),
             scope: self.scope,
             passes,
-            failures: invocations().map(|invocation| invocation.failures).sum(),
+            failures: invocations()
+                .map(|invocation| invocation.failures.len() as u32)
+                .sum(),
             failing_invocations: invocations()
                 .filter(|invocation| invocation.only_failed())
                 .count() as u32,
-            failure: worst.and_then(|invocation| invocation.last_failure.clone()),
+            failure: worst.and_then(Invocation::last_failure),
             seconds: self.mean_seconds(),
             ..MeasuredTest::default()
         }

@@ -4,8 +4,12 @@
 //! words what they find.
 
 pub(crate) mod explain;
+pub(crate) mod harm;
 pub(crate) mod orders;
+pub(crate) mod overview;
 pub(crate) mod predict;
 pub(crate) mod rank;
+pub(crate) mod rate;
+pub(crate) mod record;
 pub(crate) mod statistics;
 pub(crate) mod triage;

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::fields::{Flaw, without_controls};
-use super::junit::{self, ReportedTest};
+use super::junit::{self, JunitReport};
 use super::line_coverage::LineCoverage;
 use super::{coveragepy, lcov, xml, xml_coverage};
 use crate::error::{self, Error};
@@ -36,7 +36,7 @@ impl Format {
 }
 
 pub(crate) enum Content {
-    Tests(Vec<ReportedTest>),
+    Tests(JunitReport),
     Coverage(Format, LineCoverage),
 }
 

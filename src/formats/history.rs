@@ -12,29 +12,69 @@ pub(crate) struct SymptomId(pub u32);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Job {
     pub passed: InvocationSet,
-    /// With the symptom of each failure, where it is kept.
-    pub failed: BTreeMap<InvocationId, Option<SymptomId>>,
+    pub failed: BTreeMap<InvocationId, JobFailure>,
+    /// When it ran, in seconds since 1970.
+    pub time: Option<i64>,
+    /// The commit, or the digest of the sources, where it is known.
+    pub code: Option<String>,
+    /// The time of all its tests together.
+    pub seconds: f64,
+    /// How many more times it ran each test, as under `--reruns`.
+    pub repeats: u32,
+    /// It is no part of the baseline, as the job of a pull request isn't.
+    pub is_aside: bool,
+}
+
+/// How one invocation failed in one job.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct JobFailure {
+    /// Of its first try, where that is kept.
+    pub symptom: Option<SymptomId>,
+    pub message: String,
+    /// How many tries failed, and how many passed.
+    pub tries: u32,
+    pub passes: u32,
+    /// What the failed tries took.
+    pub seconds: f64,
 }
 
 impl Job {
     /// A name that a report repeats may be another invocation. So it is no sign of a retry, and a
     /// failure under that name stands.
     pub fn add(&mut self, id: InvocationId, test: &ReportedTest, symptom: Option<SymptomId>) {
-        let has_failed = self.failed.contains_key(&id);
-        if symptom.is_none() {
-            if test.ever_passed() && !has_failed {
+        self.seconds += test.seconds.unwrap_or(0.0);
+        let earlier = self.failed.get(&id);
+        let Some(words) = &test.symptom else {
+            if test.ever_passed() && earlier.is_none() {
                 self.passed.insert(id);
             }
             return;
+        };
+        if earlier.is_some_and(|earlier| earlier.passes == 0 || test.passed_on_retry) {
+            return;
         }
 
-        let has_failed_outright = has_failed && !self.passed.contains(id);
-        self.failed.entry(id).or_insert(symptom);
-        if test.passed_on_retry && !has_failed_outright {
+        let failure = JobFailure {
+            symptom,
+            message: words.example.clone(),
+            tries: test.failed_tries.max(1),
+            passes: test.passed_on_retry.into(),
+            seconds: test.failed_seconds,
+        };
+        self.failed.insert(id, failure);
+        if test.passed_on_retry {
             self.passed.insert(id);
         } else {
             self.passed.remove(id);
         }
+    }
+
+    /// Adds another part of the same job.
+    pub fn absorb(&mut self, other: Self) {
+        self.passed.add_all(&other.passed);
+        self.failed.extend(other.failed);
+        self.time = self.time.max(other.time);
+        self.seconds += other.seconds;
     }
 
     pub fn executed(&self) -> InvocationSet {
@@ -43,6 +83,10 @@ impl Job {
             executed.insert(id);
         }
         executed
+    }
+
+    pub fn symptoms(&self) -> impl Iterator<Item = SymptomId> {
+        self.failed.values().filter_map(|failure| failure.symptom)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -11,6 +11,8 @@ pub(crate) struct OurTests<'a> {
     by_last_part: HashMap<&'a str, Vec<OurTest<'a>>>,
     /// The Java tests known to be parameterised, by class.
     parameterised: HashMap<&'a str, Vec<&'a str>>,
+    /// The ids that are one word, as lcov makes them, by their letters and digits.
+    by_words: HashMap<String, Vec<&'a str>>,
 }
 
 struct OurTest<'a> {
@@ -36,6 +38,9 @@ impl<'a> OurTests<'a> {
             } else {
                 parts.extend(parts_of(id));
             }
+            if id.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') {
+                tests.by_words.entry(words_of(id)).or_default().push(id);
+            }
 
             if let Some(last) = parts.last() {
                 let namesakes = tests.by_last_part.entry(last).or_default();
@@ -48,6 +53,30 @@ impl<'a> OurTests<'a> {
     /// Usually one test or none. It is several where modules share a class name, since no report
     /// names the module.
     pub fn matching(&self, class: &str, name: &str) -> Vec<&'a str> {
+        if name.is_empty() {
+            return Vec::new();
+        }
+        let ids = self.matching_by_parts(class, name);
+        if ids.is_empty() && !self.by_words.is_empty() {
+            return self.matching_by_words(class, name);
+        }
+        ids
+    }
+
+    /// lcov turns all but letters and digits into `_`, so `Cart.Adds` becomes `Cart_Adds`.
+    fn matching_by_words(&self, class: &str, name: &str) -> Vec<&'a str> {
+        let last_of_class = parts_of(class).last().unwrap_or_default();
+        for name in [name, without_invocation(name)] {
+            for owner in [class, last_of_class, ""] {
+                if let Some(ids) = self.by_words.get(&words_of(&format!("{owner} {name}"))) {
+                    return ids.clone();
+                }
+            }
+        }
+        Vec::new()
+    }
+
+    fn matching_by_parts(&self, class: &str, name: &str) -> Vec<&'a str> {
         // Gradle names an invocation by its arguments alone, which leaves only the class to go by.
         if name.starts_with('[') || name.starts_with("repetition ") {
             return match self.parameterised.get(class) {
@@ -86,6 +115,11 @@ impl<'a> OurTests<'a> {
     }
 }
 
+fn words_of(name: &str) -> String {
+    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric());
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join("_")
+}
+
 fn ids_where<'a>(tests: &[OurTest<'a>], fits: impl Fn(&OurTest) -> bool) -> Vec<&'a str> {
     tests
         .iter()
@@ -96,15 +130,51 @@ fn ids_where<'a>(tests: &[OurTest<'a>], fits: impl Fn(&OurTest) -> bool) -> Vec<
 
 /// How an imported test is named while it matches none of ours. Its invocations share the name.
 pub(crate) fn imported_id(class: &str, name: &str) -> String {
-    let name = match without_invocation(name) {
-        "" => name,
-        bare => bare,
-    };
-    if class.is_empty() {
-        name.to_owned()
-    } else {
-        format!("{class}#{name}")
+    match (class, without_invocation(name)) {
+        ("", "") => "(outside any suite)".to_owned(),
+        ("", only) | (only, "") => only.to_owned(),
+        _ if class == name => class.to_owned(),
+        (class, name) => format!("{class}#{name}"),
     }
+}
+
+/// A test's `classname` and `name` in JUnit XML.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ReportedName {
+    pub class: String,
+    pub name: String,
+}
+
+impl ReportedName {
+    /// What Surefire or nextest would call an invocation of our test `id`.
+    pub fn of_ours(id: &str, invocation: &str) -> Self {
+        let mut rust = id.splitn(3, "::");
+        let (class, name) = match (rust.next(), rust.next(), rust.next()) {
+            (Some(package), Some(target), Some(path)) if is_package(package) => {
+                let is_library = target == crate_name(package);
+                let class = if is_library {
+                    package.to_owned()
+                } else {
+                    format!("{package}::{target}")
+                };
+                (class, path)
+            }
+            _ => match JavaId::of(id) {
+                Some(java) => (java.class.to_owned(), java.method),
+                None => (String::new(), id),
+            },
+        };
+        Self {
+            class,
+            name: format!("{name}{invocation}"),
+        }
+    }
+}
+
+/// Whether Cargo allows this name for a package.
+pub(crate) fn is_package(name: &str) -> bool {
+    let is_allowed = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-';
+    !name.is_empty() && name.chars().all(is_allowed)
 }
 
 /// The parts of `module:class#method`.
@@ -178,6 +248,7 @@ mod tests {
             "my-pkg::tool::parses",
             "tests/test_a.py::TestC::test_x",
             "test_b.test_y",
+            "Cart_keeps_the_sign",
         ];
         let tests = OurTests::new(ours, |id| id.ends_with("each"));
         for (class, name, expected) in [
@@ -195,6 +266,7 @@ mod tests {
             ("my-pkg::bin/tool", "parses", Some(5)),
             ("tests.test_a.TestC", "test_x[a.b-1]", Some(6)),
             ("tests.test_b", "test_y", Some(7)),
+            ("shop::Cart", "keeps the sign", Some(8)),
             ("x.a.BTest", "plain", None),
             ("my-pkg::other", "tests::adds", None),
             ("a.BTest$Inner", "[1] x", None),

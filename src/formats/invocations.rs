@@ -5,12 +5,58 @@ use std::io;
 
 use roaring::RoaringBitmap;
 
-/// Drops `[1]`, `(String)[1]`, `{String}[1]` and `()` from a test's name.
+/// An invocation as a report names it.
+#[derive(Clone, Copy)]
+pub(crate) struct NamedInvocation<'a> {
+    pub id: InvocationId,
+    pub class: &'a str,
+    pub name: &'a str,
+}
+
+/// Drops `[1]`, `(String)[1]`, `{String}[1]` and `()` from a test's name. A sentence with a bracket
+/// in it, such as `round() keeps the sign`, stays whole.
 pub(crate) fn without_invocation(name: &str) -> &str {
-    match name.find(['[', '(', '{']) {
-        Some(start) => name[..start].trim_end(),
-        None => name,
+    let Some(start) = name.find(['[', '(', '{']) else {
+        return name;
+    };
+    let (head, rest) = name.split_at(start);
+    let is_invocation = if head.contains(char::is_whitespace) {
+        rest == "()" || ends_in_index(rest, head)
+    } else {
+        !head.is_empty() && is_only_arguments(rest)
+    };
+    if is_invocation { head.trim_end() } else { name }
+}
+
+/// As in Kotlin's `adds two(int)[2]`, and Spock's `adds two [a: 1, #0]`.
+fn ends_in_index(rest: &str, head: &str) -> bool {
+    let Some(before_bracket) = rest.strip_suffix(']') else {
+        return false;
+    };
+    let before_index = before_bracket.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let is_attached = before_index.ends_with('[') && !head.ends_with(' ');
+    before_index.len() < before_bracket.len() && (is_attached || before_index.ends_with('#'))
+}
+
+/// Whether nothing but brackets follows the first pair of them.
+fn is_only_arguments(rest: &str) -> bool {
+    // pytest and TestNG put any text at all between square brackets.
+    if rest.starts_with('[') {
+        return rest.ends_with([']', ')']);
     }
+    let mut depth = 0;
+    for (offset, letter) in rest.char_indices() {
+        match letter {
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            let after = &rest[offset + 1..];
+            return after.is_empty() || after.starts_with('[');
+        }
+    }
+    false
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,7 +79,19 @@ impl InvocationIds {
         self.by_class.entry(class).or_default().insert(name, id);
     }
 
-    pub(super) fn get_or_add(&mut self, class: &str, name: &str) -> InvocationId {
+    /// In the order of their ids.
+    pub fn named(&self) -> Vec<NamedInvocation<'_>> {
+        let mut named = Vec::new();
+        for (class, by_name) in &self.by_class {
+            for (name, &id) in by_name {
+                named.push(NamedInvocation { id, class, name });
+            }
+        }
+        named.sort_by_key(|invocation| invocation.id);
+        named
+    }
+
+    pub fn get_or_add(&mut self, class: &str, name: &str) -> InvocationId {
         if let Some(id) = self.get(class, name) {
             return id;
         }
@@ -96,5 +154,38 @@ impl InvocationSet {
 impl FromIterator<InvocationId> for InvocationSet {
     fn from_iter<I: IntoIterator<Item = InvocationId>>(ids: I) -> Self {
         Self(ids.into_iter().map(|id| id.0).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arguments_are_dropped_and_a_sentence_stays_whole() {
+        for name in [
+            "adds()",
+            "adds(int, String)[2]",
+            "adds(int)[2] five",
+            "adds{String}[2]",
+            "adds[a b-(1)]",
+            "adds[1, 2](3)",
+        ] {
+            assert_eq!(without_invocation(name), "adds", "{name}");
+        }
+        for name in ["adds two()", "adds two(int)[2]", "adds two [a: 1, #0]"] {
+            assert_eq!(without_invocation(name), "adds two", "{name}");
+        }
+        for name in [
+            "round() keeps the sign",
+            "round() refuses (some) text (too)",
+            "parses a list (empty)",
+            "parses [1]",
+            "calls round(x)",
+            "[GET] lists users",
+            "open(",
+        ] {
+            assert_eq!(without_invocation(name), name);
+        }
     }
 }

@@ -1,9 +1,29 @@
 //! JUnit XML, with the elements for retries that Surefire and nextest add. The totals in its
 //! headers are never believed.
 
+use super::dates::seconds_of_date;
 use super::fields::{Flaw, without_controls};
+use super::identity::imported_id;
 use super::symptom::{ReportedFailure, Symptom};
 use super::xml::{self, Tag, XmlNode};
+
+/// The name of the `<testsuites>` that firmcov writes.
+pub(super) const OUR_NAME: &str = "firmcov";
+
+/// Frames by which TestNG calls a `@BeforeClass` or the like.
+const TESTNG_FIXTURES: [&str; 2] = [".ConfigInvoker.invoke", ".invokeConfigurationMethod("];
+
+/// What one file holds.
+#[derive(Default)]
+pub(crate) struct JunitReport {
+    pub tests: Vec<ReportedTest>,
+    /// The latest `timestamp` of its suites, in seconds since 1970.
+    pub time: Option<i64>,
+    /// The names of the suites that ran a test and had no failure of their own.
+    pub sound_suites: Vec<String>,
+    /// `firmcov run` wrote it.
+    pub is_ours: bool,
+}
 
 /// How a test ended, after any retries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,7 +34,7 @@ pub(crate) enum ReportedOutcome {
     Failed,
 }
 
-/// One `<testcase>`.
+/// One `<testcase>`, or with an empty name a failure that stands directly in a suite.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReportedTest {
     pub class: String,
@@ -28,6 +48,9 @@ pub(crate) struct ReportedTest {
     pub symptom: Option<Symptom>,
     /// How it failed on each retry, if it failed on all.
     pub retry_symptoms: Vec<Symptom>,
+    pub failed_tries: u32,
+    /// What those took. A try without a time of its own is taken to be as long as the test.
+    pub failed_seconds: f64,
 }
 
 impl ReportedTest {
@@ -36,18 +59,27 @@ impl ReportedTest {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Vec<ReportedTest>, Flaw> {
+pub(super) fn parse(text: &str) -> Result<JunitReport, Flaw> {
     let mut reader = JunitReader::default();
     xml::walk(text, |node, depth| reader.visit(node, depth))?;
-    Ok(reader.tests)
+    Ok(reader.report)
 }
 
 #[derive(Default)]
 struct JunitReader {
-    tests: Vec<ReportedTest>,
-    /// The names of the open `<testsuite>`s, the innermost last.
-    suites: Vec<String>,
+    report: JunitReport,
+    /// The innermost last.
+    suites: Vec<OpenSuite>,
     open_test: Option<OpenTest>,
+}
+
+/// A `<testsuite>` or `<testsuites>` whose end is still to come.
+struct OpenSuite {
+    /// Empty for `<testsuites>`, which stands for all tests.
+    name: String,
+    depth: usize,
+    tests_before: usize,
+    has_failed: bool,
 }
 
 impl JunitReader {
@@ -60,12 +92,14 @@ impl JunitReader {
                 let flaw = "a <testcase> lies inside another, which JUnit XML doesn't allow";
                 return Err(flaw.into());
             }
-            XmlNode::Open(tag) if depth == test.depth + 1 => test.open_child(&tag)?,
-            XmlNode::Open(tag) => test.is_in_output = tag.name().starts_with("system-"),
-            XmlNode::Text(text) if depth > test.depth => test.add_text(text),
+            XmlNode::Open(tag) if depth == test.depth + 1 && !test.is_of_suite => {
+                test.open_child(&tag)?;
+            }
+            XmlNode::Open(tag) => test.text_goes_to = TextKind::within(tag.name()),
+            XmlNode::Text(text) if depth > test.depth || test.is_of_suite => test.add_text(text),
             XmlNode::Close(_) if depth == test.depth => {
                 if let Some(test) = self.open_test.take() {
-                    self.tests.push(test.finish());
+                    self.report.tests.push(test.finish());
                 }
             }
             _ => {}
@@ -75,20 +109,53 @@ impl JunitReader {
 
     fn visit_between_tests(&mut self, node: XmlNode, depth: usize) -> Result<(), Flaw> {
         match node {
-            XmlNode::Open(tag) if tag.name() == "testsuite" => {
-                let [name] = tag.attributes(["name"])?;
-                self.suites.push(name.unwrap_or_default().into_owned());
-            }
-            XmlNode::Close("testsuite") => {
-                self.suites.pop();
-            }
-            XmlNode::Open(tag) if tag.name() == "testcase" => {
-                let suite = self.suites.last().map_or("", String::as_str);
-                self.open_test = Some(OpenTest::new(&tag, depth, suite)?);
-            }
+            XmlNode::Open(tag) => match tag.name() {
+                "testsuite" | "testsuites" => self.open_suite(&tag, depth)?,
+                "testcase" => {
+                    let suite = self.suites.last().map_or("", |suite| &suite.name);
+                    self.open_test = Some(OpenTest::new(&tag, depth, suite)?);
+                }
+                "error" | "failure" => {
+                    if let Some(suite) = self.suites.last_mut().filter(|it| it.depth + 1 == depth) {
+                        suite.has_failed = true;
+                        self.open_test = Some(OpenTest::of_suite(&tag, depth, &suite.name)?);
+                    }
+                }
+                _ => {}
+            },
+            XmlNode::Close("testsuite" | "testsuites") => self.close_suite(),
             _ => {}
         }
         Ok(())
+    }
+
+    fn open_suite(&mut self, tag: &Tag, depth: usize) -> Result<(), Flaw> {
+        let [name, timestamp] = tag.attributes(["name", "timestamp"])?;
+        let time = timestamp.as_deref().and_then(seconds_of_date);
+        self.report.time = self.report.time.max(time);
+
+        let mut name = without_controls(name.unwrap_or_default().trim());
+        if tag.name() == "testsuites" {
+            self.report.is_ours = name == OUR_NAME;
+            name.clear();
+        }
+        self.suites.push(OpenSuite {
+            name,
+            depth,
+            tests_before: self.report.tests.len(),
+            has_failed: false,
+        });
+        Ok(())
+    }
+
+    fn close_suite(&mut self) {
+        let Some(suite) = self.suites.pop() else {
+            return;
+        };
+        let tests = &self.report.tests[suite.tests_before..];
+        if !suite.has_failed && tests.iter().any(ReportedTest::ever_passed) {
+            self.report.sound_suites.push(suite.name);
+        }
     }
 }
 
@@ -101,13 +168,33 @@ struct OpenTest {
     attempts: Vec<FailedAttempt>,
     /// Whether text belongs to the last of `attempts`.
     is_in_attempt: bool,
-    /// Whether text is what the test printed, and not its trace.
-    is_in_output: bool,
+    text_goes_to: TextKind,
+    /// It is no `<testcase>`, but the `<error>` or `<failure>` of a suite.
+    is_of_suite: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum TextKind {
+    #[default]
+    Trace,
+    StandardError,
+    StandardOutput,
+}
+
+impl TextKind {
+    fn within(element: &str) -> Self {
+        match element {
+            "system-err" => Self::StandardError,
+            "system-out" => Self::StandardOutput,
+            _ => Self::Trace,
+        }
+    }
 }
 
 struct FailedAttempt {
     kind: AttemptKind,
     failure: ReportedFailure,
+    seconds: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,14 +219,10 @@ impl OpenTest {
             Some("notrun" | "disabled") => ReportedOutcome::Skipped,
             _ => ReportedOutcome::Passed,
         };
-        let seconds = time
-            .and_then(|time| time.trim().parse::<f64>().ok())
-            .filter(|seconds| seconds.is_finite() && *seconds >= 0.0);
-
         let test = ReportedTest {
             class: without_controls(class.trim()),
             name: without_controls(name.trim()),
-            seconds,
+            seconds: seconds_of(time.as_deref()),
             outcome,
             ..ReportedTest::default()
         };
@@ -150,9 +233,20 @@ impl OpenTest {
         })
     }
 
+    fn of_suite(tag: &Tag, depth: usize, suite: &str) -> Result<Self, Flaw> {
+        let mut open = Self {
+            depth,
+            is_of_suite: true,
+            ..Self::default()
+        };
+        open.test.class = suite.to_owned();
+        open.open_child(tag)?;
+        Ok(open)
+    }
+
     fn open_child(&mut self, tag: &Tag) -> Result<(), Flaw> {
         self.is_in_attempt = false;
-        self.is_in_output = tag.name() == "system-err";
+        self.text_goes_to = TextKind::within(tag.name());
         let kind = match tag.name() {
             "failure" | "error" => AttemptKind::Decisive,
             "flakyFailure" | "flakyError" => AttemptKind::BeforeAPass,
@@ -164,13 +258,17 @@ impl OpenTest {
             _ => return Ok(()),
         };
 
-        let [exception, message] = tag.attributes(["type", "message"])?;
+        let [exception, message, time] = tag.attributes(["type", "message", "time"])?;
         let failure = ReportedFailure {
             kind: exception.unwrap_or_default().into_owned(),
             message: message.unwrap_or_default().into_owned(),
             ..ReportedFailure::default()
         };
-        self.attempts.push(FailedAttempt { kind, failure });
+        self.attempts.push(FailedAttempt {
+            kind,
+            failure,
+            seconds: seconds_of(time.as_deref()),
+        });
         self.is_in_attempt = true;
         Ok(())
     }
@@ -178,8 +276,8 @@ impl OpenTest {
     fn add_text(&mut self, text: &str) {
         let attempt = if self.is_in_attempt {
             self.attempts.last_mut()
-        } else if self.is_in_output {
-            // The test's own `<system-err>` goes with the failure that decided its outcome.
+        } else if self.text_goes_to != TextKind::Trace {
+            // The test's own output goes with the failure that decided its outcome.
             self.attempts
                 .iter_mut()
                 .find(|attempt| attempt.kind == AttemptKind::Decisive)
@@ -190,27 +288,52 @@ impl OpenTest {
             return;
         };
 
-        if self.is_in_output {
-            attempt.failure.output.push_str(text);
-        } else {
-            attempt.failure.trace.push_str(text);
+        let failure = &mut attempt.failure;
+        match self.text_goes_to {
+            TextKind::Trace => failure.trace.push_str(text),
+            TextKind::StandardError => failure.output.push_str(text),
+            TextKind::StandardOutput => failure.printed.push_str(text),
         }
     }
 
     fn symptoms(&self, kind: AttemptKind) -> impl Iterator<Item = Symptom> {
+        let ReportedTest { class, name, .. } = &self.test;
         self.attempts
             .iter()
             .filter(move |attempt| attempt.kind == kind)
-            .map(|attempt| Symptom::of(&attempt.failure))
+            .map(|attempt| Symptom::of(&attempt.failure, &imported_id(class, name)))
     }
 
-    fn finish(self) -> ReportedTest {
+    /// pytest and TestNG give a failure outside the tests a name that could be a test's.
+    fn unname_fixture(&mut self) {
+        let Some(FailedAttempt { failure, .. }) = self.attempts.first() else {
+            return;
+        };
+        if self.test.class.is_empty() && failure.message == "collection failure" {
+            self.test.class = std::mem::take(&mut self.test.name);
+        } else if TESTNG_FIXTURES.iter().any(|it| failure.trace.contains(it)) {
+            self.test.name.clear();
+        }
+    }
+
+    fn finish(mut self) -> ReportedTest {
+        self.unname_fixture();
         let decisive = self.symptoms(AttemptKind::Decisive).next();
         let before_a_pass = self.symptoms(AttemptKind::BeforeAPass).next();
         let retry_symptoms = self.symptoms(AttemptKind::Retry).collect();
 
         let mut test = self.test;
-        if decisive.is_some() {
+        // Several `<failure>`s are the failed assertions of one try.
+        let mut has_decisive = false;
+        for attempt in &self.attempts {
+            let is_decisive = attempt.kind == AttemptKind::Decisive;
+            if !(is_decisive && has_decisive) {
+                test.failed_tries += 1;
+                test.failed_seconds += attempt.seconds.or(test.seconds).unwrap_or(0.0);
+            }
+            has_decisive |= is_decisive;
+        }
+        if has_decisive {
             test.outcome = ReportedOutcome::Failed;
         }
         test.passed_on_retry = before_a_pass.is_some();
@@ -218,6 +341,12 @@ impl OpenTest {
         test.retry_symptoms = retry_symptoms;
         test
     }
+}
+
+fn seconds_of(time: Option<&str>) -> Option<f64> {
+    let seconds: f64 = time?.trim().parse().ok()?;
+    // More than a year is no time of a test, and would overflow a sum.
+    (0.0..3e7).contains(&seconds).then_some(seconds)
 }
 
 #[cfg(test)]
@@ -231,7 +360,7 @@ mod tests {
             <testcase name="broken"><failure message="first"/><rerunError message="again"/></testcase>
         </testsuite>"#;
 
-        let [flaky, broken] = &parse(text).unwrap()[..] else {
+        let [flaky, broken] = &parse(text).unwrap().tests[..] else {
             panic!("expected two tests");
         };
 

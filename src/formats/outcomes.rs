@@ -49,7 +49,7 @@ fn totals_by_test<'a>(ids: &'a [String], files: &ReportFiles) -> Result<HashMap<
     for report in files.read() {
         // Within one report, a test's time is that of all its invocations.
         let mut seconds_by_test: HashMap<&str, f64> = HashMap::new();
-        for test in &report?.tests {
+        for test in &report?.content.tests {
             for id in ours.matching(&test.class, &test.name) {
                 let totals = by_test.entry(id).or_default();
                 totals.passes += u32::from(test.ever_passed());

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::fields::without_controls;
+use super::headline::{headline, is_assertion, is_deadline, says_nothing};
 use super::noise::without_noise;
+use super::thread_dumps::without_thread_dumps;
 use super::traces::{java_place, python_place, rust_panic};
 
 const MESSAGE_CHARACTERS: usize = 300;
@@ -22,6 +24,8 @@ pub(super) struct ReportedFailure {
     pub trace: String,
     /// What the test printed, where older versions of nextest leave the panic.
     pub output: String,
+    /// Its standard output, which is all that CTest gives.
+    pub printed: String,
 }
 
 /// Failures with equal patterns form one cluster.
@@ -33,20 +37,38 @@ pub(crate) struct Symptom {
 }
 
 impl Symptom {
-    pub(super) fn of(failure: &ReportedFailure) -> Self {
+    /// The name of the `test` serves as the place of a failure that would tell nothing without it.
+    pub(super) fn of(failure: &ReportedFailure, test: &str) -> Self {
         let message = COLOUR.replace_all(&failure.message, "");
         let trace = COLOUR.replace_all(&failure.trace, "");
         let output = COLOUR.replace_all(&failure.output, "");
 
         for text in [&trace, &output, &message] {
             if let Some(panic) = rust_panic(text) {
-                return Self::new("panic", panic.message, &panic.file);
+                let mut place = panic.file;
+                if says_nothing(panic.message) {
+                    place += &format!(", {test}");
+                }
+                return Self::new("panic", panic.message, &place);
             }
         }
-        let place = java_place(&trace)
-            .or_else(|| python_place(&trace))
-            .unwrap_or_default();
-        Self::new(failure.kind.trim(), headline(&message, &trace), &place)
+
+        let frames = without_thread_dumps(&trace, &message);
+        let place = java_place(&frames).or_else(|| python_place(&frames));
+        let printed = COLOUR.replace_all(&failure.printed, "");
+        let said = match place {
+            Some(_) => headline(&message, &trace, None),
+            None => headline(&message, &trace, Some([&output, &printed])),
+        };
+        let kind = failure.kind.trim();
+        let place = match place {
+            // A deadline stops a test wherever it happens to be.
+            _ if is_deadline(said) => test.to_owned(),
+            Some(place) => place,
+            None if says_nothing(said) || is_assertion(kind) => test.to_owned(),
+            None => String::new(),
+        };
+        Self::new(kind, said, &place)
     }
 
     fn new(kind: &str, message: &str, place: &str) -> Self {
@@ -79,36 +101,68 @@ fn one_line(kind: &str, message: &str, place: &str) -> String {
     without_controls(&line)
 }
 
-/// The line that says what went wrong.
-fn headline<'a>(message: &'a str, trace: &'a str) -> &'a str {
-    let first = message
-        .lines()
-        .chain(trace.lines())
-        .map(str::trim)
-        .find(|line| !line.is_empty())
-        .unwrap_or_default();
-    if !first.starts_with("Traceback (most recent") {
-        return first;
-    }
-    // Python tells the error after the frames, which alone are indented.
-    trace
-        .lines()
-        .rfind(|line| line.starts_with(char::is_alphabetic))
-        .unwrap_or(first)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn pattern(kind: &str, message: &str, trace: &str) -> String {
-        Symptom::of(&ReportedFailure {
+        let failure = ReportedFailure {
             kind: kind.into(),
             message: message.into(),
             trace: trace.into(),
-            output: String::new(),
-        })
-        .pattern
+            ..ReportedFailure::default()
+        };
+        Symptom::of(&failure, "t").pattern
+    }
+
+    #[test]
+    fn a_generic_message_gives_way_to_what_else_is_said() {
+        let go = "=== RUN   TestA\n    a_test.go:9: starting\n    a_test.go:12: no route\n--- FAIL";
+        assert_eq!(pattern("", "Failed", go), "a_test.go:#: no route");
+        let testify =
+            "    a_test.go:12: \n\tError Trace:\t/x/a_test.go:12\n\tError:  \tShould be true";
+        assert_eq!(pattern("", "Failed", testify), "Error: Should be true");
+        assert_eq!(
+            pattern(
+                "M",
+                "Multiple Failures (2 failures)\n\tno disk\n\tno net",
+                ""
+            ),
+            "M: no disk"
+        );
+        let ctest = ReportedFailure {
+            message: "Failed".into(),
+            printed: "starting\nerror: no licence\nbye".into(),
+            ..ReportedFailure::default()
+        };
+        assert_eq!(Symptom::of(&ctest, "t").pattern, "error: no licence");
+    }
+
+    #[test]
+    fn a_failure_that_tells_nothing_is_its_test_s_own() {
+        assert_eq!(pattern("", "Failed", ""), "Failed (at t)");
+        let rust = "panicked at src/lib.rs:1:1:\nassertion `left == right` failed\n  left: 1";
+        assert!(pattern("", "", rust).ends_with("(at src/lib.rs, t)"));
+        let stopped = "E: x\n\tat a.Anywhere.now(A.java:1)";
+        assert!(pattern("E", "test timed out after 5 seconds", stopped).ends_with("(at t)"));
+    }
+
+    #[test]
+    fn a_thread_dump_gives_neither_the_place_nor_the_message() {
+        for (indent, end) in [("        ", ""), ("\t", "\n"), ("\t", "")] {
+            let message = format!(
+                "Stuck. Threads:\n\n\"w\" #3 daemon prio=5\n{indent}at b.Queue.take(Q.java:1){end}"
+            );
+            let trace = format!("T: {message}\n\tat a.Waiting.until(W.java:5)");
+            for message in [message.clone(), message.replace('\n', " ")] {
+                if indent != "\t" || !end.is_empty() || message.contains('\n') {
+                    assert_eq!(
+                        pattern("T", &message, &trace),
+                        "T: Stuck. Threads: (at a.Waiting.until)"
+                    );
+                }
+            }
+        }
     }
 
     #[test]

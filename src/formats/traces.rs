@@ -79,6 +79,10 @@ fn without_machine_folders(file: &str) -> &str {
 /// The first method outside the libraries, under the root cause if that has one.
 pub(super) fn java_place(trace: &str) -> Option<String> {
     let method = trace.rsplit(CAUSED_BY).find_map(first_own_method)?;
+    // Node's frames look like Java's, but that of a test's body names nothing.
+    if method.ends_with("<anonymous>") {
+        return None;
+    }
 
     // The compiler numbers lambdas and anonymous classes anew after any edit.
     let parts: Vec<&str> = method

@@ -1,6 +1,8 @@
 //! A thin runner of the `git` command. It only reads: nothing here changes a work tree or an index.
 
 mod base_tree;
+mod branches;
+mod changed_paths;
 mod changes;
 mod command;
 mod comparison;
@@ -9,6 +11,7 @@ mod lineage;
 mod patches;
 mod repository_paths;
 
+pub(crate) use branches::{default_main_branches, short_branch};
 pub(crate) use command::Git;
 pub(crate) use lineage::{Commit, Lineage};
 pub(crate) use repository_paths::RepositoryPaths;

@@ -58,7 +58,7 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     escape_whole(&clip(text, LONGEST_TEXT))
 }
 
@@ -104,7 +104,7 @@ fn bullets(paragraphs: &[Paragraph]) -> String {
     lines.join("\n")
 }
 
-fn as_many_as_fit(items: impl Iterator<Item = String>, mut room: usize) -> Vec<String> {
+pub(super) fn as_many_as_fit(items: impl Iterator<Item = String>, mut room: usize) -> Vec<String> {
     let mut fitting = Vec::new();
     for item in items.take(ITEMS_SHOWN) {
         let Some(left) = room.checked_sub(item.len()) else {

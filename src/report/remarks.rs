@@ -92,7 +92,8 @@ impl Report {
             }
         }
         if ranking.for_gates > 0 {
-            advice.push("After a repair, `firmcov flaky clear ID` forgets the evidence.".into());
+            advice.push("After a repair, `firmcov flaky verify ID` proves it; `firmcov flaky clear ID` only \
+                 forgets the evidence.".into());
         }
         advice
     }

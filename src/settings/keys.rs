@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::file::{FILE, SettingsFile, near_misses};
+use super::history::HistorySettings;
 use super::shard_number::ShardNumber;
 use crate::coverage::{Criterion, Engine};
 use crate::error::{Error, Result};
@@ -66,6 +67,7 @@ pub(crate) struct Settings {
     pub out: Option<PathBuf>,
     pub store: Option<PathBuf>,
     pub lapse_days: u32,
+    pub history: HistorySettings,
     criteria: Vec<Criterion>,
     weights: BTreeMap<String, f64>,
     gates: Gates,
@@ -111,6 +113,7 @@ impl Default for Settings {
             timeout: DEFAULT_TIMEOUT_SECONDS,
             build_timeout: DEFAULT_BUILD_TIMEOUT_SECONDS,
             lapse_days: DEFAULT_LAPSE_DAYS,
+            history: HistorySettings::default(),
             rules: Vec::new(),
             rule_folders: Vec::new(),
             engine: Engine::default(),
@@ -228,6 +231,7 @@ impl Settings {
             &mut settings.flaky,
             &mut settings.out,
             &mut settings.store,
+            &mut settings.history.junit,
             &mut settings.gates.no_new_findings,
         ];
         for path in single_paths
@@ -275,6 +279,7 @@ impl Settings {
             ("`arguments`", !mem::take(&mut self.arguments).is_empty()),
             ("`out`", self.out.take().is_some()),
             ("`store`", self.store.take().is_some()),
+            ("`junit`", self.history.junit.take().is_some()),
             (
                 "`no-new-findings`",
                 self.policy.gates.no_new_findings.take().is_some(),

@@ -1,6 +1,7 @@
 //! What a team fixes in `firmcov.toml`, and flags override.
 
 mod file;
+mod history;
 mod keys;
 mod shard_number;
 mod workspace;

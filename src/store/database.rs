@@ -20,7 +20,11 @@ const SECONDS_A_DAY: i64 = 24 * 60 * 60;
 const FILE: &str = "history.sqlite";
 
 /// Step `n` takes a store from version `n` to the next. A released step is never edited.
-const MIGRATIONS: [&str; 2] = [include_str!("schema_1.sql"), include_str!("schema_2.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("schema_1.sql"),
+    include_str!("schema_2.sql"),
+    include_str!("schema_3.sql"),
+];
 
 /// How long to wait for another process, such as a large import.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -98,7 +102,7 @@ impl Store {
 
     pub(super) fn forget_old_jobs(&self, connection: &Connection) -> rusqlite::Result<()> {
         let until = self.days_ago(self.lapse_days.max(KEPT_DAYS));
-        connection.execute("DELETE FROM jobs WHERE time <= ?", [until])?;
+        connection.execute("DELETE FROM jobs WHERE stored <= ?", [until])?;
         Ok(())
     }
 

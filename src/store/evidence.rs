@@ -2,18 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use rusqlite::Connection;
-
-use super::database::{Store, rows};
+use super::database::Store;
 use super::flakes::find_flakes;
-use super::invocations::{Origin, StoredInvocation, StoredInvocations, load_invocations};
-use super::outcomes::{StoredJob, load_jobs};
+use super::history::{JobChoice, StoredHistory, StoredSentence, our_tests, tests_of};
+use super::invocations::{StoredInvocation, StoredInvocations, load_invocations};
+use super::outcomes::StoredJob;
 use crate::coverage::Measurement;
 use crate::error::{Error, Result};
-use crate::formats::{InvocationSet, OurTests, imported_id};
+use crate::formats::{InvocationSet, OurTests, imported_id, is_fixture};
 
 /// Shards carry it in their measurements, where it is known by its text.
-const LISTED_BY_USER: &str = "It is on the list given with --flaky.";
+pub(crate) const LISTED_BY_USER: &str = "It is on the list given with --flaky.";
 
 /// Of the many commits and invocations that may show one test to be flaky, the latest few are told.
 const SENTENCES_A_TEST: usize = 3;
@@ -43,40 +42,28 @@ impl Evidence {
     }
 }
 
-/// Evidence that doesn't follow from the jobs: from the search for orders, or from shards.
-struct StoredSentence {
-    test: String,
-    sentence: String,
-}
-
-impl Store {
-    /// The live evidence, with imported names matched to our test `ids`.
-    pub fn evidence<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Evidence> {
-        let since = self.lapsed_until();
-        let (invocations, jobs, sentences) = self.read(|connection| {
-            let invocations = load_invocations(connection)?;
-            let jobs = load_jobs(connection, since)?;
-            Ok((invocations, jobs, load_sentences(connection, since)?))
-        })?;
+impl StoredHistory {
+    /// The evidence, with imported names matched to our test `ids`.
+    fn evidence<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Evidence {
         let ids: HashSet<&str> = ids.into_iter().collect();
-        let ours = our_tests(&ids, &invocations);
+        let ours = our_tests(&ids, &self.invocations);
 
         let mut evidence = Evidence::default();
-        for StoredSentence { test, sentence } in sentences {
-            evidence.add(&test, sentence, &ids);
+        for StoredSentence { test, sentence } in &self.sentences {
+            evidence.add(test, sentence.clone(), &ids);
         }
-        for flake in find_flakes(&invocations, &jobs) {
+        for flake in find_flakes(&self.invocations, &self.jobs) {
             for test in tests_of(flake.invocation, &ours) {
                 evidence.add(&test, flake.to_string(), &ids);
             }
         }
-        evidence.unmatched = unmatched_imports(&invocations, &jobs, &ours);
-        Ok(evidence)
+        evidence.unmatched = unmatched_imports(&self.invocations, &self.jobs, &ours);
+        evidence
     }
 
-    /// Replaces each test's evidence with the live evidence, and with what the user's list says.
-    pub fn refresh_evidence(&self, measurement: &mut Measurement) -> Result<Evidence> {
-        let evidence = self.evidence(measurement.tests.iter().map(|test| test.id.as_str()))?;
+    /// Replaces each test's evidence with this history's, and with what the user's list says.
+    pub fn refresh_evidence(&self, measurement: &mut Measurement) -> Evidence {
+        let evidence = self.evidence(measurement.tests.iter().map(|test| test.id.as_str()));
         for test in &mut measurement.tests {
             test.evidence.clear();
             if test.is_listed {
@@ -86,7 +73,15 @@ impl Store {
                 test.evidence.extend_from_slice(sentences);
             }
         }
-        Ok(evidence)
+        evidence
+    }
+}
+
+impl Store {
+    /// Replaces each test's evidence with the live evidence, and with what the user's list says.
+    pub fn refresh_evidence(&self, measurement: &mut Measurement) -> Result<Evidence> {
+        let history = self.history(JobChoice::default())?;
+        Ok(history.refresh_evidence(measurement))
     }
 
     /// Replaces what earlier shards knew against tests with what the shards of `measurement` know,
@@ -120,14 +115,14 @@ impl Store {
 
         let changed_rows = self.write(|connection| {
             let mut mark = connection.prepare(
-                "UPDATE cases SET cleared_through = (SELECT coalesce(max(id), 0) FROM jobs)
-                 WHERE id = ?",
+                "UPDATE cases SET cleared_through = (SELECT coalesce(max(id), 0) FROM jobs),
+                 cleared_at = ? WHERE id = ?",
             )?;
             let mut changed_rows =
                 connection.execute("DELETE FROM evidence WHERE test = ?", [id])?;
             for (invocation_id, invocation) in &invocations {
                 if is_of_test(invocation, id, &ours) {
-                    changed_rows += mark.execute([invocation_id.0])?;
+                    changed_rows += mark.execute((self.now, invocation_id.0))?;
                 }
             }
             Ok(changed_rows)
@@ -142,37 +137,6 @@ impl Store {
         }
         Err(Error::unknown("test", id, known.iter().map(String::as_str)))
     }
-}
-
-fn load_sentences(connection: &Connection, since: i64) -> rusqlite::Result<Vec<StoredSentence>> {
-    let query = "SELECT test, sentence FROM evidence WHERE time > ? ORDER BY rowid";
-    rows(connection, query, [since], |row| {
-        Ok(StoredSentence {
-            test: row.get(0)?,
-            sentence: row.get(1)?,
-        })
-    })
-}
-
-fn our_tests<'a>(ids: &HashSet<&'a str>, invocations: &StoredInvocations) -> OurTests<'a> {
-    let parameterised: HashSet<&str> = invocations
-        .values()
-        .filter(|invocation| invocation.origin == Origin::Firmcov && !invocation.name.is_empty())
-        .map(|invocation| invocation.class.as_str())
-        .collect();
-    OurTests::new(ids.iter().copied(), |id| parameterised.contains(id))
-}
-
-/// The ids of the tests that an invocation's outcomes speak of.
-fn tests_of(invocation: &StoredInvocation, ours: &OurTests) -> Vec<String> {
-    if invocation.origin == Origin::Firmcov {
-        return vec![invocation.class.clone()];
-    }
-    let matching = ours.matching(&invocation.class, &invocation.name);
-    if matching.is_empty() {
-        return vec![imported_id(&invocation.class, &invocation.name)];
-    }
-    matching.into_iter().map(String::from).collect()
 }
 
 /// An imported test answers to its imported name even when it matches one of ours.
@@ -201,7 +165,8 @@ fn unmatched_imports(
         ..
     } in executed.iter().filter_map(|id| invocations.get(&id))
     {
-        if origin.is_imported() && ours.matching(class, name).is_empty() {
+        let is_test = name == class || !is_fixture(class, name);
+        if origin.is_imported() && is_test && ours.matching(class, name).is_empty() {
             unmatched.insert(imported_id(class, name));
         }
     }
@@ -214,32 +179,31 @@ mod tests {
     use super::*;
     use crate::store::outcomes::TestOutcome;
 
-    fn record(store: &Store, digest: &str, invocation: &str, passed: bool) {
-        store
-            .record_outcomes(
-                digest,
-                [TestOutcome {
-                    test: "t",
-                    invocation,
-                    passed,
-                }],
-            )
-            .unwrap();
+    /// One run, with these outcomes of one invocation.
+    fn record(store: &Store, digest: &str, invocation: &str, passed: &[bool]) {
+        let outcomes = passed.iter().map(|&passed| TestOutcome {
+            test: "t",
+            invocation,
+            passed,
+        });
+        store.record_outcomes(digest, outcomes).unwrap();
     }
 
     fn is_flaky(store: &Store) -> bool {
-        store.evidence(["t"]).unwrap().ours.contains_key("t")
+        let history = store.history(JobChoice::default()).unwrap();
+        history.evidence(["t"]).ours.contains_key("t")
     }
 
     #[test]
-    fn one_invocation_must_pass_and_fail_on_one_code_and_lately() {
+    fn one_invocation_must_pass_and_fail_in_one_run_and_lately() {
         let folder = tempfile::tempdir().unwrap();
         let mut store = Store::open(folder.path(), 30).unwrap();
-        record(&store, "old", "[1]", false);
-        record(&store, "new", "[1]", true);
-        record(&store, "new", "[2]", false);
+        record(&store, "old", "[1]", &[false]);
+        record(&store, "new", "[1]", &[true]);
+        record(&store, "new", "[2]", &[false]);
+        record(&store, "new", "[2]", &[true]);
         assert!(!is_flaky(&store));
-        record(&store, "new", "[2]", true);
+        record(&store, "new", "[2]", &[false, true]);
         store.now += 29 * 86_400;
         assert!(is_flaky(&store));
         store.now += 2 * 86_400;
@@ -250,12 +214,11 @@ mod tests {
     fn outcomes_are_kept_for_a_year_whatever_the_lapse() {
         let folder = tempfile::tempdir().unwrap();
         let mut store = Store::open(folder.path(), 30).unwrap();
-        record(&store, "code", "", false);
-        record(&store, "code", "", true);
+        record(&store, "code", "", &[false, true]);
         for (days_later, is_kept) in [(360, true), (10, false)] {
             store.now += days_later * 86_400;
             store.lapse_days = 30;
-            record(&store, "later code", "", true);
+            record(&store, "later code", "", &[true]);
             store.lapse_days = 1000;
             assert_eq!(is_flaky(&store), is_kept);
         }
@@ -265,12 +228,11 @@ mod tests {
     fn after_a_clear_only_new_outcomes_count() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path(), 30).unwrap();
-        record(&store, "code", "", false);
-        record(&store, "code", "", true);
+        record(&store, "code", "", &[false, true]);
         store.clear("t", ["t"]).unwrap();
-        record(&store, "code", "", true);
+        record(&store, "code", "", &[true]);
         assert!(!is_flaky(&store));
-        record(&store, "code", "", false);
+        record(&store, "code", "", &[false, true]);
         assert!(is_flaky(&store));
         store.clear("never recorded", ["never recorded"]).unwrap();
         assert!(

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::invocations::{JobId, Origin, StoredInvocation, StoredInvocations};
 use super::outcomes::StoredJob;
-use crate::formats::InvocationSet;
+use crate::formats::{InvocationSet, without_invocation};
 
 /// One invocation that both passed and failed on one code.
 pub(crate) struct Flake<'a> {
@@ -29,7 +29,7 @@ impl Flake<'_> {
         let name = self.invocation.name.as_str();
         let is_parameterised = match self.invocation.origin {
             Origin::Firmcov => !name.is_empty(),
-            Origin::Imported => name.contains('['),
+            Origin::Imported => name.contains('[') && without_invocation(name) != name,
         };
         is_parameterised.then_some(name)
     }
@@ -38,15 +38,15 @@ impl Flake<'_> {
         if self.invocation.origin == Origin::Firmcov {
             return SeenIn::OurRuns;
         }
-        match &self.job.code {
+        match &self.job.outcomes.code {
             Some(commit) => SeenIn::ImportedJobs { commit },
             None => SeenIn::ImportedRetry,
         }
     }
 
-    /// When the failure was stored, in seconds since 1970.
+    /// When it failed, in seconds since 1970.
     pub fn time(&self) -> i64 {
-        self.job.time
+        self.job.time()
     }
 }
 
@@ -65,7 +65,7 @@ pub(super) fn find_flakes<'a>(
 ) -> Vec<Flake<'a>> {
     let mut by_code: HashMap<Code, Vec<&StoredJob>> = HashMap::new();
     for job in jobs.iter().rev() {
-        let code = match &job.code {
+        let code = match &job.outcomes.code {
             Some(code) => Code::Known(code),
             None => Code::Unknown(job.id),
         };
@@ -76,7 +76,7 @@ pub(super) fn find_flakes<'a>(
     for same_code in by_code.values() {
         flakes.extend(flakes_on_one_code(invocations, same_code));
     }
-    flakes.sort_by_key(|flake| Reverse(flake.job.id));
+    flakes.sort_by_key(|flake| Reverse((flake.time(), flake.job.id)));
     flakes
 }
 
@@ -88,17 +88,19 @@ fn flakes_on_one_code<'a>(
     let mut flakes = Vec::new();
     let mut judged = InvocationSet::default();
     for &job in jobs {
-        for &id in job.outcomes.failed.keys() {
-            let is_latest_failure = judged.insert(id);
+        for (&id, failure) in &job.outcomes.failed {
             let Some(invocation) = invocations.get(&id) else {
                 continue;
             };
-            if !is_latest_failure || job.id <= invocation.cleared_through {
+            // Between two of our runs the user may have mended what the digest doesn't see: a server
+            // that was down, a variable, or too short a time-out.
+            let is_evidence = invocation.origin.is_imported() || failure.passes > 0;
+            if !is_evidence || !job.counts_against(invocation) || !judged.insert(id) {
                 continue;
             }
 
             let has_passed = jobs.iter().any(|other| {
-                other.id > invocation.cleared_through && other.outcomes.passed.contains(id)
+                other.outcomes.passed.contains(id) && other.counts_against(invocation)
             });
             if has_passed {
                 flakes.push(Flake { invocation, job });

@@ -1,19 +1,17 @@
-//! CI's JUnit XML into the store, and back out as the baseline of triage.
+//! CI's JUnit XML into the store.
 
-use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, TransactionBehavior};
 use serde::Serialize;
 
-use super::database::{Store, StoreContext, rows};
-use super::invocations::{InvocationTable, JobId, Origin};
-use super::outcomes::{insert_job, load_jobs};
+use super::database::{Store, StoreContext};
+use super::invocations::{InvocationTable, Origin};
+use super::outcomes::{JobKind, insert_job};
+use super::symptoms::SymptomTable;
 use crate::error::Result;
-use crate::formats::{
-    InvocationSet, Job, JobHistory, ReportDigest, Symptom, SymptomId, TestReport,
-};
+use crate::formats::{InvocationSet, Job, ReportDigest, TestReport, ZONE_SLACK};
 
 /// What an import added.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -24,6 +22,12 @@ pub(crate) struct Imported {
     pub jobs: usize,
     pub executions: usize,
     pub failures: usize,
+    /// Of the jobs: those whose reports give no date, and so have that of the import,
+    pub undated_jobs: usize,
+    /// those that are too old to count as evidence,
+    pub lapsed_jobs: usize,
+    /// and those that ran before the assumed commit was made, and so have none.
+    pub jobs_before_commit: usize,
 }
 
 /// The commit that imported reports speak of.
@@ -44,18 +48,29 @@ impl<'a> Commit<'a> {
     }
 }
 
+/// What is known of the reports besides what they say.
+#[derive(Clone, Copy)]
+pub(crate) struct ImportContext<'a> {
+    pub commit: Commit<'a>,
+    /// When an assumed commit was made, in seconds since 1970.
+    pub assumed_since: Option<i64>,
+    pub branch: Option<&'a str>,
+    /// Stands in for the reports' own dates.
+    pub date: Option<i64>,
+}
+
 impl Store {
     /// Imports all of `reports`, or on any error none. They make one job until a test comes a
     /// second time.
     pub fn import(
         &self,
         reports: impl Iterator<Item = Result<TestReport>>,
-        commit: Commit,
+        context: ImportContext,
     ) -> Result<Imported> {
         let transaction = self.begin(TransactionBehavior::Immediate)?;
         self.forget_old_jobs(&transaction).in_store(&self.path)?;
 
-        let mut importer = Importer::new(&transaction, commit, self.now).in_store(&self.path)?;
+        let mut importer = Importer::new(&transaction, context, self).in_store(&self.path)?;
         for report in reports {
             importer.add(&report?).in_store(&self.path)?;
         }
@@ -64,43 +79,6 @@ impl Store {
         transaction.commit().in_store(&self.path)?;
         Ok(imported)
     }
-
-    /// The imported jobs that haven't lapsed, but for those that hold one of the reports `without`.
-    pub fn imported_history(&self, without: &[ReportDigest]) -> Result<JobHistory> {
-        self.read(|connection| {
-            let left_out = jobs_holding(connection, without)?;
-            let mut jobs = Vec::new();
-            for job in load_jobs(connection, self.lapsed_until())? {
-                if job.origin.is_imported() && !left_out.contains(&job.id) {
-                    jobs.push(job.outcomes);
-                }
-            }
-            Ok(JobHistory {
-                invocations: InvocationTable::load(connection, Origin::Imported)?.ids,
-                symptoms: load_symptoms(connection)?,
-                jobs,
-            })
-        })
-    }
-}
-
-fn jobs_holding(
-    connection: &Connection,
-    reports: &[ReportDigest],
-) -> rusqlite::Result<BTreeSet<JobId>> {
-    let query = "SELECT job FROM imported_files WHERE digest = ? AND job IS NOT NULL";
-    let mut jobs = BTreeSet::new();
-    for digest in reports {
-        let found: Vec<JobId> = rows(connection, query, [digest.0], |row| row.get(0).map(JobId))?;
-        jobs.extend(found);
-    }
-    Ok(jobs)
-}
-
-fn load_symptoms(connection: &Connection) -> rusqlite::Result<HashMap<String, SymptomId>> {
-    rows(connection, "SELECT pattern, id FROM symptoms", [], |row| {
-        Ok((row.get(0)?, SymptomId(row.get(1)?)))
-    })
 }
 
 /// Reports in which no test comes twice.
@@ -117,8 +95,7 @@ impl Batch {
     }
 
     fn absorb(&mut self, other: Self) {
-        self.job.passed.add_all(&other.job.passed);
-        self.job.failed.extend(other.job.failed);
+        self.job.absorb(other.job);
         self.executed.add_all(&other.executed);
         self.digests.extend(other.digests);
     }
@@ -126,11 +103,10 @@ impl Batch {
 
 struct Importer<'a> {
     connection: &'a Connection,
-    commit: Commit<'a>,
-    time: i64,
+    context: ImportContext<'a>,
+    store: &'a Store,
     invocations: InvocationTable,
-    /// By pattern.
-    symptoms: HashMap<String, SymptomId>,
+    symptoms: SymptomTable,
     /// The job so far.
     job: Batch,
     /// The folder that is being read. It joins the job whole, or begins the next one.
@@ -140,13 +116,17 @@ struct Importer<'a> {
 }
 
 impl<'a> Importer<'a> {
-    fn new(connection: &'a Connection, commit: Commit<'a>, time: i64) -> rusqlite::Result<Self> {
+    fn new(
+        connection: &'a Connection,
+        context: ImportContext<'a>,
+        store: &'a Store,
+    ) -> rusqlite::Result<Self> {
         Ok(Self {
             connection,
-            commit,
-            time,
+            context,
+            store,
             invocations: InvocationTable::load(connection, Origin::Imported)?,
-            symptoms: load_symptoms(connection)?,
+            symptoms: SymptomTable::load(connection)?,
             job: Batch::default(),
             folder: Batch::default(),
             folder_path: None,
@@ -155,7 +135,7 @@ impl<'a> Importer<'a> {
     }
 
     fn add(&mut self, report: &TestReport) -> rusqlite::Result<()> {
-        if !self.register(report.digest)? {
+        if !self.register(report)? {
             self.counts.known_files += 1;
             return Ok(());
         }
@@ -174,8 +154,10 @@ impl<'a> Importer<'a> {
     }
 
     /// Notes a file as imported, and tells whether it is new.
-    fn register(&self, digest: ReportDigest) -> rusqlite::Result<bool> {
-        if let Commit::Assumed(_) = self.commit {
+    fn register(&self, report: &TestReport) -> rusqlite::Result<bool> {
+        let digest = report.digest;
+        // Each run of ours writes another report, so none stands for several commits.
+        if report.content.is_ours || matches!(self.context.commit, Commit::Assumed(_)) {
             let query = "SELECT 1 FROM imported_files WHERE digest = ?";
             if self.connection.prepare_cached(query)?.exists([digest.0])? {
                 return Ok(false);
@@ -184,18 +166,21 @@ impl<'a> Importer<'a> {
         let inserted = self
             .connection
             .prepare_cached("INSERT OR IGNORE INTO imported_files VALUES (?, ?, NULL)")?
-            .execute((digest.0, self.commit.id().unwrap_or_default()))?;
+            .execute((digest.0, self.context.commit.id().unwrap_or_default()))?;
         Ok(inserted == 1)
     }
 
     fn batch_of(&mut self, report: &TestReport) -> rusqlite::Result<Batch> {
-        let mut job = Job::default();
-        for test in &report.tests {
+        let mut job = Job {
+            time: self.context.date.or(report.content.time),
+            ..Job::default()
+        };
+        for test in &report.content.tests {
             let id = self
                 .invocations
                 .get_or_add(self.connection, &test.class, &test.name)?;
             let symptom = match &test.symptom {
-                Some(symptom) => Some(self.symptom_id(symptom)?),
+                Some(symptom) => Some(self.symptoms.get_or_add(self.connection, symptom)?),
                 None => None,
             };
             job.add(id, test, symptom);
@@ -207,20 +192,6 @@ impl<'a> Importer<'a> {
         })
     }
 
-    fn symptom_id(&mut self, symptom: &Symptom) -> rusqlite::Result<SymptomId> {
-        if let Some(&id) = self.symptoms.get(&symptom.pattern) {
-            return Ok(id);
-        }
-        let id = self
-            .connection
-            .prepare_cached("INSERT INTO symptoms (pattern, example) VALUES (?, ?) RETURNING id")?
-            .query_row((&symptom.pattern, &symptom.example), |row| {
-                row.get(0).map(SymptomId)
-            })?;
-        self.symptoms.insert(symptom.pattern.clone(), id);
-        Ok(id)
-    }
-
     fn end_folder(&mut self) -> rusqlite::Result<()> {
         if self.job.overlaps(&self.folder) {
             self.end_job()?;
@@ -230,13 +201,30 @@ impl<'a> Importer<'a> {
     }
 
     fn end_job(&mut self) -> rusqlite::Result<()> {
-        let Batch { job, digests, .. } = mem::take(&mut self.job);
+        let Batch {
+            mut job, digests, ..
+        } = mem::take(&mut self.job);
         if job.is_empty() {
             return Ok(());
         }
-        let commit = self.commit.id();
-        let id = insert_job(self.connection, job, Origin::Imported, self.time, commit)?;
+        let commit = self.context.commit.id();
+        let time = job.time.unwrap_or(self.store.now);
+        let since = self.context.assumed_since;
+        if since.is_some_and(|since| time + ZONE_SLACK < since) {
+            self.counts.jobs_before_commit += 1;
+        } else {
+            job.code = commit.map(String::from);
+        }
         self.counts.jobs += 1;
+        self.counts.undated_jobs += usize::from(job.time.is_none());
+        self.counts.lapsed_jobs += usize::from(time <= self.store.lapsed_until());
+
+        let kind = JobKind {
+            origin: Origin::Imported,
+            is_suite: true,
+            branch: self.context.branch.map(String::from),
+        };
+        let id = insert_job(self.connection, job, &kind, self.store.now)?;
 
         let mut link = self
             .connection

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rusqlite::Connection;
 
 use super::database::rows;
-use crate::formats::{InvocationId, InvocationIds};
+use crate::formats::{InvocationId, InvocationIds, ReportedName};
 
 /// Who ran a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,18 +41,33 @@ pub(super) struct StoredInvocation {
     pub name: String,
     /// Its outcomes in this job and in earlier ones are no evidence.
     pub cleared_through: JobId,
+    /// When it was cleared, in seconds since 1970; else 0.
+    pub cleared_at: i64,
+}
+
+impl StoredInvocation {
+    pub fn reported_name(&self) -> ReportedName {
+        match self.origin {
+            Origin::Firmcov => ReportedName::of_ours(&self.class, &self.name),
+            Origin::Imported => ReportedName {
+                class: self.class.clone(),
+                name: self.name.clone(),
+            },
+        }
+    }
 }
 
 pub(super) type StoredInvocations = BTreeMap<InvocationId, StoredInvocation>;
 
 pub(super) fn load_invocations(connection: &Connection) -> rusqlite::Result<StoredInvocations> {
-    let query = "SELECT id, imported, class, name, cleared_through FROM cases";
+    let query = "SELECT id, imported, class, name, cleared_through, cleared_at FROM cases";
     rows(connection, query, [], |row| {
         let invocation = StoredInvocation {
             origin: Origin::of_column(row.get(1)?),
             class: row.get(2)?,
             name: row.get(3)?,
             cleared_through: JobId(row.get(4)?),
+            cleared_at: row.get(5)?,
         };
         Ok((InvocationId(row.get(0)?), invocation))
     })

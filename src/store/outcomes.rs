@@ -6,9 +6,9 @@ use rusqlite::Connection;
 use rusqlite::types::Type;
 
 use super::database::{Store, rows};
-use super::invocations::{InvocationTable, JobId, Origin};
+use super::invocations::{InvocationTable, JobId, Origin, StoredInvocation};
 use crate::error::Result;
-use crate::formats::{InvocationId, InvocationSet, Job, SymptomId};
+use crate::formats::{InvocationId, InvocationSet, Job, JobFailure, SymptomId, ZONE_SLACK};
 
 /// How one execution under firmcov ended. A skipped test has none.
 #[derive(Clone, Copy, Debug)]
@@ -19,19 +19,34 @@ pub(crate) struct TestOutcome<'a> {
     pub passed: bool,
 }
 
+pub(super) struct JobKind {
+    pub origin: Origin,
+    /// Any other job is only evidence, and no part of a baseline.
+    pub is_suite: bool,
+    pub branch: Option<String>,
+}
+
 pub(super) struct StoredJob {
     pub id: JobId,
-    pub origin: Origin,
-    /// Seconds since 1970.
-    pub time: i64,
-    /// The commit, or the digest of the sources, where it is known.
-    pub code: Option<String>,
+    pub kind: JobKind,
     pub outcomes: Job,
 }
 
+impl StoredJob {
+    /// Seconds since 1970.
+    pub fn time(&self) -> i64 {
+        self.outcomes.time.unwrap_or_default()
+    }
+
+    /// Whether it was both run and stored after the invocation was last cleared.
+    pub fn counts_against(&self, invocation: &StoredInvocation) -> bool {
+        self.id > invocation.cleared_through && self.time() >= invocation.cleared_at - ZONE_SLACK
+    }
+}
+
 impl Store {
-    /// Records executions of the code that `digest` stands for. An invocation that both passed and
-    /// failed on it, in this call or in several, is flaky.
+    /// Records executions of the code that `digest` stands for, as evidence alone. An invocation
+    /// that both passed and failed among them is flaky.
     pub fn record_outcomes<'a>(
         &self,
         digest: &str,
@@ -41,78 +56,127 @@ impl Store {
             self.forget_old_jobs(connection)?;
 
             let mut invocations = InvocationTable::load(connection, Origin::Firmcov)?;
-            let mut job = Job::default();
+            let mut job = Job {
+                code: Some(digest.to_owned()),
+                ..Job::default()
+            };
             for outcome in outcomes {
                 let id = invocations.get_or_add(connection, outcome.test, outcome.invocation)?;
                 if outcome.passed {
                     job.passed.insert(id);
                 } else {
-                    job.failed.insert(id, None);
+                    job.failed.entry(id).or_default().tries += 1;
                 }
             }
 
             if !job.is_empty() {
-                insert_job(connection, job, Origin::Firmcov, self.now, Some(digest))?;
+                let kind = JobKind {
+                    origin: Origin::Firmcov,
+                    is_suite: false,
+                    branch: None,
+                };
+                insert_job(connection, job, &kind, self.now)?;
             }
             Ok(())
         })
     }
 }
 
+/// A job without a time, or with one in the future, is taken to have run `now`.
 pub(super) fn insert_job(
     connection: &Connection,
     job: Job,
-    origin: Origin,
-    time: i64,
-    code: Option<&str>,
+    kind: &JobKind,
+    now: i64,
 ) -> rusqlite::Result<JobId> {
     let passed = job
         .passed
         .into_bytes()
         .map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))?;
-    let id = connection
-        .prepare_cached("INSERT INTO jobs (imported, time, code, passed) VALUES (?, ?, ?, ?)")?
-        .insert((origin.is_imported(), time, code, passed))?;
+    let insert = "INSERT INTO jobs
+                  (imported, time, code, passed, stored, branch, is_suite, seconds, repeats)
+                  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let id = connection.prepare_cached(insert)?.insert((
+        kind.origin.is_imported(),
+        job.time.unwrap_or(now).min(now),
+        job.code,
+        passed,
+        now,
+        &kind.branch,
+        kind.is_suite,
+        job.seconds,
+        job.repeats,
+    ))?;
 
-    let mut insert = connection.prepare_cached("INSERT INTO failures VALUES (?, ?, ?)")?;
-    for (invocation, symptom) in job.failed {
-        insert.execute((id, invocation.0, symptom.map(|symptom| symptom.0)))?;
+    let mut insert = connection.prepare_cached(
+        "INSERT INTO failures VALUES
+         (?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, (SELECT example FROM symptoms WHERE id = ?3)))",
+    )?;
+    for (invocation, failure) in job.failed {
+        insert.execute((
+            id,
+            invocation.0,
+            failure.symptom.map(|symptom| symptom.0),
+            failure.tries,
+            failure.passes,
+            failure.seconds,
+            failure.message,
+        ))?;
     }
     Ok(JobId(id))
 }
 
 /// The jobs after the time `since`, the oldest first.
 pub(super) fn load_jobs(connection: &Connection, since: i64) -> rusqlite::Result<Vec<StoredJob>> {
-    let query = "SELECT id, imported, time, code, passed FROM jobs WHERE time > ? ORDER BY id";
+    let query = "SELECT id, imported, time, code, passed, branch, is_suite, seconds, repeats
+                 FROM jobs WHERE time > ? ORDER BY time, id";
     rows(connection, query, [since], |row| {
         let id = JobId(row.get(0)?);
         let passed: Vec<u8> = row.get(4)?;
         let passed = InvocationSet::from_bytes(&passed).map_err(|cause| {
             rusqlite::Error::FromSqlConversionFailure(4, Type::Blob, cause.into())
         })?;
-        let failed = load_failures(connection, id)?;
-        Ok(StoredJob {
-            id,
+        let kind = JobKind {
             origin: Origin::of_column(row.get(1)?),
+            is_suite: row.get(6)?,
+            branch: row.get(5)?,
+        };
+        let outcomes = Job {
+            failed: load_failures(connection, id, &passed)?,
+            passed,
             time: row.get(2)?,
             code: row.get(3)?,
-            outcomes: Job { passed, failed },
-        })
+            seconds: row.get(7)?,
+            repeats: row.get(8)?,
+            is_aside: !kind.is_suite,
+        };
+        Ok(StoredJob { id, kind, outcomes })
     })
 }
 
 fn load_failures(
     connection: &Connection,
     job: JobId,
-) -> rusqlite::Result<BTreeMap<InvocationId, Option<SymptomId>>> {
-    let mut query =
-        connection.prepare_cached("SELECT test_case, symptom FROM failures WHERE job = ?")?;
+    passed: &InvocationSet,
+) -> rusqlite::Result<BTreeMap<InvocationId, JobFailure>> {
+    let mut query = connection.prepare_cached(
+        "SELECT test_case, symptom, tries, passes, seconds, coalesce(message, example, '')
+         FROM failures LEFT JOIN symptoms ON symptoms.id = symptom WHERE job = ?",
+    )?;
     let mut found = query.query([job.0])?;
 
     let mut failures = BTreeMap::new();
     while let Some(row) = found.next()? {
-        let symptom: Option<u32> = row.get(1)?;
-        failures.insert(InvocationId(row.get(0)?), symptom.map(SymptomId));
+        let id = InvocationId(row.get(0)?);
+        let passes = row.get::<_, u32>(3)?.max(1);
+        let failure = JobFailure {
+            symptom: row.get::<_, Option<u32>>(1)?.map(SymptomId),
+            message: row.get(5)?,
+            tries: row.get::<_, u32>(2)?.max(1),
+            passes: if passed.contains(id) { passes } else { 0 },
+            seconds: row.get(4)?,
+        };
+        failures.insert(id, failure);
     }
     Ok(failures)
 }

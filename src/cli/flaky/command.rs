@@ -1,13 +1,13 @@
 //! The subcommands of `firmcov flaky`.
 
-use super::{clear, explain, list, orders, rank};
+use super::{clear, explain, list, orders, quarantine, rank, verify};
 use crate::cli::exit::Exit;
 use crate::cli::output::Output;
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Command {
-    /// List the flaky tests, each with its evidence.
+    /// List the flaky tests and the suspects, the most harmful first.
     List(list::Arguments),
     /// Tell which flaky test to repair first.
     Rank(rank::Arguments),
@@ -15,6 +15,10 @@ pub(in crate::cli) enum Command {
     Explain(explain::Arguments),
     /// Find tests that depend on the order, a few orders at a time.
     Orders(orders::Arguments),
+    /// Write the flaky tests as a list for nextest, Surefire or Gradle.
+    Quarantine(quarantine::Arguments),
+    /// Rerun a repaired test until its old rate is ruled out, and then clear it.
+    Verify(verify::Arguments),
     /// Forget the evidence against a repaired test.
     Clear(clear::Arguments),
 }
@@ -25,6 +29,8 @@ pub(in crate::cli) fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Rank(args) => rank::run(&args, output),
         Command::Explain(args) => explain::run(&args, output),
         Command::Orders(args) => orders::run(&args, output),
+        Command::Quarantine(args) => quarantine::run(&args, output),
+        Command::Verify(args) => verify::run(&args, output),
         Command::Clear(args) => clear::run(&args, output),
     }
 }

@@ -5,8 +5,10 @@ mod command;
 mod explain;
 mod list;
 mod orders;
+mod quarantine;
 mod rank;
 mod stored;
+mod verify;
 
 pub(super) use command::{Command, run};
 pub(super) use stored::stored_project;

@@ -9,13 +9,20 @@ use crate::error::{Error, Result};
 use crate::formats::{self, Content, LineCoverage, ReportFiles, is_xml, no_reports};
 use crate::git::Git;
 use crate::report::flaky::history::{ImportSummary, UNKNOWN_COMMIT};
-use crate::store::Commit;
+use crate::store::{Commit, ImportContext};
 
 #[derive(Default)]
 pub(crate) struct ImportInputs {
     /// JUnit XML is only listed at first, as there may be a great deal of it.
     reports: ReportFiles,
     coverage: Vec<LineCoverage>,
+}
+
+/// What the user says of the reports.
+pub(crate) struct ImportLabels<'a> {
+    pub commit: Option<&'a str>,
+    /// In seconds since 1970.
+    pub date: Option<i64>,
 }
 
 impl ImportInputs {
@@ -51,14 +58,15 @@ impl ImportInputs {
         !self.coverage.is_empty()
     }
 
-    /// Without a `named_commit`, the tests are taken to have run on a clean `HEAD`.
+    /// Without a commit, the tests are taken to have run on a clean `HEAD`.
     pub fn import(
         &self,
         project: &StoredProject,
-        named_commit: Option<&str>,
+        labels: &ImportLabels,
         progress: &dyn Progress,
     ) -> Result<ImportSummary> {
         let git = Git::open(&project.root).ok();
+        let named_commit = labels.commit;
         let commit_id = match named_commit {
             Some(name) => Some(full_name(name, git.as_ref())?),
             None => git.as_ref().and_then(Git::clean_head),
@@ -67,12 +75,25 @@ impl ImportInputs {
             Some(id) if named_commit.is_some() => Commit::Named(id),
             id => Commit::Assumed(id),
         };
+        let branch = match &project.settings.history.branch {
+            Some(name) => Some(name.clone()),
+            None => git.as_ref().and_then(|git| branch_of(commit, git)),
+        };
+        let context = ImportContext {
+            commit,
+            assumed_since: match (commit, &git) {
+                (Commit::Assumed(Some(id)), Some(git)) => git.time_of(id),
+                _ => None,
+            },
+            branch: branch.as_deref(),
+            date: labels.date,
+        };
 
         let history: ImportedHistory = import_history(
             &project.root,
             &self.reports,
             &self.coverage,
-            commit,
+            context,
             &project.settings,
         )?;
         let imported = history.counts;
@@ -87,6 +108,11 @@ impl ImportInputs {
             imported,
             other_files: self.reports.len() - imported.files - imported.known_files,
             commit: commit_id,
+            is_baseline: branch
+                .as_ref()
+                .is_none_or(|branch| project.main_branches().contains(branch)),
+            branch,
+            lapse_days: project.settings.lapse_days,
             flaky: our_flaky_tests + history.evidence.others.len(),
             unmatched: if our_tests.is_empty() {
                 None
@@ -97,6 +123,18 @@ impl ImportInputs {
             report: history.report,
         })
     }
+}
+
+/// The branch that is checked out, unless the reports are of some other commit than its `HEAD`. In
+/// CI, which checks out no branch for a pull request, that one's name holds for any commit.
+fn branch_of(commit: Commit, git: &Git) -> Option<String> {
+    if let Commit::Named(id) = commit
+        && git.commit("HEAD").ok().as_deref() != Some(id)
+        && !git.is_detached()
+    {
+        return None;
+    }
+    git.branch()
 }
 
 fn no_test_names(path: &Path) -> Error {

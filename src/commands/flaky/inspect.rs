@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use crate::error::Result;
-use crate::formats::{self, Content, Format, ReportedOutcome, ReportedTest};
+use crate::formats::{self, Content, Format, JunitReport, ReportedOutcome, ReportedTest};
 use crate::report::flaky::inspect::{CoverageSummary, Inspection, TestSummary};
 
 pub(crate) fn inspect(file: &Path) -> Result<Inspection> {
     let inspection = match formats::read(file)? {
-        Content::Tests(tests) => Inspection::Tests(TestSummary {
+        Content::Tests(JunitReport { tests, .. }) => Inspection::Tests(TestSummary {
             format: Format::Junit,
             tests: tests.len(),
             failed: count(&tests, ReportedOutcome::Failed),

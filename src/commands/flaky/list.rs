@@ -1,45 +1,20 @@
 //! The list of flaky tests: showing it, and taking a test off it.
 
+use super::known::KnownTests;
 use super::stored::StoredProject;
 use crate::engine::Progress;
 use crate::error::Result;
-use crate::report::flaky::list::{self as words, Cleared, FlakyList, FlakyTest};
+use crate::report::flaky::list::{self as words, Cleared, FlakyList};
 
 pub(crate) fn list(project: &StoredProject, progress: &dyn Progress) -> Result<FlakyList> {
-    let store = project.store()?;
-    let mut measurement = store.latest_as_saved()?.unwrap_or_default();
-    let evidence = store.refresh_evidence(&mut measurement)?;
-
-    let has_run = !measurement.tests.is_empty();
-    let unmatched = evidence.unmatched.len();
-    if has_run && let Some(example) = evidence.unmatched.first() {
-        progress.note(&words::unmatched_imports(unmatched, example));
+    let known = KnownTests::of(project, &project.store()?)?;
+    let list = known.list();
+    if list.has_run
+        && let Some(example) = known.unmatched.first()
+    {
+        progress.note(&words::unmatched_imports(list.unmatched, example));
     }
-
-    let mut tests = Vec::new();
-    for test in measurement.tests {
-        if test.is_flaky() {
-            tests.push(FlakyTest {
-                id: test.id,
-                flaky: true,
-                measured: true,
-                evidence: test.evidence,
-            });
-        }
-    }
-    for (id, evidence) in evidence.others {
-        tests.push(FlakyTest {
-            id,
-            flaky: true,
-            measured: false,
-            evidence,
-        });
-    }
-    Ok(FlakyList {
-        tests,
-        unmatched,
-        has_run,
-    })
+    Ok(list)
 }
 
 /// Forgets the evidence against the test `id`.

@@ -1,11 +1,14 @@
 //! What earlier commands left in a project's store.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::coverage::Measurement;
 use crate::error::{Error, Result};
+use crate::git::{Git, default_main_branches, short_branch};
 use crate::settings::Settings;
-use crate::store::Store;
+use crate::store::{JobChoice, Store, StoredHistory};
+use crate::text::some_of;
 
 /// A project, with the settings that say where its store lies.
 pub(crate) struct StoredProject {
@@ -29,6 +32,33 @@ impl StoredProject {
         self.store()?
             .latest()?
             .ok_or_else(|| self.nothing_measured())
+    }
+
+    pub(super) fn main_branches(&self) -> Vec<String> {
+        let named = &self.settings.history.main_branches;
+        if named.is_empty() {
+            return default_main_branches(Git::open(&self.root).ok().as_ref());
+        }
+        named.iter().map(|it| short_branch(it).to_owned()).collect()
+    }
+
+    /// With the jobs of other branches set aside.
+    pub(super) fn history(&self, store: &Store, choice: JobChoice) -> Result<StoredHistory> {
+        let mut history = store.history(choice)?;
+        history.set_aside_all_but(&self.main_branches());
+        Ok(history)
+    }
+
+    /// For an error that finds no baseline, though other branches have jobs.
+    pub(super) fn advice_on_branches(&self, aside: &BTreeMap<String, usize>) -> String {
+        if aside.is_empty() {
+            return String::new();
+        }
+        format!(
+            " (it has jobs of {}, but takes {} for main; --main-branch names another)",
+            some_of(aside.keys().cloned(), 3),
+            self.main_branches().join(", ")
+        )
     }
 
     fn nothing_measured(&self) -> Error {

@@ -1,37 +1,52 @@
 //! Loads a job, its retry and a baseline, and tells a regression from flaky noise.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::excuses::{ExcusedTests, Excuses};
+use super::output_file::{remove_output, write_output};
 use super::stored::StoredProject;
-use crate::engine::Progress;
+use super::stored_baseline::StoredBaseline;
+use super::unreached::{StoredCoverage, unreached_tests};
+use crate::engine::{Progress, flaky_list};
 use crate::error::{Error, IoContext, Result};
-use crate::flaky::triage::{self, Triage};
+use crate::flaky::triage::{self, JudgedJob, Triage};
 use crate::formats::{
-    JobHistory, ReportDigest, ReportFiles, ReportedOutcome, ReportedTest, is_xml, no_reports,
+    JobHistory, OurTests, ReportDigest, ReportFiles, ReportedOutcome, ReportedTest, is_xml,
+    natural_key, no_reports,
 };
 use crate::language::Language;
-use crate::report::flaky::{retry_lists, triage as words};
+use crate::report::flaky::{retry_lists, triage as words, triage_markdown};
+use crate::store::JobChoice;
 use crate::workers::in_parallel;
 
 /// How many of the baseline's jobs are in memory at once.
 const BATCH: usize = 16;
 
 pub(crate) struct TriageRequest<'a> {
+    pub project: &'a StoredProject,
     /// JUnit XML: a file or a folder.
     pub job: &'a Path,
-    /// The same of one retry of the job's failures.
-    pub retry: Option<&'a Path>,
-    pub baseline: BaselineSource<'a>,
+    /// The same of each rerun of the job's failures.
+    pub reruns: &'a [PathBuf],
+    /// It has a subfolder or a file for each job. Without it, the store's jobs are the baseline.
+    pub baseline: Option<&'a Path>,
+    /// The revision that the change began from.
+    pub diff: Option<&'a str>,
+    /// The share of the usual tests that the job may lack.
+    pub most_missing: f64,
     /// Where to write the tests to retry, for each tool.
     pub surefire_list: Option<&'a Path>,
     pub nextest_list: Option<&'a Path>,
+    pub markdown: Option<&'a Path>,
 }
 
-pub(crate) enum BaselineSource<'a> {
-    /// It has a subfolder or a file for each job.
-    Folder(&'a Path),
-    Imported(Box<StoredProject>),
+impl TriageRequest<'_> {
+    fn judged_paths(&self) -> impl Iterator<Item = &Path> {
+        let reruns = self.reruns.iter().map(PathBuf::as_path);
+        reruns.chain([self.job])
+    }
 }
 
 /// All the JUnit XML at one path.
@@ -39,6 +54,10 @@ pub(crate) enum BaselineSource<'a> {
 struct Reports {
     tests: Vec<ReportedTest>,
     digests: Vec<ReportDigest>,
+    time: Option<i64>,
+    sound_suites: Vec<String>,
+    /// Whether `firmcov run` wrote any of it.
+    has_ours: bool,
 }
 
 impl Reports {
@@ -46,36 +65,59 @@ impl Reports {
         let mut reports = Self::default();
         for report in ReportFiles::of(path)?.read() {
             let report = report?;
-            reports.tests.extend(report.tests);
             reports.digests.push(report.digest);
+            reports.tests.extend(report.content.tests);
+            reports.time = reports.time.max(report.content.time);
+            reports.sound_suites.extend(report.content.sound_suites);
+            reports.has_ours |= report.content.is_ours;
         }
         Ok(reports)
+    }
+
+    /// A suite that failed as a whole has passed once it runs its tests, whatever their classes.
+    fn into_rerun(mut self) -> Vec<ReportedTest> {
+        for suite in self.sound_suites {
+            self.tests.push(ReportedTest {
+                class: suite,
+                ..ReportedTest::default()
+            });
+        }
+        self.tests
     }
 }
 
 pub(crate) fn triage(request: &TriageRequest, progress: &dyn Progress) -> Result<Triage> {
+    if let Some(path) = request.markdown {
+        remove_output(path, triage_markdown::OPENING)?;
+    }
     let job = Reports::read(request.job)?;
-    let retry = match request.retry {
-        Some(path) => Reports::read(path)?,
-        None => Reports::default(),
-    };
-    if job
-        .tests
-        .iter()
-        .all(|test| test.outcome == ReportedOutcome::Skipped)
-    {
+    let has_run = |test: &ReportedTest| test.outcome != ReportedOutcome::Skipped;
+    // A run of ours may have needed no test, under --reuse or --diff.
+    if !job.tests.iter().any(has_run) && !job.has_ours {
         return Err(Error::input(format!(
             "no test ran in {}; expected a job's JUnit XML",
             request.job.display()
         )));
     }
+    let mut digests = job.digests.clone();
+    let mut reruns = Vec::new();
+    for path in request.reruns {
+        let rerun = Reports::read(path)?;
+        digests.extend_from_slice(&rerun.digests);
+        reruns.push(rerun.into_rerun());
+    }
 
     // The job must not vouch for itself, so it is left out of either kind of baseline.
-    let history = match &request.baseline {
-        BaselineSource::Folder(folder) => read_baseline(folder, request, progress)?,
-        BaselineSource::Imported(project) => {
-            imported_baseline(project, &[job.digests, retry.digests].concat())?
-        }
+    let choice = JobChoice {
+        as_of: job.time,
+        without: &digests,
+        ..JobChoice::default()
+    };
+    let stored = StoredBaseline::read(request.project, choice)?;
+    let excuses = excuses(request, &job, &stored, progress)?;
+    let history = match request.baseline {
+        Some(folder) => read_baseline(folder, request, progress)?,
+        None => stored.into_baseline(request.project)?,
     };
 
     if let Some(path) = request.surefire_list {
@@ -85,11 +127,63 @@ pub(crate) fn triage(request: &TriageRequest, progress: &dyn Progress) -> Result
         write_list(path, &retry_lists::for_nextest(&job.tests))?;
     }
 
-    let triage = triage::triage(history, &job.tests, &retry.tests);
+    let judged = JudgedJob {
+        tests: &job.tests,
+        reruns: &reruns,
+        excuse_of: &|test| excuses.get(test),
+        most_missing: request.most_missing,
+    };
+    let triage = triage::triage(history, &judged);
     for warning in words::warnings(&triage) {
-        progress.note(&warning);
+        progress.note(&format!("warning: {warning}"));
+    }
+    if let Some(path) = request.markdown {
+        let comment = triage_markdown::comment(&triage);
+        write_output(path, &comment, triage_markdown::OPENING)?;
     }
     Ok(triage)
+}
+
+fn excuses(
+    request: &TriageRequest,
+    job: &Reports,
+    stored: &StoredBaseline,
+    progress: &dyn Progress,
+) -> Result<Excuses> {
+    let settings = &request.project.settings;
+    let known = stored.known.as_ref();
+    let mut list = String::new();
+    if settings.history.quarantine {
+        list = flaky_list::read(settings)?;
+    }
+    let mut excused = ExcusedTests {
+        known: known.filter(|_| settings.history.quarantine),
+        listed: OurTests::new(flaky_list::entries(&list), |_| false),
+        measured: OurTests::new(known.iter().flat_map(|known| known.ids()), |_| false),
+        unreached: HashSet::new(),
+    };
+
+    if let Some(revision) = request.diff {
+        let store = settings.store_folder(&request.project.root);
+        let outputs = [
+            request.surefire_list,
+            request.nextest_list,
+            request.markdown,
+        ];
+        let mut own_files = Vec::from_iter(request.judged_paths().chain(request.baseline));
+        own_files.extend(outputs.into_iter().flatten().chain([store.as_path()]));
+
+        let measurement = known.map(|known| &known.measurement);
+        let coverage = StoredCoverage {
+            context: &stored.context,
+            measurement: measurement.filter(|it| !it.tests.is_empty()),
+        };
+        match unreached_tests(&request.project.root, revision, coverage, &own_files)? {
+            Ok(tests) => excused.unreached = tests,
+            Err(obstacle) => progress.note(&obstacle.to_string()),
+        }
+    }
+    Ok(Excuses::of(&job.tests, &excused))
 }
 
 fn write_list(path: &Path, list: &str) -> Result<()> {
@@ -123,14 +217,19 @@ fn read_baseline(
     let mut history = JobHistory::default();
     for batch in paths.chunks(BATCH) {
         for reports in in_parallel(batch, |path| Reports::read(path)) {
-            let job = history.job_of(&reports?.tests);
+            let reports = reports?;
+            let mut job = history.job_of(&reports.tests);
+            job.time = reports.time;
             if !job.is_empty() {
                 history.jobs.push(job);
             }
         }
     }
 
-    if history.jobs.is_empty() {
+    if history.jobs.iter().all(|job| job.time.is_some()) {
+        history.jobs.sort_by_key(|job| job.time);
+    }
+    if history.jobs.is_empty() && !request.project.settings.history.allow_no_baseline {
         return Err(Error::input(format!(
             "the baseline {}, with a subfolder for each job",
             no_reports(folder)
@@ -146,9 +245,8 @@ fn read_baseline(
 /// The jobs in `folder` by name, without any that holds the judged job or its retry.
 fn baseline_jobs(folder: &Path, request: &TriageRequest) -> Result<Vec<PathBuf>> {
     // A pipe has no real path, and lies in no folder.
-    let judged: Vec<PathBuf> = [Some(request.job), request.retry]
-        .into_iter()
-        .flatten()
+    let judged: Vec<PathBuf> = request
+        .judged_paths()
         .filter_map(|path| path.canonicalize().ok())
         .collect();
 
@@ -163,20 +261,6 @@ fn baseline_jobs(folder: &Path, request: &TriageRequest) -> Result<Vec<PathBuf>>
             jobs.push(path);
         }
     }
-    jobs.sort();
+    jobs.sort_by_cached_key(|path| natural_key(path.as_os_str()));
     Ok(jobs)
-}
-
-fn imported_baseline(project: &StoredProject, judged: &[ReportDigest]) -> Result<JobHistory> {
-    let history = match project.store_if_any()? {
-        Some(store) => store.imported_history(judged)?,
-        None => JobHistory::default(),
-    };
-    if history.jobs.is_empty() {
-        return Err(Error::input(
-            "there is no baseline: give one with --baseline DIR, or import recent jobs with \
-             `firmcov history import`",
-        ));
-    }
-    Ok(history)
 }

@@ -57,6 +57,10 @@ pub(super) struct ClusterPast {
     pub exposed: u64,
     /// How often its own tests fail with it.
     pub rate_in_its_tests: f64,
+    /// How often it came after a job that ran its tests without it, or came first.
+    pub episodes: usize,
+    /// The tests that it hit in every job in which it showed.
+    tests_always_hit: u64,
     jobs_hit: Vec<JobHit>,
 }
 
@@ -69,8 +73,8 @@ impl FailureHistory {
     pub fn new(jobs: &[Job]) -> Self {
         let mut failures: HashMap<SymptomId, Vec<PastFailure>> = HashMap::new();
         for (index, job) in jobs.iter().enumerate() {
-            for (&invocation, &symptom) in &job.failed {
-                if let Some(symptom) = symptom {
+            for (&invocation, failure) in &job.failed {
+                if let Some(symptom) = failure.symptom {
                     let failure = PastFailure {
                         job: JobIndex(index),
                         invocation,
@@ -138,6 +142,16 @@ impl FailureHistory {
             .collect();
         let all_of_its_tests: u64 = of_its_tests.iter().sum();
 
+        let always_hit = by_test.values().filter(|&&it| it == by_job.len() as u64);
+        let tests_always_hit = always_hit.count() as u64;
+        let mut episodes = 0;
+        let mut was_hit = false;
+        for (job, _) in of_its_tests.iter().enumerate().filter(|(_, ran)| **ran > 0) {
+            let is_hit = by_job.contains_key(&JobIndex(job));
+            episodes += usize::from(is_hit && !was_hit);
+            was_hit = is_hit;
+        }
+
         let mut in_bursts = 0;
         for (job, &count) in &by_job {
             let weight = of_its_tests[job.0] as f64 / all_of_its_tests as f64;
@@ -169,6 +183,8 @@ impl FailureHistory {
             signature,
             exposed: exposed_by_job.iter().sum(),
             rate_in_its_tests: total as f64 / all_of_its_tests as f64,
+            episodes,
+            tests_always_hit,
             jobs_hit,
         })
     }
@@ -191,6 +207,14 @@ impl ClusterPast {
     /// In how many jobs it showed.
     pub fn jobs(&self) -> usize {
         self.jobs_hit.len()
+    }
+
+    /// A breakage too comes in a burst, but it hits the same tests in each job until it is mended.
+    /// An outage comes back, and hits whichever tests run just then.
+    pub fn is_shown_to_be_outage(&self) -> bool {
+        self.signature == Some(Signature::System)
+            && self.episodes > 1
+            && 2 * self.tests_always_hit < self.tests.len()
     }
 
     /// The most failures that any job had with it. A job with more than `exposed` executions is

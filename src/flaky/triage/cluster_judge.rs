@@ -1,10 +1,13 @@
 //! Decides whether one cluster of a job's failures is a regression.
 
+use std::collections::BTreeSet;
+
 use super::baseline::{ClusterPast, FailureHistory, Signature};
-use super::failures::{Failure, Retry};
-use super::verdict::{Cluster, ClusterReason};
+use super::failures::{Excuse, Failure};
+use super::repeats::usual_rate;
+use super::verdict::{Cluster, ClusterReason, ExcusedTest};
 use crate::flaky::statistics::chance_of_at_least;
-use crate::formats::{InvocationSet, SymptomId};
+use crate::formats::{InvocationSet, SymptomId, without_invocation};
 
 /// A cluster in fewer tests is not called frequent, however large the baseline.
 const FREQUENT: u64 = 3;
@@ -24,31 +27,39 @@ pub(super) struct ClusterJudge<'a> {
     pub share: f64,
     /// How many new clusters a job of this size usually has.
     pub expected_new: f64,
+    /// Whether the job ran several classes.
+    pub has_several_classes: bool,
     /// What is less likely than this is not put down to chance.
     pub significance: f64,
 }
 
 impl ClusterJudge<'_> {
     /// `failures` are those of the job with this symptom. There is at least one.
-    pub fn judge(&self, symptom: SymptomId, failures: &[Failure]) -> Cluster {
+    pub fn judge(&self, symptom: SymptomId, failures: &[&Failure]) -> Cluster {
         let past = self.baseline.past_of(symptom);
+        let counted = those(failures, |failure| !failure.is_excused());
         let why = match &past {
-            Some(past) => self.judge_known(failures, past),
-            None => self.judge_new(failures),
+            _ if counted.is_empty() => all_excused(failures),
+            Some(past) => self.judge_known(&counted, past),
+            None => self.judge_new(&counted),
         };
 
+        let mut excused = Vec::new();
+        for failure in those(failures, |failure| failure.is_excused()) {
+            excused.extend(failure.excuse.map(|excuse| ExcusedTest {
+                test: failure.test_name(),
+                excuse,
+            }));
+        }
         let symptom = failures[0].test.symptom.clone().unwrap_or_default();
         Cluster {
             pattern: symptom.pattern,
             example: symptom.example,
             signature: past.as_ref().and_then(|past| past.signature),
             baseline_failures: past.map_or(0, |past| past.failures),
-            tests: failures.iter().map(Failure::test_name).collect(),
-            repeated: failures
-                .iter()
-                .filter(|failure| failure.repeats())
-                .map(Failure::test_name)
-                .collect(),
+            tests: names(failures),
+            repeated: names(&those(failures, |failure| failure.repeats())),
+            excused,
             verdict: why.verdict(),
             why,
         }
@@ -61,24 +72,39 @@ impl ClusterJudge<'_> {
             && chance_of_at_least(count, trials, rate) < self.significance
     }
 
-    fn judge_new(&self, failures: &[Failure]) -> ClusterReason {
+    /// How many separate mishaps it takes to explain `failures`. The tests of a class share their
+    /// fixtures, and so fail together; so do the invocations of a test.
+    fn events(&self, failures: &[&Failure]) -> u64 {
+        let mut events = BTreeSet::new();
+        for test in failures.iter().map(|failure| failure.test) {
+            if self.has_several_classes && is_class(&test.class) {
+                events.insert((test.class.as_str(), ""));
+            } else {
+                events.insert((test.class.as_str(), without_invocation(&test.name)));
+            }
+        }
+        events.len() as u64
+    }
+
+    fn judge_new(&self, failures: &[&Failure]) -> ClusterReason {
         if let Some(failure) = failures.iter().find(|failure| failure.repeats()) {
             return ClusterReason::NewAndRepeats {
                 test: failure.test_name(),
             };
         }
-        let tests = failures.len() as u64;
-        if self.is_too_many(tests, tests, self.share) {
-            return ClusterReason::NewAndFrequent {
-                tests,
-                baseline_jobs: self.baseline.jobs(),
-            };
+        if let Some(reason) = has_turned_broken(failures) {
+            return reason;
         }
 
-        if failures
-            .iter()
-            .all(|failure| failure.retry != Retry::NotRun)
-        {
+        // Only a pass shows that a class's tests fell to one mishap, and not to one bug.
+        let not_retried = those(failures, |failure| !failure.is_retried()).len() as u64;
+        let events = self.events(failures).max(not_retried);
+        if self.is_too_many(events, events, self.share) {
+            ClusterReason::NewAndFrequent {
+                tests: failures.len() as u64,
+                baseline_jobs: self.baseline.jobs(),
+            }
+        } else if not_retried == 0 {
             ClusterReason::NewButDidNotRepeat
         } else if self.expected_new < QUIET {
             ClusterReason::NewInQuietSuite
@@ -87,17 +113,29 @@ impl ClusterJudge<'_> {
         }
     }
 
-    fn judge_known(&self, failures: &[Failure], past: &ClusterPast) -> ClusterReason {
+    fn judge_known(&self, failures: &[&Failure], past: &ClusterPast) -> ClusterReason {
         let jobs = past.jobs();
         let baseline_jobs = self.baseline.jobs();
-        if past.signature == Some(Signature::System) {
-            return ClusterReason::KnownOutage {
-                jobs,
-                baseline_jobs,
+        let outage = ClusterReason::KnownOutage {
+            jobs,
+            baseline_jobs,
+        };
+        if past.is_shown_to_be_outage() {
+            return outage;
+        }
+        if failures.iter().all(|it| it.is_broken_in_baseline()) {
+            return ClusterReason::BrokenInBaseline {
+                jobs: failures[0].record.broken_for,
             };
         }
 
-        self.now_repeats(failures, past)
+        let lasting = repeats_in_new_test(failures, past)
+            .or_else(|| self.breakage_is_back(failures, past))
+            .or_else(|| has_turned_broken(failures));
+        if past.signature == Some(Signature::System) {
+            return lasting.unwrap_or(outage);
+        }
+        lasting
             .or_else(|| self.has_spread(failures, past))
             .or_else(|| self.has_worsened(failures, past))
             .unwrap_or(ClusterReason::KnownAndNoWorse {
@@ -106,53 +144,54 @@ impl ClusterJudge<'_> {
             })
     }
 
-    /// A steady failure in one more test, or a flaky one that has turned steady.
-    fn now_repeats(&self, failures: &[Failure], past: &ClusterPast) -> Option<ClusterReason> {
-        if past.rate_in_its_tests >= STEADY_RATE {
-            let failure = failures
-                .iter()
-                .find(|failure| failure.repeats() && !past.tests.contains(failure.invocation))?;
-            return Some(ClusterReason::RepeatsInNewTest {
-                test: failure.test_name(),
-            });
-        }
-
-        let repeated = count(failures, |failure| failure.repeats());
-        let retried = count(failures, |failure| failure.retry != Retry::NotRun);
-        if !self.is_too_many(repeated, retried, past.rate_in_its_tests) {
-            return None;
-        }
-        Some(ClusterReason::NowRepeats { repeated, retried })
+    /// What the baseline has only as a breakage is no excuse, and is judged much as if it were new.
+    fn breakage_is_back(&self, failures: &[&Failure], past: &ClusterPast) -> Option<ClusterReason> {
+        let was_one_burst = past.signature == Some(Signature::System) && past.episodes == 1;
+        let suspects = those(failures, |failure| {
+            let was_hit = was_one_burst && !failure.record.failed_in_latest_job();
+            !failure.retries.any_passed && (was_hit || failure.was_mended())
+        });
+        let first = suspects.first()?;
+        let is_back = suspects.iter().any(|failure| failure.repeats())
+            || suspects.len() as u64 >= FREQUENT
+            || self.expected_new < QUIET;
+        is_back.then(|| ClusterReason::BreakageIsBack {
+            test: first.test_name(),
+            jobs: past.jobs(),
+        })
     }
 
-    fn has_spread(&self, failures: &[Failure], past: &ClusterPast) -> Option<ClusterReason> {
+    fn has_spread(&self, failures: &[&Failure], past: &ClusterPast) -> Option<ClusterReason> {
         if past.signature != Some(Signature::Decreasing) {
             return None;
         }
-        let new_tests = count(failures, |failure| !past.tests.contains(failure.invocation));
-        if !self.is_too_many(new_tests, new_tests + past.tests_hit_once, self.share) {
+        let in_new_tests = those(failures, |it| !past.tests.contains(it.invocation));
+        let events = self.events(&in_new_tests);
+        if !self.is_too_many(events, events + past.tests_hit_once, self.share) {
             return None;
         }
         Some(ClusterReason::Spread {
-            new_tests,
+            new_tests: in_new_tests.len() as u64,
             baseline_tests: past.tests.len(),
         })
     }
 
-    fn has_worsened(&self, failures: &[Failure], past: &ClusterPast) -> Option<ClusterReason> {
-        let mut tests = failures.len() as u64;
+    fn has_worsened(&self, failures: &[&Failure], past: &ClusterPast) -> Option<ClusterReason> {
+        let mut failures = failures.to_vec();
         let mut exposed = self.executed.len();
         if past.signature == Some(Signature::Decreasing) {
-            tests = count(failures, |failure| past.tests.contains(failure.invocation));
+            failures.retain(|failure| past.tests.contains(failure.invocation));
             exposed = self.executed.count_shared_with(&past.tests);
         }
 
         // Real failures come in clumps, so a count that the baseline has reached is never too many.
+        let tests = failures.len() as u64;
         if tests as f64 <= past.most_failures_among(exposed) {
             return None;
         }
+        let events = self.events(&failures);
         let share = exposed as f64 / (exposed + past.exposed) as f64;
-        if !self.is_too_many(tests, tests + past.failures, share) {
+        if !self.is_too_many(events, events + past.failures, share) {
             return None;
         }
         let usual = past.failures as f64 * exposed as f64 / past.exposed as f64;
@@ -160,9 +199,54 @@ impl ClusterJudge<'_> {
     }
 }
 
-fn count(failures: &[Failure], is_counted: impl Fn(&Failure) -> bool) -> u64 {
-    failures
+/// A steady failure in one more test.
+fn repeats_in_new_test(failures: &[&Failure], past: &ClusterPast) -> Option<ClusterReason> {
+    if past.rate_in_its_tests < STEADY_RATE {
+        return None;
+    }
+    let failure = failures
         .iter()
-        .filter(|failure| is_counted(failure))
-        .count() as u64
+        .find(|failure| failure.repeats() && !past.tests.contains(failure.invocation))?;
+    Some(ClusterReason::RepeatsInNewTest {
+        test: failure.test_name(),
+    })
+}
+
+fn has_turned_broken(failures: &[&Failure]) -> Option<ClusterReason> {
+    let failure = failures.iter().find(|failure| failure.is_broken)?;
+    let before = if failure.repeats() {
+        usual_rate(failure)
+    } else {
+        failure.record.rate()
+    };
+    Some(ClusterReason::TurnedBroken {
+        test: failure.test_name(),
+        tries: failure.retries.failed + 1,
+        before,
+        failed_in_latest_job: failure.record.failed_in_latest_job(),
+    })
+}
+
+fn all_excused(failures: &[&Failure]) -> ClusterReason {
+    let all_have = |excuse| failures.iter().all(|it| it.excuse == Some(excuse));
+    let excuses = [Excuse::Quarantined, Excuse::RanNoChangedCode];
+    ClusterReason::Excused(excuses.into_iter().find(|&excuse| all_have(excuse)))
+}
+
+/// `a.CartTest` is one. The `classname` of nextest is a whole binary, and that of Go a package.
+fn is_class(classname: &str) -> bool {
+    let last_part = classname.rsplit('.').next().unwrap_or_default();
+    last_part.starts_with(char::is_uppercase) && !classname.contains("::")
+}
+
+fn those<'f, 'a>(
+    failures: &[&'f Failure<'a>],
+    is_chosen: impl Fn(&Failure) -> bool,
+) -> Vec<&'f Failure<'a>> {
+    let chosen = failures.iter().filter(|failure| is_chosen(failure));
+    chosen.copied().collect()
+}
+
+fn names(failures: &[&Failure]) -> Vec<String> {
+    failures.iter().map(|failure| failure.test_name()).collect()
 }

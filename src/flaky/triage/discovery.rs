@@ -17,7 +17,7 @@ pub(crate) fn discovery_curve(jobs: &[Job]) -> Vec<[u64; 2]> {
     for stretch in jobs.chunks(jobs_a_point) {
         for job in stretch {
             executions += job.executed().len();
-            known.extend(job.failed.values().flatten().copied());
+            known.extend(job.symptoms());
         }
         curve.push([executions, known.len() as u64]);
     }

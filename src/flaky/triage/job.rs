@@ -1,32 +1,43 @@
 //! Judges a whole job: each of its clusters, and how many of them are new.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::baseline::FailureHistory;
 use super::cluster_judge::ClusterJudge;
-use super::failures::{self, Retry};
+use super::failures::{Excuse, Failure, Run, failures_of};
+use super::missing::MissingTests;
+use super::repeats::mark_broken;
 use super::verdict::{
     BaselineSize, Cluster, Conclusion, NewClusters, Suspicious, Triage, TriageVerdict,
 };
 use crate::flaky::statistics::chance_of_at_least;
-use crate::formats::{JobHistory, ReportedTest};
+use crate::formats::{Job, JobHistory, ReportedTest, SymptomId, add_passes_of_fixtures};
 
 /// The share of clean jobs that each kind of statistical check may flag, at most.
 const FALSE_ALARMS: f64 = 0.005;
 
-/// Judges a job's `tests`, given the `retries` of its failures. Retries that the job's own report
-/// holds count too.
-pub(crate) fn triage(
-    mut history: JobHistory,
-    tests: &[ReportedTest],
-    retries: &[ReportedTest],
-) -> Triage {
-    let job = history.job_of(tests);
-    let retry = history.job_of(retries);
-    let failures = failures::by_cluster(&history, tests, &job, &retry);
+/// A job, and all that is known of it besides the baseline.
+pub(crate) struct JudgedJob<'a> {
+    pub tests: &'a [ReportedTest],
+    /// Each is one rerun of its failures. Retries that a report holds count too.
+    pub reruns: &'a [Vec<ReportedTest>],
+    pub excuse_of: &'a dyn Fn(&ReportedTest) -> Option<Excuse>,
+    /// The share of the usual tests that it may lack.
+    pub most_missing: f64,
+}
+
+pub(crate) fn triage(mut history: JobHistory, judged: &JudgedJob) -> Triage {
+    let (job, reruns) = runs_under_ids(&mut history, judged);
+    let mut failures = failures_of(&history, &job, &reruns, judged.excuse_of);
+    mark_broken(&mut failures);
+    let mut by_cluster: BTreeMap<SymptomId, Vec<&Failure>> = BTreeMap::new();
+    for failure in &failures {
+        by_cluster.entry(failure.symptom).or_default().push(failure);
+    }
 
     let baseline = FailureHistory::new(&history.jobs);
-    let executed = job.executed();
+    let executed = job.outcomes.executed();
     let job_size = executed.len() as f64;
     let judge = ClusterJudge {
         baseline: &baseline,
@@ -34,14 +45,23 @@ pub(crate) fn triage(
         share: job_size / (executed.len() + baseline.executions()).max(1) as f64,
         expected_new: baseline.clusters_of_one_job() as f64 * job_size
             / baseline.executions().max(1) as f64,
+        has_several_classes: job.tests.windows(2).any(|it| it[0].class != it[1].class),
         // Each cluster is one more chance of a false alarm (Bonferroni's correction).
-        significance: FALSE_ALARMS / failures.len().max(1) as f64,
+        significance: FALSE_ALARMS / by_cluster.len().max(1) as f64,
     };
 
-    let mut clusters: Vec<Cluster> = failures
-        .iter()
-        .map(|(&symptom, failures)| judge.judge(symptom, failures))
-        .collect();
+    let mut clusters: Vec<Cluster> = Vec::new();
+    let mut undecided = Vec::new();
+    for (&symptom, failures) in &by_cluster {
+        let cluster = judge.judge(symptom, failures);
+        if cluster.verdict == TriageVerdict::Pass {
+            let open = failures
+                .iter()
+                .filter(|it| it.keeps_failing() && !it.is_broken_in_baseline());
+            undecided.extend(open.map(|failure| failure.test_name()));
+        }
+        clusters.push(cluster);
+    }
     clusters.sort_by_key(|cluster| {
         let is_noise = cluster.verdict == TriageVerdict::Pass;
         (is_noise, Reverse(cluster.tests.len()))
@@ -50,21 +70,24 @@ pub(crate) fn triage(
     let new_clusters = NewClusters {
         found: clusters
             .iter()
-            .filter(|cluster| cluster.baseline_failures == 0)
+            .filter(|it| it.baseline_failures == 0 && it.excused.len() < it.tests.len())
             .count() as u64,
         expected: judge.expected_new,
         allowed: new_clusters_allowed(&judge),
     };
-    let why = conclude(&clusters, &new_clusters);
+    let missing = MissingTests::of(&history, &job, &reruns);
+    let cut_short = missing
+        .exceeds(judged.most_missing)
+        .then_some(Suspicious::CutShort {
+            missing: missing.tests.len(),
+            usual: missing.usual,
+        });
+    let why = conclude(&clusters, &new_clusters, cut_short);
     let verdict = match why {
         Conclusion::Regression { .. } => TriageVerdict::Regression,
         Conclusion::NoFailure | Conclusion::OnlyNoise => TriageVerdict::Pass,
     };
-    let not_retried = failures
-        .values()
-        .flatten()
-        .filter(|failure| failure.retry == Retry::NotRun)
-        .count();
+    let not_retried = failures.iter().filter(|it| !it.is_retried()).count();
 
     Triage {
         verdict,
@@ -78,7 +101,25 @@ pub(crate) fn triage(
         new_clusters,
         clusters,
         not_retried,
+        undecided,
+        missing,
     }
+}
+
+/// The job and its reruns.
+fn runs_under_ids<'a>(history: &mut JobHistory, judged: &JudgedJob<'a>) -> (Run<'a>, Vec<Run<'a>>) {
+    let mut run_of = |tests: &'a [ReportedTest]| Run {
+        tests,
+        outcomes: history.job_of(tests),
+    };
+    let mut job = run_of(judged.tests);
+    let mut reruns: Vec<Run> = judged.reruns.iter().map(|tests| run_of(tests)).collect();
+
+    let mut all: Vec<&mut Job> = history.jobs.iter_mut().collect();
+    all.push(&mut job.outcomes);
+    all.extend(reruns.iter_mut().map(|rerun| &mut rerun.outcomes));
+    add_passes_of_fixtures(&history.invocations.named(), &mut all);
+    (job, reruns)
 }
 
 /// The most new clusters that chance explains. One is always allowed.
@@ -95,8 +136,8 @@ fn new_clusters_allowed(judge: &ClusterJudge) -> Option<u64> {
     Some(judge.executed.len())
 }
 
-fn conclude(clusters: &[Cluster], new: &NewClusters) -> Conclusion {
-    if clusters.is_empty() {
+fn conclude(clusters: &[Cluster], new: &NewClusters, cut_short: Option<Suspicious>) -> Conclusion {
+    if clusters.is_empty() && cut_short.is_none() {
         return Conclusion::NoFailure;
     }
 
@@ -118,6 +159,7 @@ fn conclude(clusters: &[Cluster], new: &NewClusters) -> Conclusion {
             allowed,
         });
     }
+    signs.extend(cut_short);
 
     if signs.is_empty() {
         return Conclusion::OnlyNoise;
@@ -160,7 +202,13 @@ mod tests {
             let job = history.job_of(&job(0..failures, "timeout"));
             history.jobs.push(job);
         }
-        triage(history, tests, retries).clusters.remove(0).why
+        let judged = JudgedJob {
+            tests,
+            reruns: &[retries.to_vec()],
+            excuse_of: &|_| None,
+            most_missing: 0.0,
+        };
+        triage(history, &judged).clusters.remove(0).why
     }
 
     #[test]

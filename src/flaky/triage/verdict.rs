@@ -3,6 +3,9 @@
 use serde::Serialize;
 
 use super::baseline::Signature;
+use super::failures::Excuse;
+use super::missing::MissingTests;
+use crate::flaky::rate::Rate;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -22,6 +25,9 @@ pub(crate) struct Triage {
     /// Failed tests of which there is no second execution.
     #[serde(rename = "not_rerun")]
     pub not_retried: usize,
+    /// The tests that failed on every try, and still are no regression nor broken in the baseline.
+    pub undecided: Vec<String>,
+    pub missing: MissingTests,
 }
 
 #[derive(Debug, Serialize)]
@@ -50,8 +56,16 @@ pub(crate) struct Cluster {
     pub tests: Vec<String>,
     /// The tests that failed in this way again on the retry.
     pub repeated: Vec<String>,
+    /// The tests whose failures don't count.
+    pub excused: Vec<ExcusedTest>,
     pub verdict: TriageVerdict,
     pub why: ClusterReason,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct ExcusedTest {
+    pub test: String,
+    pub excuse: Excuse,
 }
 
 #[derive(Debug, PartialEq)]
@@ -72,6 +86,10 @@ pub(crate) enum Suspicious {
         found: u64,
         expected: f64,
         allowed: u64,
+    },
+    CutShort {
+        missing: usize,
+        usual: usize,
     },
 }
 
@@ -100,11 +118,24 @@ pub(crate) enum ClusterReason {
     RepeatsInNewTest {
         test: String,
     },
-    /// A flaky failure has turned steady.
-    NowRepeats {
-        repeated: u64,
-        retried: u64,
+    /// A test fails more often in a row than its own history explains.
+    TurnedBroken {
+        test: String,
+        tries: u64,
+        before: Rate,
+        failed_in_latest_job: bool,
     },
+    /// The baseline had it for a while, and then no more.
+    BreakageIsBack {
+        test: String,
+        jobs: usize,
+    },
+    /// Its tests fail in this way in the baseline's latest `jobs`.
+    BrokenInBaseline {
+        jobs: usize,
+    },
+    /// `None` if its tests have different excuses.
+    Excused(Option<Excuse>),
     Spread {
         new_tests: u64,
         baseline_tests: u64,
@@ -120,13 +151,16 @@ impl ClusterReason {
         match self {
             Self::NewAndNotRetried
             | Self::NewButDidNotRepeat
+            | Self::Excused(_)
+            | Self::BrokenInBaseline { .. }
             | Self::KnownOutage { .. }
             | Self::KnownAndNoWorse { .. } => TriageVerdict::Pass,
             Self::NewAndRepeats { .. }
             | Self::NewAndFrequent { .. }
             | Self::NewInQuietSuite
             | Self::RepeatsInNewTest { .. }
-            | Self::NowRepeats { .. }
+            | Self::TurnedBroken { .. }
+            | Self::BreakageIsBack { .. }
             | Self::Spread { .. }
             | Self::Worsened { .. } => TriageVerdict::Regression,
         }

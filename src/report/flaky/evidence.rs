@@ -13,22 +13,23 @@ impl Display for Flake<'_> {
             None => write!(f, "It ")?,
         }
 
-        let day = Timestamp::from_second(self.time())
-            .unwrap_or_default()
-            .strftime("%Y-%m-%d");
+        let day = day(self.time());
         match self.seen_in() {
             SeenIn::OurRuns => write!(f, "both passed and failed on the same sources, on {day}."),
             SeenIn::ImportedJobs { commit } => write!(
                 f,
-                "both passed and failed on commit {}, in history imported on {day}.",
+                "both passed and failed on commit {}, on {day}.",
                 abbreviated(commit)
             ),
-            SeenIn::ImportedRetry => write!(
-                f,
-                "failed and then passed on a retry, in history imported on {day}."
-            ),
+            SeenIn::ImportedRetry => write!(f, "failed and then passed on a retry, on {day}."),
         }
     }
+}
+
+/// Of a time in seconds since 1970, in UTC.
+pub(super) fn day(time: i64) -> String {
+    let time = Timestamp::from_second(time).unwrap_or_default();
+    time.strftime("%Y-%m-%d").to_string()
 }
 
 /// A name that is no hash stays whole.

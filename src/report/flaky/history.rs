@@ -12,13 +12,22 @@ use crate::text::counted;
 pub(crate) const UNKNOWN_COMMIT: &str = "warning: the commit is unknown, so only retries within a \
     report show a flaky test; give --commit ID";
 
+/// The branch of a run on changed files. No real branch has a space in its name.
+pub(crate) const UNCOMMITTED: &str = "uncommitted changes";
+
 #[derive(Serialize)]
 pub(crate) struct ImportSummary {
     #[serde(flatten)]
     pub imported: Imported,
-    /// XML in the folders that is no JUnit report, such as Failsafe's summary.
+    /// XML in the folders that is no JUnit report, such as Failsafe's summary, or is TestNG's
+    /// copy of one.
     pub other_files: usize,
     pub commit: Option<String>,
+    pub branch: Option<String>,
+    /// Whether the jobs of that branch form triage's baseline.
+    pub is_baseline: bool,
+    #[serde(skip)]
+    pub lapse_days: u32,
     /// All the tests that are now known to be flaky.
     pub flaky: usize,
     /// How many imported tests match none of ours; `None` before the first run.
@@ -27,6 +36,38 @@ pub(crate) struct ImportSummary {
     pub unmatched_example: Option<String>,
     /// Of the imported coverage, if there was any.
     pub report: Option<Report>,
+}
+
+impl ImportSummary {
+    fn write_dates_and_branch(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let imported = self.imported;
+        if let Some(branch) = self.branch.as_ref().filter(|_| !self.is_baseline) {
+            writeln!(
+                f,
+                "{branch} is no main branch, so its jobs stay out of the baseline."
+            )?;
+        }
+        let too_old = format!(
+            "Jobs older than {} days, which count as evidence only with --lapse-days",
+            self.lapse_days
+        );
+        for (count, jobs) in [
+            (
+                imported.undated_jobs,
+                "Jobs without a date, taken to be of today",
+            ),
+            (imported.lapsed_jobs, &too_old),
+            (
+                imported.jobs_before_commit,
+                "Jobs that ran before that commit was made, and so get none",
+            ),
+        ] {
+            if count > 0 {
+                writeln!(f, "{jobs}: {count}.")?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Display for ImportSummary {
@@ -44,6 +85,7 @@ impl Display for ImportSummary {
             counted(imported.failures, "failure")
         )?;
 
+        self.write_dates_and_branch(f)?;
         if imported.known_files > 0 {
             writeln!(
                 f,
@@ -54,7 +96,7 @@ impl Display for ImportSummary {
         if self.other_files > 0 {
             writeln!(
                 f,
-                "Files left out, as they are no JUnit XML: {}.",
+                "Files left out, as they are no JUnit XML or only copies: {}.",
                 self.other_files
             )?;
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::formats::{ReportedOutcome, ReportedTest, without_invocation};
+use crate::formats::{ReportedOutcome, ReportedTest, is_fixture, without_invocation};
 
 fn failed(job: &[ReportedTest]) -> impl Iterator<Item = &ReportedTest> {
     job.iter()
@@ -28,8 +28,10 @@ pub(crate) fn for_surefire(job: &[ReportedTest]) -> String {
             (test.class.as_str(), name)
         };
 
+        // A failure that stands in no suite leaves nothing less than all tests to retry.
+        let class = if class.is_empty() { "*" } else { class };
         let selection = classes.entry(class).or_default();
-        if !is_java_name(method) {
+        if !is_java_name(method) || is_fixture(class, method) {
             selection.runs_whole = true;
             continue;
         }
@@ -52,7 +54,7 @@ pub(crate) fn for_surefire(job: &[ReportedTest]) -> String {
     patterns.join(",")
 }
 
-fn is_java_name(text: &str) -> bool {
+pub(super) fn is_java_name(text: &str) -> bool {
     !text.is_empty()
         && text
             .chars()
@@ -65,7 +67,13 @@ pub(crate) fn for_nextest(job: &[ReportedTest]) -> String {
     for test in failed(job) {
         let binary = escaped_for_nextest(&test.class);
         let name = escaped_for_nextest(&test.name);
-        filters.insert(format!("(binary_id(={binary}) & test(={name}))"));
+        if test.class.is_empty() && test.name.is_empty() {
+            return "all()".into();
+        } else if test.name.is_empty() {
+            filters.insert(format!("binary_id(={binary})"));
+        } else {
+            filters.insert(format!("(binary_id(={binary}) & test(={name}))"));
+        }
     }
     if filters.is_empty() {
         return "none()".into();
@@ -73,7 +81,7 @@ pub(crate) fn for_nextest(job: &[ReportedTest]) -> String {
     Vec::from_iter(filters).join(" | ")
 }
 
-fn escaped_for_nextest(text: &str) -> String {
+pub(super) fn escaped_for_nextest(text: &str) -> String {
     text.replace('\\', "\\\\")
         .replace(')', "\\)")
         .replace(',', "\\,")

@@ -5,15 +5,16 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Serialize, Serializer};
 
 use crate::flaky::triage::{
-    Cluster, ClusterReason, Conclusion, FEWEST_JOBS, Signature, Suspicious, Triage, TriageVerdict,
+    Cluster, ClusterReason, Conclusion, Excuse, FEWEST_JOBS, Signature, Suspicious, Triage,
+    TriageVerdict,
 };
-use crate::text::some_of;
+use crate::text::{counted, some_of};
 
 /// How many clusters that are no regression the terminal shows.
 const NOISE_SHOWN: usize = 10;
 
 /// How many of a cluster's tests it names.
-const TESTS_SHOWN: usize = 3;
+pub(super) const TESTS_SHOWN: usize = 3;
 
 pub(crate) fn empty_jobs(count: usize) -> String {
     format!("Left out of the baseline, as no test ran in them: {count} jobs.")
@@ -23,20 +24,92 @@ pub(crate) fn warnings(triage: &Triage) -> Vec<String> {
     let mut warnings = Vec::new();
     if triage.baseline.too_small {
         warnings.push(format!(
-            "warning: the baseline is too small to judge flaky failures by: it has {} of the \
-             {FEWEST_JOBS} jobs needed, and 20 or more are better. Only new failures that repeat \
+            "the baseline is too small to judge flaky failures by: it has {} of the \
+             {FEWEST_JOBS} jobs needed, and 20 or more are better. Only failures that repeat \
              were looked for.",
             triage.baseline.jobs
         ));
     }
     if triage.not_retried > 0 {
         warnings.push(format!(
-            "warning: failed tests that weren't rerun: {}. Rerun them once, and give the result \
+            "failed tests that weren't rerun: {}. Rerun them once, and give the result \
              with --rerun.",
             triage.not_retried
         ));
     }
+    if !triage.undecided.is_empty() {
+        warnings.push(format!(
+            "tests that failed on every try, though that is no proof of a regression: {}. A \
+             further --rerun may tell.",
+            some_of(triage.undecided.iter().cloned(), TESTS_SHOWN)
+        ));
+    }
+    let missing = &triage.missing;
+    if !missing.tests.is_empty() {
+        warnings.push(format!(
+            "the job lacks {} of the {} usual tests: {}. Was it cut short?",
+            missing.tests.len(),
+            missing.usual,
+            some_of(missing.tests.iter().cloned(), TESTS_SHOWN)
+        ));
+    }
     warnings
+}
+
+/// Why coverage can't tell which tests a change reaches.
+pub(crate) enum Unfollowed {
+    NoCoverage,
+    UnknownCommit,
+    File(String),
+    Line { path: String, line: u32 },
+    RunsOutsideTests(String),
+}
+
+impl Display for Unfollowed {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("note: --diff excuses no test, since ")?;
+        match self {
+            Self::NoCoverage => f.write_str(
+                "no coverage is stored; use `firmcov run` on the main branch, with the same store",
+            ),
+            Self::UnknownCommit => f.write_str(
+                "the stored coverage is neither of these sources nor of a commit that git knows",
+            ),
+            Self::File(path) => write!(f, "coverage doesn't show which tests {path} bears on"),
+            Self::Line { path, line } => write!(
+                f,
+                "the change at {path}:{line} of the measured text lies in no function's body"
+            ),
+            Self::RunsOutsideTests(path) => {
+                write!(f, "changed code in {path} runs once for all tests")
+            }
+        }
+    }
+}
+
+/// Of the baseline, and of the job.
+pub(super) fn summary_lines(triage: &Triage) -> [String; 2] {
+    let baseline = &triage.baseline;
+    let of_baseline = format!(
+        "jobs {}, executions {}, clusters {}",
+        baseline.jobs, baseline.executions, baseline.clusters
+    );
+    let new = &triage.new_clusters;
+    let mut of_job = format!("clusters {}, new {}", triage.clusters.len(), new.found);
+    if let Some(allowed) = new.allowed {
+        of_job += &format!(" ({:.1} expected, {allowed} allowed)", new.expected);
+    }
+    [of_baseline, of_job]
+}
+
+pub(super) fn signature_of(cluster: &Cluster) -> &'static str {
+    match cluster.signature {
+        Some(Signature::Decreasing) => "decreasing",
+        Some(Signature::Constant) => "constant",
+        Some(Signature::System) => "system",
+        None if cluster.baseline_failures == 0 => "new",
+        None => "rare",
+    }
 }
 
 impl Display for Triage {
@@ -47,23 +120,8 @@ impl Display for Triage {
         };
         writeln!(f, "{verdict}: {}\n", self.why)?;
 
-        let baseline = &self.baseline;
-        let new = &self.new_clusters;
-        writeln!(
-            f,
-            "Baseline  jobs {}, executions {}, clusters {}",
-            baseline.jobs, baseline.executions, baseline.clusters
-        )?;
-        write!(
-            f,
-            "Job       clusters {}, new {}",
-            self.clusters.len(),
-            new.found
-        )?;
-        if let Some(allowed) = new.allowed {
-            write!(f, " ({:.1} expected, {allowed} allowed)", new.expected)?;
-        }
-        writeln!(f)?;
+        let [baseline, job] = summary_lines(self);
+        writeln!(f, "Baseline  {baseline}\nJob       {job}")?;
 
         let regressions = self
             .clusters
@@ -91,13 +149,7 @@ impl Display for Cluster {
             TriageVerdict::Pass => "noise",
             TriageVerdict::Regression => "REGRESSION",
         };
-        let signature = match self.signature {
-            Some(Signature::Decreasing) => "decreasing",
-            Some(Signature::Constant) => "constant",
-            Some(Signature::System) => "system",
-            None if self.baseline_failures == 0 => "new",
-            None => "rare",
-        };
+        let signature = signature_of(self);
         writeln!(f, "{mark} [{signature}] {}", self.example)?;
         writeln!(f, "  {}", self.why)?;
         write!(
@@ -114,8 +166,8 @@ impl Display for Conclusion {
             Self::NoFailure => write!(f, "No test failed."),
             Self::OnlyNoise => write!(
                 f,
-                "No new failure is shown to repeat, and the rest are what the baseline leads one \
-                 to expect."
+                "No test is shown to have turned broken, and the failures are what the history \
+                 leads one to expect."
             ),
             Self::Regression { first, further: 0 } => write!(f, "{first}"),
             Self::Regression { first, further } => {
@@ -137,6 +189,11 @@ impl Display for Suspicious {
                 f,
                 "{found} clusters are new, where the discovery curve expects {expected:.1} and \
                  allows {allowed}."
+            ),
+            Self::CutShort { missing, usual } => write!(
+                f,
+                "The job was cut short: it lacks {missing} of the {usual} usual tests. If that is \
+                 meant, raise --max-missing."
             ),
         }
     }
@@ -184,10 +241,41 @@ impl Display for ClusterReason {
                 f,
                 "It is new to {test}, which failed this way again on the rerun."
             ),
-            Self::NowRepeats { repeated, retried } => write!(
+            Self::TurnedBroken {
+                test,
+                tries,
+                before,
+                failed_in_latest_job,
+            } => {
+                write!(
+                    f,
+                    "{test} has turned broken: it failed {tries} of {tries} tries, against {} of \
+                     {} before.",
+                    before.failures, before.tries
+                )?;
+                if *failed_in_latest_job {
+                    f.write_str(" It failed in the baseline's latest job too.")?;
+                }
+                Ok(())
+            }
+            Self::BreakageIsBack { test, jobs } => write!(
                 f,
-                "It is flaky in the baseline, but now repeats in {repeated} of {retried} tests."
+                "It broke {} of the baseline and was mended. It is back in {test}, and no rerun \
+                 has passed.",
+                counted(*jobs, "job")
             ),
+            Self::BrokenInBaseline { jobs } => write!(
+                f,
+                "The baseline is broken in the same way, in its last {}.",
+                counted(*jobs, "job")
+            ),
+            Self::Excused(excuse) => f.write_str(match excuse {
+                Some(Excuse::Quarantined) => {
+                    "Its tests are in quarantine: known to be flaky, and not shown to be broken."
+                }
+                Some(Excuse::RanNoChangedCode) => "Its tests run no changed code.",
+                None => "Each of its tests is in quarantine, or runs no changed code.",
+            }),
             Self::Spread {
                 new_tests,
                 baseline_tests,

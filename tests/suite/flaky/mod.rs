@@ -2,7 +2,11 @@
 
 mod gates;
 mod history;
+mod jobs;
 mod orders;
 mod predict;
+mod quarantine;
 mod repair;
 mod triage;
+mod verdicts;
+mod workflow;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::support::{MANIFEST, commit, firmcov, folder, write};
 
 /// In the order of reading: later pages use what the commands of earlier ones have left.
-const PAGES: [&str; 12] = [
+const PAGES: [&str; 13] = [
     "guide.md",
     "last-run.md",
     "rules.md",
@@ -19,6 +19,7 @@ const PAGES: [&str; 12] = [
     "orders.md",
     "predict.md",
     "triage.md",
+    "workflow.md",
     "flaky.md",
     "cargo.md",
 ];
@@ -41,6 +42,7 @@ fn commands(page: &str) -> Vec<Vec<String>> {
     let lines = blocks(page, "sh").concat().replace("\\\n", " ");
     lines
         .lines()
+        .filter_map(|line| line.split(" > ").next())
         .filter_map(|line| shlex::split(line.strip_prefix("firmcov ")?))
         .collect()
 }

@@ -4,6 +4,7 @@ mod audit;
 mod browser;
 mod case_gates;
 mod gates;
+mod history_page;
 mod ignores;
 mod judged_code;
 mod last_run;

@@ -62,6 +62,17 @@ fn slurm_passes_on_a_failed_gate_and_a_failed_shard() {
         "{coverage}"
     );
 
+    let triage = fs::read_to_string(root.join("results/report/triage.md")).unwrap();
+    assert!(triage.starts_with("## Test triage: pass"), "{triage}");
+
+    write(
+        root,
+        &[("r/sub/src/lib.rs", &library.replace("f(); }", "panic!() }"))],
+    );
+    finish(slurm.arg("--allow-failures"))
+        .says("Regression: panic")
+        .says("Baseline  jobs 1");
+
     finish(slurm.arg("--rule=unknown"))
         .exits(2)
         .says("A shard failed");

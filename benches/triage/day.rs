@@ -1,23 +1,20 @@
 //! Times the real binary as it imports one day of Robinson and Sexton's CI, and then judges a job
 //! against it.
 //!
-//! Run it with `cargo bench --bench triage`. It takes GNU time and 600 MB of disk, and times
-//! `FIRMCOV` if that is set.
-
-mod support;
+//! It takes GNU time and 600 MB of disk.
 
 use std::fmt::Write;
 use std::fs;
 use std::process::ExitCode;
 
-use support::time;
+use crate::support::time;
 
 const JOBS: usize = 14_000;
 const TESTS_A_JOB: usize = 393;
 const TESTS: usize = 51_000;
 const FAILURE_RATE: f64 = 0.025;
 
-fn main() -> ExitCode {
+pub fn time_a_day() -> ExitCode {
     let folder = tempfile::tempdir().unwrap();
     let mut random = fastrand::Rng::with_seed(0);
     for job in 0..JOBS {

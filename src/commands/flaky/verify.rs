@@ -1,0 +1,229 @@
+//! Proves a repair: one test passes until its old rate is ruled out, and is then cleared.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
+
+use super::known::KnownTests;
+use super::stored::StoredProject;
+use crate::engine::{ORIGINAL, Progress, Session};
+use crate::error::{Error, Result};
+use crate::flaky::rate::Rate;
+use crate::formats::{FailedTry, OurTests, OwnResult, ReportFiles, imported_id};
+use crate::project::{Execution, Outcome, Selection};
+use crate::report::flaky::list::{FlakyList, STILL_LISTED};
+use crate::report::flaky::verify::{self as words, Proof, ProofVerdict};
+use crate::store::{LISTED_BY_USER, OwnJob, Store};
+
+/// A rate that takes more passes than this is too low to be ruled out by reruns.
+const MOST_PASSES: u64 = 100_000;
+
+/// The name of the task whose progress is shown.
+const RERUNS: &str = "reruns";
+
+pub(crate) struct ProofRequest<'a> {
+    pub id: &'a str,
+    /// As a fraction.
+    pub confidence: f64,
+    /// The rate to rule out, in place of the stored one.
+    pub rate: Option<f64>,
+    /// JUnit XML of reruns that another tool made. Without any, the test is run here.
+    pub reports: &'a [PathBuf],
+}
+
+/// What the reruns showed.
+#[derive(Default)]
+struct Reruns {
+    passes: u64,
+    failure: Option<String>,
+}
+
+pub(crate) fn verify(
+    project: &StoredProject,
+    request: &ProofRequest,
+    progress: &dyn Progress,
+) -> Result<Proof> {
+    let id = request.id;
+    let store = project.store()?;
+    let known = KnownTests::of(project, &store)?;
+    let before = rate_in(&known.list(), id)?;
+    if store.order_dependent_tests()?.contains(id) {
+        return Err(Error::input(format!(
+            "{id} depends on the order of tests, so passing alone proves nothing; \
+             `firmcov flaky orders` tries its failing order again"
+        )));
+    }
+    let needed = passes_needed(request, before)?;
+
+    let reruns = if request.reports.is_empty() {
+        progress.note(&words::plan(id, needed));
+        rerun(project, &store, id, needed, progress)?
+    } else {
+        read_reruns(request, &known.ids())?
+    };
+    let verdict = match reruns.failure {
+        Some(_) => ProofVerdict::StillFails,
+        None if reruns.passes < needed => ProofVerdict::TooFewPasses,
+        None => ProofVerdict::Repaired,
+    };
+    if verdict == ProofVerdict::Repaired {
+        let mut ids = known.ids();
+        ids.insert(id);
+        store.clear(id, ids)?;
+        let mut sentences = known.evidence.get(id).into_iter().flatten();
+        if sentences.any(|sentence| sentence == LISTED_BY_USER) {
+            progress.note(STILL_LISTED);
+        }
+    }
+    Ok(Proof {
+        id: id.to_owned(),
+        verdict,
+        before,
+        rate: request.rate.or(before.fraction()),
+        confidence: request.confidence,
+        needed,
+        passes: reruns.passes,
+        failure: reruns.failure,
+    })
+}
+
+fn rate_in(list: &FlakyList, id: &str) -> Result<Rate> {
+    let flaky = list.tests.iter().map(|test| (test.id.as_str(), &test.harm));
+    let suspects = list.suspects.iter().map(|it| (it.id.as_str(), &it.harm));
+    let harms = BTreeMap::from_iter(flaky.chain(suspects));
+    match harms.get(id) {
+        Some(harm) => Ok(harm.tries),
+        None if harms.is_empty() => Err(Error::input(format!(
+            "no test is known to be flaky, so there is no repair of `{id}` to prove"
+        ))),
+        None => Err(Error::unknown("flaky test", id, harms.into_keys())),
+    }
+}
+
+fn passes_needed(request: &ProofRequest, before: Rate) -> Result<u64> {
+    let chance = 1.0 - request.confidence;
+    if chance <= 0.0 || chance >= 1.0 {
+        return Err(Error::input(
+            "the confidence must lie between 0 and 100 percent, such as 95",
+        ));
+    }
+    let needed = match request.rate {
+        Some(rate) => (1..=MOST_PASSES).find(|&passes| (1.0 - rate).powi(passes as i32) <= chance),
+        None if before.failures == 0 => {
+            return Err(Error::input(format!(
+                "no failure of {} is stored, so its old rate is unknown; give it with --rate PERCENT",
+                request.id
+            )));
+        }
+        None => before.passes_to_rule_out(chance, MOST_PASSES),
+    };
+    needed.ok_or_else(|| {
+        Error::input(format!(
+            "ruling out so low a rate takes more than {MOST_PASSES} passes; give a higher --rate, \
+             or a lower --confidence"
+        ))
+    })
+}
+
+/// Runs the test alone, each time in a new process, until it has failed or passed often enough.
+fn rerun(
+    project: &StoredProject,
+    store: &Store,
+    id: &str,
+    needed: u64,
+    progress: &dyn Progress,
+) -> Result<Reruns> {
+    let mut settings = project.settings.clone();
+    settings.diff = None;
+    settings.doctests = id.contains("::doc/");
+    let selection = Selection::Only(BTreeSet::from([id.to_owned()]));
+    let mut session = Session::open(&project.root, &settings, progress)
+        .map_err(|error| error.within("cannot rerun the test here, or give --reports"))?;
+    let (measurement, mut run) = session.run_once(&selection)?;
+
+    let mut reruns = Reruns::default();
+    loop {
+        run.executions
+            .retain(|it| it.test == id && it.outcome != Outcome::Skipped);
+        if run.executions.is_empty() {
+            return Err(Error::input(format!(
+                "no test `{id}` ran; if only imported reports name it so, use `firmcov run` first, \
+                 or rerun it yourself and give --reports"
+            )));
+        }
+        if let Some(failed) = run.executions.iter().find(|it| it.outcome.is_failure()) {
+            reruns.failure = Some(record_failure(store, &measurement.digest, failed, &reruns)?);
+            break;
+        }
+        reruns.passes += 1;
+        progress.advance(RERUNS, reruns.passes, Some(needed));
+        if reruns.passes == needed {
+            break;
+        }
+        run = session.test_original(selection.clone())?;
+    }
+    progress.finish(ORIGINAL);
+    progress.finish(RERUNS);
+    Ok(reruns)
+}
+
+/// It is fresh evidence. Gives its message.
+fn record_failure(
+    store: &Store,
+    digest: &str,
+    failed: &Execution,
+    so_far: &Reruns,
+) -> Result<String> {
+    let message = match &failed.outcome {
+        Outcome::Failed(message) => message.clone(),
+        _ => words::TIMED_OUT.to_owned(),
+    };
+    let result = OwnResult {
+        test: &failed.test,
+        invocation: &failed.invocation,
+        passes: so_far.passes as u32,
+        failures: &[FailedTry {
+            message: message.clone(),
+            seconds: failed.seconds,
+        }],
+        ..OwnResult::default()
+    };
+    let job = OwnJob {
+        digest,
+        ..OwnJob::default()
+    };
+    store.record_run(&job, &[result])?;
+    Ok(message)
+}
+
+/// A report counts as one rerun: a name that comes twice in it may be two invocations.
+fn read_reruns(request: &ProofRequest, ids: &HashSet<&str>) -> Result<Reruns> {
+    let mut files = ReportFiles::default();
+    for path in request.reports {
+        files.add(path)?;
+    }
+    let ours = OurTests::new(ids | &HashSet::from([request.id]), |_| false);
+
+    let mut reruns = Reruns::default();
+    let mut digests = HashSet::new();
+    for report in files.read() {
+        let report = report?;
+        let mut tests = report.content.tests;
+        tests.retain(|test| {
+            imported_id(&test.class, &test.name) == request.id
+                || ours.matching(&test.class, &test.name).contains(&request.id)
+        });
+        if let Some(symptom) = tests.iter().find_map(|test| test.symptom.as_ref()) {
+            reruns.failure = Some(symptom.example.clone());
+        } else if tests.iter().any(|test| test.ever_passed()) && digests.insert(report.digest) {
+            reruns.passes += 1;
+        }
+    }
+    if reruns.passes == 0 && reruns.failure.is_none() {
+        return Err(Error::input(format!(
+            "{} ran in none of the reports at {}; expected the JUnit XML of its reruns",
+            request.id,
+            request.reports[0].display()
+        )));
+    }
+    Ok(reruns)
+}

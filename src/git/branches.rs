@@ -1,0 +1,55 @@
+//! Which branch is being tested, and which are the main ones.
+
+use std::env;
+
+use super::command::Git;
+
+const USUAL_MAIN_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
+
+impl Git {
+    /// The branch that is checked out. CI often checks out none, and names it in a variable.
+    pub fn branch(&self) -> Option<String> {
+        let checked_out = self.text(["symbolic-ref", "--quiet", "HEAD"]).ok();
+        let name = checked_out.or_else(branch_of_ci)?;
+        Some(short_branch(&name).to_owned())
+    }
+
+    pub fn is_detached(&self) -> bool {
+        self.text(["symbolic-ref", "--quiet", "HEAD"]).is_err()
+    }
+
+    /// When `commit` was made, in seconds since 1970.
+    pub fn time_of(&self, commit: &str) -> Option<i64> {
+        let arguments = ["log", "-1", "--no-show-signature", "--format=%ct", commit];
+        self.text(arguments).ok()?.parse().ok()
+    }
+}
+
+/// The usual names, and the branch that `origin` has for its default.
+pub(crate) fn default_main_branches(git: Option<&Git>) -> Vec<String> {
+    let mut branches = Vec::from(USUAL_MAIN_BRANCHES.map(String::from));
+    let arguments = ["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"];
+    if let Some(default) = git.and_then(|git| git.text(arguments).ok())
+        && let Some(name) = default.strip_prefix("refs/remotes/origin/")
+        && !USUAL_MAIN_BRANCHES.contains(&name)
+    {
+        branches.push(name.to_owned());
+    }
+    branches
+}
+
+pub(crate) fn short_branch(name: &str) -> &str {
+    name.strip_prefix("refs/heads/").unwrap_or(name)
+}
+
+/// A pull request goes by its number, since it may come from the `main` of a fork.
+fn branch_of_ci() -> Option<String> {
+    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+    if let Some(number) = variable("CI_MERGE_REQUEST_IID") {
+        return Some(format!("refs/merge-requests/{number}"));
+    }
+    // Of GitHub, GitLab and Jenkins.
+    ["GITHUB_REF", "CI_COMMIT_REF_NAME", "BRANCH_NAME"]
+        .into_iter()
+        .find_map(variable)
+}

@@ -1,0 +1,255 @@
+//! What `triage` makes of a test's own history, and of what lies outside any test.
+
+use std::fs;
+use std::path::Path;
+
+use super::jobs::{baseline, case, fails, flakes, suite};
+use crate::support::{MANIFEST, Ran, commit, firmcov, folder, write};
+
+fn judge(root: &Path, cases: &str, flags: &[&str]) -> Ran {
+    write(root, &[("job.xml", &suite("job", cases))]);
+    let arguments = ["triage", "--baseline=base", "--job=job.xml"];
+    firmcov(root, &[&arguments, flags].concat())
+}
+
+/// The test `a.T#t`, which does `inside` if `is_hit`.
+fn one_test(is_hit: bool, inside: &str) -> String {
+    case("a.T", "t", if is_hit { inside } else { "" })
+}
+
+#[test]
+fn a_repeat_is_judged_by_how_flaky_the_test_has_been() {
+    let project = folder(&[]);
+    let root = project.path();
+    let thrice = one_test(true, &fails("no", 2));
+
+    baseline(root, 40, |job| one_test(job == 7, &flakes("no")));
+    judge(root, &thrice, &[])
+        .exits(1)
+        .says("it failed 3 of 3 tries, against 1 of 41 before");
+    judge(root, &one_test(true, &fails("no", 1)), &[])
+        .exits(0)
+        .says("failed on every try");
+    write(
+        root,
+        &[("again.xml", &suite(1, &one_test(true, &fails("no", 0))))],
+    );
+    judge(
+        root,
+        &one_test(true, &fails("no", 1)),
+        &["--rerun=again.xml"],
+    )
+    .exits(1);
+
+    baseline(root, 40, |job| one_test(job % 2 == 0, &fails("no", 0)));
+    judge(root, &thrice, &[]).exits(0);
+    judge(root, &one_test(true, &fails("no", 9)), &[]).exits(1);
+}
+
+#[test]
+fn a_test_that_fails_in_another_way_each_time_is_broken_too() {
+    let project = folder(&[]);
+    baseline(project.path(), 20, |job| one_test(job == 3, &flakes("red")));
+    let tries =
+        "<failure message='red'/><rerunFailure message='green'/><rerunFailure message='blue'/>";
+    judge(project.path(), &one_test(true, tries), &[])
+        .exits(1)
+        .says("has turned broken");
+}
+
+#[test]
+fn a_breakage_excuses_a_failure_only_while_it_lasts() {
+    let project = folder(&[]);
+    let root = project.path();
+    let tests = |is_broken: bool, retries| -> String {
+        let failure = fails("null", retries);
+        let inside = if is_broken { &failure } else { "" };
+        (0..7)
+            .map(|n| case("a.T", &format!("t{n}"), inside))
+            .collect()
+    };
+
+    // By name alone, jobs 8 and 9 would be the last.
+    baseline(root, 40, |job| tests((8..=9).contains(&job), 0));
+    judge(root, &tests(true, 1), &[])
+        .exits(1)
+        .says("was mended");
+    judge(root, &tests(true, 0), &[]).exits(1);
+    write(root, &[("green.xml", &suite("green", &tests(false, 0)))]);
+    judge(root, &tests(true, 0), &["--rerun=green.xml"]).exits(0);
+
+    baseline(root, 40, |job| tests(job >= 38, 0));
+    judge(root, &tests(true, 9), &[])
+        .exits(0)
+        .says("The baseline is broken in the same way, in its last 2 jobs");
+}
+
+#[test]
+fn the_tests_of_one_class_fail_as_one() {
+    let project = folder(&[]);
+    let root = project.path();
+    let job = |is_hit: fn(usize, usize) -> bool| {
+        let mut cases = String::new();
+        for class in 0..6 {
+            for test in 0..6 {
+                let inside = is_hit(class, test).then(|| flakes("no port"));
+                cases += &case(
+                    &format!("a.T{class}"),
+                    &format!("t{test}"),
+                    &inside.unwrap_or_default(),
+                );
+            }
+        }
+        cases
+    };
+    baseline(root, 20, |_| job(|_, _| false));
+    judge(root, &job(|class, _| class == 0), &[]).exits(0);
+    judge(root, &job(|_, test| test == 0), &[]).exits(1);
+}
+
+#[test]
+fn a_failure_outside_the_tests_counts_until_they_run() {
+    let project = folder(&[]);
+    let root = project.path();
+    let green = one_test(false, "") + &case("b.U", "u", "");
+    baseline(root, 20, |_| green.clone());
+    write(root, &[("green.xml", &suite("job", &green))]);
+
+    for failure in [
+        case("a.T", "", &fails("in use", 0)),
+        case("a.T", "a.T", &fails("in use", 0)),
+        case("a.T", "initializationError", &fails("in use", 0)),
+        case(
+            "",
+            "a",
+            "<error message='collection failure'>in use</error>",
+        ),
+        one_test(false, "") + "<error message='in use'>no</error>",
+    ] {
+        let job = failure + &case("b.U", "u", "");
+        let ran = judge(root, &job, &[]).exits(1).says("in use");
+        assert!(!ran.stderr.contains("cut short"), "{}", ran.stderr);
+        judge(root, &job, &["--rerun=green.xml"])
+            .exits(0)
+            .says("didn't repeat");
+    }
+}
+
+#[test]
+fn a_job_that_lacks_its_usual_tests_was_cut_short() {
+    let project = folder(&[]);
+    let root = project.path();
+    let tests = |count| String::from_iter((0..count).map(|n| case("a.T", &format!("t{n}"), "")));
+    // Every other job is of another suite.
+    baseline(root, 10, |job| {
+        [tests(20), case("b.U", "u", "")][job % 2].clone()
+    });
+
+    judge(root, &tests(12), &[])
+        .exits(1)
+        .says("it lacks 8 of the 20 usual tests");
+    judge(root, &tests(12), &["--max-missing=50"]).exits(0);
+    judge(root, &tests(19), &[]).exits(0).says("a.T#t19");
+    let skipped = tests(19) + &case("a.T", "t19", "<skipped/>");
+    assert_eq!(judge(root, &skipped, &[]).exits(0).stderr, "");
+}
+
+#[test]
+fn a_known_flaky_test_is_in_quarantine_until_it_turns_broken() {
+    let project = folder(&[
+        ("flaky.txt", "T#t"),
+        ("pr.xml", &suite("pr", &one_test(true, &flakes("x")))),
+    ]);
+    let root = project.path();
+    baseline(root, 30, |_| one_test(false, ""));
+    let once = one_test(true, &fails("new", 0));
+
+    judge(root, &once, &[]).exits(1);
+    judge(root, &once, &["--flaky=flaky.txt"]).exits(0);
+
+    let import = ["history", "import", "pr.xml"];
+    firmcov(
+        root,
+        &[&import[..], &["--commit=a", "--branch=pr"]].concat(),
+    )
+    .exits(0);
+    judge(root, &once, &[]).exits(1);
+    firmcov(
+        root,
+        &[&import[..], &["--commit=b", "--branch=main"]].concat(),
+    )
+    .exits(0);
+    judge(root, &once, &[]).exits(0).says("in quarantine");
+    judge(root, &once, &["--no-quarantine"]).exits(1);
+    judge(root, &one_test(true, &fails("new", 2)), &[]).exits(1);
+}
+
+#[test]
+fn a_test_that_runs_no_changed_code_is_excused() {
+    let library =
+        "pub const LIMIT: u8 = 1;\npub fn one() -> u8 {\n    1\n}\npub fn two() -> u8 { 2 }\n";
+    let project = folder(&[
+        ("Cargo.toml", MANIFEST),
+        (".gitignore", "Cargo.lock"),
+        ("src/lib.rs", library),
+        ("tests/a.rs", "#[test] fn one() { sample::one(); }"),
+        ("tests/b.rs", "#[test] fn two() { sample::two(); }"),
+    ]);
+    let root = project.path();
+    commit(root, "base");
+    firmcov(root, &["run"]).exits(0);
+    let job = |one: &str, two: &str| case("sample::a", "one", one) + &case("sample::b", "two", two);
+    baseline(root, 5, |_| job("", ""));
+    let failure = fails("no", 1);
+    let one_fails = || judge(root, &job(&failure, ""), &["--diff=base"]);
+
+    write(root, &[("src/lib.rs", &library.replace("{ 2 }", "{ 3 }"))]);
+    one_fails().exits(0).says("run no changed code");
+    judge(root, &job("", &failure), &["--diff=base"]).exits(1);
+    write(root, &[("tests/b.rs", "#[test] fn two() {}")]);
+    one_fails().exits(0);
+
+    for (path, text, obstacle) in [
+        ("src/lib.rs", library.replace("= 1", "= 2"), "src/lib.rs:1"),
+        (
+            "src/lib.rs",
+            library.replace("two()", "two(_: u8)"),
+            "src/lib.rs:5",
+        ),
+        ("data.txt", String::new(), "data.txt"),
+    ] {
+        write(root, &[(path, &text)]);
+        one_fails().exits(1).says("excuses no test").says(obstacle);
+    }
+    fs::remove_file(root.join("data.txt")).unwrap();
+    write(
+        root,
+        &[
+            ("src/lib.rs", library),
+            ("tests/a.rs", "#[test] fn one() {}"),
+        ],
+    );
+    one_fails().exits(1);
+}
+
+#[test]
+fn the_comment_keeps_a_message_as_text_and_replaces_nothing_else() {
+    let project = folder(&[("notes.md", "mine")]);
+    let root = project.path();
+    baseline(root, 5, |_| one_test(false, ""));
+    let job = one_test(true, &fails("&lt;img src=x&gt; @all", 1));
+
+    for _ in 0..2 {
+        judge(root, &job, &["--markdown=out.md"]).exits(1);
+    }
+    let comment = fs::read_to_string(root.join("out.md")).unwrap();
+    assert!(comment.starts_with("## Test triage: regression"));
+    assert!(
+        comment.contains(r"- \<img src=x\> \@all (new)"),
+        "{comment}"
+    );
+
+    judge(root, &job, &["--markdown=notes.md"]).exits(2);
+    judge(root, "", &["--markdown=out.md"]).exits(2);
+    assert!(!root.join("out.md").exists() && root.join("notes.md").exists());
+}
