@@ -183,6 +183,10 @@ pub fn replay(folder: &Path) {
                     "breakages caught",
                     split.regresses(&before, &once, Some(at + 1)),
                 );
+                note(
+                    "breakages caught without a rerun",
+                    split.regresses(&before, &once, None),
+                );
                 let after = split.within(at + 1..at + 1 + BASELINE);
                 note(
                     "breakages caught when they land again",

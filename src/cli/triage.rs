@@ -71,7 +71,7 @@ pub(super) fn run(args: &Arguments, output: &Output) -> Result<Exit> {
         job: &args.job,
         reruns: &args.reruns,
         baseline: args.baseline.as_deref(),
-        diff: args.diff.as_deref().or(project.settings.diff.as_deref()),
+        diff: args.diff.as_deref(),
         most_missing: project.settings.history.max_missing(args.max_missing),
         markdown: args.markdown.as_deref(),
         surefire_list: args.surefire_list.as_deref(),

@@ -14,8 +14,8 @@ const RATE_BINS: usize = 10;
 /// A test that ran less often has no rate worth showing.
 pub(crate) const FEWEST_TRIES: u64 = 5;
 
-/// A baseline is long enough if the longest knows no more than this share of failures besides.
-pub(crate) const NEGLIGIBLE: f64 = 0.05;
+/// A baseline is long enough if one twice as long knows no more than this share of clusters besides.
+const NEGLIGIBLE: f64 = 0.05;
 
 #[derive(Serialize)]
 pub(crate) struct Overview {
@@ -70,7 +70,7 @@ impl Overview {
         let baselines = baseline_reaches(jobs);
         Self {
             jobs: jobs.len(),
-            executions: jobs.iter().map(|job| job.executed().len()).sum(),
+            executions: jobs.iter().map(Job::executions).sum(),
             periods: jobs.chunks(jobs_a_period).map(Period::of).collect(),
             clusters: clusters_over_time(jobs, jobs_a_period),
             repeat_rates: repeat_rates(jobs),
@@ -192,13 +192,17 @@ fn baseline_reaches(jobs: &[Job]) -> Vec<BaselineReach> {
     reaches
 }
 
-/// The curve must stay level while the baseline doubles, or it has only run out of jobs.
+/// `reaches` has each length from 1. The curve may be level for a while before it rises, so it must
+/// also have come near its end.
 fn enough_jobs(reaches: &[BaselineReach]) -> Option<usize> {
     let longest = reaches.last()?;
-    let enough = reaches
-        .iter()
-        .find(|reach| reach.jobs >= FEWEST_JOBS && reach.known >= longest.known - NEGLIGIBLE)?;
-    (2 * enough.jobs <= longest.jobs).then_some(enough.jobs)
+    let is_enough = |reach: &&BaselineReach| {
+        let doubled = reaches.get(2 * reach.jobs - 1);
+        doubled.is_some_and(|doubled| doubled.known - reach.known <= NEGLIGIBLE)
+            && longest.known - reach.known <= 2.0 * NEGLIGIBLE
+    };
+    let enough = reaches.iter().skip(FEWEST_JOBS - 1).find(is_enough)?;
+    Some(enough.jobs)
 }
 
 fn thinned(reaches: Vec<BaselineReach>) -> Vec<BaselineReach> {

@@ -8,7 +8,6 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::fields::Flaw;
-use super::invocations::without_invocation;
 use super::line_coverage::LineCoverage;
 
 #[derive(Deserialize)]
@@ -101,7 +100,8 @@ impl<'a> File<'a> {
 impl Context<'_> {
     /// pytest-cov writes `tests/test_a.py::test_b[case]|run`, after any static context and a bar.
     fn test(&self) -> &str {
-        let name = without_invocation(&self.0);
+        // The arguments may hold a bar too.
+        let name = self.0.split('[').next().unwrap_or_default();
         let name = ["|run", "|setup", "|teardown"]
             .iter()
             .find_map(|phase| name.strip_suffix(phase))

@@ -67,7 +67,7 @@ pub(crate) fn add_passes_of_fixtures(invocations: &[NamedInvocation], jobs: &mut
             let has_served = job.passed.count_shared_with(&served) > 0
                 || job.failed.keys().any(|&id| served.contains(id));
             if has_served && !spellings.iter().any(|id| job.failed.contains_key(id)) {
-                job.passed.insert(fixture.id);
+                job.fixtures_passed += u64::from(job.passed.insert(fixture.id));
             }
         }
     }

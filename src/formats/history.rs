@@ -21,6 +21,8 @@ pub(crate) struct Job {
     pub seconds: f64,
     /// How many more times it ran each test, as under `--reruns`.
     pub repeats: u32,
+    /// How many of `passed` are fixtures, which no report names when they pass.
+    pub fixtures_passed: u64,
     /// It is no part of the baseline, as the job of a pull request isn't.
     pub is_aside: bool,
 }
@@ -83,6 +85,11 @@ impl Job {
             executed.insert(id);
         }
         executed
+    }
+
+    /// As its reports count them.
+    pub fn executions(&self) -> u64 {
+        self.executed().len() - self.fixtures_passed
     }
 
     pub fn symptoms(&self) -> impl Iterator<Item = SymptomId> {

@@ -1,6 +1,6 @@
 //! Which of our tests a name in another tool's report stands for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::invocations::without_invocation;
 
@@ -13,6 +13,8 @@ pub(crate) struct OurTests<'a> {
     parameterised: HashMap<&'a str, Vec<&'a str>>,
     /// The ids that are one word, as lcov makes them, by their letters and digits.
     by_words: HashMap<String, Vec<&'a str>>,
+    /// The Cargo packages that have tests in a target of their own name.
+    with_usual_library: HashSet<&'a str>,
 }
 
 struct OurTest<'a> {
@@ -37,6 +39,12 @@ impl<'a> OurTests<'a> {
                 }
             } else {
                 parts.extend(parts_of(id));
+            }
+            let mut rust = id.split("::");
+            if let (Some(package), Some(target)) = (rust.next(), rust.next())
+                && target == crate_name(package)
+            {
+                tests.with_usual_library.insert(package);
             }
             if id.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') {
                 tests.by_words.entry(words_of(id)).or_default().push(id);
@@ -101,7 +109,9 @@ impl<'a> OurTests<'a> {
         });
         // A library may be named unlike its package, and nextest doesn't say how.
         let in_library = ids_where(namesakes, |test| {
-            !class.contains("::") && Targets::of(test.id, class, name).is_some()
+            !class.contains("::")
+                && !self.with_usual_library.contains(class)
+                && Targets::of(test.id, class, name).is_some()
         });
         // Python names a test from the root folder or from the import path, as the tool pleases.
         let with_same_end = ids_where(namesakes, |test| {

@@ -1,6 +1,7 @@
 //! What stays the same each time a test fails in one way: the kind of failure, the message without
 //! its noise, and the place.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -39,9 +40,9 @@ pub(crate) struct Symptom {
 impl Symptom {
     /// The name of the `test` serves as the place of a failure that would tell nothing without it.
     pub(super) fn of(failure: &ReportedFailure, test: &str) -> Self {
-        let message = COLOUR.replace_all(&failure.message, "");
-        let trace = COLOUR.replace_all(&failure.trace, "");
-        let output = COLOUR.replace_all(&failure.output, "");
+        let message = plain(&failure.message);
+        let trace = plain(&failure.trace);
+        let output = plain(&failure.output);
 
         for text in [&trace, &output, &message] {
             if let Some(panic) = rust_panic(text) {
@@ -55,7 +56,7 @@ impl Symptom {
 
         let frames = without_thread_dumps(&trace, &message);
         let place = java_place(&frames).or_else(|| python_place(&frames));
-        let printed = COLOUR.replace_all(&failure.printed, "");
+        let printed = plain(&failure.printed);
         let said = match place {
             Some(_) => headline(&message, &trace, None),
             None => headline(&message, &trace, Some([&output, &printed])),
@@ -86,6 +87,15 @@ impl Symptom {
             example: one_line(kind, &message, place),
         }
     }
+}
+
+/// Without colours, and with line ends that `lines` knows.
+fn plain(text: &str) -> Cow<'_, str> {
+    let text = COLOUR.replace_all(text, "");
+    if text.contains('\r') && !text.contains('\n') {
+        return Cow::Owned(text.replace('\r', "\n"));
+    }
+    text
 }
 
 /// `kind: message (at place)`, without the parts that are empty.

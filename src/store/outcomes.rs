@@ -148,6 +148,7 @@ pub(super) fn load_jobs(connection: &Connection, since: i64) -> rusqlite::Result
             code: row.get(3)?,
             seconds: row.get(7)?,
             repeats: row.get(8)?,
+            fixtures_passed: 0,
             is_aside: !kind.is_suite,
         };
         Ok(StoredJob { id, kind, outcomes })

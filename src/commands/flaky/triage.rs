@@ -17,6 +17,7 @@ use crate::formats::{
     natural_key, no_reports,
 };
 use crate::language::Language;
+use crate::report::flaky::triage::Unfollowed;
 use crate::report::flaky::{retry_lists, triage as words, triage_markdown};
 use crate::store::JobChoice;
 use crate::workers::in_parallel;
@@ -163,7 +164,11 @@ fn excuses(
         unreached: HashSet::new(),
     };
 
-    if let Some(revision) = request.diff {
+    let has_failure = job.tests.iter().any(|test| test.symptom.is_some());
+    if let Some(revision) = request
+        .diff
+        .or(settings.diff.as_deref().filter(|_| has_failure))
+    {
         let store = settings.store_folder(&request.project.root);
         let outputs = [
             request.surefire_list,
@@ -178,9 +183,12 @@ fn excuses(
             context: &stored.context,
             measurement: measurement.filter(|it| !it.tests.is_empty()),
         };
-        match unreached_tests(&request.project.root, revision, coverage, &own_files)? {
-            Ok(tests) => excused.unreached = tests,
-            Err(obstacle) => progress.note(&obstacle.to_string()),
+        match unreached_tests(&request.project.root, revision, coverage, &own_files) {
+            Ok(Ok(tests)) => excused.unreached = tests,
+            Ok(Err(obstacle)) => progress.note(&obstacle.to_string()),
+            Err(error) if request.diff.is_some() => return Err(error),
+            // The key may be meant for `run` alone, and this job may have no clone to compare.
+            Err(error) => progress.note(&Unfollowed::Git(error).to_string()),
         }
     }
     Ok(Excuses::of(&job.tests, &excused))

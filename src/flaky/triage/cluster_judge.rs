@@ -10,10 +10,10 @@ use crate::flaky::statistics::chance_of_at_least;
 use crate::formats::{InvocationSet, SymptomId, without_invocation};
 
 /// A cluster in fewer tests is not called frequent, however large the baseline.
-const FREQUENT: u64 = 3;
+pub(super) const FREQUENT: u64 = 3;
 
 /// Below this many new clusters a job, a new failure is unusual enough to count without a retry.
-const QUIET: f64 = 0.1;
+const QUIET: f64 = 0.05;
 
 /// A failure is steady if its tests fail with it at least this often.
 const STEADY_RATE: f64 = 0.5;
@@ -74,7 +74,7 @@ impl ClusterJudge<'_> {
 
     /// How many separate mishaps it takes to explain `failures`. The tests of a class share their
     /// fixtures, and so fail together; so do the invocations of a test.
-    fn events(&self, failures: &[&Failure]) -> u64 {
+    pub fn events(&self, failures: &[&Failure]) -> u64 {
         let mut events = BTreeSet::new();
         for test in failures.iter().map(|failure| failure.test) {
             if self.has_several_classes && is_class(&test.class) {

@@ -16,7 +16,7 @@ pub(crate) fn discovery_curve(jobs: &[Job]) -> Vec<[u64; 2]> {
     let mut known = HashSet::new();
     for stretch in jobs.chunks(jobs_a_point) {
         for job in stretch {
-            executions += job.executed().len();
+            executions += job.executions();
             known.extend(job.symptoms());
         }
         curve.push([executions, known.len() as u64]);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::baseline::FailureHistory;
-use super::cluster_judge::ClusterJudge;
+use super::cluster_judge::{ClusterJudge, FREQUENT};
 use super::failures::{Excuse, Failure, Run, failures_of};
 use super::missing::MissingTests;
 use super::repeats::mark_broken;
@@ -52,6 +52,7 @@ pub(crate) fn triage(mut history: JobHistory, judged: &JudgedJob) -> Triage {
 
     let mut clusters: Vec<Cluster> = Vec::new();
     let mut undecided = Vec::new();
+    let mut new_failures = Vec::new();
     for (&symptom, failures) in &by_cluster {
         let cluster = judge.judge(symptom, failures);
         if cluster.verdict == TriageVerdict::Pass {
@@ -59,6 +60,9 @@ pub(crate) fn triage(mut history: JobHistory, judged: &JudgedJob) -> Triage {
                 .iter()
                 .filter(|it| it.keeps_failing() && !it.is_broken_in_baseline());
             undecided.extend(open.map(|failure| failure.test_name()));
+        }
+        if cluster.baseline_failures == 0 {
+            new_failures.extend(failures.iter().filter(|failure| !failure.is_excused()));
         }
         clusters.push(cluster);
     }
@@ -76,13 +80,18 @@ pub(crate) fn triage(mut history: JobHistory, judged: &JudgedJob) -> Triage {
         allowed: new_clusters_allowed(&judge),
     };
     let missing = MissingTests::of(&history, &job, &reruns);
-    let cut_short = missing
-        .exceeds(judged.most_missing)
-        .then_some(Suspicious::CutShort {
+    let mut signs = Vec::new();
+    // One mishap in a class may show in several ways.
+    if judge.events(&new_failures) >= FREQUENT {
+        signs.extend(too_many_new(&new_clusters));
+    }
+    if missing.exceeds(judged.most_missing) {
+        signs.push(Suspicious::CutShort {
             missing: missing.tests.len(),
             usual: missing.usual,
         });
-    let why = conclude(&clusters, &new_clusters, cut_short);
+    }
+    let why = conclude(&clusters, signs);
     let verdict = match why {
         Conclusion::Regression { .. } => TriageVerdict::Regression,
         Conclusion::NoFailure | Conclusion::OnlyNoise => TriageVerdict::Pass,
@@ -122,13 +131,13 @@ fn runs_under_ids<'a>(history: &mut JobHistory, judged: &JudgedJob<'a>) -> (Run<
     (job, reruns)
 }
 
-/// The most new clusters that chance explains. One is always allowed.
+/// The most new clusters that chance explains. Two are always allowed.
 fn new_clusters_allowed(judge: &ClusterJudge) -> Option<u64> {
     if judge.baseline.is_too_small() {
         return None;
     }
     let seen_once = judge.baseline.clusters_of_one_job();
-    for count in 2..=judge.executed.len() {
+    for count in FREQUENT..=judge.executed.len() {
         if chance_of_at_least(count, count + seen_once, judge.share) < FALSE_ALARMS {
             return Some(count - 1);
         }
@@ -136,8 +145,17 @@ fn new_clusters_allowed(judge: &ClusterJudge) -> Option<u64> {
     Some(judge.executed.len())
 }
 
-fn conclude(clusters: &[Cluster], new: &NewClusters, cut_short: Option<Suspicious>) -> Conclusion {
-    if clusters.is_empty() && cut_short.is_none() {
+fn too_many_new(new: &NewClusters) -> Option<Suspicious> {
+    let allowed = new.allowed.filter(|&allowed| new.found > allowed)?;
+    Some(Suspicious::TooManyNewClusters {
+        found: new.found,
+        expected: new.expected,
+        allowed,
+    })
+}
+
+fn conclude(clusters: &[Cluster], signs_of_job: Vec<Suspicious>) -> Conclusion {
+    if clusters.is_empty() && signs_of_job.is_empty() {
         return Conclusion::NoFailure;
     }
 
@@ -150,16 +168,7 @@ fn conclude(clusters: &[Cluster], new: &NewClusters, cut_short: Option<Suspiciou
             });
         }
     }
-    if let Some(allowed) = new.allowed
-        && new.found > allowed
-    {
-        signs.push(Suspicious::TooManyNewClusters {
-            found: new.found,
-            expected: new.expected,
-            allowed,
-        });
-    }
-    signs.extend(cut_short);
+    signs.extend(signs_of_job);
 
     if signs.is_empty() {
         return Conclusion::OnlyNoise;

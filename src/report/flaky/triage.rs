@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Serialize, Serializer};
 
+use crate::error::Error;
 use crate::flaky::triage::{
     Cluster, ClusterReason, Conclusion, Excuse, FEWEST_JOBS, Signature, Suspicious, Triage,
     TriageVerdict,
@@ -58,6 +59,7 @@ pub(crate) fn warnings(triage: &Triage) -> Vec<String> {
 
 /// Why coverage can't tell which tests a change reaches.
 pub(crate) enum Unfollowed {
+    Git(Error),
     NoCoverage,
     UnknownCommit,
     File(String),
@@ -69,6 +71,7 @@ impl Display for Unfollowed {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str("note: --diff excuses no test, since ")?;
         match self {
+            Self::Git(error) => write!(f, "{error}"),
             Self::NoCoverage => f.write_str(
                 "no coverage is stored; use `firmcov run` on the main branch, with the same store",
             ),

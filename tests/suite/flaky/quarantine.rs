@@ -1,6 +1,7 @@
 //! The lists of quarantined tests, in the real nextest, Surefire and Gradle.
 //!
 //! With the list, each tool must run either just the tests that have flaked, or just the rest.
+//! Maven and Gradle are slow to start, so they try the first only under `FIRMCOV_WIDE=1`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -9,6 +10,7 @@ use std::process::Command;
 
 use regex::Regex;
 
+use crate::jvm::is_wide;
 use crate::support::{MANIFEST, POM, finish, firmcov, folder, write};
 
 const JUPITER: &str = r#"package a;
@@ -83,6 +85,7 @@ fn set(names: &[&str]) -> BTreeSet<String> {
 fn java_project(manifest: (&str, &str), tool: &str) -> tempfile::TempDir {
     let project = folder(&[
         manifest,
+        ("settings.gradle", "rootProject.name = 'shop'"),
         ("src/test/java/a/NewTest.java", JUPITER),
         ("src/test/java/a/OldTest.java", JUNIT_4),
     ]);
@@ -115,6 +118,9 @@ fn surefire_parts_the_quarantined_tests_from_the_rest() {
 
     let rest = run(&["-Dsurefire.excludesFile=quarantine"]);
     assert_eq!(rest, set(&["shakyNot", "calm", "sound[0]", "sound[1]"]));
+    if !is_wide() {
+        return;
+    }
     let only = run(&[
         "-Dsurefire.includesFile=quarantine",
         "-Dmaven.test.failure.ignore",
@@ -149,6 +155,9 @@ fn gradle_parts_the_quarantined_tests_from_the_rest() {
         run(&[]),
         set(&["shakyNot()", "calm()", "sound[0]", "sound[1]"])
     );
+    if !is_wide() {
+        return;
+    }
     let expected = [
         "shaky()",
         "[1] 1",

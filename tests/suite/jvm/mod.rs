@@ -11,3 +11,5 @@ mod shards;
 mod tools;
 mod warm_runs;
 mod without_tool;
+
+pub use tools::is_wide;

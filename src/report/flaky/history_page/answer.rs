@@ -50,8 +50,8 @@ impl HistoryReport {
         let most = counted(longest.jobs, "job");
         match self.overview.enough_jobs {
             Some(enough) => format!(
-                "A baseline of {enough} jobs is enough. It comes within 5 points of one of {most}, \
-                 which knows {known} of a job's clusters."
+                "A baseline of {enough} jobs is enough: to double it adds at most 5 points. One of \
+                 {most} knows {known} of a job's clusters."
             ),
             None => format!(
                 "The history is too short to tell how many jobs are enough. A baseline of {most} \

@@ -12,7 +12,7 @@ pub(crate) const OPENING: &str = "<!doctype html>\n<!-- firmcov history -->\n";
 
 /// `--json` has all.
 const MOST_CLUSTERS: usize = 500;
-const MOST_TESTS: usize = 25;
+const MOST_TESTS: usize = 10;
 
 pub(crate) fn page(report: &HistoryReport) -> String {
     let overview = &report.overview;
@@ -237,7 +237,7 @@ fn clusters(overview: &Overview) -> String {
 {rows}</table>"#
     );
     let mut lead =
-        "Each bar shows the jobs that the cluster hit, beside its worst time.".to_owned();
+        "Each bar shows how many jobs the cluster hit then. Each row has its own scale.".to_owned();
     if overview.clusters.len() > MOST_CLUSTERS {
         lead +=
             &format!(" The {MOST_CLUSTERS} most frequent are shown; <code>--json</code> has all.");
