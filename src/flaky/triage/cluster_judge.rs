@@ -9,6 +9,9 @@ use super::verdict::{Cluster, ClusterReason, ExcusedTest};
 use crate::flaky::statistics::chance_of_at_least;
 use crate::formats::{InvocationSet, SymptomId, without_invocation};
 
+/// The share of clean jobs that each kind of statistical check may flag, at most.
+pub(super) const FALSE_ALARMS: f64 = 0.005;
+
 /// A cluster in fewer tests is not called frequent, however large the baseline.
 pub(super) const FREQUENT: u64 = 3;
 
@@ -192,6 +195,11 @@ impl ClusterJudge<'_> {
         let events = self.events(&failures);
         let share = exposed as f64 / (exposed + past.exposed) as f64;
         if !self.is_too_many(events, events + past.failures, share) {
+            return None;
+        }
+        // Any of the baseline's many rare clusters could have had a bad day, not just this job's.
+        let chance = chance_of_at_least(events, events + past.failures, share);
+        if past.signature.is_none() && chance * self.baseline.clusters() as f64 >= FALSE_ALARMS {
             return None;
         }
         let usual = past.failures as f64 * exposed as f64 / past.exposed as f64;

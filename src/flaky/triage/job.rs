@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::baseline::FailureHistory;
-use super::cluster_judge::{ClusterJudge, FREQUENT};
+use super::cluster_judge::{ClusterJudge, FALSE_ALARMS, FREQUENT};
 use super::failures::{Excuse, Failure, Run, failures_of};
 use super::missing::MissingTests;
 use super::repeats::mark_broken;
@@ -13,9 +13,6 @@ use super::verdict::{
 };
 use crate::flaky::statistics::chance_of_at_least;
 use crate::formats::{Job, JobHistory, ReportedTest, SymptomId, add_passes_of_fixtures};
-
-/// The share of clean jobs that each kind of statistical check may flag, at most.
-const FALSE_ALARMS: f64 = 0.005;
 
 /// A job, and all that is known of it besides the baseline.
 pub(crate) struct JudgedJob<'a> {
