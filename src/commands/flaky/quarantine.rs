@@ -14,7 +14,7 @@ pub(crate) fn quarantine(
     // CI asks for the list before its first job has made a store.
     let Some(store) = project.store_if_any()? else {
         progress.note(words::NO_STORE);
-        return Ok(QuarantineList::of(tool, &[]));
+        return Ok(QuarantineList::of(tool, &[], &[]));
     };
     let known = KnownTests::of(project, &store)?;
     let mut names = known.history.reported_names(&known.ids());
@@ -27,7 +27,11 @@ pub(crate) fn quarantine(
             id: test.id,
         });
     }
-    let list = QuarantineList::of(tool, &tests);
+    let mut others = Vec::from_iter(names.into_values().flatten());
+    for test in tests.iter().filter(|test| test.is_broken) {
+        others.extend(test.names.iter().cloned());
+    }
+    let list = QuarantineList::of(tool, &tests, &others);
     for warning in list.warnings() {
         progress.note(&warning);
     }

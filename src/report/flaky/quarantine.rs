@@ -45,7 +45,8 @@ pub(crate) struct QuarantineList {
 }
 
 impl QuarantineList {
-    pub fn of(tool: TestTool, flaky: &[QuarantinedTest]) -> Self {
+    /// `others` are the names of the tests that must go on failing the build.
+    pub fn of(tool: TestTool, flaky: &[QuarantinedTest], others: &[ReportedName]) -> Self {
         let mut list = Self {
             tool,
             text: String::new(),
@@ -58,7 +59,7 @@ impl QuarantineList {
             let of_test = match tool {
                 TestTool::Nextest => nextest_filters(test),
                 TestTool::Surefire => surefire_patterns(test),
-                TestTool::Gradle => gradle_entries(test),
+                TestTool::Gradle => gradle_entries(test, others),
             };
             if test.is_broken {
                 list.broken.push(test.id.clone());
@@ -170,7 +171,22 @@ fn surefire_patterns(test: &QuarantinedTest) -> Vec<String> {
     java_methods(test).into_iter().map(pattern).collect()
 }
 
-fn gradle_entries(test: &QuarantinedTest) -> Vec<String> {
-    let entry = |JavaMethod { class, name }| format!("    '{class}.{name}',\n");
-    java_methods(test).into_iter().map(entry).collect()
+/// Gradle leaves out a method of a nested class only if it is named in each class around it too. If
+/// one of those has a test of that name, the two can't be told apart.
+fn gradle_entries(test: &QuarantinedTest, others: &[ReportedName]) -> Vec<String> {
+    let mut entries = Vec::new();
+    for JavaMethod { class, name } in java_methods(test) {
+        for (end, _) in class.match_indices('$') {
+            let outer = &class[..end];
+            let is_namesake = |other: &ReportedName| {
+                other.class == outer && without_invocation(&other.name) == name
+            };
+            if others.iter().any(is_namesake) {
+                return Vec::new();
+            }
+            entries.push(format!("    '{outer}.{name}',\n"));
+        }
+        entries.push(format!("    '{class}.{name}',\n"));
+    }
+    entries
 }

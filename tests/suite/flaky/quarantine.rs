@@ -169,6 +169,19 @@ fn gradle_parts_the_quarantined_tests_from_the_rest() {
     assert_eq!(run(&["-Pquarantined"]), set(&expected));
 }
 
+#[test]
+fn gradle_s_list_never_takes_an_outer_test_for_a_nested_one() {
+    let report = "<testsuite><testcase classname='a.T' name='t()'/></testsuite>";
+    let project = folder(&[("outer.xml", report)]);
+    firmcov(project.path(), &["history", "import", "outer.xml"]).exits(0);
+    let list = quarantine(
+        project.path(),
+        "gradle",
+        &[("a.T$In", "t()"), ("a.T$In", "u()")],
+    );
+    assert!(list.contains("'a.T.u'") && !list.contains(".t'"), "{list}");
+}
+
 /// Where `.ci/install` puts it.
 fn nextest() -> Option<PathBuf> {
     let home = std::env::home_dir()?.join(".local/share");
