@@ -6,6 +6,8 @@
 #
 #   RUN cd "$(mktemp -d)" && cargo install --locked --git "$FIRMCOV_REPOSITORY" firmcov
 #
+# /project must have its branch checked out by name, or a pull request's job would join the baseline.
+#
 # The claim `firmcov` must be ReadWriteMany. It keeps the history from run to run, and receives the
 # report.
 apiVersion: batch/v1
