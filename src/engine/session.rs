@@ -143,5 +143,6 @@ pub(super) fn build_options(settings: &Settings) -> BuildOptions {
         features: settings.features.clone(),
         doctests: settings.doctests,
         build_timeout: Some(Duration::from_secs(settings.build_timeout)),
+        plants_faults: settings.plants_faults,
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct BuildOptions {
     pub doctests: bool,
     /// How long one call of the build tool may take; `None` for no limit.
     pub build_timeout: Option<Duration>,
+    /// Whether the sources will hold the switches of planted faults.
+    pub plants_faults: bool,
 }
 
 /// A production source: any Java file, or the root file of a Rust crate, from which its modules are

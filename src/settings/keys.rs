@@ -70,6 +70,9 @@ pub(crate) struct Settings {
     pub lapse_days: u32,
     pub history: HistorySettings,
     pub mutate: MutateSettings,
+    /// Set by `firmcov mutate`.
+    #[serde(skip)]
+    pub plants_faults: bool,
     criteria: Vec<Criterion>,
     weights: BTreeMap<String, f64>,
     gates: Gates,
@@ -134,6 +137,7 @@ impl Default for Settings {
             out: None,
             store: None,
             mutate: MutateSettings::default(),
+            plants_faults: false,
             criteria: Vec::new(),
             weights: BTreeMap::new(),
             gates: Gates::default(),

@@ -47,6 +47,7 @@ pub(crate) fn mutate(
     // A shard is a share of the faults, each of which any test may kill.
     let mut with_all_tests = settings.clone();
     with_all_tests.shard = None;
+    with_all_tests.plants_faults = true;
     let mut session = Session::open(root, &with_all_tests, progress)?;
     session.code.planting = Some(Planting::default());
     session.forking.is_for_faults = true;

@@ -69,7 +69,9 @@ impl CargoBuilder {
                     workspace.get_or_init(|| Workspace::read(&toolchain, &arguments, sandbox));
                 }
                 Preparation::InstallToolkit => {
-                    toolkit.get_or_init(|| Toolkit::install(&toolchain, &sandbox.shared));
+                    toolkit.get_or_init(|| {
+                        Toolkit::install(&toolchain, &sandbox.shared, options.plants_faults)
+                    });
                 }
             }
             Ok(())

@@ -82,15 +82,19 @@ impl Cargo {
         })
     }
 
-    fn list<'s>(&self, executor: &Executor, suites: &'s Suites) -> Result<Vec<ListedTest<'s>>> {
+    /// The compiler holds the binaries of the doc tests, so it must outlast their runs.
+    fn list<'s>(
+        executor: &Executor,
+        doc_compiler: &DocCompiler,
+        suites: &'s Suites,
+    ) -> Result<Vec<ListedTest<'s>>> {
         let Executor { sandbox, plan, .. } = executor;
         let mut listed = executor.list(&suites.binaries)?;
-        let doc_compiler = DocCompiler::new(&self.builder, sandbox, plan);
         for library in &suites.libraries {
             let log = sandbox.scratch.join("rustdoc.log");
             listed.extend(doc_tests::list(
                 library,
-                &doc_compiler,
+                doc_compiler,
                 &plan.selection,
                 &log,
             )?);
@@ -100,7 +104,8 @@ impl Cargo {
 
     fn run(&self, sandbox: &Sandbox, plan: &TestPlan, suites: &Suites) -> Result<TestRun> {
         let executor = Executor::new(sandbox, plan, &self.scheduler, &self.limits);
-        let listed = self.list(&executor, suites)?;
+        let doc_compiler = DocCompiler::new(&self.builder, sandbox, plan);
+        let listed = Self::list(&executor, &doc_compiler, suites)?;
 
         let mut run = TestRun::default();
         if let Selection::Shard { .. } = plan.selection {
@@ -186,7 +191,8 @@ impl BuildTool for Cargo {
     ) -> Result<Built<()>> {
         self.build_suites(sandbox, plan)?.try_map(|suites| {
             let executor = Executor::new(sandbox, plan, &self.scheduler, &self.limits);
-            let listed = self.list(&executor, &suites)?;
+            let doc_compiler = DocCompiler::new(&self.builder, sandbox, plan);
+            let listed = Self::list(&executor, &doc_compiler, &suites)?;
             work(&CargoTesters::new(&executor, &listed))
         })
     }

@@ -19,13 +19,11 @@ macro_rules! runtime_file {
     };
 }
 
-const SOURCES: [(&str, &str); 12] = [
+const SOURCES: [(&str, &str); 10] = [
     runtime_file!("lib.rs"),
     runtime_file!("attach.rs"),
     runtime_file!("cases.rs"),
     runtime_file!("constant.rs"),
-    runtime_file!("faults.rs"),
-    runtime_file!("numbers.rs"),
     runtime_file!("probes.rs"),
     runtime_file!("ranks.rs"),
     runtime_file!("system_libc.rs"),
@@ -33,6 +31,10 @@ const SOURCES: [(&str, &str); 12] = [
     runtime_file!("ordered.rs"),
     runtime_file!("single.rs"),
 ];
+
+/// These are left empty unless faults are planted. They take time to compile, and they can panic,
+/// which would keep a binary without a C library from linking.
+const FAULT_SOURCES: [(&str, &str); 2] = [runtime_file!("faults.rs"), runtime_file!("numbers.rs")];
 
 const WRAPPER: &str = "firmcov-rustc";
 /// Cargo keeps apart what it builds through wrappers of different names.
@@ -78,32 +80,35 @@ pub(super) struct Toolkit {
 }
 
 impl Toolkit {
-    pub fn install(toolchain: &Toolchain, shared: &Path) -> Result<Self> {
+    pub fn install(toolchain: &Toolchain, shared: &Path, plants_faults: bool) -> Result<Self> {
         let version = toolchain.ask_rustc(&["-vV"], shared)?;
         let host = version.lines().find_map(|line| line.strip_prefix("host: "));
         let release = version
             .lines()
             .find_map(|line| line.strip_prefix("release: "));
         let minor_version = release.and_then(|release| release.split('.').nth(1)?.parse().ok());
-        let digest = digest_of(&(SOURCES, SCRIPTS, &version));
+        let for_faults =
+            FAULT_SOURCES.map(|(name, text)| (name, if plants_faults { text } else { "" }));
+        let sources = [&SOURCES[..], &for_faults].concat();
+        let digest = digest_of(&(&sources, SCRIPTS, &version));
         let toolkit = Self {
             folder: shared.join(format!("{FOLDER_PREFIX}{digest}")),
             host: host.unwrap_or_default().to_owned(),
             minor_version: minor_version.unwrap_or(0),
         };
 
-        toolkit.write_files()?;
+        toolkit.write_files(&sources)?;
         toolkit.build_runtime(toolchain)?;
         note_use(&toolkit.folder)?;
         prune(toolkits_in(shared)?, MOST_TOOLKITS)?;
         Ok(toolkit)
     }
 
-    fn write_files(&self) -> Result<()> {
+    fn write_files(&self, sources: &[(&str, &str)]) -> Result<()> {
         for folder in [self.compiler_folder(), self.folder.join("noting")] {
             fs::create_dir_all(&folder).on("create", &folder)?;
         }
-        for (name, text) in SOURCES {
+        for (name, text) in sources {
             write_if_different(&self.folder.join(name), text.as_bytes())?;
         }
         for (name, text) in SCRIPTS {

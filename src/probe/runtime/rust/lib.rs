@@ -16,7 +16,7 @@ mod numbers;
 mod probes;
 pub use cases::*;
 pub use faults::*;
-pub use numbers::{are_primitive, Primitive};
+pub use numbers::*;
 pub use probes::*;
 
 /// The compiler notes each variable that it is asked for, which shows that the code was compiled.
