@@ -101,7 +101,7 @@ impl<'a> TestRecord<'a> {
 
         let mut start = 0;
         while start < baseline.len() {
-            let rest = &mut baseline[start..];
+            let (earlier, rest) = baseline.split_at_mut(start);
             let length = rest.iter().take_while(|it| it.may_be_broken()).count();
             start += length.max(1);
             let (streak, later) = rest.split_at_mut(length);
@@ -111,7 +111,12 @@ impl<'a> TestRecord<'a> {
 
             let is_lasting = later.is_empty();
             let mending = later.iter().take_while(|it| !it.never_passed());
-            let is_mended = mending.take(JOBS_TO_MEND).count() == JOBS_TO_MEND;
+            let passes_since = mending.take(JOBS_TO_MEND).count();
+            // A change that was just reverted may land again before that many jobs have run.
+            let calm = earlier.iter().rev().take_while(|it| !it.never_passed());
+            let is_just_mended =
+                passes_since == later.len() && calm.take(JOBS_TO_MEND).count() == JOBS_TO_MEND;
+            let is_mended = passes_since == JOBS_TO_MEND || is_just_mended;
             let tries: u64 = streak.iter().map(|it| it.failures()).sum();
             if (is_lasting || is_mended) && is_breakage(tries, all, is_lasting) {
                 for result in streak {
@@ -228,6 +233,7 @@ mod tests {
     fn failures_in_a_row_are_a_breakage_and_scattered_ones_are_flakes() {
         let calm = ".".repeat(30);
         assert_eq!(judged(&format!("{calm}xxx...")), (0, 0, 0));
+        assert_eq!(judged(&format!("{calm}xxx.")), (0, 0, 0));
         assert_eq!(judged(&format!("{calm}xxx")), (0, 0, 3));
         assert_eq!(judged(&format!("{calm}x.x.x")), (3, 3, 0));
         assert_eq!(judged(&format!("{calm}rrr")), (3, 1, 0));

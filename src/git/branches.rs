@@ -10,8 +10,8 @@ impl Git {
     /// The branch that is checked out. CI often checks out none, and names it in a variable.
     pub fn branch(&self) -> Option<String> {
         let checked_out = self.text(["symbolic-ref", "--quiet", "HEAD"]).ok();
-        let name = checked_out.or_else(branch_of_ci)?;
-        Some(short_branch(&name).to_owned())
+        let checked_out = checked_out.map(|name| short_branch(&name).to_owned());
+        pull_request_of_ci().or(checked_out).or_else(branch_of_ci)
     }
 
     pub fn is_detached(&self) -> bool {
@@ -42,14 +42,29 @@ pub(crate) fn short_branch(name: &str) -> &str {
     name.strip_prefix("refs/heads/").unwrap_or(name)
 }
 
-/// A pull request goes by its number, since it may come from the `main` of a fork.
-fn branch_of_ci() -> Option<String> {
-    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
-    if let Some(number) = variable("CI_MERGE_REQUEST_IID") {
-        return Some(format!("refs/merge-requests/{number}"));
+/// By the variables of GitHub, GitLab and Jenkins.
+pub(crate) fn branch_of_ci() -> Option<String> {
+    let names = ["GITHUB_REF", "CI_COMMIT_REF_NAME", "BRANCH_NAME"];
+    let name = pull_request_of_ci()
+        .or_else(|| names.into_iter().find_map(variable))
+        .or_else(|| {
+            Some(
+                variable("GIT_BRANCH")?
+                    .trim_start_matches("origin/")
+                    .to_owned(),
+            )
+        })?;
+    Some(short_branch(&name).to_owned())
+}
+
+/// It goes by its number, since it may come from the `main` of a fork.
+fn pull_request_of_ci() -> Option<String> {
+    match variable("CI_MERGE_REQUEST_IID") {
+        Some(number) => Some(format!("refs/merge-requests/{number}")),
+        None => variable("GITHUB_REF").filter(|name| name.starts_with("refs/pull/")),
     }
-    // Of GitHub, GitLab and Jenkins.
-    ["GITHUB_REF", "CI_COMMIT_REF_NAME", "BRANCH_NAME"]
-        .into_iter()
-        .find_map(variable)
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }

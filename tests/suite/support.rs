@@ -50,6 +50,16 @@ pub fn binary() -> OsString {
 pub fn command(folder: &Path) -> Command {
     let mut command = Command::new(binary());
     command.current_dir(folder).env("LC_ALL", "C.UTF-8");
+    // The tests may themselves run in the CI of a pull request.
+    for variable in [
+        "GITHUB_REF",
+        "CI_MERGE_REQUEST_IID",
+        "CI_COMMIT_REF_NAME",
+        "BRANCH_NAME",
+        "GIT_BRANCH",
+    ] {
+        command.env_remove(variable);
+    }
     command
 }
 

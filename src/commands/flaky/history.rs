@@ -7,7 +7,7 @@ use crate::commands::{ImportedHistory, import_history};
 use crate::engine::Progress;
 use crate::error::{Error, Result};
 use crate::formats::{self, Content, LineCoverage, ReportFiles, is_xml, no_reports};
-use crate::git::Git;
+use crate::git::{Git, branch_of_ci};
 use crate::report::flaky::history::{ImportSummary, UNKNOWN_COMMIT};
 use crate::store::{Commit, ImportContext};
 
@@ -77,7 +77,9 @@ impl ImportInputs {
         };
         let branch = match &project.settings.history.branch {
             Some(name) => Some(name.clone()),
-            None => git.as_ref().and_then(|git| branch_of(commit, git)),
+            None => git
+                .as_ref()
+                .map_or_else(branch_of_ci, |git| branch_of(commit, git)),
         };
         let context = ImportContext {
             commit,
@@ -132,7 +134,7 @@ fn branch_of(commit: Commit, git: &Git) -> Option<String> {
         && git.commit("HEAD").ok().as_deref() != Some(id)
         && !git.is_detached()
     {
-        return None;
+        return branch_of_ci();
     }
     git.branch()
 }

@@ -117,7 +117,7 @@ pub(crate) fn triage(request: &TriageRequest, progress: &dyn Progress) -> Result
     let stored = StoredBaseline::read(request.project, choice)?;
     let excuses = excuses(request, &job, &stored, progress)?;
     let history = match request.baseline {
-        Some(folder) => read_baseline(folder, request, progress)?,
+        Some(folder) => read_baseline(folder, request, &job, progress)?,
         None => stored.into_baseline(request.project)?,
     };
 
@@ -219,13 +219,20 @@ fn is_source_or_report(file: &Path) -> Result<bool> {
 fn read_baseline(
     folder: &Path,
     request: &TriageRequest,
+    judged: &Reports,
     progress: &dyn Progress,
 ) -> Result<JobHistory> {
     let paths = baseline_jobs(folder, request)?;
     let mut history = JobHistory::default();
+    let mut copies = 0;
     for batch in paths.chunks(BATCH) {
         for reports in in_parallel(batch, |path| Reports::read(path)) {
             let reports = reports?;
+            // Only a date tells a copy of the job from another that went the same way.
+            if judged.time.is_some() && reports.digests == judged.digests {
+                copies += 1;
+                continue;
+            }
             let mut job = history.job_of(&reports.tests);
             job.time = reports.time;
             if !job.is_empty() {
@@ -243,7 +250,7 @@ fn read_baseline(
             no_reports(folder)
         )));
     }
-    let empty_jobs = paths.len() - history.jobs.len();
+    let empty_jobs = paths.len() - copies - history.jobs.len();
     if empty_jobs > 0 {
         progress.note(&words::empty_jobs(empty_jobs));
     }

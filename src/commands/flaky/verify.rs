@@ -7,8 +7,11 @@ use super::known::KnownTests;
 use super::stored::StoredProject;
 use crate::engine::{ORIGINAL, Progress, Session};
 use crate::error::{Error, Result};
+use crate::flaky::harm::Harm;
 use crate::flaky::rate::Rate;
-use crate::formats::{FailedTry, OurTests, OwnResult, ReportFiles, imported_id};
+use crate::formats::{
+    FailedTry, OurTests, OwnResult, ReportFiles, ReportedTest, imported_id, is_fixture, lies_within,
+};
 use crate::project::{Execution, Outcome, Selection};
 use crate::report::flaky::list::{FlakyList, STILL_LISTED};
 use crate::report::flaky::verify::{self as words, Proof, ProofVerdict};
@@ -45,7 +48,9 @@ pub(crate) fn verify(
     let id = request.id;
     let store = project.store()?;
     let known = KnownTests::of(project, &store)?;
-    let before = rate_in(&known.list(), id)?;
+    let list = known.list();
+    let harm = harm_in(&list, id)?;
+    let before = harm.tries;
     if store.order_dependent_tests()?.contains(id) {
         return Err(Error::input(format!(
             "{id} depends on the order of tests, so passing alone proves nothing; \
@@ -58,7 +63,8 @@ pub(crate) fn verify(
         progress.note(&words::plan(id, needed));
         rerun(project, &store, id, needed, progress)?
     } else {
-        read_reruns(request, &known.ids())?
+        let last_failed = harm.last_failure.as_ref().and_then(|it| it.time);
+        read_reruns(request, &known.ids(), last_failed)?
     };
     let verdict = match reruns.failure {
         Some(_) => ProofVerdict::StillFails,
@@ -86,12 +92,12 @@ pub(crate) fn verify(
     })
 }
 
-fn rate_in(list: &FlakyList, id: &str) -> Result<Rate> {
+fn harm_in<'l>(list: &'l FlakyList, id: &str) -> Result<&'l Harm> {
     let flaky = list.tests.iter().map(|test| (test.id.as_str(), &test.harm));
     let suspects = list.suspects.iter().map(|it| (it.id.as_str(), &it.harm));
     let harms = BTreeMap::from_iter(flaky.chain(suspects));
     match harms.get(id) {
-        Some(harm) => Ok(harm.tries),
+        Some(harm) => Ok(harm),
         None if harms.is_empty() => Err(Error::input(format!(
             "no test is known to be flaky, so there is no repair of `{id}` to prove"
         ))),
@@ -196,7 +202,11 @@ fn record_failure(
 }
 
 /// A report counts as one rerun: a name that comes twice in it may be two invocations.
-fn read_reruns(request: &ProofRequest, ids: &HashSet<&str>) -> Result<Reruns> {
+fn read_reruns(
+    request: &ProofRequest,
+    ids: &HashSet<&str>,
+    last_failed: Option<i64>,
+) -> Result<Reruns> {
     let mut files = ReportFiles::default();
     for path in request.reports {
         files.add(path)?;
@@ -205,22 +215,49 @@ fn read_reruns(request: &ProofRequest, ids: &HashSet<&str>) -> Result<Reruns> {
 
     let mut reruns = Reruns::default();
     let mut digests = HashSet::new();
+    let mut failed_fixtures = Vec::new();
+    let mut classes =
+        HashSet::<String>::from_iter(request.id.split_once('#').map(|it| it.0.to_owned()));
     for report in files.read() {
         let report = report?;
         let mut tests = report.content.tests;
+        let is_failed_fixture =
+            |it: &ReportedTest| it.symptom.is_some() && is_fixture(&it.class, &it.name);
+        failed_fixtures.extend(tests.iter().filter(|it| is_failed_fixture(it)).cloned());
         tests.retain(|test| {
             imported_id(&test.class, &test.name) == request.id
                 || ours.matching(&test.class, &test.name).contains(&request.id)
         });
+        classes.extend(tests.iter().map(|test| test.class.clone()));
+        // A skipped invocation may be the very one that used to fail.
+        let has_passed = !tests.is_empty() && tests.iter().all(ReportedTest::ever_passed);
         if let Some(symptom) = tests.iter().find_map(|test| test.symptom.as_ref()) {
             reruns.failure = Some(symptom.example.clone());
-        } else if tests.iter().any(|test| test.ever_passed()) && digests.insert(report.digest) {
+        } else if has_passed && digests.insert(report.digest) {
+            if report
+                .content
+                .time
+                .is_some_and(|time| Some(time) < last_failed)
+            {
+                return Err(Error::input(format!(
+                    "a report at {} is older than the last failure of {}; give only reruns \
+                     made since the repair",
+                    request.reports[0].display(),
+                    request.id
+                )));
+            }
             reruns.passes += 1;
         }
     }
+    // Where its class's fixture fails, a report doesn't name the test at all.
+    failed_fixtures.retain(|it| classes.iter().any(|class| lies_within(class, &it.class)));
+    if let Some(symptom) = failed_fixtures.into_iter().find_map(|it| it.symptom) {
+        reruns.failure.get_or_insert(symptom.example);
+    }
     if reruns.passes == 0 && reruns.failure.is_none() {
         return Err(Error::input(format!(
-            "{} ran in none of the reports at {}; expected the JUnit XML of its reruns",
+            "{} ran in none of the reports at {}, or only in part; expected the JUnit XML of its \
+             reruns, with no invocation skipped",
             request.id,
             request.reports[0].display()
         )));

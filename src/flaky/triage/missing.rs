@@ -84,5 +84,11 @@ fn usual_tests(history: &JobHistory, executed: &InvocationSet) -> InvocationSet 
     }
     let is_in_most =
         |&id: &_| 2 * compared.iter().filter(|job| job.contains(id)).count() > compared.len();
-    compared[0].iter().filter(is_in_most).collect()
+    // The latest may itself have been cut short.
+    let is_whole = |job: &&InvocationSet| {
+        let far_larger = compared.iter().filter(|other| other.len() > 2 * job.len());
+        2 * far_larger.count() <= compared.len()
+    };
+    let latest = compared.iter().find(is_whole).unwrap_or(&compared[0]);
+    latest.iter().filter(is_in_most).collect()
 }

@@ -48,9 +48,9 @@ pub(super) fn mark_broken(failures: &mut [Failure]) {
         }
         if !failure.record.failed_in_latest_job() {
             in_any_way.push(surprise(overall_rate(failure), failure.retries.failed));
-            failure.is_broken =
-                failure.keeps_failing() && failure.retries.failed + 1 >= MOST_TRIES.into();
         }
+        failure.is_broken =
+            failure.keeps_failing() && failure.retries.failed + 1 >= MOST_TRIES.into();
     }
 
     for surprises in [new_to_test, known_to_test, in_any_way] {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::jobs::{case, dated, fails, flakes, suite};
+use super::jobs::{baseline, case, dated, fails, flakes, suite};
 use crate::support::{MANIFEST, command, commit, finish, firmcov, folder, write};
 
 fn answer(root: &Path, words: &str) -> Value {
@@ -269,4 +269,79 @@ fn the_copies_that_testng_writes_are_no_further_jobs() {
     assert_eq!(answer(root, "history import out --commit=a")["jobs"], 1);
     fs::remove_file(root.join("out/TEST-a.T.xml")).unwrap();
     assert_eq!(answer(root, "history import out --commit=b")["jobs"], 1);
+}
+
+#[test]
+fn a_pull_request_stays_out_of_the_baseline_whatever_is_checked_out() {
+    for has_checkout in [false, true] {
+        let project = folder(&[("job.xml", &suite(1, &case("a.T", "t", "")))]);
+        if has_checkout {
+            commit(project.path(), "now");
+        }
+        let mut import = command(project.path());
+        import.env("GITHUB_REF", "refs/pull/7/merge");
+        finish(import.args(["history", "import", "job.xml"]))
+            .says("refs/pull/7/merge is no main branch");
+    }
+}
+
+#[test]
+fn reports_prove_no_repair_unless_the_whole_test_has_passed_since() {
+    let passes = case("a.T", "t[1]", "") + &case("a.T", "t[2]", "");
+    let in_part = case("a.T", "t[1]", "") + &case("a.T", "t[2]", "<skipped/>");
+    let project = folder(&[
+        ("job.xml", &dated(3, &case("a.T", "t[2]", &flakes("no")))),
+        ("old/0.xml", &dated(5, &passes)),
+        ("part/0.xml", &dated(1, &in_part)),
+        ("fixture/0.xml", &dated(1, &passes)),
+        (
+            "fixture/1.xml",
+            &dated(1, &case("a.T", "", &fails("port", 0))),
+        ),
+        ("good/0.xml", &dated(1, &passes)),
+    ]);
+    let root = project.path();
+    answer(root, "history import job.xml --commit=one");
+    let verify = |reports| {
+        firmcov(
+            root,
+            &[
+                "flaky",
+                "verify",
+                "a.T#t",
+                "--rate=99",
+                "--reports",
+                reports,
+            ],
+        )
+    };
+    verify("old").exits(2).says("older than the last failure");
+    verify("part").exits(2).says("only in part");
+    verify("fixture").exits(1);
+    verify("good").exits(0);
+}
+
+#[test]
+fn the_latest_job_of_a_baseline_does_not_excuse_too_much() {
+    let passes = |count| String::from_iter((0..count).map(|it| case("a.T", &format!("t{it}"), "")));
+    let failing = |message: &str, retries| passes(20) + &case("a.U", "u", &fails(message, retries));
+    let triage = |latest: &str, job: &str| {
+        let project = folder(&[("base/99.xml", latest), ("job.xml", job)]);
+        baseline(project.path(), 30, |_| passes(20) + &case("a.U", "u", ""));
+        firmcov(
+            project.path(),
+            &["triage", "--baseline=base", "--job=job.xml"],
+        )
+    };
+    // It was cut short too.
+    triage(&suite(99, &passes(5)), &suite(100, &passes(5))).exits(1);
+    // It is a copy of the job.
+    let job = dated(1, &failing("wrong", 1));
+    triage(&job, &job).exits(1);
+    // It failed once, and now ten tries do.
+    triage(
+        &suite(99, &failing("slow", 0)),
+        &suite(100, &failing("slow", 9)),
+    )
+    .exits(1);
 }
