@@ -22,6 +22,7 @@ mod language;
 mod layout;
 mod lsp;
 mod os;
+mod packing;
 mod probe;
 mod project;
 mod report;

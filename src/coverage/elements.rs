@@ -129,6 +129,12 @@ impl Serialize for Guard {
 
 impl Serialize for Vector {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.evaluated, self.values, self.outcome, &self.slots).serialize(serializer)
+        // A `u128` always takes 18 bytes, and is read from a shorter number too.
+        match (u64::try_from(self.evaluated), u64::try_from(self.values)) {
+            (Ok(evaluated), Ok(values)) => {
+                (evaluated, values, self.outcome, &self.slots).serialize(serializer)
+            }
+            _ => (self.evaluated, self.values, self.outcome, &self.slots).serialize(serializer),
+        }
     }
 }

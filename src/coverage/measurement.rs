@@ -14,6 +14,7 @@ use super::ignoring::{IgnoreComment, IgnoredCode};
 use super::provenance::Provenance;
 use crate::error::Error;
 use crate::language::Language;
+use crate::packing::in_parts;
 
 /// The elements of a project and of its variants, and what each test hit. All builds share one
 /// space of slots, and the same sources, rules and engine always give the same slots.
@@ -24,11 +25,15 @@ pub(crate) struct Measurement {
     pub language: Option<Language>,
     /// Of the production and test sources: equal digests mean the same code.
     pub digest: String,
+    #[serde(with = "in_parts")]
     pub files: Vec<MeasuredFile>,
+    #[serde(with = "in_parts")]
     pub variants: Vec<Variant>,
     /// Which function each slot belongs to. Empty for imported coverage, for a union of builds,
     /// and in version 1.
+    #[serde(with = "in_parts")]
     pub slot_owners: Vec<SlotOwner>,
+    #[serde(with = "in_parts")]
     pub tests: Vec<MeasuredTest>,
     /// What ran outside any test, such as static initialisers. It counts as robust.
     pub outside_tests: Hits,

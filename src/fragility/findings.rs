@@ -8,7 +8,7 @@ use super::folding::{MissingTest, fold};
 use super::nearest::NearestTests;
 use super::ranking::{UnrankedFinding, rank};
 use super::selection::JudgedPart;
-use super::variant_cases::{Account, accounts_by_file, added_cases};
+use super::variant_cases::{Account, AccountIndex, accounts_by_file, added_cases};
 use super::worth::drawbacks;
 use crate::coverage::{Case, CaseKind, ChangedLines, Doubt, Hits, MeasuredFile, Measurement};
 use crate::workers::in_parallel;
@@ -56,16 +56,11 @@ impl Findings {
     pub fn new(
         measurement: &Measurement,
         witnesses: &Witnesses,
+        nearest: &NearestTests<'_>,
         changed: Option<&ChangedLines>,
         wording: &CaseWording,
     ) -> Self {
         let accounts = accounts_by_file(measurement);
-        let files = measurement.files.iter();
-        let own_cases = files.flat_map(|file| file.cases.iter().flatten());
-        let all_cases = own_cases.chain(accounts.iter().flatten().map(|account| account.case));
-        let not_robust = all_cases.filter(|case| !case.tried.are_hit(&witnesses.robust));
-        let nearest = NearestTests::new(measurement, not_robust);
-
         let files: Vec<_> = measurement.files.iter().zip(&accounts).collect();
         let finders = in_parallel(&files, |&(file, accounts)| {
             let judged = JudgedPart::of(file, changed)?;
@@ -73,7 +68,7 @@ impl Findings {
                 measurement,
                 witnesses,
                 wording,
-                nearest: &nearest,
+                nearest,
                 untried: Vec::new(),
                 flakily_tried: Vec::new(),
                 companions: Vec::new(),
@@ -123,6 +118,7 @@ impl<'m> Finder<'m> {
         let Witnesses { all, robust, .. } = self.witnesses;
         let mut exposing = accounts.to_vec();
         exposing.retain(|account| !account.case.tried.are_hit(robust));
+        let exposing = AccountIndex::new(file, exposing);
 
         let mut untried = Vec::new();
         for case in file.cases.iter().flatten() {
@@ -147,7 +143,7 @@ impl<'m> Finder<'m> {
         &mut self,
         file: &'m MeasuredFile,
         missing: &MissingTest<'m>,
-        exposing: &[Account<'m>],
+        exposing: &AccountIndex<'m>,
     ) {
         let mut finding = self.own_finding(file, missing.case, Gap::Untried, exposing);
         for &case in &missing.companions {
@@ -160,8 +156,7 @@ impl<'m> Finder<'m> {
             finding.folded.push(case.id.clone());
             // A copy elsewhere has a rewrite of its own.
             if case.within == missing.case.within {
-                let about = exposing.iter().filter(|it| it.is_about(case, file));
-                credit(&mut finding, about);
+                credit(&mut finding, &exposing.about(case));
             }
         }
         self.add(file, &[missing.case], Gap::Untried, finding);
@@ -172,13 +167,12 @@ impl<'m> Finder<'m> {
         file: &MeasuredFile,
         case: &Case,
         gap: Gap<'_>,
-        exposing: &[Account<'_>],
+        exposing: &AccountIndex<'_>,
     ) -> Finding {
-        let about = exposing.iter().filter(|it| it.is_about(case, file));
-        let about: Vec<Account<'_>> = about.copied().collect();
+        let about = exposing.about(case);
         let rule = rule_of(file, case, &about);
         let mut finding = Finding::new(file, case, rule, self.words(case, gap));
-        credit(&mut finding, about.iter());
+        credit(&mut finding, &about);
         finding
     }
 
@@ -187,7 +181,7 @@ impl<'m> Finder<'m> {
         if let Some(gap) = self.gap_at(&cases) {
             let Account { rule, case, .. } = accounts[0];
             let mut finding = Finding::new(file, case, rule, self.words(case, gap));
-            credit(&mut finding, accounts.iter());
+            credit(&mut finding, accounts);
             self.add(file, &cases, gap, finding);
         }
     }
@@ -250,7 +244,7 @@ impl<'m> Finder<'m> {
 }
 
 /// Notes the rules that expose the finding's case, and what the first of them wrote.
-fn credit<'a>(finding: &mut Finding, accounts: impl Iterator<Item = &'a Account<'a>>) {
+fn credit(finding: &mut Finding, accounts: &[Account<'_>]) {
     for account in accounts {
         if finding.rewrite.is_empty() {
             finding.rewrite.clone_from(&account.site.rewrite);

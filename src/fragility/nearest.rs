@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::coverage::{Case, CaseKind, Hits, MeasuredTest, Measurement};
+use crate::coverage::{Case, CaseKind, Hits, MeasuredFile, MeasuredTest, Measurement, Slots};
 
 /// Of the tests that come as far as a case, the nearest is one that isn't flaky, that is named after
 /// the case's file if any is, and that enters the fewest functions.
@@ -10,9 +10,30 @@ pub(crate) struct NearestTests<'m> {
     /// The most focused first.
     tests: Vec<FocusedTest<'m>>,
     /// The first of `tests` that sets each slot.
-    first_by_slot: HashMap<u32, usize>,
+    first: TestBySlot,
     /// The same, among the tests that are named after the slot's file.
-    first_namesake_by_slot: HashMap<u32, usize>,
+    first_namesake: TestBySlot,
+}
+
+/// Indices of tests. Slots are numbered without gaps, so a list is the quickest map.
+#[derive(Default)]
+struct TestBySlot(Vec<Option<u32>>);
+
+impl TestBySlot {
+    fn set(&mut self, slots: &Hits, test: usize) {
+        let length = slots.max().map_or(0, |last| last as usize + 1);
+        if self.0.len() < length {
+            self.0.resize(length, None);
+        }
+        for slot in slots {
+            self.0[slot as usize] = Some(test as u32);
+        }
+    }
+
+    fn first_of(&self, slots: &Slots) -> Option<u32> {
+        let tests = slots.0.iter().filter_map(|&it| *self.0.get(it as usize)?);
+        tests.min()
+    }
 }
 
 struct FocusedTest<'m> {
@@ -21,15 +42,14 @@ struct FocusedTest<'m> {
 }
 
 impl<'m> NearestTests<'m> {
-    /// Only these `cases` may be asked about.
-    pub fn new<'c>(measurement: &'m Measurement, cases: impl Iterator<Item = &'c Case>) -> Self {
-        let wanted: Hits = cases.flat_map(|case| case.reached.0.clone()).collect();
+    pub fn new(measurement: &'m Measurement) -> Self {
         let mut nearest = Self {
             tests: Vec::new(),
-            first_by_slot: HashMap::new(),
-            first_namesake_by_slot: HashMap::new(),
+            first: TestBySlot::default(),
+            first_namesake: TestBySlot::default(),
         };
-        if wanted.is_empty() {
+        // Imported coverage has no case to ask about.
+        if measurement.files.iter().all(|file| file.cases.is_none()) {
             return nearest;
         }
 
@@ -44,36 +64,36 @@ impl<'m> NearestTests<'m> {
         nearest
             .tests
             .sort_by_key(|it| (it.test.is_flaky(), it.functions_entered, &it.test.id));
-        nearest.first_by_slot = nearest.first_to_set(wanted.clone(), 0..nearest.tests.len());
+
+        let mut taken = Hits::new();
+        for (index, focused) in nearest.tests.iter().enumerate() {
+            for pass in &focused.test.passes {
+                let new = pass - &taken;
+                nearest.first.set(&new, index);
+                taken |= new;
+            }
+        }
 
         let namesakes = nearest.by_subject();
         for file in &measurement.files {
-            let Some(tests) = namesakes.get(&subject_of(&file.path)) else {
-                continue;
-            };
-            let cases = file.cases.iter().flatten();
-            let own: Hits = cases.flat_map(|case| case.reached.0.clone()).collect();
-            let first = nearest.first_to_set(own & &wanted, tests.iter().copied());
-            nearest.first_namesake_by_slot.extend(first);
+            if let Some(tests) = namesakes.get(&subject_of(&file.path)) {
+                nearest.add_namesakes(file, tests);
+            }
         }
         nearest
     }
 
-    /// For each slot, the first of the tests with these indices that sets it.
-    fn first_to_set(
-        &self,
-        mut slots: Hits,
-        indices: impl Iterator<Item = usize>,
-    ) -> HashMap<u32, usize> {
-        let mut first_by_slot = HashMap::new();
-        for index in indices {
+    /// `indices` are those of the tests that are named after `file`.
+    fn add_namesakes(&mut self, file: &MeasuredFile, indices: &[usize]) {
+        let cases = file.cases.iter().flatten();
+        let mut open: Hits = cases.flat_map(|case| &case.reached.0).collect();
+        for &index in indices {
             for pass in &self.tests[index].test.passes {
-                let reached = &slots & pass;
-                slots -= &reached;
-                first_by_slot.extend(reached.into_iter().map(|slot| (slot, index)));
+                let reached = &open & pass;
+                open -= &reached;
+                self.first_namesake.set(&reached, index);
             }
         }
-        first_by_slot
     }
 
     /// The indices of the tests that aren't flaky, by each part of their ids: `ParserTest` and
@@ -105,13 +125,9 @@ impl<'m> NearestTests<'m> {
     }
 
     fn nearest(&self, case: &Case) -> Option<&FocusedTest<'m>> {
-        let first_in = |by_slot: &HashMap<u32, usize>| {
-            let slots = case.reached.0.iter();
-            slots.filter_map(|it| by_slot.get(it)).min().copied()
-        };
-        let first =
-            first_in(&self.first_namesake_by_slot).or_else(|| first_in(&self.first_by_slot));
-        Some(&self.tests[first?])
+        let namesake = self.first_namesake.first_of(&case.reached);
+        let first = namesake.or_else(|| self.first.first_of(&case.reached))?;
+        Some(&self.tests[first as usize])
     }
 }
 

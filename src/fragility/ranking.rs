@@ -31,6 +31,21 @@ impl<'m> UnrankedFinding<'m> {
             finding,
         }
     }
+
+    /// Each with how far the finding falls for a better one that shares it.
+    fn likenesses(&self) -> impl Iterator<Item = (Likeness<'_>, u32)> {
+        let finding = &self.finding;
+        let in_function = Likeness::Function(&finding.path, finding.function.as_deref());
+        let of_all = [
+            (in_function, SAME_FUNCTION),
+            (Likeness::Line(&finding.path, finding.line), SAME_LINE),
+            (Likeness::Code(&self.case.kind), SAME_CODE),
+            (Likeness::File(&finding.path), SAME_FILE),
+            (Likeness::Kind(finding.kind), SAME_KIND),
+        ];
+        let of_callee = self.callee.map(|it| (Likeness::Callee(it), SAME_CALLEE));
+        of_all.into_iter().chain(of_callee)
+    }
 }
 
 fn callee_of<'m>(file: &'m MeasuredFile, case: &Case) -> Option<&'m str> {
@@ -43,45 +58,34 @@ fn callee_of<'m>(file: &'m MeasuredFile, case: &Case) -> Option<&'m str> {
 /// What two findings may have in common.
 #[derive(PartialEq, Eq, Hash)]
 enum Likeness<'m> {
-    Function(String, Option<String>),
-    Line(String, u32),
+    Function(&'m str, Option<&'m str>),
+    Line(&'m str, u32),
     Code(&'m CaseKind),
     Callee(&'m str),
-    File(String),
+    File(&'m str),
     Kind(&'static str),
 }
 
 /// A finding falls for each better one that is like it, so that the top is varied.
-pub(super) fn rank(mut candidates: Vec<UnrankedFinding<'_>>) -> Vec<Finding> {
-    candidates.sort_by_key(|candidate| candidate.drawbacks);
-    let mut seen = HashMap::new();
-    let mut ranked = Vec::new();
-    for candidate in candidates {
-        let Finding {
-            path,
-            function,
-            line,
-            ..
-        } = &candidate.finding;
-        let in_function = Likeness::Function(path.clone(), function.clone());
-        let likenesses = [
-            (in_function, SAME_FUNCTION),
-            (Likeness::Line(path.clone(), *line), SAME_LINE),
-            (Likeness::Code(&candidate.case.kind), SAME_CODE),
-            (Likeness::File(path.clone()), SAME_FILE),
-            (Likeness::Kind(candidate.finding.kind), SAME_KIND),
-        ];
-        let mut rank = candidate.drawbacks;
-        let of_callee = candidate
-            .callee
-            .map(|it| (Likeness::Callee(it), SAME_CALLEE));
-        for (likeness, fall) in likenesses.into_iter().chain(of_callee) {
+pub(super) fn rank(candidates: Vec<UnrankedFinding<'_>>) -> Vec<Finding> {
+    // Findings are large, so only their indices are sorted.
+    let mut order: Vec<usize> = (0..candidates.len()).collect();
+    order.sort_by_cached_key(|&index| candidates[index].drawbacks);
+
+    let mut seen = HashMap::with_capacity(2 * candidates.len());
+    let mut ranks = vec![0; candidates.len()];
+    for &index in &order {
+        ranks[index] = candidates[index].drawbacks;
+        for (likeness, fall) in candidates[index].likenesses() {
             let earlier = seen.entry(likeness).or_insert(0);
-            rank += *earlier * fall;
+            ranks[index] += *earlier * fall;
             *earlier += 1;
         }
-        ranked.push((rank, candidate.finding));
     }
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().map(|(_, finding)| finding).collect()
+    order.sort_by_key(|&index| ranks[index]);
+
+    let findings = candidates.into_iter().map(|it| Some(it.finding));
+    let mut findings: Vec<Option<Finding>> = findings.collect();
+    let ranked = order.into_iter().filter_map(|index| findings[index].take());
+    ranked.collect()
 }

@@ -1,7 +1,7 @@
 //! The cases that the variants show in a file: which of them the original has too, and which they
 //! add.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::selection::JudgedPart;
 use crate::coverage::{Case, CaseId, CaseKind, Fate, MeasuredFile, Measurement, Place, Site};
@@ -95,8 +95,8 @@ impl Account<'_> {
         test.contains("==") || sentence.is_some_and(|it| it.template.contains("=="))
     }
 
-    /// Whether it speaks of what the original has as `own`.
-    pub fn is_about(&self, own: &Case, file: &MeasuredFile) -> bool {
+    /// Whether it speaks of what the original has as `own`. That of a flag must be in its function.
+    fn is_about(&self, own: &Case) -> bool {
         let holds_own = self.case.place.holds_start_of(own.place);
         match (&self.case.kind, &own.kind) {
             (CaseKind::Operand { .. }, CaseKind::Operand { .. }) => holds_own,
@@ -112,9 +112,63 @@ impl Account<'_> {
             ) => {
                 (operand, value) == (own_operand, own_value)
                     && own.place.start < self.case.place.start
-                    && file.function_at(own.place) == file.function_at(self.case.place)
             }
             _ => false,
         }
+    }
+}
+
+/// Finds the accounts of a case without a look at all those of its file.
+pub(super) struct AccountIndex<'m> {
+    file: &'m MeasuredFile,
+    accounts: Vec<Account<'m>>,
+    /// Indices of the accounts of flags, which stand apart from their operands, by function.
+    of_flags: HashMap<Option<usize>, Vec<usize>>,
+    /// Those of the others, by where they start.
+    by_start: Vec<usize>,
+    /// The most bytes that one of these spans.
+    longest: u32,
+}
+
+impl<'m> AccountIndex<'m> {
+    pub fn new(file: &'m MeasuredFile, accounts: Vec<Account<'m>>) -> Self {
+        let mut of_flags: HashMap<Option<usize>, Vec<usize>> = HashMap::new();
+        let mut by_start = Vec::new();
+        let mut longest = 0;
+        for (index, Account { case, .. }) in accounts.iter().enumerate() {
+            if matches!(case.kind, CaseKind::FlagOperand { .. }) {
+                let function = file.function_at(case.place);
+                of_flags.entry(function).or_default().push(index);
+            } else {
+                by_start.push(index);
+                longest = longest.max(case.place.end.saturating_sub(case.place.start));
+            }
+        }
+        by_start.sort_by_key(|&index| accounts[index].case.place.start);
+        Self {
+            file,
+            accounts,
+            of_flags,
+            by_start,
+            longest,
+        }
+    }
+
+    /// Those that speak of what the original has as `own`, in the order in which they were given.
+    pub fn about(&self, own: &Case) -> Vec<Account<'m>> {
+        let start_of = |&index: &usize| self.accounts[index].case.place.start;
+        let earliest = own.place.start.saturating_sub(self.longest);
+        let by_start = &self.by_start;
+        let first = by_start.partition_point(|it| start_of(it) < earliest);
+        let past = by_start.partition_point(|it| start_of(it) <= own.place.start);
+
+        let mut indices = by_start[first..past].to_vec();
+        if !self.of_flags.is_empty() {
+            let function = self.file.function_at(own.place);
+            indices.extend(self.of_flags.get(&function).into_iter().flatten());
+        }
+        indices.retain(|&index| self.accounts[index].is_about(own));
+        indices.sort_unstable();
+        indices.iter().map(|&index| self.accounts[index]).collect()
     }
 }

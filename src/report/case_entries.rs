@@ -35,16 +35,15 @@ pub(super) struct CaseEntry {
 pub(super) fn by_file(
     measurement: &Measurement,
     witnesses: &Witnesses,
+    nearest: &NearestTests<'_>,
     changed: Option<&ChangedLines>,
 ) -> Vec<Vec<CaseEntry>> {
-    let not_robust = own_cases(measurement).filter(|case| !case.tried.are_hit(&witnesses.robust));
-    let nearest = NearestTests::new(measurement, not_robust);
     let files = in_parallel(&measurement.files, |file| {
         let part = JudgedPart::of(file, changed)?;
         let cases = judge_cases(file, &part, witnesses).into_iter();
         Some(
             cases
-                .map(|it| entry(file, it, witnesses, &nearest))
+                .map(|it| entry(file, it, witnesses, nearest))
                 .collect(),
         )
     });
@@ -95,7 +94,8 @@ fn entry(
     let case = judged.case;
     let doubt = || case.doubt_given(&witnesses.all).map(doubts::reason);
     let is_function = matches!(case.kind, CaseKind::Entry { function: Some(_) });
-    let nearest_test = nearest.to(case).filter(|_| judged.state.is_lacking());
+    let is_lacking = judged.state.is_lacking();
+    let nearest_test = is_lacking.then(|| nearest.to(case)).flatten();
     CaseEntry {
         id: case.id.clone(),
         kind: case.kind.name(),

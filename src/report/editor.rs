@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::case_entries::{self, CaseEntry};
 use super::cases::{WORDING, never_tried};
 use crate::coverage::{Case, CaseId, ChangedLines, Measurement, Place};
-use crate::fragility::{CaseState, Finding, Findings, Witnesses};
+use crate::fragility::{CaseState, Finding, Findings, NearestTests, Witnesses};
 
 /// The code of a case that lowers case coverage and is no finding, as plain coverage shows it too.
 const UNTRIED_CASE: &str = "untried-case";
@@ -44,7 +44,8 @@ pub(crate) fn marks_of_run(
 ) -> MarksByPath {
     let scopes: Vec<_> = measurement.tests.iter().map(|test| test.scope).collect();
     let witnesses = Witnesses::new(measurement, &scopes);
-    let findings = Findings::new(measurement, &witnesses, changed, &WORDING);
+    let nearest = NearestTests::new(measurement);
+    let findings = Findings::new(measurement, &witnesses, &nearest, changed, &WORDING);
 
     let mut marks = MarksByPath::new();
     let mut marked_cases: HashSet<&CaseId> = HashSet::new();
@@ -63,7 +64,7 @@ pub(crate) fn marks_of_run(
     let files = measurement.files.iter();
     let cases = files.flat_map(|file| file.cases.iter().flatten());
     let cases: HashMap<&CaseId, &Case> = cases.map(|case| (&case.id, case)).collect();
-    let entries = case_entries::by_file(measurement, &witnesses, changed);
+    let entries = case_entries::by_file(measurement, &witnesses, &nearest, changed);
     for entry in entries.iter().flatten() {
         // The first gap on the way stands for all the cases behind it.
         let is_next_step = entry.state.is_lacking() && entry.is_within_reach;

@@ -21,8 +21,8 @@ use crate::coverage::{
 use crate::error::Result;
 use crate::flaky::rank::{Costs, JudgedGates, Ranking, rank_for_gates};
 use crate::fragility::{
-    Analysis, CaseState, Extensions, Figures, Finding, Findings, Gate, KnownCases, Policy, Verdict,
-    Witnesses,
+    Analysis, CaseState, Extensions, Figures, Finding, Findings, Gate, KnownCases, NearestTests,
+    Policy, Verdict, Witnesses,
 };
 use crate::git::RepositoryPaths;
 use crate::language::Language;
@@ -129,11 +129,16 @@ impl Report {
         tests.sort_by_key(|(test, _)| &test.id);
 
         // Only some steps go file by file, so the others run beside them.
-        let of_findings = || Findings::new(measurement, &witnesses, changed, &cases::WORDING);
         let of_cases = || {
-            let by_file = case_entries::by_file(measurement, &witnesses, changed);
-            let untried = case_entries::those(&by_file, CaseState::is_lacking);
-            (by_file, untried)
+            let nearest = NearestTests::new(measurement);
+            let entries = || {
+                let by_file = case_entries::by_file(measurement, &witnesses, &nearest, changed);
+                let untried = case_entries::those(&by_file, CaseState::is_lacking);
+                (by_file, untried)
+            };
+            let findings =
+                || Findings::new(measurement, &witnesses, &nearest, changed, &cases::WORDING);
+            both(findings, entries)
         };
         let of_elements = || {
             let mut listings = listing::list(measurement, &witnesses, &criteria, changed);
@@ -141,8 +146,8 @@ impl Report {
             let analysis = Analysis::new(measurement, &witnesses, &all_criteria, &indices, changed);
             (listings, analysis)
         };
-        let (findings, rest) = both(of_findings, || both(of_cases, of_elements));
-        let ((cases_by_file, untried_cases), (mut listings, analysis)) = rest;
+        let ((findings, entries), (mut listings, analysis)) = both(of_cases, of_elements);
+        let (cases_by_file, untried_cases) = entries;
         let analysis = analysis?;
 
         let unmeasured = omissions::unmeasured(measurement, changed);

@@ -13,7 +13,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::files::write_whole;
 use crate::fragility::Policy;
 use crate::git::RepositoryPaths;
-use crate::store::{decode, encode};
+use crate::store::{decode, encode_measured};
 
 pub(crate) const FILE: &str = "shard.firmcov";
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -68,7 +68,8 @@ pub(super) struct ShardFile<S = Shard> {
 
 pub(crate) fn write(folder: &Path, shard: &Shard) -> Result<()> {
     let version = VERSION.into();
-    write_whole(&folder.join(FILE), encode(&Stored { version, shard })?)
+    let content = encode_measured(&Stored { version, shard })?;
+    write_whole(&folder.join(FILE), content)
 }
 
 /// Whether `content` is, or once was, a shard.

@@ -4,53 +4,46 @@
 //! a migration too, so that an older firmcov refuses the whole store and overwrites nothing.
 //! Bitmaps keep roaring's own layout, and elements and places are lists of their fields.
 //!
-//! The same types read both versions. Version 1 has no owners of slots, and holds a case as the
-//! sentence that was shown for it.
-
-use std::io::{BufWriter, Read};
+//! The same types read both versions. Version 1 has no owners of slots, holds a case as the
+//! sentence that was shown for it, and has no list in parts.
 
 use flate2::Compression;
-use flate2::bufread::GzDecoder;
-use flate2::write::GzEncoder;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 use crate::files::require_version;
+use crate::packing::{pack, unpack};
 
 const MAGIC: &str = "firmcov data ";
 const VERSION: u32 = 2;
 
-/// Encodes a measurement, or a value that holds one.
 pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    let fault =
-        |cause: &dyn std::fmt::Display| Error::internal(format!("cannot encode data: {cause}"));
-    let header = format!("{MAGIC}{VERSION}\n").into_bytes();
-    let mut writer = BufWriter::with_capacity(1 << 16, GzEncoder::new(header, Compression::fast()));
-    rmp_serde::encode::write_named(&mut writer, value).map_err(|cause| fault(&cause))?;
-    writer
-        .into_inner()
-        .map_err(|cause| fault(cause.error()))?
-        .finish()
-        .map_err(|cause| fault(&cause))
+    encode_with(value, Compression::fast())
 }
 
-/// The inverse of [`encode`]. `origin` names the bytes in an error.
+/// For a measurement, or a value that holds one. Its long lists compress themselves, and a second
+/// pass over them would keep one core busy for nothing.
+pub(crate) fn encode_measured(value: &impl Serialize) -> Result<Vec<u8>> {
+    encode_with(value, Compression::none())
+}
+
+fn encode_with(value: &impl Serialize, compression: Compression) -> Result<Vec<u8>> {
+    let header = format!("{MAGIC}{VERSION}\n").into_bytes();
+    pack(header, value, compression)
+        .map_err(|cause| Error::internal(format!("cannot encode data: {cause}")))
+}
+
+/// The inverse of both ways to encode. `origin` names the bytes in an error.
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], origin: &str) -> Result<T> {
     let (version, body) = split_header(bytes)
         .ok_or_else(|| Error::input(format!("{origin} isn't firmcov's data")))?;
     require_version(origin, version, VERSION)?;
-    let damaged = |cause: &dyn std::fmt::Display| {
+    unpack(body).map_err(|cause| {
         Error::input(format!(
             "{origin} is damaged or cut short ({cause}); remove that file, and make it again"
         ))
-    };
-    // Unpacked whole first, so that the checksum is verified before anything is believed.
-    let mut unpacked = Vec::new();
-    GzDecoder::new(body)
-        .read_to_end(&mut unpacked)
-        .map_err(|cause| damaged(&cause))?;
-    rmp_serde::from_slice(&unpacked).map_err(|cause| damaged(&cause))
+    })
 }
 
 fn split_header(bytes: &[u8]) -> Option<(u32, &[u8])> {
@@ -69,15 +62,15 @@ mod tests {
 
     #[test]
     fn bitmaps_and_wide_vectors_survive() {
-        let vector = Vector {
-            evaluated: u128::MAX,
-            values: 1 << 100,
+        let vectors = [3, u128::from(u64::MAX), 1 << 64, u128::MAX].map(|evaluated| Vector {
+            evaluated,
+            values: evaluated / 2,
             outcome: true,
             slots: Slots::one(7),
-        };
-        let value = (vector, (0..200_000).step_by(3).collect::<Hits>());
+        });
+        let value = (vectors, (0..200_000).step_by(3).collect::<Hits>());
         assert_eq!(
-            decode::<(Vector, Hits)>(&encode(&value).unwrap(), "x").unwrap(),
+            decode::<([Vector; 4], Hits)>(&encode(&value).unwrap(), "x").unwrap(),
             value
         );
     }

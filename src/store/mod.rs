@@ -20,7 +20,7 @@ mod symptoms;
 mod times;
 
 pub(crate) use database::{DEFAULT_LAPSE_DAYS, Store};
-pub(crate) use encoding::{decode, encode};
+pub(crate) use encoding::{decode, encode, encode_measured};
 pub(crate) use evidence::{Evidence, LISTED_BY_USER};
 pub(crate) use flakes::{Flake, SeenIn};
 pub(crate) use history::{JobChoice, StoredHistory};

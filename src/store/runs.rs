@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::database::{Store, rows};
-use super::encoding::{decode, encode};
+use super::encoding::{decode, encode, encode_measured};
 use crate::coverage::{ChangedLines, Measurement, RunSummary};
 use crate::error::Result;
 use crate::fragility::Policy;
@@ -109,7 +109,7 @@ impl Store {
     ) -> Result<()> {
         context.time = self.now;
         if !context.is_whole() {
-            let content = encode(&StoredRun {
+            let content = encode_measured(&StoredRun {
                 context,
                 measurement,
             })?;
@@ -119,7 +119,7 @@ impl Store {
         if context.recall.is_some() && self.save_recall(&context, summary)? {
             return Ok(());
         }
-        let content = encode(measurement)?;
+        let content = encode_measured(measurement)?;
         let context_content = encode(&context)?;
         self.write(|connection| {
             put_document(connection, LATEST, &content)?;

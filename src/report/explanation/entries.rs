@@ -100,15 +100,14 @@ pub(super) fn entries_of(measurement: &Measurement, index: usize) -> Vec<Entry> 
             cases.push(case);
         }
     }
-    for case in gaps_of_variants(measurement, index, &witnesses) {
+    let nearest = NearestTests::new(measurement);
+    for case in gaps_of_variants(measurement, index, &witnesses, &nearest) {
         if let Some(state) = CaseState::of(case, &witnesses) {
             entries.push(of_case(case, state, false));
             cases.push(case);
         }
     }
 
-    let is_untried = |case: &&Case| !case.tried.are_hit(&witnesses.all);
-    let nearest = NearestTests::new(measurement, cases.iter().copied().filter(is_untried));
     let first_case = entries.len() - cases.len();
     for (entry, case) in entries[first_case..].iter_mut().zip(cases) {
         if entry.state == CaseState::Untried {
@@ -125,8 +124,9 @@ fn gaps_of_variants<'m>(
     measurement: &'m Measurement,
     index: usize,
     witnesses: &Witnesses,
+    nearest: &NearestTests<'_>,
 ) -> Vec<&'m Case> {
-    let findings = Findings::new(measurement, witnesses, None, &WORDING);
+    let findings = Findings::new(measurement, witnesses, nearest, None, &WORDING);
     let findings = findings.untried.iter().chain(&findings.flakily_tried);
     let mut wanted: HashSet<&CaseId> = findings.map(|finding| &finding.id).collect();
     for case in measurement.files[index].cases.iter().flatten() {
