@@ -183,6 +183,17 @@ impl JvmLaunch {
         self.arguments.splice(0..0, options);
     }
 
+    /// For JVMs that leave no processor to their compilers. Much of what a JVM compiles as it starts
+    /// never runs again, so code must be hotter to be compiled. The build's own options still win.
+    pub(super) fn tune_for_crowd(&mut self) {
+        // Java 8 lacks the second option. The build's own were checked by the JVM that listed tests.
+        let options = [
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "-XX:CompileThresholdScaling=10",
+        ];
+        self.arguments.splice(0..0, options.map(String::from));
+    }
+
     fn setting(&self, name: &str) -> Option<&Record> {
         self.settings.iter().find(|record| record.name() == name)
     }

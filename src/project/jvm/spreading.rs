@@ -1,6 +1,6 @@
 //! Runs the classes of one launch in several JVMs at once, where that is allowed and pays.
 
-use super::allowance::Allowance;
+use super::allowance::{Allowance, processors};
 use super::fork::{Fork, ForkResult};
 use super::listing::TestGroup;
 use super::records::Record;
@@ -61,10 +61,20 @@ fn run_stage(first: &Fork, stage: &Stage, choice: &[Record]) -> Result<Vec<ForkR
     let mut choice = choice.to_vec();
     choice.retain(|record| record.name() != "survey");
 
+    let mut launch = first.launch.clone();
+    if stage.len() > processors() {
+        launch.tune_for_crowd();
+    }
+
     let numbered: Vec<(usize, &Assignment)> = (1..).zip(stage).collect();
     side_by_side(&numbered, numbered.len(), |&(number, assignment)| {
         let skipped = Record::new("skip", &assignment.skipped_ids);
-        Fork { number, ..*first }.run_classes(&assignment.classes, &with(&choice, skipped))
+        let fork = Fork {
+            number,
+            launch: &launch,
+            ..*first
+        };
+        fork.run_classes(&assignment.classes, &with(&choice, skipped))
     })
 }
 
