@@ -6,10 +6,12 @@ use serde::Deserialize;
 
 use super::database::Store;
 use super::runs::{LATER_PART, LATEST, StoredRun};
+use crate::packing::in_parts;
 
 /// The part of a measurement that has the times.
 #[derive(Deserialize)]
 struct TimedTests {
+    #[serde(with = "in_parts")]
     tests: Vec<TimedTest>,
 }
 
