@@ -15,7 +15,7 @@ use crate::files::{path_between, write_if_different};
 use crate::language::Language;
 use crate::os::is_executable;
 use crate::project::tools;
-use crate::reuse::{Inputs, Mentions, bears_on_tests, is_configuration};
+use crate::reuse::{Inputs, Mentions, bears_on_tests, is_configuration, is_template};
 use crate::sandbox::{FileStates, Workshop};
 use crate::settings::Settings;
 use crate::syntax::MOST_BYTES;
@@ -57,6 +57,8 @@ pub(super) struct ReadInputs {
     pub inputs: Inputs,
     /// The texts of the files for which [`is_configuration`] holds.
     pub configuration: Vec<String>,
+    /// The texts of the files for which [`is_template`] holds.
+    pub templates: Vec<String>,
 }
 
 pub(super) fn read_inputs(
@@ -101,9 +103,25 @@ pub(super) fn read_inputs(
     inputs.setup.extend(variables(&texts));
     inputs.setup.extend(choices(settings));
     Ok(ReadInputs {
+        templates: templates_among(&inputs, workshop.snapshot())?,
         inputs,
         configuration,
     })
+}
+
+fn templates_among(inputs: &Inputs, snapshot: &Path) -> Result<Vec<String>> {
+    let sources = inputs.texts.iter();
+    let build_scripts = sources.filter(|(path, _)| Path::new(path).ends_with("build.rs"));
+    let build_scripts: Vec<&str> = build_scripts.map(|(_, text)| text.as_str()).collect();
+    let mut mentions = Mentions::new(&build_scripts);
+
+    let mut templates = Vec::new();
+    for path in inputs.files.keys() {
+        if !inputs.texts.contains_key(path) && is_template(path, &mut mentions) {
+            templates.extend(text_of(&snapshot.join(path))?);
+        }
+    }
+    Ok(templates)
 }
 
 /// Only what has changed since the last run is read. Without that record, all is.

@@ -111,6 +111,7 @@ impl Reuser {
             owners: &original.build.owners,
             probed: &self.probed,
             configuration: &self.read.configuration,
+            templates: &self.read.templates,
             code_of_build: &self.code_of_build,
             flaky: &self.flaky,
             rounds: self.rounds,

@@ -25,6 +25,8 @@ pub(crate) struct Present<'p> {
     pub probed: &'p BTreeMap<String, Vec<ProbedFunction>>,
     /// The texts of the files for which [`super::is_configuration`] holds.
     pub configuration: &'p [String],
+    /// The texts of the files for which [`super::is_template`] holds.
+    pub templates: &'p [String],
     /// The folders whose code the build itself may run.
     pub code_of_build: &'p [String],
     pub flaky: &'p BTreeSet<String>,
@@ -78,7 +80,7 @@ pub(crate) fn choose(earlier: &Results, present: &Present<'_>, since: &Disturban
         code: &code,
         sources: TestSources::new(&code),
         kept_state: kept_state.as_ref(),
-        impact: Impact::new(&code, present.configuration),
+        impact: Impact::new(&code, present.configuration, present.templates),
         reasons: BTreeMap::new(),
         changed_docs: None,
     };

@@ -223,7 +223,9 @@ impl<'t> Code<'t> {
             return Vec::new();
         }
         let outline = &file.outline;
-        let is_in_path = |&at: &usize| outline.text_at(at + 1) == ":" && outline.is_word(at);
+        let is_in_path = |&at: &usize| {
+            outline.is_word(at) && outline.text_at(at + 1) == ":" && outline.text_at(at + 2) == ":"
+        };
         let indices = self.declaration(id).tokens().filter(is_in_path);
         indices.map(|at| outline.text_at(at)).collect()
     }
@@ -247,6 +249,11 @@ impl<'t> Code<'t> {
 
     pub fn users_of(&self, name: &str) -> &[DeclarationId] {
         self.users.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// In no particular order.
+    pub fn used_names(&self) -> impl Iterator<Item = &'t str> {
+        self.users.keys().copied()
     }
 
     /// Whether only test code can name a declaration. `file` may be an earlier version.

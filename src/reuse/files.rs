@@ -27,6 +27,9 @@ const OUR_NAMES: &str = "firmcov.toml report.json report.html report.md report.s
     history.sqlite history.sqlite-journal";
 const NAMES_OF_OTHER_TOOLS: &str = ".gitignore .gitattributes .gitlab-ci.yml .editorconfig";
 const CONFIGURATION_EXTENSIONS: &str = "xml properties yml yaml gradle kts factories imports";
+/// Of grammars and templates that are compiled, or that can read a constant.
+const TEMPLATE_EXTENSIONS: &str = "lalrpop rustpeg y l rl g4 jj jjt flex jflex cup in tmpl tpl \
+    stpl j2 jinja jsp jte ftl vm";
 const OTHER_JVM_EXTENSIONS: &str = "kt groovy scala clj";
 
 /// A project's code and build scripts, which may name its other files.
@@ -68,9 +71,25 @@ pub(crate) fn bears_on_tests(path: &str, mentions: &mut Mentions<'_>) -> bool {
         return true;
     }
 
+    is_mentioned(path, mentions)
+}
+
+/// Whether a generator or a template engine may turn the file into code that names declarations.
+pub(crate) fn is_template(path: &str, in_build_scripts: &mut Mentions<'_>) -> bool {
+    let is_cargos_own = is_among(
+        path.rsplit('/').next().unwrap_or(path),
+        "Cargo.toml Cargo.lock",
+    );
+    is_among(extension_of(path), TEMPLATE_EXTENSIONS)
+        || path.split('/').any(|folder| folder == "templates")
+        || (!is_cargos_own && is_mentioned(path, in_build_scripts))
+}
+
+fn is_mentioned(path: &str, mentions: &mut Mentions<'_>) -> bool {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let mut signs = vec![format!("{name}\""), format!("{name}'"), format!("{name}<")];
     // A member of a workspace names its files from its own folder.
-    for outer in folders().filter(|it| !it.is_empty() && *it != "..") {
+    for outer in folder.split('/').filter(|it| !it.is_empty() && *it != "..") {
         signs.extend([
             format!("\"{outer}\""),
             format!("\"{outer}/"),

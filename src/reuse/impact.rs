@@ -7,15 +7,10 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use super::code::{Code, CodeFile, DeclarationId};
 use super::edits::Edits;
+use super::unspelled;
 use crate::coverage::{Cause, Reason};
 use crate::language::Language;
-use crate::syntax::is_among;
 use crate::syntax::outline::DeclarationKind;
-
-/// Attributes of Rust functions that leave them to be called by name, or by the test harness.
-const KNOWN_ATTRIBUTES: &str = "cfg_attr instrument case values fixture serial bench quickcheck";
-/// Rust macros that put a name together from pieces.
-const NAME_MAKERS: [&str; 2] = ["paste", "concat_idents"];
 
 /// Which declarations can use a name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,6 +24,8 @@ pub(super) struct Impact<'c, 't> {
     code: &'c Code<'t>,
     /// The texts in which a framework may find the name of a Java class.
     configuration: &'c [String],
+    /// A generator may turn these into code that no outline shows.
+    template_words: HashSet<&'c str>,
     /// The probed functions that may behave otherwise, by key.
     pub functions: BTreeMap<&'t str, Reason>,
     /// All declarations that may.
@@ -41,21 +38,24 @@ pub(super) struct Impact<'c, 't> {
     pub everything: Option<Reason>,
     /// These may use any name without spelling it.
     makers_of_names: Vec<DeclarationId>,
+    has_reflection: bool,
     announced: HashSet<(&'t str, Audience<'t>)>,
     waiting: VecDeque<(DeclarationId, Reason)>,
 }
 
 impl<'c, 't> Impact<'c, 't> {
-    pub fn new(code: &'c Code<'t>, configuration: &'c [String]) -> Self {
+    pub fn new(code: &'c Code<'t>, configuration: &'c [String], templates: &'c [String]) -> Self {
         Self {
             code,
             configuration,
+            template_words: unspelled::words_in(templates),
             functions: BTreeMap::new(),
             declarations: BTreeMap::new(),
             diminished_types: BTreeMap::new(),
             beyond_bodies: None,
             everything: None,
-            makers_of_names: makers_of_names(code),
+            makers_of_names: unspelled::makers_of_names(code),
+            has_reflection: unspelled::lists_members_by_reflection(code),
             announced: HashSet::new(),
             waiting: VecDeque::new(),
         }
@@ -142,13 +142,15 @@ impl<'c, 't> Impact<'c, 't> {
             }
             _ => self.spread_names(file, index, reason),
         }
+        let made_names = unspelled::names_made_for(self.code, file, index);
+        self.announce(&made_names, self.audience_of(file, index), reason);
         // A trait that is imported changes what any call of a method means.
         let is_rust = self.code.language == Language::Rust;
         if declaration.kind == DeclarationKind::Import && (is_rust || declaration.names.is_empty())
         {
             self.affect_file(file, index, reason);
         }
-        if declaration.acts_through_type
+        if (declaration.acts_through_type || self.has_reflection)
             && let Some(outer) = file.enclosing_type(index)
         {
             self.spread(file, outer, reason);
@@ -178,9 +180,17 @@ impl<'c, 't> Impact<'c, 't> {
             }
             // `r#type` and `a$b` are used word by word.
             let word = name.rsplit(['#', '$']).next().unwrap_or(name);
+            if audience == Audience::All && self.template_words.contains(word) {
+                self.everything.get_or_insert_with(|| reason.clone());
+            }
             for user in [self.code.users_of(word), &self.makers_of_names].concat() {
-                if self.is_among(user, audience) {
-                    self.affect(user, reason);
+                if !self.is_among(user, audience) {
+                    continue;
+                }
+                self.affect(user, reason);
+                if self.code.is_recorded(user) && unspelled::is_read_in_head(self.code, user, word)
+                {
+                    self.waiting.push_back((user, reason.clone()));
                 }
             }
         }
@@ -190,7 +200,7 @@ impl<'c, 't> Impact<'c, 't> {
         let file = &self.code.files[id.file];
         match audience {
             Audience::File(path) => file.path == path,
-            Audience::TestCode => self.code.is_only_for_tests(file, id.index),
+            Audience::TestCode => file.is_test || self.code.declaration(id).is_test_code,
             Audience::All => true,
         }
     }
@@ -234,9 +244,7 @@ impl<'c, 't> Impact<'c, 't> {
                     && (is_public || file.has_module_file_within(declaration.parent))
             }
             DeclarationKind::Function if is_rust => {
-                let is_known =
-                    |name: &&str| name.contains("test") || is_among(name, KNOWN_ATTRIBUTES);
-                declaration.name() == "main" || !declaration.annotations.iter().all(is_known)
+                declaration.name() == "main" || unspelled::has_unknown_attribute(declaration)
             }
             DeclarationKind::Type if !is_rust => self.is_configured(declaration.name()),
             _ => false,
@@ -251,18 +259,6 @@ impl<'c, 't> Impact<'c, 't> {
             })
         })
     }
-}
-
-fn makers_of_names(code: &Code<'_>) -> Vec<DeclarationId> {
-    let mut makers = Vec::new();
-    for name in NAME_MAKERS {
-        makers.extend(code.users_of(name).iter().filter(|&&id| {
-            let outline = &code.files[id.file].outline;
-            let tokens = code.declaration(id).tokens();
-            outline.has(tokens, "!")
-        }));
-    }
-    makers
 }
 
 fn change_of(file: &CodeFile<'_>, index: usize) -> Reason {

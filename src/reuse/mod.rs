@@ -17,10 +17,11 @@ mod test_sources;
 #[cfg(test)]
 mod tests;
 mod translation;
+mod unspelled;
 
 pub(crate) use choice::{Choice, Disturbance, Present, choose};
 pub(crate) use code::{ProbedFunction, ProbedStatement};
-pub(crate) use files::{Mentions, bears_on_tests, is_configuration};
+pub(crate) use files::{Mentions, bears_on_tests, is_configuration, is_template};
 pub(crate) use results::{Inputs, Results, StoredInvocation, TestResult};
 pub(crate) use review::review;
 pub(crate) use translation::Translation;

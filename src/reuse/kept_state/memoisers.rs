@@ -39,7 +39,7 @@ impl KeptState<'_, '_> {
     }
 
     /// Whether a token of a method names a field of the method's own object.
-    fn is_own_field(&self, method: DeclarationId, at: usize) -> bool {
+    pub(super) fn is_own_field(&self, method: DeclarationId, at: usize) -> bool {
         let outline = &self.code.files[method.file].outline;
         let inherited = self.visibility.inherited_by(method.file);
         let mut namesakes = self.fields.get(outline.text_at(at)).into_iter().flatten();

@@ -5,6 +5,7 @@
 
 mod calls;
 mod memoisers;
+mod mutators;
 mod test_reach;
 mod visibility;
 mod witnesses;
@@ -13,7 +14,7 @@ mod writes;
 use std::collections::{BTreeSet, HashMap};
 
 use calls::Calls;
-use visibility::Visibility;
+use visibility::{Files, Visibility};
 pub(super) use witnesses::{Tests, Witnesses};
 use writes::{Write, is_immutable, is_lambda_sign, is_local, is_qualified, write_at};
 
@@ -49,6 +50,8 @@ pub(super) struct KeptState<'c, 't> {
     code: &'c Code<'t>,
     /// By name.
     fields: HashMap<&'t str, Vec<DeclarationId>>,
+    /// The files of the methods that change their object, by name.
+    mutators: HashMap<&'t str, Files>,
     calls: Calls<'c, 't>,
     visibility: Visibility<'c, 't>,
 }
@@ -58,6 +61,7 @@ impl<'c, 't> KeptState<'c, 't> {
         let mut state = Self {
             code,
             fields: HashMap::new(),
+            mutators: HashMap::new(),
             calls: Calls::new(code),
             visibility: Visibility::new(code),
         };
@@ -72,6 +76,7 @@ impl<'c, 't> KeptState<'c, 't> {
                 }
             }
         }
+        state.find_mutators();
         state
     }
 
@@ -218,18 +223,20 @@ impl<'c, 't> KeptState<'c, 't> {
             let Some(fields) = self.fields.get(outline.text_at(at)) else {
                 continue;
             };
-            let Some(write) = write_at(outline, at) else {
-                continue;
-            };
-            if is_local(outline, &outline.declarations[index], at) {
+            let write = write_at(outline, at);
+            let is_mutated = |&field: &DeclarationId| self.calls_mutator_of(field, outline, at);
+            if (write.is_none() && !fields.iter().any(is_mutated))
+                || is_local(outline, &outline.declarations[index], at)
+            {
                 continue;
             }
             for &field in fields {
                 let home = &self.code.files[field.file];
                 let declaration = self.code.declaration(field);
                 let is_possible = match write {
-                    Write::Whole => !home.outline.has(declaration.tokens(), "final"),
-                    Write::Within | Write::Loader => !is_immutable(&home.outline, declaration),
+                    Some(Write::Whole) => !home.outline.has(declaration.tokens(), "final"),
+                    Some(_) => !is_immutable(&home.outline, declaration),
+                    None => is_mutated(&field),
                 };
                 let is_meant = || {
                     (home.path == file.path || !declaration.is_private)

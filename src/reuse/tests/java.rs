@@ -202,3 +202,102 @@ fn every_way_to_write_a_static_field_reaches_its_users() {
         ("pass()", "use(1 + last >= 2)", "a"),
     ]);
 }
+
+#[test]
+fn a_method_that_changes_its_object_writes_the_static_field_that_holds_it() {
+    let sample = Sample {
+        language: Language::Java,
+        files: &[
+            (
+                "src/main/java/p/Jar.java",
+                "class Jar {
+                    int level;
+                    Jar inner;
+                    void fill(int x) { level = x; }
+                    void topUp() { fill(9); }
+                    void pour() { inner.topUp(); }
+                    int peek(int x) { int level = x; level++; return level; }
+                }",
+            ),
+            (
+                "src/main/java/p/Gate.java",
+                "class Gate {
+                    static final Jar JAR = null;
+                    static final Paint PAINT = null;
+                    static void write() { pass(); }
+                    static void read() { use(JAR, PAINT); }
+                    static void idle() {}
+                }",
+            ),
+            (
+                "src/test/java/p/GateTest.java",
+                "class GateTest { @Test void a() {} @Test void b() {} @Test void c() {} }",
+            ),
+        ],
+        hits: &[
+            ("m:p.GateTest#a", "write"),
+            ("m:p.GateTest#b", "read"),
+            ("m:p.GateTest#c", "idle"),
+        ],
+    };
+    sample.check(&[
+        ("pass()", "JAR.fill(1)", "a b"),
+        ("pass()", "JAR.topUp()", "a b"),
+        ("pass()", "JAR.pour()", "a b"),
+        ("pass()", "JAR.peek(1)", "a"),
+        ("pass()", "PAINT.fill(1)", "a"),
+    ]);
+}
+
+/// Members that the JVM or a framework acts on, though no code names them.
+const UNSPELLED: Sample = Sample {
+    language: Language::Java,
+    files: &[
+        (
+            "src/main/java/p/Shop.java",
+            "class Paths { static final String LIST = \"/list\"; static final String KEY = \"id\"; }
+            class Api { @Route(Paths.LIST) int list() { return 200; } }
+            class Order { Order(@Named(Paths.KEY) int id) {} }
+            class Cart {
+                private static final long serialVersionUID = 1L;
+                static final Map RATES = null;
+                static final int UNUSED = 5;
+                int size() { return 0; }
+            }
+            class Router {
+                static void call() { serve(new Api()); }
+                static void parse() { read(Order.class); }
+                static void idle() { pass(); }
+            }",
+        ),
+        (
+            "src/test/java/p/ShopTest.java",
+            "class ShopTest { @Test void calls() {} }",
+        ),
+    ],
+    hits: &[
+        ("m:p.ShopTest#calls", "call"),
+        ("m:p.ShopTest#parses", "parse"),
+        ("m:p.ShopTest#shops", "size"),
+        ("m:p.ShopTest#idles", "idle"),
+    ],
+};
+
+#[test]
+fn a_constant_in_an_annotation_reaches_those_who_never_entered_the_method() {
+    UNSPELLED.check(&[("/list", "/all", "calls"), ("\"id", "\"key", "parses")]);
+}
+
+#[test]
+fn a_static_field_reaches_the_users_of_its_class_if_it_may_act_unnamed() {
+    UNSPELLED.check(&[
+        ("RATES = null", "RATES = Rates.ALL", "shops"),
+        ("1L", "2L", "shops"),
+        ("UNUSED = 5", "UNUSED = 6", ""),
+        (
+            "UNUSED = 5;",
+            "UNUSED = 6; } class Lister { Object all = type.getFields(); } class Rest {",
+            "shops",
+        ),
+    ]);
+}

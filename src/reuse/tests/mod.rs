@@ -76,12 +76,16 @@ impl Sample {
         earlier.owners = before.owners;
 
         let now = self.version(|text| text.replacen(old, new, 1));
+        let files = self.files.iter();
+        let templates = files.filter(|(path, _)| is_template(path, &mut Mentions::default()));
+        let templates: Vec<String> = templates.map(|(_, text)| text.to_string()).collect();
         let present = Present {
             language: self.language,
             inputs: &now.inputs,
             owners: &now.owners,
             probed: &now.probed,
             configuration: &["<listener>p.Listener</listener>".into()],
+            templates: &templates,
             code_of_build: &[],
             flaky: &BTreeSet::new(),
             rounds: 1,
@@ -157,5 +161,22 @@ fn prose_counts_only_where_code_names_it() {
     ] {
         let mentions = &mut Mentions::new(&code);
         assert_eq!(bears_on_tests(path, mentions), bears, "{path}");
+    }
+}
+
+#[test]
+fn a_template_is_known_by_its_kind_its_folder_or_a_build_script() {
+    let build_script = [r#"read("grammar/rules.txt"); watch("Cargo.toml")"#];
+    for (path, is_one) in [
+        ("src/calculator.lalrpop", true),
+        ("src/main/antlr4/Query.g4", true),
+        ("web/templates/page.html", true),
+        ("grammar/rules.txt", true),
+        ("grammar/more.txt", true),
+        ("tests/input.txt", false),
+        ("Cargo.toml", false),
+    ] {
+        let mentions = &mut Mentions::new(&build_script);
+        assert_eq!(is_template(path, mentions), is_one, "{path}");
     }
 }

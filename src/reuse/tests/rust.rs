@@ -186,3 +186,84 @@ const PASTED: Sample = Sample {
 fn a_macro_that_puts_names_together_may_use_any_declaration() {
     PASTED.check(&[("80", "81", "a"), ("{ 1 }", "{ 2 }", "b")]);
 }
+
+/// Code that frameworks and generators use.
+const UNSPELLED: Sample = Sample {
+    language: Language::Rust,
+    files: &[
+        (
+            "src/lib.rs",
+            r#"pub struct Request(u8);
+            fn create(request: Request) {}
+            pub fn route() { serve(create) }
+            pub struct Query(u16);
+            pub struct Search;
+            impl Handler<Query> for Search { fn handle(&self, query: Query) {} }
+            pub fn search() { serve(Search) }
+            pub struct Form(u32);
+            #[post("/")] fn submit(form: Form) {}
+            pub struct Point(u64);
+            fn shift(point: Point) {}
+            pub fn sometimes() { if false { shift(make()) } }
+            #[derive(Builder)] pub struct Config { #[builder(default = "3")] most: i8 }
+            #[automock] trait Clock { const TICK: i16; }
+            #[derive(Clone)] pub struct Map(i32);
+            pub fn build() { ConfigBuilder::new(); HashMap::new(); }
+            pub fn mock() { MockClock::new(); }
+            const LIMIT: u32 = 70;"#,
+        ),
+        ("templates/page.html", "{% if x > crate::LIMIT %}"),
+        (
+            "tests/suite.rs",
+            "#[test] fn served() {} #[test] fn refused() {} #[test] fn searches() {}
+            #[test] fn passes_by() {} #[test] fn builds() {} #[test] fn mocks() {}",
+        ),
+    ],
+    hits: &[
+        ("p::suite::served", "route create"),
+        ("p::suite::refused", "route"),
+        ("p::suite::searches", "search"),
+        ("p::suite::passes_by", "sometimes"),
+        ("p::suite::builds", "build"),
+        ("p::suite::mocks", "mock"),
+    ],
+};
+
+#[test]
+fn a_type_in_the_signature_of_a_handler_reaches_those_who_were_refused() {
+    UNSPELLED.check(&[
+        ("Request(u8)", "Request(i8)", "refused served"),
+        ("Query(u16)", "Query(i8)", "searches"),
+        ("Form(u32)", "Form(i8)", ALL),
+        ("Point(u64)", "Point(i8)", ""),
+    ]);
+}
+
+#[test]
+fn a_declaration_reaches_what_macros_and_templates_make_of_it() {
+    UNSPELLED.check(&[
+        (r#""3""#, r#""9""#, "builds"),
+        ("trait Clock {", "trait Clock: Send {", "mocks"),
+        ("Map(i32)", "Map(i8)", ""),
+        ("= 70", "= 80", ALL),
+    ]);
+}
+
+#[test]
+fn a_helper_reaches_a_test_module_that_other_code_names() {
+    let sample = Sample {
+        language: Language::Rust,
+        files: &[(
+            "src/lib.rs",
+            "pub fn f() {}
+            #[cfg(test)] use tests::Mock;
+            #[cfg(test)] mod fixtures { pub fn big() -> u32 { 7 } }
+            #[cfg(test)] mod tests {
+                #[test] fn high() { f(fixtures::big()) }
+                #[test] fn low() { f(1) }
+            }",
+        )],
+        hits: &[("p::lib::tests::high", "f"), ("p::lib::tests::low", "f")],
+    };
+    sample.check(&[("{ 7 }", "{ 2 }", "high")]);
+}

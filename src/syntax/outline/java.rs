@@ -11,8 +11,8 @@ const MODIFIERS: &str = "public protected private static final abstract default 
 const PLAIN_ANNOTATIONS: &str =
     "Override Deprecated SuppressWarnings SafeVarargs FunctionalInterface Nullable";
 /// Serialisation and other libraries look for these, even where they are private or static.
-const FOUND_BY_NAME: &str =
-    "readObject writeObject readResolve writeReplace valueOf of fromString provider suite main";
+const FOUND_BY_NAME: &str = "readObject writeObject readResolve writeReplace serialVersionUID \
+    valueOf of fromString provider suite main";
 
 pub(super) fn read_members(outline: &mut Outline<'_>, range: Range<usize>, parent: Option<usize>) {
     if outline.gives_up(&range, parent) {
@@ -69,6 +69,9 @@ fn read_member(outline: &mut Outline<'_>, range: Range<usize>, parent: Option<us
         }
         (_, Some(sign)) if parent.is_some() => {
             member.names = vec![outline.text_before(sign)];
+            for at in (sign..outline.past(sign)).filter(|&at| outline.text_at(at) == "@") {
+                read_annotation(outline, at, &mut member);
+            }
             describe_method(outline, &mut member, brace, is_static);
         }
         _ => member.names = vec![keyword],
@@ -90,21 +93,27 @@ fn read_modifiers<'t>(
             member.is_private |= text == "private";
             next += 1;
         } else if text == "@" && outline.text_at(next + 1) != "interface" {
-            next += 2;
-            while outline.text_at(next) == "." {
-                next += 2;
-            }
-            if !is_among(outline.text_before(next), PLAIN_ANNOTATIONS) {
-                member.annotations.push(outline.text_before(next));
-            }
-            if outline.text_at(next) == "(" {
-                next = outline.past(next);
-            }
+            next = read_annotation(outline, next, member);
         } else {
             break;
         }
     }
     next.min(range.end)
+}
+
+/// `at` is that of its `@`. Gives the index after it.
+fn read_annotation<'t>(outline: &Outline<'t>, at: usize, member: &mut Declaration<'t>) -> usize {
+    let mut next = at + 2;
+    while outline.text_at(next) == "." {
+        next += 2;
+    }
+    if !is_among(outline.text_before(next), PLAIN_ANNOTATIONS) {
+        member.annotations.push(outline.text_before(next));
+    }
+    if outline.text_at(next) == "(" {
+        next = outline.past(next);
+    }
+    next
 }
 
 fn add_type<'t>(outline: &mut Outline<'t>, mut head: Declaration<'t>, at: usize, brace: usize) {
@@ -174,13 +183,20 @@ fn describe_field<'t>(
     let is_in_interface = outer.is_some_and(|outer| outline.has(outer.head.clone(), "interface"));
     if is_marked_static || is_in_interface {
         field.kind = DeclarationKind::Value;
-        // A call in its value runs whenever the class is first used.
-        field.acts_through_type = outline.has(field.head.clone(), "(");
+        // Its value is made whenever the class is first used. A name in it may call a method, or
+        // begin the initialiser of another class.
+        let is_name = |at| outline.is_word(at) && !is_literal(outline.text_at(at));
+        field.acts_through_type =
+            (typed_names.end..field.head.end).any(is_name) || is_among(field.name(), FOUND_BY_NAME);
     } else {
         field.kind = DeclarationKind::Field;
         field.acts_through_type = true;
     }
     field.acts_through_type |= !field.annotations.is_empty();
+}
+
+fn is_literal(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_digit()) || is_among(word, "true false null")
 }
 
 fn describe_method(

@@ -53,6 +53,7 @@ pub(crate) struct Declaration<'t> {
     /// Empty but for a function.
     pub body: Range<usize>,
     /// The names of its annotations or attributes, without those that only speak to the compiler.
+    /// Those of a Java method's parameters are among them.
     pub annotations: Vec<&'t str>,
     /// No other file can name it.
     pub is_private: bool,
