@@ -111,7 +111,7 @@ pub(super) fn read_inputs(
 
 fn templates_among(inputs: &Inputs, snapshot: &Path) -> Result<Vec<String>> {
     let sources = inputs.texts.iter();
-    let build_scripts = sources.filter(|(path, _)| Path::new(path).ends_with("build.rs"));
+    let build_scripts = sources.filter(|(path, text)| is_of_build_script(path, text));
     let build_scripts: Vec<&str> = build_scripts.map(|(_, text)| text.as_str()).collect();
     let mut mentions = Mentions::new(&build_scripts);
 
@@ -122,6 +122,15 @@ fn templates_among(inputs: &Inputs, snapshot: &Path) -> Result<Vec<String>> {
         }
     }
     Ok(templates)
+}
+
+/// Cargo isn't asked, since a run with nothing changed would wait for it.
+fn is_of_build_script(path: &str, text: &str) -> bool {
+    let mut steps = path.split('/');
+    path.ends_with(".rs")
+        && (steps.any(|step| step == "build" || step == "build.rs")
+            || text.contains(r#"var("OUT_DIR")"#)
+            || text.contains(r#"var_os("OUT_DIR")"#))
 }
 
 /// Only what has changed since the last run is read. Without that record, all is.
@@ -218,6 +227,14 @@ mod tests {
             assert!(names.contains(name), "{name}");
         }
         assert!(!names.contains("PWD") && !names.contains("OTHER"));
+    }
+
+    #[test]
+    fn a_build_script_is_known_by_its_place_or_by_its_output() {
+        assert!(is_of_build_script("core/build.rs", ""));
+        assert!(is_of_build_script("build/tables.rs", ""));
+        assert!(is_of_build_script("make.rs", r#"env::var_os("OUT_DIR")"#));
+        assert!(!is_of_build_script("src/lib.rs", r#"env!("OUT_DIR")"#));
     }
 
     #[test]

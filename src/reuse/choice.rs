@@ -9,6 +9,7 @@ use super::impact::Impact;
 use super::kept_state::{KeptState, Tests, Witnesses};
 use super::results::{Inputs, Results, TestResult, slots_of};
 use super::test_sources::{TestSources, is_doc_test};
+use super::unspelled::is_in_scanned_class;
 use crate::coverage::{Cause, Hits, Reason, SlotOwner};
 use crate::language::Language;
 use crate::project::{Reused, shard_unit};
@@ -287,11 +288,14 @@ impl<'t> Chooser<'_, 't> {
     fn follow_kept_state(&mut self, since: &Disturbance) -> Step {
         // A container finds classes by scanning for them.
         let declarations = self.impact.declarations.iter();
-        let mut in_production = declarations.filter(|(id, _)| {
-            let is_production = self.code.files[id.file].is_probed;
-            is_production && !self.code.is_recorded(**id)
+        let mut found_by_scan = declarations.filter(|&(&id, _)| {
+            if self.code.files[id.file].is_probed {
+                !self.code.is_recorded(id)
+            } else {
+                is_in_scanned_class(self.code, id)
+            }
         });
-        if let Some((_, reason)) = in_production.next() {
+        if let Some((_, reason)) = found_by_scan.next() {
             self.add_container(&reason.clone());
         } else if let Some((_, reason)) = self.impact.diminished_types.first_key_value() {
             self.add_container(&reason.clone());

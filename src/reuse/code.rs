@@ -223,6 +223,10 @@ impl<'t> Code<'t> {
             return Vec::new();
         }
         let outline = &file.outline;
+        // As in `use mocks as clock`.
+        if self.declaration(id).kind == DeclarationKind::Import {
+            return outline.words(self.declaration(id).tokens()).collect();
+        }
         let is_in_path = |&at: &usize| {
             outline.is_word(at) && outline.text_at(at + 1) == ":" && outline.text_at(at + 2) == ":"
         };

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use crate::syntax::TokenKind;
 use crate::syntax::outline::{DeclarationKind, Outline};
 
-/// Declarations by their indices. One whose head has changed is both removed and added.
+/// Declarations by their indices. One whose head has changed is both removed and added. A method
+/// that now follows one that it stood before counts as added.
 #[derive(Default)]
 pub(super) struct Edits {
     pub removed: Vec<usize>,
@@ -31,6 +32,7 @@ impl Edits {
 
         let mut edits = Self::default();
         let mut last_in_order = None;
+        let mut last_method_by_type = HashMap::new();
         for (index, declaration) in present.declarations.iter().enumerate() {
             let namesakes = unmatched.get_mut(&full_head(present, index));
             let Some(old) = namesakes.and_then(Vec::pop) else {
@@ -43,6 +45,13 @@ impl Edits {
                     earlier: old,
                     present: index,
                 });
+            }
+            // A framework may take a type's methods in their order, as Spring does beans.
+            if declaration.kind == DeclarationKind::Function && declaration.acts_through_type {
+                let last = last_method_by_type.insert(declaration.parent, old);
+                if last > Some(old) {
+                    edits.added.push(index);
+                }
             }
             if has_a_place(declaration.kind) {
                 edits.is_reordered |= last_in_order > Some(old);

@@ -40,6 +40,9 @@ pub(super) struct Impact<'c, 't> {
     makers_of_names: Vec<DeclarationId>,
     has_reflection: bool,
     announced: HashSet<(&'t str, Audience<'t>)>,
+    /// The types whose made types have been announced.
+    with_made_types: HashSet<(&'t str, Audience<'t>)>,
+    changed_heads: HashSet<DeclarationId>,
     waiting: VecDeque<(DeclarationId, Reason)>,
 }
 
@@ -57,6 +60,8 @@ impl<'c, 't> Impact<'c, 't> {
             makers_of_names: unspelled::makers_of_names(code),
             has_reflection: unspelled::lists_members_by_reflection(code),
             announced: HashSet::new(),
+            with_made_types: HashSet::new(),
+            changed_heads: HashSet::new(),
             waiting: VecDeque::new(),
         }
     }
@@ -142,8 +147,9 @@ impl<'c, 't> Impact<'c, 't> {
             }
             _ => self.spread_names(file, index, reason),
         }
-        let made_names = unspelled::names_made_for(self.code, file, index);
-        self.announce(&made_names, self.audience_of(file, index), reason);
+        if unspelled::has_made_types(file, index, self.code.language) {
+            self.announce_made_types(declaration.name(), self.audience_of(file, index), reason);
+        }
         // A trait that is imported changes what any call of a method means.
         let is_rust = self.code.language == Language::Rust;
         if declaration.kind == DeclarationKind::Import && (is_rust || declaration.names.is_empty())
@@ -188,11 +194,34 @@ impl<'c, 't> Impact<'c, 't> {
                     continue;
                 }
                 self.affect(user, reason);
-                if self.code.is_recorded(user) && unspelled::is_read_in_head(self.code, user, word)
-                {
-                    self.waiting.push_back((user, reason.clone()));
+                if self.has_in_head(user, word) {
+                    self.follow_if_handler(user, reason);
                 }
             }
+        }
+    }
+
+    fn announce_made_types(&mut self, name: &'t str, audience: Audience<'t>, reason: &Reason) {
+        if self.with_made_types.insert((name, audience)) {
+            let mut names = Vec::from_iter(self.code.used_names().filter(|it| it.contains(name)));
+            names.sort_unstable();
+            self.announce(&names, audience, reason);
+        }
+    }
+
+    fn has_in_head(&self, id: DeclarationId, word: &str) -> bool {
+        let declaration = self.code.declaration(id);
+        let outline = &self.code.files[id.file].outline;
+        word != declaration.name() && outline.words(declaration.head.clone()).any(|it| it == word)
+    }
+
+    /// For a function whose head may mean something else. Its probes don't tell who has read that.
+    fn follow_if_handler(&mut self, id: DeclarationId, reason: &Reason) {
+        if self.code.is_recorded(id)
+            && self.changed_heads.insert(id)
+            && unspelled::is_handler(self.code, id)
+        {
+            self.waiting.push_back((id, reason.clone()));
         }
     }
 
@@ -215,6 +244,7 @@ impl<'c, 't> Impact<'c, 't> {
                 && self.is_among(id, audience)
             {
                 self.affect(id, reason);
+                self.follow_if_handler(id, reason);
             }
         }
     }

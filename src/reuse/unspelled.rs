@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use super::code::{Code, CodeFile, DeclarationId};
+use super::kept_state::is_test_method;
 use crate::language::Language;
 use crate::syntax::is_among;
 use crate::syntax::outline::{Declaration, DeclarationKind};
@@ -48,27 +49,21 @@ pub(super) fn lists_members_by_reflection(code: &Code<'_>) -> bool {
     code.language == Language::Java && MEMBER_LISTS.iter().any(is_used)
 }
 
-/// What a Rust macro may have declared for a type, such as `ConfigBuilder` or `MockClock`.
-pub(super) fn names_made_for<'t>(
-    code: &Code<'t>,
-    file: &CodeFile<'_>,
-    index: usize,
-) -> Vec<&'t str> {
-    let declaration = &file.outline.declarations[index];
-    if code.language != Language::Rust
-        || declaration.kind != DeclarationKind::Type
-        || !has_declaring_macro(file, declaration)
-    {
-        return Vec::new();
+/// Whether a macro or an annotation processor may declare further types for this one, whose names
+/// then hold its own: `ConfigBuilder`, `MockClock`, `ImmutableConfig`.
+pub(super) fn has_made_types(file: &CodeFile<'_>, index: usize, language: Language) -> bool {
+    let declarations = &file.outline.declarations;
+    let declaration = &declarations[index];
+    if declaration.kind != DeclarationKind::Type {
+        return false;
     }
-    let is_declared = |word: &str| {
-        let mut users = code.users_of(word).iter();
-        users.any(|&id| code.declaration(id).names.contains(&word))
-    };
-    let is_made = |word: &&str| word.contains(declaration.name()) && !is_declared(word);
-    let mut names: Vec<&str> = code.used_names().filter(is_made).collect();
-    names.sort_unstable();
-    names
+    match language {
+        Language::Rust => has_declaring_macro(file, declaration),
+        Language::Java => {
+            let mut members = declarations.iter().filter(|it| it.parent == Some(index));
+            !declaration.annotations.is_empty() || members.any(|it| !it.annotations.is_empty())
+        }
+    }
 }
 
 fn has_declaring_macro(file: &CodeFile<'_>, declaration: &Declaration<'_>) -> bool {
@@ -82,15 +77,11 @@ fn has_declaring_macro(file: &CodeFile<'_>, declaration: &Declaration<'_>) -> bo
     derives_more || attributes.any(|name| !is_among(name, PLAIN_DERIVES))
 }
 
-/// Whether a framework may act on `word` in the head of a function that it then doesn't enter, as
-/// a web server does when it matches a route or refuses a request's body.
-pub(super) fn is_read_in_head(code: &Code<'_>, function: DeclarationId, word: &str) -> bool {
+/// Whether a framework may act on the head of a function that it then doesn't enter, as a web
+/// server does when it matches a route or refuses a request's body.
+pub(super) fn is_handler(code: &Code<'_>, function: DeclarationId) -> bool {
     let file = &code.files[function.file];
     let declaration = code.declaration(function);
-    let mut in_head = file.outline.words(declaration.head.clone());
-    if word == declaration.name() || !in_head.any(|it| it == word) {
-        return false;
-    }
     match code.language {
         Language::Java => {
             let mut lineage = file.enclosing_type(function.index).into_iter();
@@ -114,6 +105,21 @@ fn is_passed_on(code: &Code<'_>, name: &str) -> bool {
                 && !is_among(outline.text_before(at), "fn .")
                 && outline.text_at(at + 1) != "("
         })
+    })
+}
+
+/// Whether a container may find a Java declaration of test code by scanning, as it does a fake
+/// that is marked `@Component`.
+pub(super) fn is_in_scanned_class(code: &Code<'_>, id: DeclarationId) -> bool {
+    let outline = &code.files[id.file].outline;
+    let has_tests = |class: usize| {
+        let mut members = outline.declarations.iter();
+        members.any(|it| it.parent == Some(class) && is_test_method(it))
+    };
+    let mut lineage = std::iter::once(id.index).chain(outline.ancestors(id.index));
+    lineage.any(|index| {
+        let class = &outline.declarations[index];
+        class.kind == DeclarationKind::Type && !class.annotations.is_empty() && !has_tests(index)
     })
 }
 

@@ -6,6 +6,7 @@
 mod calls;
 mod memoisers;
 mod mutators;
+mod static_writes;
 mod test_reach;
 mod visibility;
 mod witnesses;
@@ -14,9 +15,11 @@ mod writes;
 use std::collections::{BTreeSet, HashMap};
 
 use calls::Calls;
+use static_writes::{Getter, StaticWrite};
+pub(super) use test_reach::is_test_method;
 use visibility::{Files, Visibility};
 pub(super) use witnesses::{Tests, Witnesses};
-use writes::{Write, is_immutable, is_lambda_sign, is_local, is_qualified, write_at};
+use writes::is_lambda_sign;
 
 use super::code::{Code, CodeFile, DeclarationId};
 use super::results::Results;
@@ -40,18 +43,14 @@ pub(super) struct Keepers {
     pub in_container: Option<DeclarationId>,
 }
 
-pub(super) struct StaticWrite {
-    pub field: DeclarationId,
-    /// The token that names it.
-    at: usize,
-}
-
 pub(super) struct KeptState<'c, 't> {
     code: &'c Code<'t>,
     /// By name.
     fields: HashMap<&'t str, Vec<DeclarationId>>,
     /// The files of the methods that change their object, by name.
     mutators: HashMap<&'t str, Files>,
+    /// By name.
+    getters: HashMap<&'t str, Vec<Getter>>,
     calls: Calls<'c, 't>,
     visibility: Visibility<'c, 't>,
 }
@@ -62,6 +61,7 @@ impl<'c, 't> KeptState<'c, 't> {
             code,
             fields: HashMap::new(),
             mutators: HashMap::new(),
+            getters: HashMap::new(),
             calls: Calls::new(code),
             visibility: Visibility::new(code),
         };
@@ -77,6 +77,7 @@ impl<'c, 't> KeptState<'c, 't> {
             }
         }
         state.find_mutators();
+        state.find_getters();
         state
     }
 
@@ -213,42 +214,6 @@ impl<'c, 't> KeptState<'c, 't> {
         if is_started_by_container(file, id.index) {
             keepers.in_container = Some(keepers.in_container.map_or(id, |it| it.min(id)));
         }
-    }
-
-    /// The static fields that a method may change. `file` may be an earlier version.
-    pub fn statics_written(&self, file: &CodeFile<'_>, index: usize) -> Vec<StaticWrite> {
-        let outline = &file.outline;
-        let mut written = Vec::new();
-        for at in outline.declarations[index].body.clone() {
-            let Some(fields) = self.fields.get(outline.text_at(at)) else {
-                continue;
-            };
-            let write = write_at(outline, at);
-            let is_mutated = |&field: &DeclarationId| self.calls_mutator_of(field, outline, at);
-            if (write.is_none() && !fields.iter().any(is_mutated))
-                || is_local(outline, &outline.declarations[index], at)
-            {
-                continue;
-            }
-            for &field in fields {
-                let home = &self.code.files[field.file];
-                let declaration = self.code.declaration(field);
-                let is_possible = match write {
-                    Some(Write::Whole) => !home.outline.has(declaration.tokens(), "final"),
-                    Some(_) => !is_immutable(&home.outline, declaration),
-                    None => is_mutated(&field),
-                };
-                let is_meant = || {
-                    (home.path == file.path || !declaration.is_private)
-                        && (is_qualified(outline, at)
-                            || self.visibility.needs_no_qualifier(file, field.file))
-                };
-                if declaration.kind == DeclarationKind::Value && is_possible && is_meant() {
-                    written.push(StaticWrite { field, at });
-                }
-            }
-        }
-        written
     }
 }
 

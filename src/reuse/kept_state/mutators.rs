@@ -49,7 +49,7 @@ impl KeptState<'_, '_> {
         })
     }
 
-    /// Whether the name at `at` is followed by a call of a method that changes what `field` holds.
+    /// Whether the token `at` is followed by a call of a method that changes what `field` holds.
     pub(super) fn calls_mutator_of(
         &self,
         field: DeclarationId,
@@ -64,9 +64,13 @@ impl KeptState<'_, '_> {
         else {
             return false;
         };
-        let tokens = self.code.declaration(field).tokens();
-        let words = self.code.files[field.file].outline.words(tokens);
-        let types = self.visibility.homes_of(words);
+        let home = &self.code.files[field.file].outline;
+        let declaration = self.code.declaration(field);
+        let mut types = self.visibility.homes_of(home.words(declaration.tokens()));
+        // An enum's constant doesn't spell its type.
+        if declaration.kind == DeclarationKind::Value && !home.has(declaration.tokens(), "static") {
+            types.insert(field.file as u32);
+        }
 
         // The method may stand in the field's type, in a supertype or in a subtype.
         let supertypes_of = |file: u32| self.visibility.inherited_by(file as usize);

@@ -158,7 +158,7 @@ fn unnamed_helpers(ids: &[&str], code: &Code<'_>, visibility: &Visibility<'_, '_
     test_code - visibility.reachable_from(&test_classes)
 }
 
-pub(super) fn is_test_method(declaration: &Declaration<'_>) -> bool {
+pub(in crate::reuse) fn is_test_method(declaration: &Declaration<'_>) -> bool {
     let mut annotations = declaration.annotations.iter();
     declaration.kind == DeclarationKind::Function && annotations.any(|it| it.ends_with("Test"))
 }

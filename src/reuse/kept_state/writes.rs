@@ -23,7 +23,7 @@ pub(super) enum Write {
     Loader,
 }
 
-/// How the code changes the variable whose name stands at `at`, if it does.
+/// How the code changes the variable whose name, or the call of whose getter, ends at `at`.
 pub(super) fn write_at(outline: &Outline<'_>, at: usize) -> Option<Write> {
     let is_declared_here =
         at > 0 && outline.is_word(at - 1) && !is_among(outline.text_before(at), NO_TYPES);
@@ -73,10 +73,7 @@ fn is_shift_assignment(outline: &Outline<'_>, at: usize) -> bool {
 
 /// As in `++count` or `--Stock.count`.
 fn follows_step(outline: &Outline<'_>, at: usize) -> bool {
-    let mut first = at;
-    while first >= 2 && outline.text_before(first) == "." {
-        first -= 2;
-    }
+    let first = start_of_path(outline, at);
     let sign = outline.text_before(first);
     is_among(sign, "+ -") && outline.text_before(first - 1) == sign
 }
@@ -114,4 +111,13 @@ pub(super) fn is_local(outline: &Outline<'_>, method: &Declaration<'_>, at: usiz
 /// By anything but `this`.
 pub(super) fn is_qualified(outline: &Outline<'_>, at: usize) -> bool {
     outline.text_before(at) == "." && outline.text_before(at - 1) != "this"
+}
+
+/// That of `a` for the `c` of `a.b.c`.
+pub(super) fn start_of_path(outline: &Outline<'_>, last: usize) -> usize {
+    let mut start = last;
+    while start >= 2 && outline.text_before(start) == "." {
+        start -= 2;
+    }
+    start
 }

@@ -213,6 +213,8 @@ fn a_method_that_changes_its_object_writes_the_static_field_that_holds_it() {
                 "class Jar {
                     int level;
                     Jar inner;
+                    static Jar shared() { return Gate.JAR; }
+                    static Jar fresh() { return new Jar(); }
                     void fill(int x) { level = x; }
                     void topUp() { fill(9); }
                     void pour() { inner.topUp(); }
@@ -220,12 +222,16 @@ fn a_method_that_changes_its_object_writes_the_static_field_that_holds_it() {
                 }",
             ),
             (
+                "src/main/java/p/Tank.java",
+                "enum Tank { ONLY; int litres; void flood() { litres = 9; } }",
+            ),
+            (
                 "src/main/java/p/Gate.java",
                 "class Gate {
                     static final Jar JAR = null;
                     static final Paint PAINT = null;
                     static void write() { pass(); }
-                    static void read() { use(JAR, PAINT); }
+                    static void read() { use(JAR, PAINT, Tank.ONLY); }
                     static void idle() {}
                 }",
             ),
@@ -244,6 +250,14 @@ fn a_method_that_changes_its_object_writes_the_static_field_that_holds_it() {
         ("pass()", "JAR.fill(1)", "a b"),
         ("pass()", "JAR.topUp()", "a b"),
         ("pass()", "JAR.pour()", "a b"),
+        ("pass()", "Tank.ONLY.flood()", "a b"),
+        ("pass()", "Jar.shared().fill(1)", "a b"),
+        ("pass()", "Jar.shared().level = 1", "a b"),
+        ("pass()", "Jar it = JAR; it.fill(1)", "a b"),
+        ("pass()", "var it = Jar.shared(); it.level++", "a b"),
+        ("pass()", "Jar it = JAR; it = Jar.fresh()", "a"),
+        ("pass()", "Jar.fresh().fill(1)", "a"),
+        ("pass()", "Tank.shared().fill(1)", "a"),
         ("pass()", "JAR.peek(1)", "a"),
         ("pass()", "PAINT.fill(1)", "a"),
     ]);
@@ -264,7 +278,9 @@ const UNSPELLED: Sample = Sample {
                 static final int UNUSED = 5;
                 int size() { return 0; }
             }
+            @Immutable interface Config { int most(); }
             class Router {
+                static void configure() { ImmutableConfig.builder(); }
                 static void call() { serve(new Api()); }
                 static void parse() { read(Order.class); }
                 static void idle() { pass(); }
@@ -278,6 +294,7 @@ const UNSPELLED: Sample = Sample {
     hits: &[
         ("m:p.ShopTest#calls", "call"),
         ("m:p.ShopTest#parses", "parse"),
+        ("m:p.ShopTest#configures", "configure"),
         ("m:p.ShopTest#shops", "size"),
         ("m:p.ShopTest#idles", "idle"),
     ],
@@ -298,6 +315,58 @@ fn a_static_field_reaches_the_users_of_its_class_if_it_may_act_unnamed() {
             "UNUSED = 5;",
             "UNUSED = 6; } class Lister { Object all = type.getFields(); } class Rest {",
             "shops",
+        ),
+    ]);
+}
+
+#[test]
+fn an_annotated_type_reaches_the_users_of_what_is_generated_from_it() {
+    UNSPELLED.check(&[("int most();", "int most(); int least();", "configures")]);
+}
+
+#[test]
+fn a_container_meets_scanned_fakes_and_takes_beans_in_their_order() {
+    let sample = Sample {
+        language: Language::Java,
+        files: &[
+            (
+                "src/main/java/p/App.java",
+                "@Configuration class App { @Bean Rule one() {} @Bean Rule two() {} }",
+            ),
+            (
+                "src/main/java/p/Shop.java",
+                "class Shop { static void open() {} static void shut() {} }",
+            ),
+            (
+                "src/test/java/p/FakeClock.java",
+                "@Component class FakeClock implements Clock { public int hour() { return 9; } }",
+            ),
+            (
+                "src/test/java/p/WiredTest.java",
+                "import org.springframework.*; class WiredTest { @Test void wired() {} }",
+            ),
+            (
+                "src/test/java/p/PlainTest.java",
+                "@Tag(QUICK) class PlainTest { @Test void plain() { check(1); } }",
+            ),
+        ],
+        hits: &[
+            ("m:p.WiredTest#wired", "open"),
+            ("m:p.PlainTest#plain", "open"),
+        ],
+    };
+    sample.check(&[
+        ("return 9", "return 2", "wired"),
+        ("check(1)", "check(2)", "plain"),
+        (
+            "one() {} @Bean Rule two()",
+            "two() {} @Bean Rule one()",
+            "wired",
+        ),
+        (
+            "open() {} static void shut()",
+            "shut() {} static void open()",
+            "",
         ),
     ]);
 }

@@ -208,6 +208,7 @@ const UNSPELLED: Sample = Sample {
             #[derive(Builder)] pub struct Config { #[builder(default = "3")] most: i8 }
             #[automock] trait Clock { const TICK: i16; }
             #[derive(Clone)] pub struct Map(i32);
+            use config::ConfigBuilder;
             pub fn build() { ConfigBuilder::new(); HashMap::new(); }
             pub fn mock() { MockClock::new(); }
             const LIMIT: u32 = 70;"#,
@@ -266,4 +267,30 @@ fn a_helper_reaches_a_test_module_that_other_code_names() {
         hits: &[("p::lib::tests::high", "f"), ("p::lib::tests::low", "f")],
     };
     sample.check(&[("{ 7 }", "{ 2 }", "high")]);
+}
+
+#[test]
+fn an_import_leads_a_change_to_production_code_and_to_handlers() {
+    let sample = Sample {
+        language: Language::Rust,
+        files: &[
+            (
+                "src/lib.rs",
+                "#[cfg(test)] mod fake { pub const HOUR: u32 = 9; }
+                #[cfg(test)] use fake as clock;
+                pub fn is_open() -> bool { clock::HOUR > 8 }
+                pub fn route() { serve(handlers::create) }",
+            ),
+            ("src/handlers.rs", "use v1::*; pub fn create(_: Body) {}"),
+            (
+                "tests/suite.rs",
+                "#[test] fn opens() {} #[test] fn refused() {}",
+            ),
+        ],
+        hits: &[
+            ("p::suite::opens", "is_open"),
+            ("p::suite::refused", "route"),
+        ],
+    };
+    sample.check(&[("= 9", "= 2", "opens"), ("v1::*", "v2::*", "refused")]);
 }
