@@ -80,6 +80,8 @@ pub fn binary() -> OsString {
 pub fn command(folder: &Path) -> Command {
     let mut command = Command::new(binary());
     command.current_dir(folder).env("LC_ALL", "C.UTF-8");
+    // The JVMs of these small projects end before their optimising compiler pays.
+    command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
     // The tests may themselves run in the CI of a pull request.
     for variable in [
         "GITHUB_REF",

@@ -231,6 +231,16 @@ fn a_shard_of_the_second_format_keeps_its_cases() {
 }
 
 #[test]
+fn a_shard_with_lists_in_parts_keeps_its_cases_and_tests() {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/shard-2-in-parts");
+    let report = firmcov(&sample, &["merge", ".", "--json"]).exits(0).json();
+    let finding = &report["findings"][0];
+    assert_eq!(finding["id"], "9347f15abb055730");
+    assert_eq!(finding["nearest_test"], "sample::sample::pays");
+    assert_eq!(report["tests"][0]["id"], "sample::sample::is_on_time");
+}
+
+#[test]
 fn a_shard_of_the_first_format_is_read_and_a_cut_one_refused() {
     let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/shard-1");
     let report = firmcov(&sample, &["merge", ".", "--json"]).exits(0).json();
