@@ -96,11 +96,18 @@ impl<'c, 't> KeptState<'c, 't> {
         let mut keepers = Keepers::default();
         for (&id, tests) in &reached {
             self.add_if_it_keeps(id, &|at| witnesses.have_run(tests, id, at), &mut keepers);
+            // Unchanged code is trusted to give back to a pool only what is as good as new.
+            if sources.contains(&id) {
+                let writes = self.statics_written(&self.code.files[id.file], id.index);
+                let loans = writes.iter().filter(|write| write.is_loan);
+                keepers.fields.extend(loans.map(|write| write.field));
+            }
         }
 
         // As in `register(compute())`.
         for id in self.code.ids().filter(|&id| self.calls.takes_arguments(id)) {
-            let writes = self.statics_written(&self.code.files[id.file], id.index);
+            let mut writes = self.statics_written(&self.code.files[id.file], id.index);
+            writes.retain(|write| !write.is_loan);
             if writes.is_empty() {
                 continue;
             }
@@ -203,7 +210,7 @@ impl<'c, 't> KeptState<'c, 't> {
             }
             DeclarationKind::Function => {
                 let writes = self.statics_written(file, id.index);
-                let made = writes.iter().filter(|write| has_run(write.at));
+                let made = writes.iter().filter(|it| !it.is_loan && has_run(it.at));
                 keepers.fields.extend(made.map(|write| write.field));
                 if self.memoises(id, has_run) {
                     keepers.memoisers.insert(id);

@@ -5,12 +5,17 @@ use std::collections::HashMap;
 use super::KeptState;
 use super::writes::{Write, is_immutable, is_local, is_qualified, start_of_path, write_at};
 use crate::reuse::code::{CodeFile, DeclarationId};
+use crate::syntax::is_among;
 use crate::syntax::outline::{DeclarationKind, Outline};
+
+const LOAN_METHODS: &str = "borrow acquire release recycle";
 
 pub(in crate::reuse) struct StaticWrite {
     pub field: DeclarationId,
     /// The token that stands for it.
     pub(super) at: usize,
+    /// It borrows from an object pool, or gives back to one.
+    pub(super) is_loan: bool,
 }
 
 /// A static method that returns a static field, as `getInstance` does.
@@ -64,7 +69,8 @@ impl KeptState<'_, '_> {
 
             for &field in &fields {
                 if self.is_changed(field, outline, last, is_named) {
-                    written.push(StaticWrite { field, at });
+                    let is_loan = self.is_loan(field, outline.text_at(last + 2));
+                    written.push(StaticWrite { field, at, is_loan });
                 }
             }
             let start = start_of_path(outline, at);
@@ -88,11 +94,22 @@ impl KeptState<'_, '_> {
     ) -> bool {
         let home = &self.code.files[field.file].outline;
         let declaration = self.code.declaration(field);
+        let has = |modifier| home.has(declaration.tokens(), modifier);
         match write_at(outline, last) {
-            Some(Write::Whole) => is_named && !home.has(declaration.tokens(), "final"),
+            // The constants of an enum or an interface are final without saying so.
+            Some(Write::Whole) => is_named && has("static") && !has("final"),
             Some(Write::Within | Write::Loader) => !is_immutable(home, declaration),
             None => self.calls_mutator_of(field, outline, last),
         }
+    }
+
+    fn is_loan(&self, field: DeclarationId, method: &str) -> bool {
+        let declaration = self.code.declaration(field);
+        let words = self.code.files[field.file]
+            .outline
+            .words(declaration.tokens());
+        let mut of_type = words.take_while(|word| *word != declaration.name());
+        is_among(method, LOAN_METHODS) && of_type.any(|word| word.ends_with("Pool"))
     }
 
     /// Those that the token `at` of a method may name.

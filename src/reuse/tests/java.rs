@@ -263,6 +263,55 @@ fn a_method_that_changes_its_object_writes_the_static_field_that_holds_it() {
     ]);
 }
 
+#[test]
+fn only_changed_code_is_suspected_of_spoiling_what_it_gives_back_to_a_pool() {
+    let sample = Sample {
+        language: Language::Java,
+        files: &[
+            (
+                "src/main/java/p/TextPool.java",
+                "class TextPool {
+                    Text idle;
+                    void release(Text it) { idle = it; }
+                    void intern(Text it) { idle = it; }
+                }",
+            ),
+            (
+                "src/main/java/p/Page.java",
+                "enum Page {
+                    FIRST;
+                    static final TextPool POOL = null;
+                    static void giveBack(Text it) { POOL.release(it); }
+                    static void keep(Text it) { POOL.intern(it); }
+                    static void write() { giveBack(make(1)); }
+                    static void name() { keep(make(2)); }
+                    static void count() { pass(); }
+                    static void read() { use(POOL, FIRST); }
+                }",
+            ),
+            (
+                "src/test/java/p/PageTest.java",
+                "class PageTest {
+                    @Test void writes() {} @Test void names() {}
+                    @Test void counts() {} @Test void reads() {}
+                }",
+            ),
+        ],
+        hits: &[
+            ("m:p.PageTest#writes", "write giveBack"),
+            ("m:p.PageTest#names", "name keep"),
+            ("m:p.PageTest#counts", "count"),
+            ("m:p.PageTest#reads", "read"),
+        ],
+    };
+    sample.check(&[
+        ("make(1)", "make(9)", "writes"),
+        ("make(2)", "make(9)", "names reads writes"),
+        ("pass()", "POOL.release(null)", ALL),
+        ("pass()", "int none = 0, FIRST = 1", "counts"),
+    ]);
+}
+
 /// Members that the JVM or a framework acts on, though no code names them.
 const UNSPELLED: Sample = Sample {
     language: Language::Java,
