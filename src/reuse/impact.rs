@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use super::code::{Code, CodeFile, DeclarationId};
 use super::edits::Edits;
+use super::test_sources::is_run_with_its_class;
 use super::unspelled;
 use crate::coverage::{Cause, Reason};
 use crate::language::Language;
@@ -136,6 +137,10 @@ impl<'c, 't> Impact<'c, 't> {
             self.everything.get_or_insert_with(|| reason.clone());
             return;
         }
+        if self.code.language == Language::Java && is_run_with_its_class(file, index) {
+            self.spread_test(file, index, reason);
+            return;
+        }
 
         match declaration.kind {
             DeclarationKind::Group => {}
@@ -160,6 +165,37 @@ impl<'c, 't> Impact<'c, 't> {
             && let Some(outer) = file.enclosing_type(index)
         {
             self.spread(file, outer, reason);
+        }
+    }
+
+    /// A Java test or fixture changes nothing in the helpers of its class, and its name, which is
+    /// often as common as `parse` or `setUp`, means it only where that class is known.
+    fn spread_test(&mut self, file: &CodeFile<'t>, index: usize, reason: &Reason) {
+        let code = self.code;
+        let name_at = |index: usize| file.outline.declarations[index].name();
+        let classes: Vec<&str> = file.outline.ancestors(index).map(name_at).collect();
+
+        let mut users = Vec::new();
+        for &user in code.users_of(name_at(index)) {
+            let home = &code.files[user.file];
+            if home.path == file.path || classes.iter().any(|class| home.imports(class)) {
+                users.push(user);
+            }
+        }
+        // Subclasses, suites and callers.
+        for &user in classes.iter().flat_map(|class| code.users_of(class)) {
+            let declaration = code.declaration(user);
+            let is_other_class =
+                declaration.kind == DeclarationKind::Type && !classes.contains(&declaration.name());
+            if code.files[user.file].path != file.path || is_other_class {
+                users.push(user);
+            }
+        }
+
+        for user in users {
+            if self.is_among(user, Audience::TestCode) {
+                self.affect(user, reason);
+            }
         }
     }
 

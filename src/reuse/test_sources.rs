@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::code::{Code, CodeFile, DeclarationId};
 use super::impact::Impact;
+use super::kept_state::is_test_method;
 use crate::coverage::Reason;
 use crate::language::Language;
 use crate::project::shard_unit;
@@ -16,6 +17,9 @@ const SIGNS_OF_SHARING: &str = "BeforeAll BeforeClass AfterAll AfterClass ClassR
 /// With these, the tests of several classes do.
 const SIGNS_OF_A_CONTAINER: &str = "springframework quarkus micronaut arquillian dropwizard \
     BeforeSuite BeforeTest BeforeGroups dependsOnGroups";
+/// Methods with these run round the tests of their own class and its subclasses, and no others.
+const FIXTURES: &str = "Before After BeforeEach AfterEach BeforeAll AfterAll BeforeClass \
+    AfterClass BeforeMethod AfterMethod";
 
 pub(super) struct TestSources<'c, 't> {
     code: &'c Code<'t>,
@@ -125,6 +129,21 @@ impl<'c, 't> TestSources<'c, 't> {
         }
         false
     }
+}
+
+/// Whether a Java declaration is a test, or a fixture that stands beside tests.
+pub(super) fn is_run_with_its_class(file: &CodeFile<'_>, index: usize) -> bool {
+    let declarations = &file.outline.declarations;
+    let is_marked = |names| {
+        let mut annotations = declarations[index].annotations.iter();
+        annotations.any(|name| is_among(name, names))
+    };
+    let is_fixture = declarations[index].kind == DeclarationKind::Function
+        && is_marked(FIXTURES)
+        && declarations.iter().any(is_test_method);
+    // TestNG runs these two round many classes.
+    let is_test = is_test_method(&declarations[index]) && !is_marked("BeforeTest AfterTest");
+    file.is_test && (is_test || is_fixture)
 }
 
 pub(super) fn is_doc_test(test: &str) -> bool {

@@ -109,6 +109,71 @@ fn what_runs_once_for_many_java_tests_counts_for_them_all() {
     ]);
 }
 
+#[test]
+fn a_java_test_reaches_its_class_and_those_who_name_that_but_not_its_namesakes() {
+    let sample = Sample {
+        language: Language::Java,
+        files: &[
+            (
+                "src/main/java/p/Mode.java",
+                "class Mode {
+                    static boolean isStrict;
+                    static void tighten() { isStrict = true; }
+                    static int read() { return isStrict ? 1 : 0; }
+                    static void work() {}
+                }",
+            ),
+            (
+                "src/test/java/p/ListTest.java",
+                "class ListTest {
+                    @BeforeEach void setUp() { begin(1); }
+                    @Test void size() { check(2); }
+                }",
+            ),
+            (
+                "src/test/java/p/MapTest.java",
+                "class MapTest {
+                    @BeforeEach void setUp() {}
+                    @Test void maps() { map.size(); }
+                }",
+            ),
+            (
+                "src/test/java/p/SetTest.java",
+                "class SetTest { @Test void sets() { check(3); } }
+                class SortedTest extends SetTest {}",
+            ),
+            (
+                "src/test/java/p/TreeTest.java",
+                "class TreeTest extends SortedTest {}",
+            ),
+            (
+                "src/test/java/p/AgainTest.java",
+                "class AgainTest { @Test void again() { new SetTest().sets(); } }",
+            ),
+        ],
+        hits: &[
+            ("m:p.ListTest#size", "work"),
+            ("m:p.MapTest#maps", "read"),
+            ("m:p.SetTest#sets", "work"),
+            ("m:p.TreeTest#inherits", "work"),
+            ("m:p.AgainTest#again", "work"),
+        ],
+    };
+    let new_test = |body| format!("@Test void fresh() {{ {body} }} @Test void size");
+    sample.check(&[
+        ("check(2)", "check(9)", "size"),
+        ("begin(1)", "begin(9)", "size"),
+        ("check(3)", "check(9)", "again inherits sets"),
+        ("@Test void size", &new_test("Mode.work();"), "size"),
+        ("@Test void size", &new_test("Mode.tighten();"), "maps size"),
+        (
+            "@Test void size",
+            &new_test("Mode.isStrict = true;"),
+            "maps size",
+        ),
+    ]);
+}
+
 /// Names that only look like those of kept state.
 const NAMESAKES: Sample = Sample {
     language: Language::Java,
