@@ -270,10 +270,11 @@ impl<'t> Chooser<'_, 't> {
                     let mut modules = id.split("::").skip(1);
                     modules.find_map(|module| affected_names.get(module))
                 }),
-                None if is_doc_test(id) => {
-                    impact.beyond_bodies.as_ref().or(self.changed_docs.as_ref())
-                }
-                None => impact.beyond_bodies.as_ref(),
+                None if is_doc_test(id) => impact
+                    .beyond_plain_tests
+                    .as_ref()
+                    .or(self.changed_docs.as_ref()),
+                None => impact.beyond_plain_tests.as_ref(),
             };
             if !self.reasons.contains_key(id.as_str())
                 && let Some(reason) = through_hits().or_else(through_source)

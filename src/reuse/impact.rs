@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use super::code::{Code, CodeFile, DeclarationId};
 use super::edits::Edits;
-use super::test_sources::is_run_with_its_class;
+use super::test_sources::{is_plain_rust_test, is_run_with_its_class};
 use super::unspelled;
 use crate::coverage::{Cause, Reason};
 use crate::language::Language;
@@ -35,6 +35,8 @@ pub(super) struct Impact<'c, 't> {
     pub diminished_types: BTreeMap<&'t str, Reason>,
     /// The first change that has reached beyond the bodies of probed functions.
     pub beyond_bodies: Option<Reason>,
+    /// The first of those that is more than a new or edited `#[test]` function.
+    pub beyond_plain_tests: Option<Reason>,
     /// The first change that can't be followed.
     pub everything: Option<Reason>,
     /// These may use any name without spelling it.
@@ -57,6 +59,7 @@ impl<'c, 't> Impact<'c, 't> {
             declarations: BTreeMap::new(),
             diminished_types: BTreeMap::new(),
             beyond_bodies: None,
+            beyond_plain_tests: None,
             everything: None,
             makers_of_names: unspelled::makers_of_names(code),
             has_reflection: unspelled::lists_members_by_reflection(code),
@@ -82,6 +85,8 @@ impl<'c, 't> Impact<'c, 't> {
                     types.entry(outer.name()).or_insert_with(|| reason.clone());
                 }
             }
+            self.beyond_plain_tests
+                .get_or_insert_with(|| reason.clone());
             self.spread(earlier, index, &reason);
         }
 
@@ -132,6 +137,10 @@ impl<'c, 't> Impact<'c, 't> {
     /// Affects all that may use a declaration.
     pub fn spread(&mut self, file: &CodeFile<'t>, index: usize, reason: &Reason) {
         self.beyond_bodies.get_or_insert_with(|| reason.clone());
+        if !is_plain_rust_test(file, index) {
+            self.beyond_plain_tests
+                .get_or_insert_with(|| reason.clone());
+        }
         let declaration = &file.outline.declarations[index];
         if self.has_unknown_users(file, index) {
             self.everything.get_or_insert_with(|| reason.clone());

@@ -146,6 +146,16 @@ pub(super) fn is_run_with_its_class(file: &CodeFile<'_>, index: usize) -> bool {
     file.is_test && (is_test || is_fixture)
 }
 
+/// Whether a function is one test of its own name. Another attribute may make several of it.
+pub(super) fn is_plain_rust_test(file: &CodeFile<'_>, index: usize) -> bool {
+    let function = &file.outline.declarations[index];
+    let texts: Vec<&str> = file.outline.texts(function.tokens()).collect();
+    let mut attributes = function.annotations.iter();
+    function.kind == DeclarationKind::Function
+        && texts.starts_with(&["#", "[", "test", "]"])
+        && attributes.all(|name| is_among(name, "test should_panic ignore"))
+}
+
 pub(super) fn is_doc_test(test: &str) -> bool {
     test.contains("::doc/")
 }

@@ -6,6 +6,7 @@
 mod calls;
 mod memoisers;
 mod mutators;
+mod set_by_tests;
 mod static_writes;
 mod test_reach;
 mod visibility;
@@ -23,7 +24,6 @@ use writes::is_lambda_sign;
 
 use super::code::{Code, CodeFile, DeclarationId};
 use super::results::Results;
-use super::test_sources::is_run_with_its_class;
 use crate::coverage::SlotOwner;
 use crate::syntax::is_among;
 use crate::syntax::outline::DeclarationKind;
@@ -124,34 +124,6 @@ impl<'c, 't> KeptState<'c, 't> {
             keepers.fields.extend(fields);
         }
         keepers
-    }
-
-    /// What the test code among `sources` writes, itself or in a method that it calls. No earlier
-    /// hit tells that of a new test.
-    fn statics_set_by_tests(&self, sources: &BTreeSet<DeclarationId>) -> Vec<DeclarationId> {
-        let is_changed_test = |id: &DeclarationId| {
-            sources.contains(id) && is_run_with_its_class(&self.code.files[id.file], id.index)
-        };
-        if !sources.iter().any(is_changed_test) {
-            return Vec::new();
-        }
-
-        let mut fields = Vec::new();
-        for id in self.code.ids() {
-            if self.code.declaration(id).kind != DeclarationKind::Function {
-                continue;
-            }
-            let mut writes = self.statics_written(&self.code.files[id.file], id.index);
-            writes.retain(|write| !write.is_loan);
-            if writes.is_empty() {
-                continue;
-            }
-            let callers = self.calls.callers_of(id, &self.visibility);
-            if is_changed_test(&id) || callers.iter().any(is_changed_test) {
-                fields.extend(writes.iter().map(|write| write.field));
-            }
-        }
-        fields
     }
 
     /// The sources and their callers, each with the tests that have run the whole chain of calls.

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::KeptState;
-use super::writes::{Write, is_immutable, is_local, is_qualified, start_of_path, write_at};
+use super::writes::{
+    Write, is_immutable, is_lambda_sign, is_local, is_qualified, start_of_path, write_at,
+};
 use crate::reuse::code::{CodeFile, DeclarationId};
 use crate::syntax::is_among;
 use crate::syntax::outline::{DeclarationKind, Outline};
-
-const LOAN_METHODS: &str = "borrow acquire release recycle";
 
 pub(in crate::reuse) struct StaticWrite {
     pub field: DeclarationId,
@@ -69,7 +69,7 @@ impl KeptState<'_, '_> {
 
             for &field in &fields {
                 if self.is_changed(field, outline, last, is_named) {
-                    let is_loan = self.is_loan(field, outline.text_at(last + 2));
+                    let is_loan = self.is_loan(field, outline, last);
                     written.push(StaticWrite { field, at, is_loan });
                 }
             }
@@ -103,13 +103,19 @@ impl KeptState<'_, '_> {
         }
     }
 
-    fn is_loan(&self, field: DeclarationId, method: &str) -> bool {
+    /// A pool counts only if a lambda in its field makes its objects, since a change there is
+    /// followed. One that is asked for a key is a cache.
+    fn is_loan(&self, field: DeclarationId, outline: &Outline<'_>, last: usize) -> bool {
+        let method = outline.text_at(last + 2);
+        let borrows = is_among(method, "borrow acquire") && outline.text_at(last + 4) == ")";
+
+        let home = &self.code.files[field.file].outline;
         let declaration = self.code.declaration(field);
-        let words = self.code.files[field.file]
-            .outline
-            .words(declaration.tokens());
+        let words = home.words(declaration.tokens());
         let mut of_type = words.take_while(|word| *word != declaration.name());
-        is_among(method, LOAN_METHODS) && of_type.any(|word| word.ends_with("Pool"))
+        (borrows || is_among(method, "release recycle"))
+            && of_type.any(|word| word.ends_with("Pool"))
+            && declaration.tokens().any(|at| is_lambda_sign(home, at))
     }
 
     /// Those that the token `at` of a method may name.

@@ -119,6 +119,7 @@ fn a_java_test_reaches_its_class_and_those_who_name_that_but_not_its_namesakes()
                 "class Mode {
                     static boolean isStrict;
                     static void tighten() { isStrict = true; }
+                    static void configure() { tighten(); }
                     static int read() { return isStrict ? 1 : 0; }
                     static void work() {}
                 }",
@@ -138,6 +139,15 @@ fn a_java_test_reaches_its_class_and_those_who_name_that_but_not_its_namesakes()
                 }",
             ),
             (
+                "src/test/java/p/StrictTest.java",
+                "class StrictTest {
+                    @BeforeEach void setUp() { level = 4; }
+                    private void choose() { Mode.isStrict = level > 5; }
+                    private void prepare() { choose(); }
+                    @Test void strict() { check(6); }
+                }",
+            ),
+            (
                 "src/test/java/p/SetTest.java",
                 "class SetTest { @Test void sets() { check(3); } }
                 class SortedTest extends SetTest {}",
@@ -154,6 +164,7 @@ fn a_java_test_reaches_its_class_and_those_who_name_that_but_not_its_namesakes()
         hits: &[
             ("m:p.ListTest#size", "work"),
             ("m:p.MapTest#maps", "read"),
+            ("m:p.StrictTest#strict", "work"),
             ("m:p.SetTest#sets", "work"),
             ("m:p.TreeTest#inherits", "work"),
             ("m:p.AgainTest#again", "work"),
@@ -163,13 +174,21 @@ fn a_java_test_reaches_its_class_and_those_who_name_that_but_not_its_namesakes()
     sample.check(&[
         ("check(2)", "check(9)", "size"),
         ("begin(1)", "begin(9)", "size"),
+        ("check(6)", "check(9)", "strict"),
+        ("check(6)", "prepare()", "maps strict"),
+        ("level = 4", "level = 9", "maps strict"),
+        ("check(6)", "Mode.configure()", "maps strict"),
         ("check(3)", "check(9)", "again inherits sets"),
         ("@Test void size", &new_test("Mode.work();"), "size"),
-        ("@Test void size", &new_test("Mode.tighten();"), "maps size"),
+        (
+            "@Test void size",
+            &new_test("Mode.tighten();"),
+            "maps size strict",
+        ),
         (
             "@Test void size",
             &new_test("Mode.isStrict = true;"),
-            "maps size",
+            "maps size strict",
         ),
     ]);
 }
@@ -338,21 +357,23 @@ fn only_changed_code_is_suspected_of_spoiling_what_it_gives_back_to_a_pool() {
                 "class TextPool {
                     Text idle;
                     void release(Text it) { idle = it; }
-                    void intern(Text it) { idle = it; }
+                    void acquire(Text it) { idle = it; }
                 }",
             ),
             (
                 "src/main/java/p/Page.java",
                 "enum Page {
                     FIRST;
-                    static final TextPool POOL = null;
                     static void giveBack(Text it) { POOL.release(it); }
-                    static void keep(Text it) { POOL.intern(it); }
+                    static void keep(Text it) { POOL.acquire(it); }
                     static void write() { giveBack(make(1)); }
                     static void name() { keep(make(2)); }
                     static void count() { pass(); }
-                    static void read() { use(POOL, FIRST); }
-                }",
+                    static void drop(Text it) { OWN.release(it); }
+                    static void read() { use(POOL, OWN, FIRST); }
+                }
+                class Given { static final TextPool POOL = new TextPool(Text::new); }
+                class Own { static final TextPool OWN = new TextPool(); }",
             ),
             (
                 "src/test/java/p/PageTest.java",
@@ -365,7 +386,7 @@ fn only_changed_code_is_suspected_of_spoiling_what_it_gives_back_to_a_pool() {
         hits: &[
             ("m:p.PageTest#writes", "write giveBack"),
             ("m:p.PageTest#names", "name keep"),
-            ("m:p.PageTest#counts", "count"),
+            ("m:p.PageTest#counts", "count drop"),
             ("m:p.PageTest#reads", "read"),
         ],
     };
@@ -373,6 +394,7 @@ fn only_changed_code_is_suspected_of_spoiling_what_it_gives_back_to_a_pool() {
         ("make(1)", "make(9)", "writes"),
         ("make(2)", "make(9)", "names reads writes"),
         ("pass()", "POOL.release(null)", ALL),
+        ("pass()", "drop(null)", "counts reads"),
         ("pass()", "int none = 0, FIRST = 1", "counts"),
     ]);
 }

@@ -70,7 +70,7 @@ fn a_rust_edit_reaches_those_who_ran_or_may_use_it() {
         ),
         ("fmt::Write", "io::Write", "d doc e"),
         ("{ 7 }", "{ 8 }", "doc unit"),
-        ("{ label(); }", "{ label(); label(); }", "b doc"),
+        ("{ label(); }", "{ label(); label(); }", "b"),
         ("pub fn idle() {}", "pub fn idle() {} fn unused() {}", "doc"),
     ]);
 }
@@ -293,4 +293,34 @@ fn an_import_leads_a_change_to_production_code_and_to_handlers() {
         ],
     };
     sample.check(&[("= 9", "= 2", "opens"), ("v1::*", "v2::*", "refused")]);
+}
+
+#[test]
+fn a_plain_test_reaches_the_tests_of_macros_only_if_they_name_it() {
+    let sample = Sample {
+        language: Language::Rust,
+        files: &[
+            ("src/lib.rs", "pub fn work() {}"),
+            (
+                "tests/suite.rs",
+                "#[test] fn alone() { check(1); }
+                #[test] fn called() { check(2); }
+                #[twice::test] fn doubled() { check(3); }
+                #[test] fn idle() {}
+                case!(made, called);",
+            ),
+        ],
+        hits: &[
+            ("p::suite::alone", "work"),
+            ("p::suite::idle", "work"),
+            ("p::suite::doubled_2", "work"),
+            ("p::suite::made", "work"),
+        ],
+    };
+    sample.check(&[
+        ("check(1)", "check(9)", "alone"),
+        ("#[test] fn idle", "#[test] fn new() {} #[test] fn idle", ""),
+        ("check(2)", "check(9)", ALL),
+        ("check(3)", "check(9)", "doubled_2 made"),
+    ]);
 }
