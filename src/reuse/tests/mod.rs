@@ -2,6 +2,7 @@
 //! that it hits.
 
 mod java;
+mod java_statics;
 mod rust;
 
 use std::collections::{BTreeMap, BTreeSet};
